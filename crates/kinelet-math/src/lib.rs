@@ -1,0 +1,39 @@
+//! The arithmetic under Kinelet: one scalar trait for `f32` and `f64`, elementary functions,
+//! rotations, 6-vectors and small factorisations.
+//!
+//! Nothing here allocates or panics, and everything gives the same bits on every target. Vectors,
+//! matrices and rotations are [nalgebra]'s types. Use its arithmetic freely, but take roots,
+//! trigonometry and inverses from this crate: nalgebra's cost up to fifty times more on a
+//! Cortex-M4F.
+//!
+//! ```
+//! use kinelet_math::{Pose, Vector3, norm, rotation};
+//!
+//! let quarter_turn = rotation::from_rpy([0.0, 0.0, core::f32::consts::FRAC_PI_2]);
+//! let pose = Pose::new([1.0, 0.0, 0.0], quarter_turn);
+//! let point = pose.transform_point(&Vector3::x());
+//! assert!(norm(&(point - Vector3::new(1.0, 1.0, 0.0))) < 1e-6);
+//! ```
+#![no_std]
+
+mod cholesky;
+mod compensated;
+mod elementary;
+mod pose;
+mod principal;
+mod real;
+pub mod rotation;
+mod spatial;
+mod square_root;
+mod vector;
+
+pub use cholesky::Cholesky;
+pub use compensated::add_compensated;
+pub use elementary::{abs, atan2, clamp, exp, exp_m1, ln, max, min, sin_cos, sqrt, tanh};
+pub use nalgebra;
+pub use nalgebra::{Matrix3, Matrix6, Quaternion, UnitQuaternion, Vector3, Vector6};
+pub use pose::Pose;
+pub use principal::PrincipalAxes;
+pub use real::Real;
+pub use spatial::{Twist, Wrench};
+pub use vector::{all_finite, direction, mul, norm, perpendiculars, skew, transpose_mul};

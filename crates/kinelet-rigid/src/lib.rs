@@ -1,0 +1,6 @@
+//! One rigid body.
+#![no_std]
+
+mod gyroscope;
+
+pub use gyroscope::Gyroscope;

@@ -1,0 +1,21 @@
+//! Memory that the caller owns, and time that does not drift.
+//!
+//! ```
+//! use kinelet_state::{Arena, StaticBlock, Time};
+//!
+//! static MEMORY: StaticBlock<{ Arena::words::<Time>(4) }> = StaticBlock::new();
+//!
+//! let mut arena = Arena::new(MEMORY.take().unwrap());
+//! let deadlines = arena.take(4, Time::from_millis(1)).unwrap();
+//! assert_eq!(deadlines[3].as_nanos(), 1_000_000);
+//! ```
+#![no_std]
+
+#[cfg(feature = "std")]
+extern crate std;
+
+mod memory;
+mod time;
+
+pub use memory::{Arena, StaticBlock, Word};
+pub use time::Time;
