@@ -2,5 +2,8 @@
 #![no_std]
 
 mod gyroscope;
+mod implicit;
+mod symmetric;
 
 pub use gyroscope::Gyroscope;
+pub use implicit::ImplicitLoad;
