@@ -14,8 +14,16 @@
 #[cfg(feature = "std")]
 extern crate std;
 
+mod buffer;
+mod error;
+mod group;
 mod memory;
+mod numeric_state;
 mod time;
 
+pub use buffer::{StateBuffer, StateReader, StateSize};
+pub use error::StateError;
+pub use group::mix_version;
 pub use memory::{Arena, StaticBlock, Word};
+pub use numeric_state::{NumericState, step_state};
 pub use time::Time;
