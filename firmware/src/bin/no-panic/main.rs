@@ -1,0 +1,49 @@
+//! Proof that the `no_std` crates reach no panic: the handler calls a symbol that does not exist,
+//! so this links only if nothing can call the handler. It is never run.
+//!
+//! Each crate has a module that takes every input from [`any`] and gives every result to [`keep`].
+#![no_std]
+#![no_main]
+
+mod math;
+mod state;
+
+use core::hint::black_box;
+
+/// One function for each crate. Each is built for `f32` and `f64`.
+fn calls<T: kinelet_math::Real>() {
+    math::calls::<T>();
+    state::calls::<T>();
+}
+
+/// A value that the optimiser knows nothing about, of any type: a number, a slice, a `&mut` to a
+/// whole world.
+fn any<V>() -> V {
+    // SAFETY: this program is linked and never run.
+    unsafe { black_box(core::ptr::dangling::<V>()).read() }
+}
+
+/// Makes the optimiser compute `value`.
+fn keep<V>(value: V) {
+    black_box(value);
+}
+
+#[cortex_m_rt::entry]
+fn main() -> ! {
+    calls::<f32>();
+    calls::<f64>();
+    if cfg!(feature = "panic-on-purpose") {
+        keep(any::<&[f32]>()[any::<usize>()]);
+    }
+    loop {
+        cortex_m::asm::wfi();
+    }
+}
+
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    unsafe extern "C" {
+        safe fn a_panic_is_reachable() -> !;
+    }
+    a_panic_is_reachable()
+}

@@ -1,0 +1,12 @@
+use super::Tally;
+use crate::process::Run;
+use crate::project::{Project, cargo_in};
+use anyhow::Result;
+
+pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
+    let workspace = cargo_in(&project.root).args(["fmt", "--all", "--check"]).run();
+    tally.record("workspace", workspace);
+    let firmware = cargo_in(&project.root.join("firmware")).args(["fmt", "--check"]).run();
+    tally.record("firmware", firmware);
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! The checks of `cargo xtask test`. To add one, write a module and list it in [`CHECKS`].
+
+mod bare_metal;
+mod format;
+mod lint;
+mod no_panic;
+mod programs;
+mod tests;
+
+use crate::project::{Project, is_ci};
+use crate::tools::Missing;
+use anyhow::Result;
+use std::process::ExitCode;
+use std::time::Instant;
+
+type Check = fn(&Project, &mut Tally) -> Result<()>;
+
+const CHECKS: &[(&str, &str, Check)] = &[
+    ("format", "rustfmt would change nothing", format::check),
+    ("lint", "clippy has no warnings, tests included", lint::workspace),
+    ("tests", "unit and integration tests", tests::compiled),
+    ("doc-tests", "the examples in the documentation", tests::documentation),
+    ("bare-metal", "every no_std crate builds for three chips", bare_metal::check),
+    ("lint-firmware", "clippy has no warnings in firmware/", lint::firmware),
+    ("no-panic", "release firmware reaches no panic and no allocator", no_panic::check),
+    ("programs", "each program in firmware/src/bin succeeds in QEMU", programs::check),
+];
+
+/// How many tests and checks ended in each way.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tally {
+    passed: usize,
+    failed: usize,
+    skipped: usize,
+}
+
+impl Tally {
+    /// Counts one part of a check, so that the check can go on to the next.
+    pub fn record(&mut self, name: &str, outcome: Result<()>) {
+        match outcome {
+            Ok(()) => {
+                println!("ok: {name}");
+                self.passed += 1;
+            }
+            Err(error) if error.is::<Missing>() && !is_ci() => {
+                println!("skipped: {name}: {error:#}");
+                self.skipped += 1;
+            }
+            Err(error) => {
+                println!("FAILED: {name}: {error:#}");
+                self.failed += 1;
+            }
+        }
+    }
+}
+
+pub fn exists(name: &str) -> bool {
+    CHECKS.iter().any(|check| check.0 == name)
+}
+
+pub fn list() -> String {
+    CHECKS.iter().map(|(name, about, _)| format!("  {name:<17} {about}\n")).collect()
+}
+
+/// Runs the checks named, or all of them, whatever fails on the way.
+pub fn run(project: &Project, names: &[&str]) -> ExitCode {
+    let mut total = Tally::default();
+    let mut summary = String::new();
+    for (name, about, check) in CHECKS {
+        if !names.is_empty() && !names.contains(name) {
+            continue;
+        }
+        println!("\n== {name}: {about}");
+        let start = Instant::now();
+        let mut tally = Tally::default();
+        let outcome = check(project, &mut tally);
+        // A check that counted its own parts is not counted again.
+        let counted = if outcome.is_ok() { tally != Tally::default() } else { tally.failed > 0 };
+        if !counted {
+            tally.record(name, outcome);
+        }
+        let verdict = match tally {
+            Tally { failed: 1.., .. } => "FAILED",
+            Tally { passed: 0, .. } => "skipped",
+            Tally { skipped: 1.., .. } => "ok, in part",
+            _ => "ok",
+        };
+        summary += &format!("{name:<14} {:>6.1} s  {verdict}\n", start.elapsed().as_secs_f64());
+        total.passed += tally.passed;
+        total.failed += tally.failed;
+        total.skipped += tally.skipped;
+    }
+    let Tally { passed, failed, skipped } = total;
+    println!("\n{summary}\n{passed} passed, {failed} failed, {skipped} skipped");
+    if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

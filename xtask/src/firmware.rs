@@ -1,0 +1,39 @@
+//! Building the programs of the `firmware` package.
+
+use crate::process::Run;
+use crate::project::{Project, cargo_in, is_ci};
+use crate::tools::CORTEX_M4F;
+use anyhow::Result;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// `cargo SUBCOMMAND` for the firmware. All programs share one output directory and profile, so
+/// the libraries are built once.
+pub fn cargo(project: &Project, subcommand: &str) -> Command {
+    let mut command = cargo_in(&project.root.join("firmware"));
+    command.args([subcommand, "--quiet", "--release", "--target-dir"]).arg(output(project));
+    // These would replace the flags in firmware/.cargo/config.toml, and so change every figure.
+    command.env_remove("RUSTFLAGS").env_remove("CARGO_ENCODED_RUSTFLAGS");
+    if is_ci() {
+        command.arg("--locked");
+    }
+    command
+}
+
+/// Builds one program and gives the path of its ELF file.
+pub fn build(
+    project: &Project,
+    program: &str,
+    features: &[&str],
+    environment: &[(&str, &Path)],
+) -> Result<PathBuf> {
+    cargo(project, "build")
+        .args(["--bin", program, "--features", &features.join(",")])
+        .envs(environment.iter().copied())
+        .run()?;
+    Ok(output(project).join(CORTEX_M4F).join("release").join(program))
+}
+
+fn output(project: &Project) -> PathBuf {
+    project.target.join("firmware")
+}

@@ -1,0 +1,96 @@
+//! Finding, and where possible installing, bare-metal targets and QEMU.
+
+use crate::process::{Run, works};
+use crate::project::Project;
+use anyhow::Result;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fmt, fs, io};
+
+pub const CORTEX_M4F: &str = "thumbv7em-none-eabihf";
+pub const BARE_METAL: [&str; 3] =
+    [CORTEX_M4F, "thumbv6m-none-eabi", "riscv32imafc-unknown-none-elf"];
+pub const QEMU: &str = "qemu-system-arm";
+
+/// A tool that is absent and could not be installed. A check that meets this is skipped.
+#[derive(Debug)]
+pub struct Missing {
+    pub tool: String,
+    pub install: String,
+}
+
+impl fmt::Display for Missing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} is missing; install it with `{}`", self.tool, self.install)
+    }
+}
+
+impl std::error::Error for Missing {}
+
+/// Makes sure that `core` is there for `target`.
+pub fn need_target(project: &Project, target: &str) -> Result<()> {
+    let sysroot = Command::new("rustc").args(["--print", "sysroot"]).read()?;
+    // Not `rustup target list`: toolchains also come from distributions, or are built by hand.
+    let libraries = Path::new(sysroot.trim()).join("lib/rustlib").join(target).join("lib");
+    let present = || {
+        let mut files = fs::read_dir(&libraries).into_iter().flatten().flatten();
+        files.any(|file| file.file_name().to_string_lossy().starts_with("libcore-"))
+    };
+    let install = ["rustup", "target", "add", target];
+    let allowed = env::var("RUSTUP_AUTO_INSTALL").as_deref() != Ok("0");
+    need(project, &format!("the target {target}"), present, &install, allowed)
+}
+
+/// Makes sure that Cortex-M4F firmware can be built and run.
+pub fn need_emulator(project: &Project) -> Result<()> {
+    need_target(project, CORTEX_M4F)?;
+    let apt = ["sudo", "apt-get", "install", "-y", "--no-install-recommends", QEMU];
+    let is_root = || Command::new("id").arg("-u").read().is_ok_and(|id| id.trim() == "0");
+    // The second item says whether the command would run without asking anything.
+    let (install, unattended): (&[&str], bool) = if cfg!(target_os = "macos") {
+        (&["brew", "install", "qemu"], true)
+    } else if cfg!(windows) {
+        (&["winget", "install", "SoftwareFreedomConservancy.QEMU"], false)
+    } else if works("dnf", &["--version"]) {
+        (&["sudo", "dnf", "install", QEMU], false)
+    } else if works("pacman", &["--version"]) {
+        (&["sudo", "pacman", "-S", QEMU], false)
+    } else if is_root() {
+        (&apt[1..], true)
+    } else {
+        (&apt, false)
+    };
+    need(project, QEMU, || works(QEMU, &["--version"]), install, unattended)
+}
+
+fn need(
+    project: &Project,
+    tool: &str,
+    present: impl Fn() -> bool,
+    install: &[&str],
+    unattended: bool,
+) -> Result<()> {
+    if present() {
+        return Ok(());
+    }
+    let script = provisioning_script(project).map(|path| path.display().to_string());
+    let (install, unattended) = match &script {
+        Some(script) => (&[script.as_str()][..], true),
+        None => (install, unattended),
+    };
+    if unattended {
+        eprintln!("{tool} is missing; trying `{}`", install.join(" "));
+        let mut command = Command::new(install[0]);
+        if let Err(error) =
+            command.args(&install[1..]).stdin(Stdio::null()).stdout(io::stderr()).run()
+        {
+            eprintln!("{error:#}");
+        }
+    }
+    if present() { Ok(()) } else { Err(Missing { tool: tool.into(), install: install.join(" ") })? }
+}
+
+/// A machine's own way to get these tools, which is used in place of any other.
+fn provisioning_script(project: &Project) -> Option<PathBuf> {
+    Some(project.root.join("../shared/tools/provision-bare-metal")).filter(|path| path.exists())
+}
