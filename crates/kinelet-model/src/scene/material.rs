@@ -1,0 +1,83 @@
+//! `friction` and `restitution`, of a body or of a `[[pair]]`.
+
+use super::names::Names;
+use crate::Error;
+use crate::source::Place;
+use crate::table::{Table, Value};
+use std::collections::HashSet;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Surface {
+    pub(crate) friction: Option<Friction>,
+    pub(crate) restitution: Option<Restitution>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Friction {
+    Coulomb(f64),
+    Law { at_rest: f64, sliding: f64, viscous: f64, transition_speed: f64 },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Restitution {
+    Constant(f64),
+    Law { min: f64, capture_speed: f64, min_speed: f64 },
+}
+
+/// What two bodies meet with, in place of what their own surfaces would give.
+#[derive(Clone, Debug)]
+pub(crate) struct Pair {
+    pub(crate) place: Place,
+    pub(crate) bodies: [usize; 2],
+    pub(crate) surface: Surface,
+}
+
+/// The default of `transition_speed` and `capture_speed`, m/s.
+const SLOW: f64 = 0.01;
+
+pub(super) fn read_surface(table: &Table) -> Result<Surface, Error> {
+    let friction = table.optional("friction", read_friction)?;
+    Ok(Surface { friction, restitution: table.optional("restitution", read_restitution)? })
+}
+
+pub(super) fn read_pairs(tables: &[Table], names: &Names) -> Result<Vec<Pair>, Error> {
+    let mut seen = HashSet::new();
+    super::read_all(tables, |_, table| {
+        table.allow(&["a", "b", "friction", "restitution"])?;
+        let (a, b) = (table.require("a", "\"floor\"")?, table.require("b", "\"puck\"")?);
+        let bodies @ [first, second] = [names.find_body(&a)?, names.find_body(&b)?];
+        if first == second {
+            return Err(b.refuse("different from `a`"));
+        }
+        if !seen.insert((first.min(second), first.max(second))) {
+            return Err(table.error("these bodies have a pair already").with_help("merge the two"));
+        }
+        Ok(Pair { place: table.place(), bodies, surface: read_surface(table)? })
+    })
+}
+
+fn read_friction(value: &Value) -> Result<Friction, Error> {
+    let Ok(table) = value.table() else { return value.non_negative().map(Friction::Coulomb) };
+    table.allow(&["static", "dynamic", "viscous", "transition_speed"])?;
+    let at_rest = table.require("static", "0.6")?.non_negative()?;
+    let at_most_static = |x| (0.0..=at_rest).contains(&x);
+    let sliding =
+        table.optional("dynamic", |v| v.such_that(at_most_static, "from 0 to `static`"))?;
+    Ok(Friction::Law {
+        at_rest,
+        sliding: sliding.unwrap_or(at_rest),
+        viscous: table.optional("viscous", Value::non_negative)?.unwrap_or(0.0),
+        transition_speed: table.optional("transition_speed", Value::non_negative)?.unwrap_or(SLOW),
+    })
+}
+
+fn read_restitution(value: &Value) -> Result<Restitution, Error> {
+    let fraction = |value: &Value| value.such_that(|x| (0.0..=1.0).contains(&x), "from 0 to 1");
+    let Ok(table) = value.table() else { return fraction(value).map(Restitution::Constant) };
+    table.allow(&["min", "capture_speed", "min_speed"])?;
+    let min = fraction(&table.require("min", "0.5")?)?;
+    let capture_speed = table.optional("capture_speed", Value::non_negative)?.unwrap_or(SLOW);
+    let above = |value: &Value| value.such_that(|x| x >= capture_speed, "`capture_speed` or more");
+    let min_speed = table.optional("min_speed", above)?.unwrap_or(capture_speed);
+    Ok(Restitution::Law { min, capture_speed, min_speed })
+}

@@ -1,0 +1,166 @@
+//! Scene files, read into a description in `f64`. There is a module for each kind of table.
+
+pub(crate) mod body;
+pub(crate) mod force;
+pub(crate) mod joint;
+pub(crate) mod material;
+pub(crate) mod names;
+pub(crate) mod shape;
+
+use crate::Error;
+use crate::source::{Source, check_size};
+use crate::table::{Document, Table, Value};
+use kinelet_state::Time;
+use names::Names;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+const MAX_BYTES: usize = 32 << 20;
+/// Of each kind of table.
+const MAX_ITEMS: usize = 30_000;
+const MAX_STEPS: u64 = 1_000_000_000;
+
+const SETTINGS: [&str; 6] = ["format", "step", "duration", "gravity", "substeps", "precision"];
+const TABLES: [&str; 5] = ["body", "joint", "force", "spring", "pair"];
+
+/// The width of the numbers that a scene is computed in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Precision {
+    /// `f32`, which a Cortex-M4F has in hardware.
+    #[default]
+    F32,
+    /// `f64`.
+    F64,
+}
+
+impl fmt::Display for Precision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::F32 => "f32",
+            Self::F64 => "f64",
+        })
+    }
+}
+
+/// A scene file that has been read and checked, with the meshes that it names.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    pub(crate) source: Source,
+    files: Vec<PathBuf>,
+    step: Time,
+    steps: u64,
+    precision: Precision,
+    pub(crate) gravity: [f64; 3],
+    pub(crate) substeps: u32,
+    pub(crate) bodies: Vec<body::Body>,
+    pub(crate) joints: Vec<joint::Joint>,
+    pub(crate) forces: Vec<force::Force>,
+    pub(crate) springs: Vec<force::Spring>,
+    pub(crate) pairs: Vec<material::Pair>,
+}
+
+impl Scene {
+    /// Reads a scene file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::read(Source::read(path.as_ref(), MAX_BYTES)?)
+    }
+
+    /// Reads a scene from `text`, as if it were in the file `path`: messages give that name, and
+    /// the files that the scene names are found beside it.
+    pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self, Error> {
+        check_size(path.as_ref(), text.len(), MAX_BYTES)?;
+        Self::read(Source::decode(path.as_ref(), text.as_bytes())?)
+    }
+
+    /// How long a step lasts.
+    pub fn step(&self) -> Time {
+        self.step
+    }
+
+    /// The number of steps in a run: the whole number nearest to the duration over the step.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// The precision that the file asks for.
+    pub fn precision(&self) -> Precision {
+        self.precision
+    }
+
+    /// The scene's own file, then every other that was read for it.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        std::iter::once(&self.source.path).chain(&self.files).map(PathBuf::as_path)
+    }
+
+    fn read(source: Source) -> Result<Self, Error> {
+        let document = Document::parse(&source)?;
+        let root = document.root();
+        // Before the keys, since a later format may have more of them.
+        let known = "1, the only format that this release reads";
+        root.optional("format", |format| format.such_that(|x| x == 1.0, known))?;
+        root.allow(&[&SETTINGS[..], &TABLES].concat())?;
+        let list = |key| {
+            let tables = root.list(key, MAX_ITEMS)?;
+            tables.iter().try_for_each(refuse_stray_settings).map(|()| tables)
+        };
+        let [bodies, joints, forces, springs, pairs] = TABLES.map(list);
+        let (bodies, joints, forces, springs, pairs) =
+            (bodies?, joints?, forces?, springs?, pairs?);
+
+        let (step, steps) = read_timing(&root)?;
+        let precisions = [("f32", Precision::F32), ("f64", Precision::F64)];
+        let names = Names::gather(&bodies, &joints)?;
+        let mut meshes = shape::Meshes::default();
+        let bodies =
+            read_all(&bodies, |index, table| body::read(table, names.body(index), &mut meshes))?;
+        Ok(Self {
+            step,
+            steps,
+            precision: root.optional("precision", |v| v.choice(&precisions))?.unwrap_or_default(),
+            gravity: root.optional("gravity", Value::vector)?.unwrap_or([0.0, 0.0, -9.81]),
+            substeps: root.optional("substeps", |v| v.whole(1, 255))?.unwrap_or(1),
+            joints: joint::read_all(&joints, &names, &bodies)?,
+            forces: read_all(&forces, |_, table| force::read_force(table, &names, &bodies))?,
+            springs: read_all(&springs, |_, table| force::read_spring(table, &names))?,
+            pairs: material::read_pairs(&pairs, &names)?,
+            bodies,
+            files: meshes.into_files(),
+            source: source.clone(),
+        })
+    }
+}
+
+fn read_all<V>(
+    tables: &[Table],
+    mut read: impl FnMut(usize, &Table) -> Result<V, Error>,
+) -> Result<Vec<V>, Error> {
+    tables.iter().enumerate().map(|(index, table)| read(index, table)).collect()
+}
+
+/// In TOML, a setting written at the end of the file belongs to the last table.
+fn refuse_stray_settings(table: &Table) -> Result<(), Error> {
+    match SETTINGS.iter().find_map(|key| table.get(key)) {
+        Some(setting) => Err(setting
+            .error("this is a setting of the whole scene")
+            .with_help("move it to the top of the file, above the first table")),
+        None => Ok(()),
+    }
+}
+
+fn read_timing(root: &Table) -> Result<(Time, u64), Error> {
+    let in_range = |x| (1e-9..=3600.0).contains(&x);
+    let step = root.optional("step", |step| step.such_that(in_range, "from 1e-9 to 3600 s"))?;
+    let step = step.and_then(Time::from_secs_f64).unwrap_or(Time::from_millis(1));
+    let duration = root.require("duration", "2.0")?;
+    let seconds = duration.such_that(|x| (0.0..=1e9).contains(&x), "from 0 to 1e9 s")?;
+    let steps = (seconds / step.seconds::<f64>()).round() as u64;
+    if steps > MAX_STEPS {
+        let message = format!("makes {steps} steps; the limit is {MAX_STEPS}");
+        return Err(duration.error(message).with_help("shorten it, or lengthen `step`"));
+    }
+    if steps == 0 && seconds > 0.0 {
+        return Err(duration.refuse(format!("at least one step, {step}")));
+    }
+    Ok((step, steps))
+}

@@ -1,0 +1,101 @@
+//! What a scene's bodies and joints are called. All are known before any is used, so a table may
+//! name one that comes later in the file.
+
+use crate::Error;
+use crate::error::{excerpt, suggest};
+use crate::table::{Table, Value};
+use std::collections::HashMap;
+
+const MAX_LENGTH: usize = 100;
+const WORLD: &str = "world";
+
+/// A body's place among the scene's, or `None` for the world.
+pub(crate) type End = Option<usize>;
+
+pub(crate) struct Names {
+    bodies: List,
+    joints: List,
+}
+
+/// The names of one kind of table.
+struct List {
+    kind: &'static str,
+    names: Vec<String>,
+    indices: HashMap<String, usize>,
+}
+
+impl Names {
+    pub(crate) fn gather(bodies: &[Table], joints: &[Table]) -> Result<Self, Error> {
+        Ok(Self { bodies: List::gather("body", bodies)?, joints: List::gather("joint", joints)? })
+    }
+
+    pub(crate) fn body(&self, index: usize) -> String {
+        self.bodies.names[index].clone()
+    }
+
+    pub(crate) fn joint(&self, index: usize) -> String {
+        self.joints.names[index].clone()
+    }
+
+    pub(crate) fn find_body(&self, name: &Value) -> Result<usize, Error> {
+        self.bodies.find(name, None)
+    }
+
+    pub(crate) fn find_joint(&self, name: &Value) -> Result<usize, Error> {
+        self.joints.find(name, None)
+    }
+
+    /// The two different things that a table's `a` and `b` name. `a` is the world by default.
+    pub(crate) fn find_ends(&self, table: &Table) -> Result<[End; 2], Error> {
+        let find = |name: &Value| match name.text()? {
+            WORLD => Ok(None),
+            _ => self.bodies.find(name, Some(WORLD)).map(Some),
+        };
+        let b = table.require("b", "\"the name of a body\"")?;
+        let ends = [table.optional("a", find)?.flatten(), find(&b)?];
+        if ends[0] == ends[1] {
+            return Err(b.refuse("different from `a`"));
+        }
+        Ok(ends)
+    }
+}
+
+impl List {
+    fn gather(kind: &'static str, tables: &[Table]) -> Result<Self, Error> {
+        let mut list = Self { kind, names: Vec::new(), indices: HashMap::new() };
+        for (index, table) in tables.iter().enumerate() {
+            let name = table.optional("name", read_name)?;
+            let name = name.unwrap_or_else(|| format!("{kind}{}", index + 1));
+            if let Some(first) = list.indices.insert(name.clone(), index) {
+                let line = table.source().line_at(tables[first].place().offset).0;
+                let message = format!("the {kind} on line {line} is called {name:?} too");
+                let place = table.get("name").map_or(table.place(), |name| name.place());
+                return Err(table.source().error(&place, message).with_help("rename one of them"));
+            }
+            list.names.push(name);
+        }
+        Ok(list)
+    }
+
+    fn find(&self, name: &Value, also: Option<&str>) -> Result<usize, Error> {
+        let text = name.text()?;
+        self.indices.get(text).copied().ok_or_else(|| {
+            name.error(format!("there is no {} called {:?}", self.kind, excerpt(text)))
+                .with_help(suggest(text, self.names.iter().map(String::as_str).chain(also)))
+        })
+    }
+}
+
+/// A name for something in a scene.
+pub(crate) fn read_name(value: &Value) -> Result<String, Error> {
+    let name = value.text()?;
+    if name.trim().is_empty() || name.chars().count() > MAX_LENGTH {
+        Err(value.refuse(format!("from 1 to {MAX_LENGTH} characters")))
+    } else if name.contains(char::is_control) {
+        Err(value.refuse("free of tabs, line breaks and other control characters"))
+    } else if name == WORLD {
+        Err(value.refuse("something else, since \"world\" means the fixed ground"))
+    } else {
+        Ok(name.to_owned())
+    }
+}

@@ -1,0 +1,170 @@
+//! A body's `shape`.
+
+use super::body::Frame;
+use crate::Error;
+use crate::mesh::Mesh;
+use crate::source::Place;
+use crate::table::{Table, Value};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+const MAX_PARTS: usize = 1_000;
+const MAX_POINTS: usize = 10_000;
+/// Over all the meshes of a scene.
+const MAX_TRIANGLES: usize = 4_000_000;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Shape {
+    pub(crate) place: Place,
+    pub(crate) kind: Kind,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Kind {
+    Sphere {
+        radius: f64,
+    },
+    Box {
+        size: [f64; 3],
+    },
+    Capsule {
+        radius: f64,
+        length: f64,
+    },
+    Cylinder {
+        radius: f64,
+        length: f64,
+    },
+    Plane,
+    /// Of the mesh's vertices.
+    Hull(Arc<Mesh>),
+    Mesh(Arc<Mesh>),
+    Compound(Vec<(Shape, Frame)>),
+}
+
+/// The meshes read so far, so that many bodies can share one.
+#[derive(Default)]
+pub(crate) struct Meshes {
+    by_file_and_scale: BTreeMap<(PathBuf, [u64; 3]), Arc<Mesh>>,
+    triangles: usize,
+}
+
+type Reader = fn(&Table, &mut Meshes) -> Result<Kind, Error>;
+
+/// Each kind's name, keys and reader. The first five are convex.
+const KINDS: [(&str, (&[&str], Reader)); 8] = [
+    ("sphere", (&["radius"], |table, _| Ok(Kind::Sphere { radius: radius(table)? }))),
+    ("box", (&["size"], cuboid)),
+    ("capsule", (&["radius", "length"], capsule)),
+    ("cylinder", (&["radius", "length"], cylinder)),
+    ("hull", (&["points", "file", "scale"], hull)),
+    ("plane", (&[], |_, _| Ok(Kind::Plane))),
+    ("mesh", (&["file", "scale"], |table, meshes| meshes.load(table).map(Kind::Mesh))),
+    ("compound", (&["parts"], compound)),
+];
+const CONVEX: usize = 5;
+
+pub(crate) fn read(value: &Value, meshes: &mut Meshes) -> Result<Shape, Error> {
+    let example = "a table, like `{ kind = \"sphere\", radius = 0.1 }`";
+    let table = value.table().map_err(|_| value.refuse(example))?;
+    if let Some(offset) = table.get("position").or(table.get("rpy")) {
+        let help = "move the body, or make the shape one of the `parts` of a compound";
+        return Err(offset.error("a shape sits at its body's frame").with_help(help));
+    }
+    read_table(&table, &[], meshes)
+}
+
+fn read_table(table: &Table, more_keys: &[&str], meshes: &mut Meshes) -> Result<Shape, Error> {
+    let (keys, read) = table.require("kind", "\"box\"")?.choice(&KINDS)?;
+    table.allow(&[&["kind"], keys, more_keys].concat())?;
+    Ok(Shape { place: table.place(), kind: read(table, meshes)? })
+}
+
+fn radius(table: &Table) -> Result<f64, Error> {
+    table.require("radius", "0.05")?.positive()
+}
+
+fn cuboid(table: &Table, _: &mut Meshes) -> Result<Kind, Error> {
+    Ok(Kind::Box { size: table.require("size", "[0.1, 0.1, 0.1]")?.array(Value::positive)? })
+}
+
+fn capsule(table: &Table, _: &mut Meshes) -> Result<Kind, Error> {
+    let length = table.require("length", "0.2")?.non_negative()?;
+    Ok(Kind::Capsule { radius: radius(table)?, length })
+}
+
+fn cylinder(table: &Table, _: &mut Meshes) -> Result<Kind, Error> {
+    let length = table.require("length", "0.2")?.positive()?;
+    Ok(Kind::Cylinder { radius: radius(table)?, length })
+}
+
+fn hull(table: &Table, meshes: &mut Meshes) -> Result<Kind, Error> {
+    let Some(points) = table.get("points") else { return meshes.load(table).map(Kind::Hull) };
+    if let Some(file) = table.get("file") {
+        return Err(file.error("`points` is given too").with_help("remove one of them"));
+    }
+    let scale = scale(table)?;
+    let scaled = |point: &Value| point.vector().map(|p| [0, 1, 2].map(|i| p[i] * scale[i]));
+    let vertices = points.items(MAX_POINTS)?.iter().map(scaled).collect::<Result<_, _>>()?;
+    Ok(Kind::Hull(Arc::new(Mesh { vertices, triangles: Vec::new() })))
+}
+
+fn compound(table: &Table, meshes: &mut Meshes) -> Result<Kind, Error> {
+    let list = table.require("parts", "[{ kind = \"sphere\", radius = 0.1 }]")?;
+    let mut parts = Vec::new();
+    for part in list.items(MAX_PARTS)? {
+        let part = part.table()?;
+        let kind = part.require("kind", "\"box\"")?;
+        if KINDS[CONVEX..].iter().any(|other| kind.text().is_ok_and(|kind| kind == other.0)) {
+            return Err(kind.refuse("a sphere, box, capsule, cylinder or hull in a compound"));
+        }
+        parts.push((read_table(&part, &["position", "rpy"], meshes)?, Frame::read(&part)?));
+    }
+    if parts.is_empty() {
+        return Err(list.refuse("a list of one shape or more"));
+    }
+    Ok(Kind::Compound(parts))
+}
+
+fn scale(table: &Table) -> Result<[f64; 3], Error> {
+    match table.get("scale") {
+        Some(scale) if scale.is_list() => {
+            scale.array(|x| x.such_that(|x| x != 0.0, "other than 0"))
+        }
+        Some(scale) => Ok([scale.positive()?; 3]),
+        None => Ok([1.0; 3]),
+    }
+}
+
+impl Meshes {
+    fn load(&mut self, table: &Table) -> Result<Arc<Mesh>, Error> {
+        let file = table.require("file", "\"part.stl\"")?;
+        let (path, scale) = (table.source().beside(file.text()?), scale(table)?);
+        let key = (path.clone(), scale.map(f64::to_bits));
+        if let Some(mesh) = self.by_file_and_scale.get(&key) {
+            return Ok(mesh.clone());
+        }
+        if !path.is_file() {
+            let error = file.error(format!("there is no file {}", path.display()));
+            return Err(error.with_help("give its path from the folder that holds the scene"));
+        }
+        let mesh = Arc::new(Mesh::load(&path, scale).map_err(|error| match error.line() {
+            Some(_) => error.with_key(file.place().key),
+            None => file.error(format!("{}: {}", path.display(), error.message())),
+        })?);
+        self.triangles += mesh.triangles.len();
+        if self.triangles > MAX_TRIANGLES {
+            let message = format!("the scene now has over {MAX_TRIANGLES} triangles");
+            return Err(file.error(message).with_help("simplify its meshes"));
+        }
+        self.by_file_and_scale.insert(key, mesh.clone());
+        Ok(mesh)
+    }
+
+    pub(super) fn into_files(self) -> Vec<PathBuf> {
+        let mut files = Vec::from_iter(self.by_file_and_scale.into_keys().map(|key| key.0));
+        files.dedup();
+        files
+    }
+}
