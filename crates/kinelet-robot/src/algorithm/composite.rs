@@ -1,0 +1,118 @@
+//! The mass matrix by the composite rigid body algorithm.
+
+use kinelet_math::{Real, Twist, Wrench};
+
+use super::{Tree, Work, family};
+use crate::configuration::add_at;
+use crate::{Body, Freedom, Loads, RobotError};
+
+impl<T: Real> Tree<'_, T> {
+    /// After `place`.
+    pub(crate) fn mass_matrix(
+        &mut self,
+        loads: &Loads<'_, T>,
+        matrix: &mut [T],
+    ) -> Result<(), RobotError> {
+        let (bodies, n) = (self.model.bodies(), self.model.velocities());
+        RobotError::check_length("matrix", matrix, n.saturating_mul(n))?;
+        self.start_composites(loads)?;
+        matrix.fill(T::ZERO);
+        for (i, body) in bodies.iter().enumerate().rev() {
+            let Some((own, parent)) = family(self.work, i, body) else { break };
+            if let Some(parent) = parent {
+                parent.composite = parent.composite + own.placement.inertia_up(&own.composite);
+            }
+            let (inertia, o, ratio) = (&own.composite, T::ZERO, body.multiplier);
+            let h = inertia.moment * ratio;
+            let (force, diagonal) = match body.freedom {
+                Freedom::Revolute => {
+                    let [x, y, z] = inertia.rotational.rows()[2];
+                    (Wrench::new([-h.y, h.x, o], [x * ratio, y * ratio, z * ratio]), z * ratio)
+                }
+                Freedom::Prismatic => {
+                    let mass = inertia.mass * ratio;
+                    (Wrench::new([o, o, mass], [h.y, -h.x, o]), mass)
+                }
+                Freedom::Floating => {
+                    floating_rows(bodies, self.work, i, n, matrix);
+                    continue;
+                }
+            };
+            add_at(matrix, body.velocity * (n + 1), diagonal * ratio);
+            couple(bodies, self.work, i, force, body.velocity, n, matrix);
+        }
+        // Overflow anywhere in a positive semidefinite matrix shows on its diagonal.
+        let mut poison = T::ZERO;
+        for (i, coordinate) in self.model.coordinates().iter().enumerate() {
+            if let Some(entry) = matrix.get_mut(i * (n + 1)) {
+                *entry += coordinate.rotor_inertia;
+                poison *= *entry;
+            }
+        }
+        RobotError::check_finite(&[poison])
+    }
+
+    /// Sets each `composite` to the body's own inertia, with the payload.
+    #[inline(always)]
+    pub(crate) fn start_composites(&mut self, loads: &Loads<'_, T>) -> Result<(), RobotError> {
+        for (body, work) in self.model.bodies().iter().zip(self.work.iter_mut()) {
+            work.composite = body.inertia;
+        }
+        if let Some((body, payload)) = self.payload(loads)?
+            && let Some(work) = self.work.get_mut(body)
+        {
+            work.composite = work.composite + payload;
+        }
+        Ok(())
+    }
+}
+
+/// Carries the `force` for a unit acceleration of coordinate `row` from body `i` to the root, and
+/// adds what each joint on the way bears to both triangles.
+#[inline(always)]
+fn couple<T: Real>(
+    bodies: &[Body<T>],
+    work: &[Work<T>],
+    i: usize,
+    mut force: Wrench<T>,
+    row: usize,
+    n: usize,
+    matrix: &mut [T],
+) {
+    let (Some(mut body), Some(mut own)) = (bodies.get(i), work.get(i)) else { return };
+    let mut add = |column: usize, value: T| {
+        add_at(matrix, row * n + column, value);
+        add_at(matrix, column * n + row, value);
+    };
+    while let (Some(above), Some(next)) = (bodies.get(body.parent), work.get(body.parent)) {
+        force = own.placement.force_up(&force);
+        (body, own) = (above, next);
+        match body.freedom {
+            Freedom::Revolute => add(body.velocity, body.multiplier * force.torque.z),
+            Freedom::Prismatic => add(body.velocity, body.multiplier * force.force.z),
+            Freedom::Floating => {
+                force.to_array().iter().enumerate().for_each(|(k, &f)| add(body.velocity + k, f));
+            }
+        }
+    }
+}
+
+#[inline(never)]
+fn floating_rows<T: Real>(
+    bodies: &[Body<T>],
+    work: &[Work<T>],
+    i: usize,
+    n: usize,
+    matrix: &mut [T],
+) {
+    let (Some(body), Some(own)) = (bodies.get(i), work.get(i)) else { return };
+    for k in 0..6 {
+        let (mut unit, row) = ([T::ZERO; 6], body.velocity + k);
+        unit[k] = T::ONE;
+        let force = own.composite.times(&Twist::from_array(unit));
+        for (column, &value) in force.to_array().iter().enumerate() {
+            add_at(matrix, row * n + body.velocity + column, value);
+        }
+        couple(bodies, work, i, force, row, n, matrix);
+    }
+}

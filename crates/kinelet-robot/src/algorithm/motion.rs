@@ -1,0 +1,177 @@
+//! Outward passes: placements, world locations, velocities and accelerations.
+
+use kinelet_math::{Pose, Real, Twist, Vector3, sin_cos};
+
+use super::{Tree, family};
+use crate::configuration::{at, read_pose, twist_at};
+use crate::model::NONE;
+use crate::spatial::{Location, Turn, cross, cross_motion};
+use crate::{Body, Frame, FrameMotion, Freedom, Loads, Placement, RobotError};
+
+impl<T: Real> Tree<'_, T> {
+    /// Checks `q` and fills each `placement`.
+    pub(crate) fn place(&mut self, q: &[T]) -> Result<(), RobotError> {
+        self.check_positions(q)?;
+        for (body, work) in self.model.bodies().iter().zip(self.work.iter_mut()) {
+            place(body, q, &mut work.placement)?;
+        }
+        Ok(())
+    }
+
+    /// [`place`](Self::place), and [`locate`](Self::locate) if external wrenches need it.
+    #[inline(always)]
+    pub(crate) fn place_for(&mut self, loads: &Loads<'_, T>, q: &[T]) -> Result<(), RobotError> {
+        self.place(q)?;
+        if !loads.external().is_empty() {
+            self.locate();
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn check_positions(&self, q: &[T]) -> Result<(), RobotError> {
+        RobotError::check_length("q", q, self.model.positions())?;
+        RobotError::check_finite(q)
+    }
+
+    /// Fills each `location`, after `place`.
+    pub(crate) fn locate(&mut self) {
+        let world = Location::WORLD;
+        for (i, body) in self.model.bodies().iter().enumerate() {
+            let Some((own, parent)) = family(self.work, i, body) else { return };
+            own.location = parent.map_or(&world, |parent| &parent.location).then(&own.placement);
+        }
+    }
+
+    /// Places and locates only `tip` and its ancestors, and returns the first of them, from which
+    /// `child` leads back to `tip`.
+    pub(crate) fn locate_chain(&mut self, tip: usize, q: &[T]) -> Result<usize, RobotError> {
+        self.check_positions(q)?;
+        let (bodies, mut root, mut i) = (self.model.bodies(), NONE, tip);
+        while let (Some(body), Some(work)) = (bodies.get(i), self.work.get_mut(i)) {
+            (work.child, root, i) = (root, i, body.parent);
+        }
+        let (mut location, mut i) = (Location::WORLD, root);
+        while let (Some(body), Some(work)) = (bodies.get(i), self.work.get_mut(i)) {
+            place(body, q, &mut work.placement)?;
+            location = location.then(&work.placement);
+            (work.location, i) = (location, work.child);
+        }
+        Ok(root)
+    }
+
+    /// Where a located body is; the world for any other index.
+    #[inline(always)]
+    pub(crate) fn location(&self, body: usize) -> Location<T> {
+        self.work.get(body).map_or(Location::WORLD, |work| work.location)
+    }
+
+    /// Fills each `velocity`, after `place`.
+    pub(crate) fn move_bodies(&mut self, v: &[T]) {
+        for (i, body) in self.model.bodies().iter().enumerate() {
+            let Some((own, parent)) = family(self.work, i, body) else { return };
+            let carried = parent.map_or(Twist::ZERO, |p| own.placement.motion_down(&p.velocity));
+            own.velocity = add_joint_motion(body, carried, v);
+        }
+    }
+
+    /// After `locate_chain`, which gave `root`. `a` may be empty.
+    pub(crate) fn frame_motion(
+        &self,
+        root: usize,
+        frame: &Frame<'_, T>,
+        v: &[T],
+        a: &[T],
+    ) -> FrameMotion<T> {
+        let (mut velocity, mut acceleration, mut i) = (Twist::ZERO, Twist::ZERO, root);
+        while let (Some(body), Some(work)) = (self.model.bodies().get(i), self.work.get(i)) {
+            velocity = work.placement.motion_down(&velocity);
+            acceleration = work.placement.motion_down(&acceleration);
+            advance(body, &mut velocity, &mut acceleration, v, a);
+            i = work.child;
+        }
+        let (location, offset) = (self.location(frame.body), &frame.pose.position);
+        let (velocity, mut acceleration) = (velocity.shifted(offset), acceleration.shifted(offset));
+        // A spatial acceleration is taken at a point in space; this follows the frame's origin.
+        acceleration.linear += cross(&velocity.angular, &velocity.linear);
+        FrameMotion {
+            pose: location.pose_of(&frame.pose),
+            velocity: location.motion_out(&velocity),
+            acceleration: location.motion_out(&acceleration),
+        }
+    }
+}
+
+#[inline(always)]
+fn place<T: Real>(body: &Body<T>, q: &[T], placement: &mut Placement<T>) -> Result<(), RobotError> {
+    let (rest, travel) = (&body.placement, body.multiplier * at(q, body.position));
+    match body.freedom {
+        Freedom::Revolute => {
+            let (sin, cos) = sin_cos(travel);
+            *placement = Placement { spin: rest.spin.then(Turn { cos, sin }), ..*rest };
+        }
+        Freedom::Prismatic => {
+            let slide = rest.turn_up(Vector3::new(T::ZERO, T::ZERO, travel));
+            *placement = Placement { translation: rest.translation + slide, ..*rest };
+        }
+        Freedom::Floating => {
+            float(rest, &read_pose(q, body.position).ok_or(RobotError::NotFinite)?, placement);
+        }
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn float<T: Real>(rest: &Placement<T>, pose: &Pose<T>, placement: &mut Placement<T>) {
+    let at_origin = *rest == Placement::IDENTITY;
+    *placement = Placement::from_pose(&if at_origin { *pose } else { rest.pose() * *pose });
+}
+
+/// `motion + S rates`.
+#[inline(always)]
+pub(super) fn add_joint_motion<T: Real>(
+    body: &Body<T>,
+    mut motion: Twist<T>,
+    rates: &[T],
+) -> Twist<T> {
+    match body.freedom {
+        Freedom::Revolute => motion.angular.z += body.multiplier * at(rates, body.velocity),
+        Freedom::Prismatic => motion.linear.z += body.multiplier * at(rates, body.velocity),
+        Freedom::Floating => motion += twist_at(rates, body.velocity),
+    }
+    motion
+}
+
+/// Crosses a joint: `velocity += S v` and `acceleration += S a + velocity × S v`.
+#[inline(always)]
+pub(super) fn advance<T: Real>(
+    body: &Body<T>,
+    velocity: &mut Twist<T>,
+    acceleration: &mut Twist<T>,
+    v: &[T],
+    a: &[T],
+) {
+    let rate = body.multiplier * at(v, body.velocity);
+    let add_cross_z = |sum: &mut Vector3<T>, u: &Vector3<T>| {
+        sum.x += u.y * rate;
+        sum.y -= u.x * rate;
+    };
+    match body.freedom {
+        Freedom::Revolute => {
+            add_cross_z(&mut acceleration.linear, &velocity.linear);
+            add_cross_z(&mut acceleration.angular, &velocity.angular);
+            velocity.angular.z += rate;
+            acceleration.angular.z += body.multiplier * at(a, body.velocity);
+        }
+        Freedom::Prismatic => {
+            add_cross_z(&mut acceleration.linear, &velocity.angular);
+            velocity.linear.z += rate;
+            acceleration.linear.z += body.multiplier * at(a, body.velocity);
+        }
+        Freedom::Floating => {
+            let joint = twist_at(v, body.velocity);
+            *acceleration += cross_motion(velocity, &joint) + twist_at(a, body.velocity);
+            *velocity += joint;
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Robots as trees of links in joint coordinates: kinematics, dynamics and control laws, with no
+//! heap and no panics.
+//!
+//! - A [`Model`] is constant data. Build one from [`LinkDefinition`]s, or let `kinelet generate`
+//!   write one into flash from a URDF.
+//! - A [`Robot`] is a model with scratch memory. It implements [`Dynamics`], as generated code
+//!   does. No call depends on an earlier one.
+//! - [`Loads`] holds what may change at run time: gravity, a payload, friction, external wrenches.
+//! - [`Kinematics`] answers many questions about one state from one pass over the tree.
+//!
+//! ```
+//! use kinelet_robot::{Dynamics, Inertia, JointDefinition, LinkDefinition, Loads, Model, Robot};
+//! use kinelet_state::Word;
+//!
+//! // A 2 kg bob on a 0.5 m arm, level when the joint is at 0.
+//! let shoulder = JointDefinition::revolute("shoulder", [0.0, -1.0, 0.0]);
+//! let links = [LinkDefinition::new("arm", shoulder).inertia(Inertia::point(2.0, [0.5, 0.0, 0.0]))];
+//!
+//! let mut memory = [Word::UNINIT; Model::<f32>::words(1, 1)];
+//! let model = Model::<f32>::build(&links, &mut memory).unwrap();
+//! let mut scratch = [Word::UNINIT; Robot::<f32>::words_for(1, 0)];
+//! let mut robot = Robot::new(model, &mut scratch).unwrap();
+//!
+//! let mut torque = [0.0];
+//! robot.gravity_torques(&Loads::new(), &[0.0], &mut torque).unwrap();
+//! assert!((torque[0] - 2.0 * 9.81 * 0.5).abs() < 1e-5);
+//! ```
+//!
+//! Throughout, `q` holds positions (rad or m), `v` velocities, `a` accelerations and `tau`
+//! generalised forces (N·m or N), in the order of [`Model::joints`].
+#![no_std]
+
+mod algorithm;
+mod configuration;
+mod dynamics;
+mod error;
+mod friction;
+mod kinematics;
+mod loads;
+mod model;
+mod robot;
+mod spatial;
+
+pub use dynamics::{Dynamics, FrameMotion};
+pub use error::{ModelError, ModelProblem, RobotError};
+pub use friction::Friction;
+pub use kinematics::Kinematics;
+pub use loads::{Loads, Losses};
+pub use model::{
+    Body, Coordinate, CoordinateKind, DenavitHartenberg, Frame, FrameId, Freedom, Joint,
+    JointDefinition, JointKind, LinkDefinition, Model,
+};
+pub use robot::Robot;
+pub use spatial::{Inertia, Placement};

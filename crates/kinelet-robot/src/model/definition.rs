@@ -1,0 +1,245 @@
+//! Links and joints as a user describes them.
+
+use kinelet_math::{Pose, Real, Vector3, all_finite, rotation};
+
+use crate::{Inertia, JointKind};
+
+/// A link, with the joint that ties it to its parent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LinkDefinition<'a, T: Real> {
+    pub(super) name: &'a str,
+    pub(super) parent: Option<&'a str>,
+    pub(super) joint: JointDefinition<'a, T>,
+    pub(super) inertia: Inertia<T>,
+}
+
+impl<'a, T: Real> LinkDefinition<'a, T> {
+    /// A massless link, jointed to the world. A fixed base has a fixed joint and a floating base
+    /// a floating one.
+    pub const fn new(name: &'a str, joint: JointDefinition<'a, T>) -> Self {
+        Self { name, parent: None, joint, inertia: Inertia::ZERO }
+    }
+
+    /// Joints it to the link with this name instead.
+    #[must_use]
+    pub const fn parent(mut self, name: &'a str) -> Self {
+        self.parent = Some(name);
+        self
+    }
+
+    /// Its inertia, in its own frame.
+    #[must_use]
+    pub const fn inertia(mut self, inertia: Inertia<T>) -> Self {
+        self.inertia = inertia;
+        self
+    }
+}
+
+/// The two ways to read a row of a Denavit-Hartenberg table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DenavitHartenberg {
+    /// `Rz(theta) Tz(d) Tx(a) Rx(alpha)`: a link's frame is at its far end.
+    #[doc(alias = "distal")]
+    Standard,
+    /// Craig's `Rx(alpha) Tx(a) Rz(theta) Tz(d)`: a link's frame is on its own joint.
+    #[doc(alias = "proximal")]
+    Modified,
+}
+
+/// A joint. By default it is at its parent's origin, with no limits and no losses.
+///
+/// Units are rad and N·m for a joint that turns, m and N for one that slides. A planar joint has
+/// its speed and effort limits, losses and rotor inertia on each coordinate; a floating joint
+/// ignores them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct JointDefinition<'a, T: Real> {
+    pub(super) name: &'a str,
+    pub(super) kind: JointKind,
+    pub(super) origin: Pose<T>,
+    /// The link's frame in the joint's moving frame.
+    pub(super) reach: Pose<T>,
+    pub(super) axis: Vector3<T>,
+    pub(super) limits: Option<(T, T)>,
+    pub(super) max_speed: T,
+    pub(super) max_effort: T,
+    pub(super) damping: T,
+    pub(super) friction: T,
+    pub(super) rotor_inertia: T,
+    pub(super) mimic: Option<(&'a str, T, T)>,
+    pub(super) locked: Option<T>,
+}
+
+impl<'a, T: Real> JointDefinition<'a, T> {
+    /// A joint of any kind. The `axis` is in the joint's own frame and need not have unit length;
+    /// fixed and floating joints ignore it. The name may be empty, for any number of joints.
+    pub const fn new(name: &'a str, kind: JointKind, [x, y, z]: [T; 3]) -> Self {
+        Self {
+            name,
+            kind,
+            origin: Pose::IDENTITY,
+            reach: Pose::IDENTITY,
+            axis: Vector3::new(x, y, z),
+            limits: None,
+            max_speed: T::INFINITY,
+            max_effort: T::INFINITY,
+            damping: T::ZERO,
+            friction: T::ZERO,
+            rotor_inertia: T::ZERO,
+            mimic: None,
+            locked: None,
+        }
+    }
+
+    /// A weld.
+    pub const fn fixed(name: &'a str) -> Self {
+        Self::new(name, JointKind::Fixed, [T::ZERO; 3])
+    }
+
+    /// A hinge about `axis`.
+    pub const fn revolute(name: &'a str, axis: [T; 3]) -> Self {
+        Self::new(name, JointKind::Revolute, axis)
+    }
+
+    /// A hinge about `axis` that ignores position limits.
+    pub const fn continuous(name: &'a str, axis: [T; 3]) -> Self {
+        Self::new(name, JointKind::Continuous, axis)
+    }
+
+    /// A slider along `axis`.
+    pub const fn prismatic(name: &'a str, axis: [T; 3]) -> Self {
+        Self::new(name, JointKind::Prismatic, axis)
+    }
+
+    /// Motion in the plane across `normal`.
+    pub const fn planar(name: &'a str, normal: [T; 3]) -> Self {
+        Self::new(name, JointKind::Planar, normal)
+    }
+
+    /// Free motion.
+    pub const fn floating(name: &'a str) -> Self {
+        Self::new(name, JointKind::Floating, [T::ZERO; 3])
+    }
+
+    /// A row of a Denavit-Hartenberg table, in m and rad. The coordinate adds to `theta` for a
+    /// joint that turns, and to `d` for one that slides.
+    pub fn denavit_hartenberg(
+        name: &'a str,
+        kind: JointKind,
+        convention: DenavitHartenberg,
+        a: T,
+        alpha: T,
+        d: T,
+        theta: T,
+    ) -> Self {
+        let o = T::ZERO;
+        let along_x = Pose::new([a, o, o], rotation::from_axis_angle(&Vector3::x(), alpha));
+        let along_z = Pose::new([o, o, d], rotation::from_axis_angle(&Vector3::z(), theta));
+        let joint = Self::new(name, kind, [o, o, T::ONE]);
+        match convention {
+            DenavitHartenberg::Standard => Self { origin: along_z, reach: along_x, ..joint },
+            DenavitHartenberg::Modified => Self { origin: along_x * along_z, ..joint },
+        }
+    }
+
+    /// The joint's frame in the parent link's. With the joint at 0 it is the link's frame too.
+    #[must_use]
+    pub const fn origin(mut self, origin: Pose<T>) -> Self {
+        self.origin = origin;
+        self
+    }
+
+    /// Sets the origin's position (m, in the parent link's frame) and leaves its rotation.
+    #[must_use]
+    pub const fn at(mut self, [x, y, z]: [T; 3]) -> Self {
+        self.origin.position = Vector3::new(x, y, z);
+        self
+    }
+
+    /// The range of a revolute or prismatic joint. A mimic joint's is ignored.
+    #[must_use]
+    pub const fn limits(mut self, lower: T, upper: T) -> Self {
+        self.limits = Some((lower, upper));
+        self
+    }
+
+    /// The highest speed, per second.
+    #[must_use]
+    pub const fn max_speed(mut self, speed: T) -> Self {
+        self.max_speed = speed;
+        self
+    }
+
+    /// The largest torque or force that control laws may command.
+    #[must_use]
+    pub const fn max_effort(mut self, effort: T) -> Self {
+        self.max_effort = effort;
+        self
+    }
+
+    /// Viscous friction, N·m·s/rad or N·s/m.
+    #[must_use]
+    pub const fn damping(mut self, damping: T) -> Self {
+        self.damping = damping;
+        self
+    }
+
+    /// Dry friction, N·m or N.
+    #[must_use]
+    pub const fn friction(mut self, friction: T) -> Self {
+        self.friction = friction;
+        self
+    }
+
+    /// The rotor's inertia as the joint feels it (times the gear ratio squared), kg·m² or kg.
+    #[must_use]
+    #[doc(alias = "armature")]
+    pub const fn rotor_inertia(mut self, inertia: T) -> Self {
+        self.rotor_inertia = inertia;
+        self
+    }
+
+    /// Holds it at `multiplier` times the joint named `leader`, plus `offset`. It then has no
+    /// coordinate of its own, and is locked if its leader is locked or fixed.
+    #[must_use]
+    pub const fn mimic(mut self, leader: &'a str, multiplier: T, offset: T) -> Self {
+        self.mimic = Some((leader, multiplier, offset));
+        self
+    }
+
+    /// Welds it at `position`, which for a planar or floating joint must be 0.
+    #[must_use]
+    pub const fn locked(mut self, position: T) -> Self {
+        self.locked = Some(position);
+        self
+    }
+
+    /// The first rule that a setting breaks.
+    pub(super) fn broken_rule(&self) -> Option<&'static str> {
+        let pose = |pose: &Pose<T>| {
+            let square = pose.rotation.coords.dot(&pose.rotation.coords);
+            pose.is_finite() && kinelet_math::abs(square - T::ONE) < T::of(1e-4)
+        };
+        let ordered =
+            |(lower, upper): (T, T)| lower <= upper && lower < T::INFINITY && upper > -T::INFINITY;
+        let amount = |value: T| value >= T::ZERO && value < T::INFINITY;
+        let lock = |at: T| all_finite(&[at]) && (self.kind.velocities() <= 1 || at == T::ZERO);
+        let rules = [
+            (pose(&self.origin) && pose(&self.reach), "its origin must be a finite pose"),
+            (self.limits.is_none_or(ordered), "its lower limit must not be above its upper"),
+            (self.max_speed >= T::ZERO, "its speed limit must not be negative"),
+            (self.max_effort >= T::ZERO, "its effort limit must not be negative"),
+            (amount(self.damping), "its damping must be finite and not negative"),
+            (amount(self.friction), "its friction must be finite and not negative"),
+            (amount(self.rotor_inertia), "its rotor inertia must be finite and not negative"),
+            (
+                self.mimic.is_none_or(|(_, multiplier, offset)| all_finite(&[multiplier, offset])),
+                "its mimic multiplier and offset must be finite",
+            ),
+            (
+                self.locked.is_none_or(lock),
+                "it must be locked at a finite position, and at 0 if it is planar or floating",
+            ),
+        ];
+        rules.into_iter().find(|(holds, _)| !holds).map(|(_, rule)| rule)
+    }
+}

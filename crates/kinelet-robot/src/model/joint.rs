@@ -1,0 +1,115 @@
+//! Named joints, and where they are in `q` and `v`.
+
+use core::ops::Range;
+
+use kinelet_math::{Pose, Real};
+
+use crate::{RobotError, configuration};
+
+/// The kinds of joint that URDF has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum JointKind {
+    /// No motion.
+    Fixed,
+    /// A turn about the axis, rad.
+    Revolute,
+    /// A turn about the axis with no limits. Its one coordinate counts whole turns.
+    Continuous,
+    /// A slide along the axis, m.
+    Prismatic,
+    /// Two slides, along the [`perpendiculars`](kinelet_math::perpendiculars) of the axis (x and y,
+    /// for z), then a turn about it. Its velocities are the rates of these three.
+    Planar,
+    /// Free motion. Its seven positions are read and written with [`Joint::pose`] and
+    /// [`Joint::set_pose`] (they are x, y, z, then the quaternion x, y, z, w). Its six velocities
+    /// are a [`Twist`](kinelet_math::Twist) at the link's origin, in the link's own axes.
+    Floating,
+}
+
+impl JointKind {
+    /// How many entries of `q` it takes.
+    pub const fn positions(self) -> usize {
+        if matches!(self, Self::Floating) { 7 } else { self.velocities() }
+    }
+
+    /// How many entries of `v` it takes.
+    pub const fn velocities(self) -> usize {
+        match self {
+            Self::Fixed => 0,
+            Self::Revolute | Self::Continuous | Self::Prismatic => 1,
+            Self::Planar => 3,
+            Self::Floating => 6,
+        }
+    }
+}
+
+/// A joint of a built model.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Joint<'a, T> {
+    name: &'a str,
+    kind: JointKind,
+    position: usize,
+    velocity: usize,
+    mimic: Option<(T, T)>,
+}
+
+impl<'a, T: Real> Joint<'a, T> {
+    /// From what the accessors give back; `position` and `velocity` are its first indices in `q`
+    /// and `v`.
+    pub const fn new(
+        name: &'a str,
+        kind: JointKind,
+        position: usize,
+        velocity: usize,
+        mimic: Option<(T, T)>,
+    ) -> Self {
+        Self { name, kind, position, velocity, mimic }
+    }
+
+    /// Its name.
+    pub const fn name(&self) -> &'a str {
+        self.name
+    }
+
+    /// Its kind; never [`Fixed`](JointKind::Fixed).
+    pub const fn kind(&self) -> JointKind {
+        self.kind
+    }
+
+    /// Its indices in `q`. A mimic joint has its leader's.
+    pub const fn positions(&self) -> Range<usize> {
+        self.position..self.position.saturating_add(self.kind.positions())
+    }
+
+    /// Its indices in `v`, `a` and `tau`. A mimic joint has its leader's.
+    pub const fn velocities(&self) -> Range<usize> {
+        self.velocity..self.velocity.saturating_add(self.kind.velocities())
+    }
+
+    /// For a mimic joint, `(multiplier, offset)`: it stands at `multiplier * q + offset`.
+    pub const fn mimic(&self) -> Option<(T, T)> {
+        self.mimic
+    }
+
+    /// The pose of a floating joint's link in the joint's origin frame, from `q`. `None` for
+    /// another kind of joint, a short `q`, or a quaternion that is zero or not finite.
+    pub fn pose(&self, q: &[T]) -> Option<Pose<T>> {
+        configuration::read_pose(q, self.position).filter(|_| self.kind == JointKind::Floating)
+    }
+
+    /// Writes a floating joint's pose into `q`.
+    pub fn set_pose(&self, q: &mut [T], pose: &Pose<T>) -> Result<(), RobotError> {
+        RobotError::require(self.kind == JointKind::Floating, "a joint with a pose", "floating")?;
+        if !pose.is_finite() {
+            return Err(RobotError::NotFinite);
+        }
+        let short =
+            RobotError::Length { name: "q", expected: self.positions().end, found: q.len() };
+        let ([[x, y, z]], [[i, j, k, w]]) = (pose.position.data.0, pose.rotation.coords.data.0);
+        *configuration::chunk_mut(q, self.position).ok_or(short)? = [x, y, z, i, j, k, w];
+        Ok(())
+    }
+}

@@ -1,0 +1,108 @@
+//! The inertia of a body with others hanging from it on free joints.
+
+use kinelet_math::{Matrix6, Real, Vector3, Wrench};
+
+use super::turn::{Symmetric, Turn, Turned};
+use super::{Inertia, cross};
+
+/// The symmetric 6×6 matrix for which `force = M v + Hᵀ ω` and `torque = H v + I ω`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Articulated<T: Real> {
+    /// `M`.
+    linear: Symmetric<T>,
+    /// The columns of `H`.
+    coupling: [Vector3<T>; 3],
+    /// `I`.
+    angular: Symmetric<T>,
+}
+
+impl<T: Real> Articulated<T> {
+    pub(crate) const ZERO: Self = Self {
+        linear: Symmetric::ZERO,
+        coupling: [Vector3::new(T::ZERO, T::ZERO, T::ZERO); 3],
+        angular: Symmetric::ZERO,
+    };
+
+    #[inline(always)]
+    pub(crate) fn rigid(inertia: &Inertia<T>) -> Self {
+        let (h, o) = (inertia.moment, T::ZERO);
+        Self {
+            linear: Symmetric { diagonal: [inertia.mass; 3], off: [o; 3] },
+            coupling: [[o, h.z, -h.y].into(), [-h.z, o, h.x].into(), [h.y, -h.x, o].into()],
+            angular: inertia.rotational,
+        }
+    }
+
+    /// The force for a unit acceleration about z.
+    #[inline(always)]
+    pub(crate) fn about_z(&self) -> Wrench<T> {
+        let [x, y, z] = &self.coupling;
+        Wrench::new([x.z, y.z, z.z], self.angular.rows()[2])
+    }
+
+    /// The force for a unit acceleration along z.
+    #[inline(always)]
+    pub(crate) fn along_z(&self) -> Wrench<T> {
+        Wrench::new(self.linear.rows()[2], self.coupling[2])
+    }
+
+    /// `self − a bᵀ`, for parallel `a` and `b`.
+    #[inline(always)]
+    pub(crate) fn minus_outer(&self, a: &Wrench<T>, b: &Wrench<T>) -> Self {
+        let ([x, y, z], n, f) = (self.coupling, a.torque, b.force);
+        Self {
+            linear: self.linear.minus_outer(&a.force, &f),
+            coupling: [x - n * f.x, y - n * f.y, z - n * f.z],
+            angular: self.angular.minus_outer(&n, &b.torque),
+        }
+    }
+
+    /// Adds `other`, moved by `p`: with `P = p×`, `H' = H + P M` and `I' = I + P Hᵀ + (P H'ᵀ)ᵀ`.
+    #[inline(always)]
+    pub(crate) fn add_moved(&mut self, other: &Self, p: &Vector3<T>) {
+        let (m, h) = (other.linear.rows(), other.coupling);
+        let column = |j: usize| h[j] + cross(p, &m[j].into());
+        let moved = [column(0), column(1), column(2)];
+        let crossed_rows = |[x, y, z]: [Vector3<T>; 3]| -> [[T; 3]; 3] {
+            let row = |a, b, c| cross(p, &Vector3::new(a, b, c)).data.0[0];
+            [row(x.x, y.x, z.x), row(x.y, y.y, z.y), row(x.z, y.z, z.z)]
+        };
+        let (before, after) = (crossed_rows(h), crossed_rows(moved));
+        let gained = Symmetric::from_fn(|i, j| before[j][i] + after[i][j]);
+        self.linear = self.linear.plus(&other.linear);
+        self.angular = self.angular.plus(&other.angular.plus(&gained));
+        for j in 0..3 {
+            self.coupling[j] += moved[j];
+        }
+    }
+
+    pub(crate) fn matrix(&self) -> Matrix6<T> {
+        let (m, i) = (self.linear.rows(), self.angular.rows());
+        let mut columns = [[T::ZERO; 6]; 6];
+        for column in 0..3 {
+            for row in 0..3 {
+                let coupling = self.coupling[column].data.0[0][row];
+                columns[column][row] = m[column][row];
+                columns[column][row + 3] = coupling;
+                columns[row + 3][column] = coupling;
+                columns[column + 3][row + 3] = i[column][row];
+            }
+        }
+        columns.into()
+    }
+}
+
+impl<T: Real> Turned<T> for Articulated<T> {
+    #[inline(always)]
+    fn turned<const AXIS: usize>(self, turn: Turn<T>) -> Self {
+        let (i, j) = ((AXIS + 1) % 3, (AXIS + 2) % 3);
+        let [x, y, z] = self.coupling;
+        let mut h = [x.turned::<AXIS>(turn), y.turned::<AXIS>(turn), z.turned::<AXIS>(turn)];
+        (h[i], h[j]) = (h[i] * turn.cos - h[j] * turn.sin, h[i] * turn.sin + h[j] * turn.cos);
+        Self {
+            linear: self.linear.turned::<AXIS>(turn),
+            coupling: h,
+            angular: self.angular.turned::<AXIS>(turn),
+        }
+    }
+}
