@@ -4,6 +4,19 @@ use nalgebra::{SMatrix, SVector};
 
 use crate::{Real, sqrt};
 
+/// `for $i in 0..$end`, with the first six rounds written out. The optimiser leaves triangular
+/// loops rolled, which triples the cost of a 6×6 factorisation on a Cortex-M4F.
+macro_rules! unrolled {
+    ($i:ident in $end:expr, $body:block) => {
+        unrolled!($i in $end, $body, 0 1 2 3 4 5);
+        for $i in 6..$end $body
+    };
+    ($i:ident in $end:expr, $body:block, $($round:literal)*) => {$(
+        let $i: usize = $round;
+        if $i < $end $body
+    )*};
+}
+
 /// `A = L Lᵀ`, with `L` lower triangular.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cholesky<T, const N: usize> {
@@ -14,24 +27,26 @@ pub struct Cholesky<T, const N: usize> {
 impl<T: Real, const N: usize> Cholesky<T, N> {
     /// Factors a matrix, reading its lower triangle. `None` unless it is finite and positive
     /// definite.
-    #[inline]
+    #[inline(always)]
     pub fn new(matrix: &SMatrix<T, N, N>) -> Option<Self> {
         let mut rows = [[T::ZERO; N]; N];
-        for i in 0..N {
-            for j in 0..=i {
+        unrolled!(i in N, {
+            unrolled!(j in i, {
                 let mut rest = matrix.data.0[j][i];
                 for k in 0..j {
                     rest -= rows[i][k] * rows[j][k];
                 }
-                rows[i][j] = if j < i {
-                    rest * rows[j][j]
-                } else if rest >= T::MIN_POSITIVE && rest < T::INFINITY {
-                    T::ONE / sqrt(rest)
-                } else {
-                    return None;
-                };
+                rows[i][j] = rest * rows[j][j];
+            });
+            let mut pivot = matrix.data.0[i][i];
+            for k in 0..i {
+                pivot -= rows[i][k] * rows[i][k];
             }
-        }
+            if !(pivot >= T::MIN_POSITIVE && pivot < T::INFINITY) {
+                return None;
+            }
+            rows[i][i] = T::ONE / sqrt(pivot);
+        });
         Some(Self { rows })
     }
 
@@ -70,13 +85,19 @@ impl<T: Real, const N: usize> Cholesky<T, N> {
     /// `A⁻¹`. To apply it once or twice, [`solve`](Self::solve) is cheaper.
     pub fn inverse(&self) -> SMatrix<T, N, N> {
         let mut columns = [[T::ZERO; N]; N];
-        for j in 0..N {
-            columns[j][j] = T::ONE;
-            columns[j] = self.solve(&columns[j].into()).data.0[0];
-            for i in 0..j {
-                columns[j][i] = columns[i][j];
-            }
-        }
+        // Lᵀ A⁻¹ = L⁻¹, which is lower triangular: each entry follows from those below it.
+        unrolled!(last in N, {
+            let j = N.wrapping_sub(last + 1);
+            unrolled!(up in j.wrapping_add(1), {
+                let i = j.wrapping_sub(up);
+                let mut rest = if i == j { self.rows[j][j] } else { T::ZERO };
+                for k in i + 1..N {
+                    rest -= self.rows[k][i] * columns[j][k];
+                }
+                columns[j][i] = rest * self.rows[i][i];
+                columns[i][j] = columns[j][i];
+            });
+        });
         columns.into()
     }
 }

@@ -23,6 +23,7 @@ mod pose;
 mod principal;
 mod real;
 pub mod rotation;
+mod sine;
 mod spatial;
 mod square_root;
 mod vector;

@@ -1,6 +1,6 @@
 //! The scalar that everything is generic over.
 
-use crate::elementary::sin_cos_f32;
+use crate::sine::sin_cos_f32;
 use crate::square_root::sqrt_f32;
 
 /// The per-precision halves of the elementary functions. Unnameable outside, which seals [`Real`].

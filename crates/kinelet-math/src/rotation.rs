@@ -14,7 +14,8 @@ pub const fn from_wxyz_unchecked<T: Real>(w: T, x: T, y: T, z: T) -> UnitQuatern
     UnitQuaternion::new_unchecked(Quaternion::new(w, x, y, z))
 }
 
-/// The rotation along these components, or `None` if their length is zero or not finite.
+/// The rotation along these components, or `None` if the square of their length is zero or not
+/// finite in this precision.
 pub fn from_wxyz<T: Real>(w: T, x: T, y: T, z: T) -> Option<UnitQuaternion<T>> {
     let square = w * w + x * x + y * y + z * z;
     (square >= T::MIN_POSITIVE && square < T::INFINITY).then(|| normalized(w, x, y, z))
@@ -100,7 +101,7 @@ pub fn from_matrix<T: Real>(m: &Matrix3<T>) -> UnitQuaternion<T> {
 /// `tan(θ/2) / θ` from `θ²`: what turns a small rotation vector into the vector part of a
 /// quaternion whose scalar part is 1.
 ///
-/// A series, so that it has no pole. The angle that results is short by 1e-11 of itself at
+/// A series, so that it has no pole. The angle that results is short by 1e-12 of itself at
 /// 0.2 rad and by 1e-6 at 0.8 rad.
 #[inline(always)]
 pub fn half_tangent_ratio<T: Real>(angle_squared: T) -> T {

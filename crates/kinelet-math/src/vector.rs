@@ -9,6 +9,8 @@ pub fn norm<T: Real>(v: &Vector3<T>) -> T {
 }
 
 /// The unit vector along `v`, or `None` if its length is zero or not finite.
+///
+/// The length is squared on the way, so in `f32` it must lie between 1.1e-19 and 1.8e19.
 #[inline]
 pub fn direction<T: Real>(v: &Vector3<T>) -> Option<Vector3<T>> {
     let square = v.dot(v);
