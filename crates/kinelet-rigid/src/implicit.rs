@@ -11,17 +11,17 @@ use crate::symmetric::{Symmetric3, Symmetric6};
 /// hand. Between two dynamic bodies it is unstable. Everything is in world axes, linear part
 /// first, and only the symmetric parts of `K` and `D` count. Nothing is checked on the way in.
 ///
-/// `RigidBody` holds one of these; use it directly to step a body that you
+/// [`RigidBody`](crate::RigidBody) holds one of these; use it directly to step a body that you
 /// store yourself.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ImplicitLoad<T: Real> {
-    wrench: Wrench<T>,
+    pub(crate) wrench: Wrench<T>,
     /// How fast the other ends' motion makes `wrench` grow, per second.
-    drive: Wrench<T>,
-    stiffness: Symmetric6<T>,
-    damping: Symmetric6<T>,
+    pub(crate) drive: Wrench<T>,
+    pub(crate) stiffness: Symmetric6<T>,
+    pub(crate) damping: Symmetric6<T>,
     /// The negative part of the lever arms' stiffness; the rest is in `stiffness`.
-    softening: Option<Symmetric3<T>>,
+    pub(crate) softening: Option<Symmetric3<T>>,
 }
 
 impl<T: Real> ImplicitLoad<T> {
