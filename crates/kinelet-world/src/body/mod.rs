@@ -1,0 +1,249 @@
+//! The lean body that a world pools.
+
+mod access;
+mod definition;
+mod motion;
+
+use kinelet_math::{Cholesky, Matrix3, Pose, PrincipalAxes, Real, Twist, UnitQuaternion, Vector3};
+use kinelet_math::{Wrench, max, min, mul, rotation, sqrt};
+use kinelet_rigid::{Gyroscope, ImplicitLoad};
+use kinelet_shape::MassProperties;
+
+pub use access::{BodyMut, BodyRef};
+pub use definition::{BodyDef, BodyKind};
+
+use crate::pool::NONE;
+
+pub(crate) const fn zero<T: Real>() -> Vector3<T> {
+    Vector3::new(T::ZERO, T::ZERO, T::ZERO)
+}
+
+pub(crate) const fn identity<T: Real>() -> Matrix3<T> {
+    let (o, l) = (T::ZERO, T::ONE);
+    Matrix3::new(l, o, o, o, l, o, o, o, l)
+}
+
+/// The physical state of a body, at its centre of mass and in world axes.
+#[derive(Clone, Copy)]
+pub(crate) struct State<T: Real> {
+    pub(crate) position: Vector3<T>,
+    /// The part of the position that is too small to show in `position`.
+    pub(crate) remainder: Vector3<T>,
+    pub(crate) rotation: UnitQuaternion<T>,
+    pub(crate) velocity: Twist<T>,
+}
+
+impl<T: Real> State<T> {
+    const REST: Self = Self {
+        position: zero(),
+        remainder: zero(),
+        rotation: rotation::identity(),
+        velocity: Twist::ZERO,
+    };
+
+    /// From this centre of mass to `other`'s, accurate however far both are from the origin.
+    #[inline(always)]
+    pub(crate) fn offset_to(&self, other: &Self) -> Vector3<T> {
+        (other.position - self.position) + (other.remainder - self.remainder)
+    }
+}
+
+/// Mass properties, and what each step needs of them.
+#[derive(Clone, Copy)]
+pub(crate) struct Inertia<T: Real> {
+    pub(crate) given: MassProperties<T>,
+    pub(crate) principal: PrincipalAxes<T>,
+    /// Whether the principal axes are the body's own.
+    aligned: bool,
+    /// Whether the three moments are equal.
+    spherical: bool,
+    gyroscope: Gyroscope<T>,
+    /// `1/√m`, and `1/√I` for each principal moment.
+    roots: (T, Vector3<T>),
+    /// The diagonal, m, of the box that has this mass and inertia.
+    pub(crate) size: T,
+}
+
+impl<T: Real> Inertia<T> {
+    /// For a body that no force moves, whose centre of mass is its frame's origin.
+    const IMMOVABLE: Self = Self {
+        given: MassProperties::UNIT,
+        principal: PrincipalAxes { values: zero(), axes: identity() },
+        aligned: true,
+        spherical: true,
+        gyroscope: Gyroscope::SPHERICAL,
+        roots: (T::ZERO, zero()),
+        size: T::ZERO,
+    };
+
+    fn new(given: &MassProperties<T>) -> Self {
+        let mut principal = PrincipalAxes::new(&given.inertia());
+        let trace = principal.values.x + principal.values.y + principal.values.z;
+        // Rounding can leave the least moment of a turned needle at or below zero.
+        principal.values = principal.values.map(|moment| {
+            if moment > T::ZERO { moment } else { max(trace * T::EPSILON, T::MIN_POSITIVE) }
+        });
+        let [[a, b, c]] = principal.values.data.0;
+        let spread = max(a, max(b, c)) - min(a, min(b, c));
+        let spherical = spread <= trace * T::EPSILON * T::TWO;
+        Self {
+            given: *given,
+            principal,
+            aligned: principal.axes == identity(),
+            spherical,
+            gyroscope: Gyroscope::new(&principal.values),
+            roots: (T::ONE / sqrt(given.mass()), principal.values.map(|i| T::ONE / sqrt(i))),
+            size: sqrt(T::of(6.0) * trace / given.mass()),
+        }
+    }
+}
+
+/// The 6×6 matrices of a body that has a stiffness or damping in this substep.
+#[derive(Clone, Copy)]
+pub(crate) struct Implicit<T: Real> {
+    pub(crate) load: ImplicitLoad<T>,
+    factors: Option<Cholesky<T, 6>>,
+}
+
+impl<T: Real> Implicit<T> {
+    pub(crate) const BLANK: Self = Self { load: ImplicitLoad::ZERO, factors: None };
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Body<T: Real> {
+    /// The state at the start of the substep.
+    pub(crate) now: State<T>,
+    /// The state predicted for its end. Equal to `now` until the solver runs.
+    pub(crate) next: State<T>,
+    /// `next.rotation` as a matrix.
+    pub(crate) axes: Matrix3<T>,
+    /// The velocity that the substep would give without constraints.
+    pub(crate) free: Twist<T>,
+    /// `S`, where `S Sᵀ` is the inverse mass in this substep: its linear and its angular block.
+    pub(crate) root: (T, Matrix3<T>),
+    /// The caller's load for the coming step, about the centre of mass.
+    pub(crate) applied: Wrench<T>,
+    /// The load of springs, joint inputs and components in this substep.
+    pub(crate) load: Wrench<T>,
+    pub(crate) kind: BodyKind,
+    pub(crate) feels_gravity: bool,
+    /// Whether a kinematic body has been sent to `target` for the coming step.
+    pub(crate) aimed: bool,
+    /// Whether a kinematic body's velocity is only what took it to its last target.
+    pub(crate) arrived: bool,
+    pub(crate) linear_damping: T,
+    pub(crate) angular_damping: T,
+    /// Its place in the pool of 6×6 matrices, in this substep.
+    pub(crate) implicit: u32,
+    /// The number of joints on it.
+    pub(crate) joints: u32,
+    /// The highest joint block that acts on it.
+    pub(crate) last_block: u32,
+    /// Scratch for ordering the joints.
+    pub(crate) first_joint: u32,
+    pub(crate) queued: u32,
+    pub(crate) inertia: Inertia<T>,
+    /// The state at the start of the step, to which a fault returns.
+    pub(crate) good: State<T>,
+    pub(crate) target: Pose<T>,
+}
+
+impl<T: Real> Body<T> {
+    pub(crate) const GROUND: Self = Self {
+        now: State::REST,
+        next: State::REST,
+        axes: identity(),
+        free: Twist::ZERO,
+        root: (T::ZERO, identity()),
+        applied: Wrench::ZERO,
+        load: Wrench::ZERO,
+        kind: BodyKind::Fixed,
+        feels_gravity: false,
+        aimed: false,
+        arrived: false,
+        linear_damping: T::ZERO,
+        angular_damping: T::ZERO,
+        implicit: NONE,
+        joints: 0,
+        last_block: NONE,
+        first_joint: NONE,
+        queued: NONE,
+        inertia: Inertia::IMMOVABLE,
+        good: State::REST,
+        target: Pose::IDENTITY,
+    };
+
+    #[inline(always)]
+    pub(crate) fn is_dynamic(&self) -> bool {
+        self.kind == BodyKind::Dynamic
+    }
+
+    /// The centre of mass in the body frame.
+    #[inline(always)]
+    pub(crate) fn center(&self) -> Vector3<T> {
+        self.inertia.given.center_of_mass()
+    }
+
+    /// From the centre of mass to a point of the body frame, in world axes.
+    #[inline(always)]
+    pub(crate) fn lever(&self, point: &Vector3<T>) -> Vector3<T> {
+        mul(&self.axes, &(point - self.center()))
+    }
+
+    /// The pose of the body frame.
+    #[inline]
+    pub(crate) fn pose(&self) -> Pose<T> {
+        Pose::new(self.next.position - mul(&self.axes, &self.center()), self.next.rotation)
+    }
+
+    /// Puts the body frame at `pose`, keeping the velocity.
+    pub(crate) fn place(&mut self, pose: &Pose<T>) {
+        let center = mul(&rotation::to_matrix(&pose.rotation), &self.center());
+        let (position, rotation) = (pose.position + center, pose.rotation);
+        self.set_state(&State { position, remainder: zero(), rotation, ..self.now });
+    }
+
+    pub(crate) fn set_state(&mut self, state: &State<T>) {
+        (self.now, self.next) = (*state, *state);
+        self.axes = rotation::to_matrix(&state.rotation);
+    }
+
+    pub(crate) fn set_velocity(&mut self, velocity: &Twist<T>) {
+        (self.now.velocity, self.next.velocity) = (*velocity, *velocity);
+    }
+
+    /// Forgets the inputs that last one step.
+    pub(crate) fn drop_inputs(&mut self) {
+        (self.applied, self.load) = (Wrench::ZERO, Wrench::ZERO);
+        (self.aimed, self.implicit) = (false, NONE);
+    }
+
+    /// The principal axes in world axes.
+    #[inline(always)]
+    pub(crate) fn principal_axes(&self) -> Matrix3<T> {
+        if self.inertia.aligned {
+            return self.axes;
+        }
+        let column = |axis: [T; 3]| mul(&self.axes, &axis.into()).data.0[0];
+        let [x, y, z] = self.inertia.principal.axes.data.0;
+        [column(x), column(y), column(z)].into()
+    }
+
+    /// An upper bound on the speed, m/s, that a unit impulse gives a point `reach` metres from
+    /// the centre of mass.
+    pub(crate) fn greatest_inverse_mass(&self, reach_squared: T) -> T {
+        let (linear, angular) = self.inertia.roots;
+        let angular = max(angular.x, max(angular.y, angular.z));
+        linear * linear + angular * angular * reach_squared
+    }
+}
+
+impl<T: Real> Body<T> {
+    /// Adds to this substep's load, if forces move the body.
+    #[inline(always)]
+    pub(crate) fn add_load(&mut self, wrench: &Wrench<T>) {
+        if self.is_dynamic() {
+            self.load += *wrench;
+        }
+    }
+}

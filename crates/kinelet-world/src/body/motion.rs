@@ -1,0 +1,213 @@
+//! A body's part in a substep: forces to a free velocity, and a velocity to a pose.
+//!
+//! The solver works in *scaled* velocities. With `S Sᵀ` the body's inverse mass, a row `J` is kept
+//! as `B = J S`, impulses gather in `u += Bᵀ λ`, and the velocity is `v_free + S u`. One copy of
+//! each row then serves both to read a velocity and to change it.
+
+use kinelet_math::{Matrix3, Real, Twist, Vector3, Wrench};
+use kinelet_math::{add_compensated, mul, rotation, sqrt, transpose_mul};
+
+use super::{Body, Implicit, zero};
+
+/// The square of the turn, rad, up to which a substep is accurate.
+const SMALL_TURN_SQUARED: f64 = 1.0;
+/// The square of the turn, rad, up to which a joint can count whole turns.
+const COUNTABLE_TURN_SQUARED: f64 = 9.0;
+
+impl<T: Real> Body<T> {
+    /// Turns the loads on a dynamic body into `free` and `root`, and clears `load`.
+    #[inline(always)]
+    pub(crate) fn accelerate(&mut self, implicit: &mut [Implicit<T>], gravity: &Vector3<T>, h: T) {
+        let axes = self.principal_axes();
+        let mut velocity = self.now.velocity;
+        if !self.inertia.spherical {
+            let gyroscope = &self.inertia.gyroscope;
+            let spin = transpose_mul(&axes, &velocity.angular);
+            // A jointed body ends each substep at its midpoint velocity, the one that obeys its
+            // joints, and so owes the second half of the last substep's gyroscopic change.
+            let change = if self.joints > 0 {
+                let owed = gyroscope.second_half(&spin, h);
+                owed + gyroscope.first_half(&(spin + owed), h)
+            } else {
+                gyroscope.first_half(&spin, h)
+            };
+            velocity.angular += mul(&axes, &change);
+        }
+        let mut load = self.applied + self.load;
+        self.load = Wrench::ZERO;
+        let gravity = if self.feels_gravity { *gravity } else { zero() };
+
+        if let Some(implicit) = implicit.get_mut(self.implicit as usize) {
+            load.force += gravity * self.inertia.given.mass();
+            self.free = self.accelerate_implicitly(implicit, &axes, &velocity, &load, h);
+            return;
+        }
+        let (mut linear, mut angular) = self.inertia.roots;
+        if self.linear_damping + self.angular_damping > T::ZERO {
+            // Damping is implicit, `(M + h D) Δv = h (f − D v)`, for constraints as for forces.
+            let mass = self.inertia.given.mass();
+            linear = T::ONE / sqrt(mass + h * self.linear_damping);
+            let moments = self.inertia.principal.values;
+            angular = moments.map(|moment| T::ONE / sqrt(moment + h * self.angular_damping));
+            load.force -= (velocity.linear + gravity * h) * self.linear_damping;
+            load.torque -= velocity.angular * self.angular_damping;
+        }
+        let root = scale_columns(&axes, &angular);
+        velocity.linear += (gravity + load.force * (linear * linear)) * h;
+        if load.torque != zero() {
+            velocity.angular += mul(&root, &(transpose_mul(&root, &load.torque) * h));
+        }
+        self.root = (linear, root);
+        self.free = velocity;
+    }
+
+    #[inline(never)]
+    fn accelerate_implicitly(
+        &self,
+        implicit: &mut Implicit<T>,
+        axes: &Matrix3<T>,
+        velocity: &Twist<T>,
+        load: &Wrench<T>,
+        h: T,
+    ) -> Twist<T> {
+        let mass = self.inertia.given.mass() + h * self.linear_damping;
+        let moments = self.inertia.principal.values.map(|i| i + h * self.angular_damping);
+        let weighted = scale_columns(axes, &moments);
+        let [x, y, z] = axes.data.0;
+        let column = |k: usize| mul(&weighted, &Vector3::new(x[k], y[k], z[k])).data.0[0];
+        let inertia = Matrix3::from([column(0), column(1), column(2)]);
+        let load = Wrench {
+            force: load.force - velocity.linear * self.linear_damping,
+            torque: load.torque - velocity.angular * self.angular_damping,
+        };
+        if let Some((factors, change)) = implicit.load.solve(mass, &inertia, velocity, &load, h) {
+            implicit.factors = Some(factors);
+            return *velocity + change;
+        }
+        // No step exists. The check at the end of the substep turns this into a fault.
+        Twist::from_array([T::INFINITY; 6])
+    }
+
+    /// `Sᵀ w`: the scaled row of a Jacobian.
+    #[inline(always)]
+    pub(crate) fn scale(&self, implicit: &[Implicit<T>], row: &Wrench<T>) -> [T; 6] {
+        match implicit.get(self.implicit as usize) {
+            Some(implicit) => implicit.scale(row),
+            None => Wrench::new(row.force * self.root.0, transpose_mul(&self.root.1, &row.torque))
+                .to_array(),
+        }
+    }
+
+    /// `v_free + S u`.
+    #[inline(always)]
+    pub(crate) fn velocity_after(&self, implicit: &[Implicit<T>], change: &[T; 6]) -> Twist<T> {
+        self.free
+            + match implicit.get(self.implicit as usize) {
+                Some(implicit) => implicit.unscale(change),
+                None => {
+                    let change = Twist::from_array(*change);
+                    Twist::new(change.linear * self.root.0, mul(&self.root.1, &change.angular))
+                }
+            }
+    }
+
+    /// Sets `next` to where `velocity` takes the body in `h` seconds.
+    #[inline(always)]
+    pub(crate) fn predict(&mut self, velocity: &Twist<T>, h: T) {
+        let (now, next) = (&self.now, &mut self.next);
+        next.velocity = *velocity;
+        let axis = |k: usize| {
+            let moved = velocity.linear.data.0[0][k] * h;
+            add_compensated(now.position.data.0[0][k], now.remainder.data.0[0][k], moved)
+        };
+        let (x, y, z) = (axis(0), axis(1), axis(2));
+        next.position = Vector3::new(x.0, y.0, z.0);
+        next.remainder = Vector3::new(x.1, y.1, z.1);
+        let turn = velocity.angular * h;
+        next.rotation = if turn.dot(&turn) > T::of(SMALL_TURN_SQUARED) {
+            turn_far(&now.rotation, &turn)
+        } else {
+            rotation::advance(&now.rotation, &turn)
+        };
+        self.axes = rotation::to_matrix(&next.rotation);
+    }
+
+    /// Whether `next` is further round from `now` than the step can follow.
+    #[inline(always)]
+    pub(crate) fn spins_too_fast(&self, h: T) -> bool {
+        let spin = &self.next.velocity.angular;
+        let turn_squared = spin.dot(spin) * h * h;
+        turn_squared > T::of(SMALL_TURN_SQUARED)
+            && (!self.inertia.spherical
+                || self.joints > 0 && turn_squared > T::of(COUNTABLE_TURN_SQUARED))
+    }
+
+    /// Completes the gyroscopic change and makes `next` the state. False if it is not finite.
+    #[inline(always)]
+    pub(crate) fn commit(&mut self, h: T) -> bool {
+        if !self.inertia.spherical && self.joints == 0 {
+            let axes = self.principal_axes();
+            let spin = transpose_mul(&axes, &self.next.velocity.angular);
+            self.next.velocity.angular += mul(&axes, &self.inertia.gyroscope.second_half(&spin, h));
+        }
+        self.now = self.next;
+        // Whatever else is not finite shows in one of these.
+        let sum = self.now.position + self.now.velocity.linear + self.now.velocity.angular;
+        (sum.x + sum.y + sum.z + self.now.rotation.coords.w) * T::ZERO == T::ZERO
+    }
+
+    /// Gives a kinematic body its velocity for a step of `duration` seconds.
+    pub(crate) fn aim(&mut self, duration: T) {
+        if self.aimed {
+            let turn = rotation::to_vector(&(self.target.rotation * self.now.rotation.inverse()));
+            let travel = (self.target.position - self.now.position) - self.now.remainder;
+            self.set_velocity(&Twist::new(travel / duration, turn / duration));
+        } else if self.arrived {
+            self.set_velocity(&Twist::ZERO);
+        }
+        self.free = self.now.velocity;
+    }
+
+    /// Ends a kinematic body's step exactly at its target, if it had one.
+    pub(crate) fn arrive(&mut self) {
+        self.arrived = self.aimed;
+        if self.aimed {
+            self.aimed = false;
+            self.place(&{ self.target });
+        }
+    }
+}
+
+impl<T: Real> Implicit<T> {
+    #[inline(never)]
+    fn scale(&self, row: &Wrench<T>) -> [T; 6] {
+        match &self.factors {
+            Some(factors) => factors.solve_lower(&row.to_vector()).data.0[0],
+            None => [T::ZERO; 6],
+        }
+    }
+
+    #[inline(never)]
+    fn unscale(&self, change: &[T; 6]) -> Twist<T> {
+        match &self.factors {
+            Some(factors) => Twist::from_vector(&factors.solve_upper(&(*change).into())),
+            None => Twist::ZERO,
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn turn_far<T: Real>(
+    from: &kinelet_math::UnitQuaternion<T>,
+    turn: &Vector3<T>,
+) -> kinelet_math::UnitQuaternion<T> {
+    rotation::advance(&(rotation::from_vector(turn) * from), &zero())
+}
+
+#[inline(always)]
+fn scale_columns<T: Real>(matrix: &Matrix3<T>, by: &Vector3<T>) -> Matrix3<T> {
+    let scaled = |column: [T; 3], k: T| [column[0] * k, column[1] * k, column[2] * k];
+    let [x, y, z] = matrix.data.0;
+    [scaled(x, by.x), scaled(y, by.y), scaled(z, by.z)].into()
+}

@@ -1,0 +1,174 @@
+//! How much a world can hold, and the memory that takes.
+
+use core::fmt;
+
+use kinelet_math::Real;
+use kinelet_state::Arena;
+
+use crate::body::{Body, Implicit};
+use crate::joint::Joint;
+use crate::pool::Slots;
+use crate::solve::{Factors, Rows};
+use crate::spring::Spring;
+
+macro_rules! pools {
+    ($($(#[$doc:meta])* $name:ident $text:literal,)*) => {
+        /// One of the fixed-size pools that a world cuts from its memory.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+        #[non_exhaustive]
+        pub enum Pool {
+            $($(#[$doc])* $name,)*
+        }
+
+        impl Pool {
+            /// Every pool.
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+        }
+
+        impl fmt::Display for Pool {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(match self {
+                    $(Self::$name => $text,)*
+                })
+            }
+        }
+    };
+}
+
+pools! {
+    /// See [`Capacity::bodies`].
+    Bodies "bodies",
+    /// See [`Capacity::joints`].
+    Joints "joints",
+    /// See [`Capacity::springs`].
+    Springs "springs",
+    /// See [`Capacity::lent_rows`].
+    LentRows "lent rows",
+    /// See [`Capacity::implicit_bodies`].
+    ImplicitBodies "implicit bodies",
+    /// See [`Capacity::auxiliary_variables`].
+    AuxiliaryVariables "auxiliary variables",
+    /// Groups of three joint rows: one for a ball or distance joint, none for a gear, two
+    /// for the others. By default two for each joint.
+    JointBlocks "joint blocks",
+    /// The 3×3 blocks of the joint solver's factors, whose count depends on the topology: 56 for
+    /// twelve hinges in a chain, 276 for twelve on one hub. By default enough for any twelve
+    /// joints, and for more as long as few share a body.
+    FactorBlocks "factor blocks",
+    /// The rows of limits, motors, dry friction, gears and stiff springs. By default enough for
+    /// every joint and spring.
+    Rows "rows",
+    /// The share of a row that acts on one body. By default enough for every row.
+    RowParts "row parts",
+    /// The share of a row that acts through one joint block. By default enough for mechanisms of
+    /// up to 64 joints.
+    RowCouplings "row couplings",
+}
+
+/// No pool is larger, which keeps every index within 31 bits.
+const LARGEST: usize = (1 << 30) - 1;
+const UNSET: u32 = u32::MAX;
+
+/// The sizes of a world's pools.
+///
+/// Set the counts of what you will add. The solver's own pools then get defaults that suit most
+/// mechanisms. If one is too small, adding fails with the size needed, to pass to
+/// [`with`](Self::with). To spend no more than a finished world needs, see
+/// [`World::capacity_needed`](crate::World::capacity_needed).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Capacity {
+    sizes: [u32; Pool::ALL.len()],
+}
+
+impl Capacity {
+    /// Room for nothing.
+    pub const fn new() -> Self {
+        Self { sizes: [UNSET; Pool::ALL.len()] }
+    }
+
+    /// Room for `count` bodies, not counting [`BodyHandle::WORLD`](crate::BodyHandle::WORLD).
+    pub const fn bodies(self, count: usize) -> Self {
+        self.with(Pool::Bodies, count)
+    }
+
+    /// Room for `count` joints.
+    pub const fn joints(self, count: usize) -> Self {
+        self.with(Pool::Joints, count)
+    }
+
+    /// Room for `count` springs.
+    pub const fn springs(self, count: usize) -> Self {
+        self.with(Pool::Springs, count)
+    }
+
+    /// Room for the rows that lent components add in one substep.
+    pub const fn lent_rows(self, count: usize) -> Self {
+        self.with(Pool::LentRows, count)
+    }
+
+    /// Room for the bodies that lent components give a stiffness or damping in one substep.
+    pub const fn implicit_bodies(self, count: usize) -> Self {
+        self.with(Pool::ImplicitBodies, count)
+    }
+
+    /// Room to advance the auxiliary variables of lent components.
+    pub const fn auxiliary_variables(self, count: usize) -> Self {
+        self.with(Pool::AuxiliaryVariables, count)
+    }
+
+    /// Sets the size of any pool.
+    pub const fn with(mut self, pool: Pool, size: usize) -> Self {
+        self.sizes[pool as usize] = smaller(size, LARGEST) as u32;
+        self
+    }
+
+    /// The size of a pool: as set, or its default.
+    pub const fn size(&self, pool: Pool) -> usize {
+        if self.sizes[pool as usize] != UNSET {
+            return self.sizes[pool as usize] as usize;
+        }
+        let joints = self.given(Pool::Joints);
+        // The distinct two-body Jacobians; the rows of one hinge or slider share theirs.
+        let jacobians =
+            (2 * joints + self.given(Pool::LentRows)).saturating_add(3 * self.given(Pool::Springs));
+        let default = match pool {
+            Pool::JointBlocks => 2 * joints,
+            Pool::FactorBlocks => joints.saturating_mul(smaller(2 * joints, 24)),
+            Pool::Rows => (4 * joints).saturating_add(3 * self.given(Pool::Springs)),
+            Pool::RowParts => jacobians.saturating_mul(2),
+            Pool::RowCouplings => (jacobians - joints).saturating_mul(smaller(2 * joints, 128)),
+            _ => 0,
+        };
+        smaller(default, LARGEST)
+    }
+
+    const fn given(&self, pool: Pool) -> usize {
+        match self.sizes[pool as usize] {
+            UNSET => 0,
+            size => size as usize,
+        }
+    }
+
+    /// The number of [`Word`](kinelet_state::Word)s that a `World<T>` of this capacity needs.
+    /// It differs between targets and releases, so always ask.
+    pub const fn words<T: Real>(&self) -> usize {
+        Slots::<Body<T>>::words(self.size(Pool::Bodies) + 1)
+            .saturating_add(Slots::<Joint<T>>::words(self.size(Pool::Joints)))
+            .saturating_add(Slots::<Spring<T>>::words(self.size(Pool::Springs)))
+            .saturating_add(Arena::words::<Implicit<T>>(self.size(Pool::ImplicitBodies)))
+            .saturating_add(Arena::words::<T>(2 * self.size(Pool::AuxiliaryVariables)))
+            .saturating_add(Factors::<T>::words(self))
+            .saturating_add(Rows::<T>::words(self))
+    }
+}
+
+impl Default for Capacity {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+pub(crate) const fn smaller(a: usize, b: usize) -> usize {
+    if a < b { a } else { b }
+}

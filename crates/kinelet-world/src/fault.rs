@@ -1,0 +1,96 @@
+//! Why a step failed.
+
+use core::fmt;
+
+use kinelet_state::StateError;
+
+use crate::{BodyHandle, Error, JointHandle};
+
+/// A step that failed.
+///
+/// Bodies, joints and the clock stay at the last good step. Further steps do nothing and return
+/// the same fault until [`World::clear_fault`](crate::World::clear_fault). Lent components are
+/// the caller's, and are not wound back.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Fault {
+    /// A body's state would have become NaN or infinite.
+    #[non_exhaustive]
+    NotFinite {
+        /// The first such body.
+        body: BodyHandle,
+    },
+    /// A body would have turned too far in one substep for its motion to be right: one radian,
+    /// or three for a jointed body with equal moments. A free body with equal moments has no limit.
+    #[non_exhaustive]
+    Spin {
+        /// The first such body.
+        body: BodyHandle,
+    },
+    /// A joint stayed open by more than [`Settings::gap_limit`](crate::Settings::gap_limit).
+    #[non_exhaustive]
+    Gap {
+        /// The first such joint.
+        joint: JointHandle,
+        /// Its error, m, with any misalignment counted as an arc at the bodies' size.
+        gap: f32,
+        /// The most allowed, m.
+        limit: f32,
+    },
+    /// The world refused a force or row of a lent component.
+    Component(Error),
+    /// A lent component's state could not be advanced.
+    ComponentState(StateError),
+}
+
+impl Fault {
+    /// The body at fault, if it is one.
+    pub const fn body(&self) -> Option<BodyHandle> {
+        match *self {
+            Self::NotFinite { body } | Self::Spin { body } => Some(body),
+            _ => None,
+        }
+    }
+
+    /// The joint at fault, if it is one.
+    pub const fn joint(&self) -> Option<JointHandle> {
+        match *self {
+            Self::Gap { joint, .. } => Some(joint),
+            _ => None,
+        }
+    }
+
+    /// What happened and what to try, without the body or joint: for a caller that has names.
+    pub fn explanation(&self) -> impl fmt::Display + '_ {
+        fmt::from_fn(move |f| match self {
+            Self::NotFinite { .. } => f.write_str(
+                "its state is no longer finite; check the forces on it, or use more substeps",
+            ),
+            Self::Spin { .. } => {
+                f.write_str("it turns too far in one substep; use more substeps or a shorter step")
+            }
+            Self::Gap { gap, limit, .. } => write!(
+                f,
+                "it is open by {gap:.2e} m, over the limit of {limit:.2e} m; use more substeps, \
+                 or look for joints that contradict each other"
+            ),
+            Self::Component(error) => write!(f, "a lent component was refused: {error}"),
+            Self::ComponentState(error) => write!(f, "a lent component's state failed: {error}"),
+        })
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(body) = self.body() {
+            write!(f, "{body}: ")?;
+        }
+        if let Some(joint) = self.joint() {
+            write!(f, "{joint}: ")?;
+        }
+        write!(f, "{}", self.explanation())
+    }
+}
+
+impl core::error::Error for Fault {}

@@ -1,0 +1,78 @@
+//! A fixed ratio between the coordinates of two hinges or sliders.
+
+use kinelet_math::{Real, Wrench};
+
+use super::{Coordinate, Detail, Joint};
+use crate::World;
+
+/// Holds `weights[0] × first + weights[1] × second` constant, where `weights[1]` is positive.
+#[derive(Clone, Copy)]
+pub(super) struct Gear<T> {
+    pub(super) joints: [u32; 2],
+    pub(super) weights: [T; 2],
+}
+
+impl<T: Real> Gear<T> {
+    /// The weighted sum of two travels. The whole turns are combined in `f64`, where the products
+    /// of tooth counts are exact, so the sum is as precise after a year as at the start.
+    fn combine(&self, [first, second]: [&Coordinate<T>; 2]) -> Coordinate<T> {
+        let [p, q] = self.weights;
+        let turns = p.as_f64() * first.turns() as f64 + q.as_f64() * second.turns() as f64;
+        let whole = turns as i64;
+        let rest = T::of(turns - whole as f64) * T::TAU + p * first.rest() + q * second.rest();
+        Coordinate::from_turns(whole, rest)
+    }
+}
+
+impl<T: Real> Joint<T> {
+    /// How far a gear's second joint is ahead of where the first puts it, rad or m.
+    pub(super) fn mesh_error(&self, gear: &Gear<T>) -> T {
+        self.now.travel.since(&self.now.held_at) / gear.weights[1]
+    }
+}
+
+impl<T: Real> World<'_, T> {
+    pub(super) fn gear_travel(&self, gear: &Gear<T>) -> Option<Coordinate<T>> {
+        let [first, second] = self.joints.pair(gear.joints)?;
+        let first = first.travel(self.bodies.pair(first.bodies)?);
+        let second = second.travel(self.bodies.pair(second.bodies)?);
+        Some(gear.combine([&first, &second]))
+    }
+
+    /// The loads of a unit force on the second joint, and its reaction through the first.
+    pub(super) fn gear_sides(&self, gear: &Gear<T>) -> Option<[(u32, Wrench<T>); 4]> {
+        let [first, second] = self.joints.pair(gear.joints)?;
+        let [a, b] = first.axis_sides(self.bodies.pair(first.bodies)?);
+        let [c, d] = second.axis_sides(self.bodies.pair(second.bodies)?);
+        let ratio = gear.weights[0] / gear.weights[1];
+        Some([(a.0, a.1 * ratio), (b.0, b.1 * ratio), c, d])
+    }
+
+    /// Whether both of a gear's joints still act.
+    pub(super) fn gear_is_engaged(&self, gear: &Gear<T>) -> bool {
+        self.joints.pair(gear.joints).is_some_and(|[a, b]| a.is_active() && b.is_active())
+    }
+
+    /// Brings every gear's travel up to date with its joints'. One that does not act meshes
+    /// afresh, so that it can take up again without a jump.
+    #[inline(never)]
+    pub(super) fn measure_gears(&mut self) {
+        for index in 0..self.joints.extent() {
+            let Some(&Joint { detail: Detail::Gear(gear), .. }) = self.joints.live(index) else {
+                continue;
+            };
+            let Some([first, second]) = self.joints.pair(gear.joints) else { continue };
+            let travel = gear.combine([&first.now.travel, &second.now.travel]);
+            let scale = second.metres_per_unit();
+            let engaged = self.gear_is_engaged(&gear);
+            let Some(joint) = self.joints.at_mut(index) else { continue };
+            joint.now.travel = travel;
+            if !(engaged && joint.is_active()) {
+                joint.now.held_at = travel;
+                joint.release();
+            }
+            let error = joint.mesh_error(&gear) * scale;
+            joint.error_squared = error * error;
+        }
+    }
+}

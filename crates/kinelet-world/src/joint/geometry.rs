@@ -1,0 +1,168 @@
+//! Each kind's rows and errors, from the poses of its bodies.
+//!
+//! A joint has up to three linear rows and three angular ones. A kind that needs fewer leaves the
+//! rest zero, and a hinge or slider keeps its free axis last, where damping can use it.
+
+use kinelet_math::{Real, Vector3, Wrench, atan2, direction, mul, norm};
+
+use super::{Coordinate, Detail, Joint, JointKind};
+use crate::body::{Body, zero};
+
+/// The directions, in world axes, in which a joint's rows push on `b`.
+pub(crate) struct Directions<T: Real> {
+    /// From each centre of mass to where the linear rows act.
+    pub(crate) levers: [Vector3<T>; 2],
+    /// `None` for the world's own three axes.
+    pub(crate) linear: Option<[Vector3<T>; 3]>,
+    pub(crate) angular: [Vector3<T>; 3],
+}
+
+impl<T: Real> Directions<T> {
+    /// The loads on the two bodies of a unit force in one of the six rows.
+    pub(crate) fn row(&self, index: usize) -> [Wrench<T>; 2] {
+        if let Some(about) = index.checked_sub(3).and_then(|k| self.angular.get(k)) {
+            return [Wrench::new(zero(), -about), Wrench::new(zero(), *about)];
+        }
+        let rows = self.linear.unwrap_or_else(|| [Vector3::x(), Vector3::y(), Vector3::z()]);
+        let along = rows.get(index).copied().unwrap_or(zero());
+        let [a, b] = self.levers;
+        [-Wrench::new(along, a.cross(&along)), Wrench::new(along, b.cross(&along))]
+    }
+
+    /// The force, and the torque about `b`'s anchor, of the rows' forces.
+    pub(super) fn load(&self, [linear, angular]: &[[T; 3]; 2]) -> Wrench<T> {
+        let sum = |[u, v, n]: &[Vector3<T>; 3], by: &[T; 3]| u * by[0] + v * by[1] + n * by[2];
+        let force = self.linear.as_ref().map_or((*linear).into(), |rows| sum(rows, linear));
+        Wrench::new(force, sum(&self.angular, angular))
+    }
+}
+
+impl<T: Real> Joint<T> {
+    /// Column `K` of one side's frame, in world axes.
+    #[inline(always)]
+    fn axis<const SIDE: usize, const K: usize>(&self, bodies: [&Body<T>; 2]) -> Vector3<T> {
+        mul(&bodies[SIDE].axes, &self.frames[SIDE].data.0[K].into())
+    }
+
+    #[inline(always)]
+    fn levers(&self, [a, b]: [&Body<T>; 2]) -> [Vector3<T>; 2] {
+        [a.lever(&self.anchors[0]), b.lever(&self.anchors[1])]
+    }
+
+    /// From `a`'s anchor to `b`'s.
+    #[inline(always)]
+    fn separation(&self, [a, b]: [&Body<T>; 2], levers: &[Vector3<T>; 2]) -> Vector3<T> {
+        let coarse = b.next.position - a.next.position;
+        let fine = b.next.remainder - a.next.remainder;
+        // The ground's lever can be long; cancel it against the positions before it rounds.
+        if a.is_dynamic() {
+            (coarse + levers[1]) + (fine - levers[0])
+        } else {
+            (coarse - levers[0]) + (fine + levers[1])
+        }
+    }
+
+    /// The rows that hold the joint. The free axis of a hinge or slider is among them if `damped`.
+    #[inline(always)]
+    pub(crate) fn directions(&self, bodies: [&Body<T>; 2], damped: bool) -> Directions<T> {
+        let mut levers = self.levers(bodies);
+        let o = zero();
+        if self.kind == JointKind::Ball {
+            return Directions { levers, linear: None, angular: [o; 3] };
+        }
+        let (u, v) = (self.axis::<0, 0>(bodies), self.axis::<0, 1>(bodies));
+        let n = u.cross(&v);
+        let free = if damped { n } else { o };
+        let (linear, angular) = match self.kind {
+            JointKind::Fixed => (None, [u, v, n]),
+            JointKind::Hinge => (None, [u, v, free]),
+            JointKind::Universal => (None, [o, o, u.cross(&self.axis::<1, 1>(bodies))]),
+            kind => {
+                // These slide, so their forces act at `b`'s anchor, on both bodies.
+                let separation = self.separation(bodies, &levers);
+                levers[0] += separation;
+                match kind {
+                    JointKind::Slider => (Some([u, v, free]), [u, v, n]),
+                    JointKind::Cylindrical => (Some([u, v, o]), [u, v, o]),
+                    JointKind::Planar => (Some([o, o, n]), [u, v, o]),
+                    _ => (Some([direction(&separation).unwrap_or(u), o, o]), [o; 3]),
+                }
+            }
+        };
+        Directions { levers, linear, angular }
+    }
+
+    /// The errors of the linear rows (m) and the angular rows (rad), and whether the bodies are
+    /// more than a quarter turn out, where the angular errors shrink again.
+    #[inline(always)]
+    pub(crate) fn errors(&self, bodies: [&Body<T>; 2]) -> ([Vector3<T>; 2], bool) {
+        let d = self.separation(bodies, &self.levers(bodies));
+        let o = T::ZERO;
+        if self.kind == JointKind::Ball {
+            return ([d, zero()], false);
+        }
+        if let Detail::Length(length) = self.detail {
+            return ([Vector3::new(norm(&d) - length, o, o), zero()], false);
+        }
+        let u = self.axis::<0, 0>(bodies);
+        if self.kind == JointKind::Universal {
+            return ([d, Vector3::new(o, o, -u.dot(&self.axis::<1, 1>(bodies)))], false);
+        }
+        let (v, other_n) = (self.axis::<0, 1>(bodies), self.axis::<1, 2>(bodies));
+        let n = u.cross(&v);
+        let mut angular = Vector3::new(-other_n.dot(&v), other_n.dot(&u), o);
+        let mut flipped = other_n.dot(&n) < o;
+        if matches!(self.kind, JointKind::Fixed | JointKind::Slider) {
+            let other_u = self.axis::<1, 0>(bodies);
+            angular.z = other_u.dot(&v);
+            flipped |= other_u.dot(&u) < o;
+        }
+        let linear = match self.kind {
+            JointKind::Slider | JointKind::Cylindrical => Vector3::new(d.dot(&u), d.dot(&v), o),
+            JointKind::Planar => Vector3::new(o, o, d.dot(&n)),
+            _ => d,
+        };
+        ([linear, angular], flipped)
+    }
+
+    /// A hinge's or slider's travel at the bodies' present poses.
+    #[inline]
+    pub(super) fn travel(&self, bodies: [&Body<T>; 2]) -> Coordinate<T> {
+        if self.kind == JointKind::Slider {
+            let separation = self.separation(bodies, &self.levers(bodies));
+            return separation.dot(&self.axis::<0, 2>(bodies)).into();
+        }
+        let other_u = self.axis::<1, 0>(bodies);
+        let (u, v) = (self.axis::<0, 0>(bodies), self.axis::<0, 1>(bodies));
+        self.now.travel.turned_to(atan2(other_u.dot(&v), other_u.dot(&u)))
+    }
+
+    /// The loads on both bodies of a unit force along a hinge's or slider's free axis.
+    #[inline(never)]
+    pub(super) fn axis_sides(&self, bodies: [&Body<T>; 2]) -> [(u32, Wrench<T>); 2] {
+        let [a, b] = self.directions(bodies, true).row(3 * self.free_block() + 2);
+        [(self.bodies[0], a), (self.bodies[1], b)]
+    }
+
+    /// The block whose last row is a hinge's or slider's free axis.
+    #[inline(always)]
+    pub(super) fn free_block(&self) -> usize {
+        usize::from(self.kind == JointKind::Hinge)
+    }
+
+    /// What turns a hinge's or slider's coordinate into a length.
+    #[inline]
+    pub(super) fn metres_per_unit(&self) -> T {
+        if self.kind == JointKind::Hinge { self.size } else { T::ONE }
+    }
+
+    /// The load on `b` that holds the joint together and within its limits.
+    #[inline(never)]
+    pub(super) fn reaction(&self, bodies: [&Body<T>; 2]) -> Wrench<T> {
+        let mut forces = self.now.forces;
+        if self.drive().is_some() {
+            forces[self.free_block()][2] = self.now.drive_forces[0] + self.now.drive_forces[1];
+        }
+        self.directions(bodies, true).load(&forces)
+    }
+}

@@ -1,0 +1,143 @@
+//! Joints: what they hold, how they are driven, and what they report.
+
+mod access;
+mod coordinate;
+mod definition;
+mod drive;
+mod gear;
+mod geometry;
+mod stages;
+mod topology;
+
+use kinelet_math::{Matrix3, Real, Vector3};
+
+pub use access::{JointMut, JointRef};
+pub use coordinate::Coordinate;
+pub use definition::{JointDef, JointKind};
+pub use drive::Motor;
+pub(crate) use geometry::Directions;
+
+use crate::body::{identity, zero};
+use crate::pool::NONE;
+use crate::solve::Demand;
+use drive::Drive;
+use gear::Gear;
+
+/// What a step changes in a joint.
+#[derive(Clone, Copy)]
+pub(crate) struct State<T> {
+    /// A hinge's or slider's motion since it was added; a gear's weighted sum of two such.
+    pub(crate) travel: Coordinate<T>,
+    /// The travel at which dry friction took hold, or at which a gear meshed.
+    pub(crate) held_at: Coordinate<T>,
+    /// The forces of its three linear rows and the torques of its three angular ones.
+    pub(crate) forces: [[T; 3]; 2],
+    /// The forces of its lower limit, upper limit, motor and dry friction.
+    pub(crate) drive_forces: [T; 4],
+    pub(crate) stuck: bool,
+    pub(crate) broken: bool,
+}
+
+/// The parameters that only some kinds have.
+#[derive(Clone, Copy)]
+enum Detail<T> {
+    None,
+    Drive(Drive<T>),
+    Length(T),
+    Gear(Gear<T>),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Joint<T: Real> {
+    pub(crate) kind: JointKind,
+    pub(crate) enabled: bool,
+    pub(crate) bodies: [u32; 2],
+    /// The lowest of its blocks in the direct solver.
+    pub(crate) first_block: u32,
+    /// The first of its own rows in this substep.
+    first_row: u32,
+    /// In each body's frame.
+    anchors: [Vector3<T>; 2],
+    /// The joint's axes `u`, `v`, `n` as columns, in each body's axes; `n` is the main one.
+    frames: [Matrix3<T>; 2],
+    /// The length, m, that its tolerances are fractions of.
+    pub(crate) size: T,
+    /// The square of its latest error, m², with misalignment as an arc of radius `size`.
+    error_squared: T,
+    /// The force and the torque that break it.
+    strength: [T; 2],
+    pub(crate) now: State<T>,
+    detail: Detail<T>,
+    /// Scratch for ordering: the next joint on each body, and the block in the other ordering.
+    pub(crate) next_joint: [u32; 2],
+    pub(crate) other_block: u32,
+    /// The state at the start of the step, to which a fault returns.
+    pub(crate) good: State<T>,
+}
+
+impl<T: Real> Joint<T> {
+    const AT_REST: State<T> = State {
+        travel: Coordinate::ZERO,
+        held_at: Coordinate::ZERO,
+        forces: [[T::ZERO; 3]; 2],
+        drive_forces: [T::ZERO; 4],
+        stuck: false,
+        broken: false,
+    };
+
+    pub(crate) const BLANK: Self = Self {
+        kind: JointKind::Ball,
+        enabled: true,
+        bodies: [0; 2],
+        first_block: NONE,
+        first_row: NONE,
+        anchors: [zero(); 2],
+        frames: [identity(); 2],
+        size: T::ZERO,
+        error_squared: T::ZERO,
+        strength: [T::INFINITY; 2],
+        now: Self::AT_REST,
+        detail: Detail::None,
+        next_joint: [NONE; 2],
+        other_block: NONE,
+        good: Self::AT_REST,
+    };
+
+    #[inline(always)]
+    pub(crate) fn is_active(&self) -> bool {
+        self.enabled && !self.now.broken
+    }
+
+    /// Its blocks in the direct solver: one of linear rows, then one of angular rows.
+    #[inline(always)]
+    pub(crate) fn block_count(&self) -> u32 {
+        match self.kind {
+            JointKind::Gear => 0,
+            JointKind::Ball | JointKind::Distance => 1,
+            _ => 2,
+        }
+    }
+
+    #[inline(always)]
+    fn drive(&self) -> Option<&Drive<T>> {
+        match &self.detail {
+            Detail::Drive(drive) => Some(drive),
+            _ => None,
+        }
+    }
+
+    fn demand(&self) -> Demand {
+        match &self.detail {
+            Detail::Drive(drive) => drive.demand(),
+            Detail::Gear(_) => Demand { rows: 1, jacobians: 2 },
+            _ => Demand::NONE,
+        }
+    }
+
+    /// Forgets the forces of a joint that no longer acts.
+    fn release(&mut self) {
+        self.now.forces = [[T::ZERO; 3]; 2];
+        self.now.drive_forces = [T::ZERO; 4];
+        self.now.stuck = false;
+    }
+}

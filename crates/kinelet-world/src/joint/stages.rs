@@ -1,0 +1,228 @@
+//! The joints' part in each stage of a substep.
+
+use kinelet_math::{Real, Wrench, abs, norm, sqrt};
+
+use super::{Detail, Joint, JointKind};
+use crate::pool::NONE;
+use crate::solve::Law;
+use crate::{Fault, JointHandle, World};
+
+impl<T: Real> Joint<T> {
+    #[inline(always)]
+    fn damping(&self) -> T {
+        self.drive().map_or(T::ZERO, |drive| drive.damping)
+    }
+
+    /// Whether its last reaction was more than it can bear.
+    #[inline(always)]
+    fn is_overloaded(&self, reaction: impl FnOnce() -> Wrench<T>) -> bool {
+        let [force, torque] = self.strength;
+        if force == T::INFINITY && torque == T::INFINITY {
+            return false;
+        }
+        if self.kind == JointKind::Gear {
+            return abs(self.now.forces[0][0]) > kinelet_math::min(force, torque);
+        }
+        let reaction = reaction();
+        norm(&reaction.force) > force || norm(&reaction.torque) > torque
+    }
+}
+
+impl<T: Real> World<'_, T> {
+    /// Measures every coordinate afresh, after the caller has set poses.
+    #[inline(never)]
+    pub(crate) fn remeasure_joints(&mut self) {
+        for (_, joint) in self.joints.iter_mut().filter(|(_, joint)| joint.drive().is_some()) {
+            if let Some(bodies) = self.bodies.pair(joint.bodies) {
+                let travel = joint.travel(bodies);
+                // Friction holds the joint where it has been put.
+                joint.now.stuck &= travel == joint.now.travel;
+                joint.now.travel = travel;
+            }
+        }
+        self.measure_gears();
+        self.moved = false;
+    }
+
+    /// Loads both bodies with a force along an active hinge or slider.
+    #[inline(never)]
+    pub(super) fn push_along(&mut self, index: u32, force: T) {
+        let Some(joint) = self.joints.at(index).filter(|joint| joint.is_active()) else { return };
+        let Some(bodies) = self.bodies.pair(joint.bodies) else { return };
+        for (index, side) in joint.axis_sides(bodies) {
+            if let Some(body) = self.bodies.at_mut(index) {
+                body.add_load(&(side * force));
+            }
+        }
+    }
+
+    #[inline(never)]
+    pub(crate) fn apply_joint_inputs(&mut self) {
+        for index in 0..self.joints.extent() {
+            let drive = self.joints.live(index).and_then(Joint::drive);
+            if let Some(force) = drive.map(|drive| drive.force).filter(|&force| force != T::ZERO) {
+                self.push_along(index, force);
+            }
+        }
+    }
+
+    /// Writes the rows of the direct solver, and starts them from the last substep's forces.
+    #[inline(never)]
+    pub(crate) fn build_joint_blocks(&mut self, h: T) {
+        // Nothing checks the share of a redundant row, so in a loop it would grow without end.
+        let warmth = if self.factors.has_loops { T::ZERO } else { h };
+        for (_, joint) in self.joints.iter() {
+            let Some(bodies) = self.bodies.pair(joint.bodies) else { continue };
+            let blocks = self.factors.of_joint(joint.first_block, joint.block_count());
+            if !joint.is_active() {
+                blocks.iter_mut().for_each(|block| block.switch_off());
+                continue;
+            }
+            let Some((linear, rest)) = blocks.split_first_mut() else { continue };
+            let damping = joint.damping() * h;
+            let damped = damping >= T::MIN_POSITIVE;
+            let directions = joint.directions(bodies, damped);
+            linear.set_linear(bodies, &self.implicit, &directions);
+            if let Some(angular) = rest.first_mut() {
+                angular.set_angular(bodies, &self.implicit, &directions.angular);
+            }
+            for (block, [x, y, z]) in blocks.iter_mut().zip(joint.now.forces) {
+                block.start([x * warmth, y * warmth, z * warmth], self.rows.change);
+            }
+            if let Some(block) = blocks.get_mut(joint.free_block()).filter(|_| damped) {
+                let [(_, on_a), (_, on_b)] = joint.axis_sides(bodies);
+                block.damp(damping, on_a.power(&bodies[0].free) + on_b.power(&bodies[1].free));
+            }
+        }
+    }
+
+    /// Adds the rows of limits, motors, dry friction and gears.
+    #[inline(never)]
+    pub(crate) fn add_joint_rows(&mut self, h: T) {
+        for index in 0..self.joints.extent() {
+            let first_row = self.rows.count();
+            if self.joints.live(index).is_some_and(Joint::is_active) {
+                self.add_rows_of(index, h);
+            }
+            if let Some(joint) = self.joints.at_mut(index) {
+                joint.first_row = if self.rows.count() > first_row { first_row } else { NONE };
+            }
+        }
+    }
+
+    fn add_rows_of(&mut self, index: u32, h: T) -> Option<()> {
+        let joint = self.joints.at(index)?;
+        match &joint.detail {
+            Detail::Drive(drive) if drive.rows() != [false; 4] => {
+                let push_out = self.settings.push_out_speed / joint.metres_per_unit();
+                let laws = drive.laws(&joint.now, push_out, h);
+                let forces = joint.now.drive_forces;
+                let jacobian = self.jacobian(&joint.axis_sides(self.bodies.pair(joint.bodies)?));
+                for (law, force) in laws.iter().zip(forces) {
+                    if let Some(law) = law {
+                        self.rows.add(&jacobian, law, force * h);
+                    }
+                }
+            }
+            Detail::Gear(gear) if self.gear_is_engaged(gear) => {
+                let law = Law::rate(-joint.mesh_error(gear) / h);
+                let guess = joint.now.forces[0][0] * h;
+                let jacobian = self.jacobian(&self.gear_sides(gear)?);
+                self.rows.add(&jacobian, &law, guess);
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    /// Calls `visit` with the loads on bodies of each row that holds an active joint together.
+    pub(crate) fn visit_joint_rows(&self, mut visit: impl FnMut(&[(u32, Wrench<T>)])) {
+        for (_, joint) in self.joints.iter().filter(|(_, joint)| joint.is_active()) {
+            if let Detail::Gear(gear) = &joint.detail {
+                let sides = self.gear_sides(gear).filter(|_| self.gear_is_engaged(gear));
+                sides.iter().for_each(|sides| visit(sides));
+            } else if let Some(bodies) = self.bodies.pair(joint.bodies) {
+                let directions = joint.directions(bodies, false);
+                for [a, b] in (0..6).map(|k| directions.row(k)).filter(|it| it[1] != Wrench::ZERO) {
+                    visit(&[(joint.bodies[0], a), (joint.bodies[1], b)]);
+                }
+            }
+        }
+    }
+
+    /// Gives the direct solver each joint's error at the predicted poses, as a rate over the
+    /// substep. Returns whether all are within tolerance.
+    #[inline(never)]
+    pub(crate) fn measure_gaps(&mut self, h: T) -> bool {
+        let rate = -T::ONE / h;
+        let mut closed = true;
+        for (_, joint) in self.joints.iter_mut().filter(|(_, joint)| joint.block_count() > 0) {
+            let Some(bodies) = self.bodies.pair(joint.bodies) else { continue };
+            let ([linear, angular], flipped) = joint.errors(bodies);
+            let blocks = self.factors.of_joint(joint.first_block, joint.block_count());
+            let Some((first, rest)) = blocks.split_first_mut() else { continue };
+            first.aim(&(linear * rate), self.rows.change);
+            let mut error_squared = linear.dot(&linear);
+            if let Some(second) = rest.first_mut() {
+                second.aim(&(angular * rate), self.rows.change);
+                let turned = if flipped { T::ONE } else { angular.dot(&angular) };
+                error_squared += turned * joint.size * joint.size;
+            }
+            joint.error_squared = if joint.is_active() { error_squared } else { T::ZERO };
+            let tolerance = self.settings.gap_tolerance * joint.size;
+            closed &= joint.error_squared <= tolerance * tolerance;
+        }
+        closed
+    }
+
+    /// Records coordinates and forces, breaks what is overloaded, and checks the gaps.
+    #[inline(never)]
+    pub(crate) fn finish_joints(&mut self, h: T) -> Result<(), Fault> {
+        let rate = T::ONE / h;
+        for (_, joint) in self.joints.iter_mut() {
+            let Some(bodies) = self.bodies.pair(joint.bodies) else { continue };
+            if joint.drive().is_some() {
+                joint.now.travel = joint.travel(bodies);
+            }
+            if !joint.is_active() {
+                continue;
+            }
+            let blocks = self.factors.of_joint(joint.first_block, joint.block_count());
+            for (block, forces) in blocks.iter().zip(&mut joint.now.forces) {
+                let [x, y, z] = block.impulse;
+                *forces = [x * rate, y * rate, z * rate];
+            }
+            if self.demand.rows > 0 && joint.first_row != NONE {
+                let mut row = joint.first_row;
+                if let Detail::Drive(drive) = &joint.detail {
+                    for (force, present) in joint.now.drive_forces.iter_mut().zip(drive.rows()) {
+                        *force = if present { self.rows.impulse(row) * rate } else { T::ZERO };
+                        row += u32::from(present);
+                    }
+                    if drive.friction > T::ZERO {
+                        drive.note_friction(&mut joint.now, self.rows.impulse(row - 1), h);
+                    }
+                } else {
+                    joint.now.forces[0][0] = self.rows.impulse(row) * rate;
+                }
+            }
+            if joint.is_overloaded(|| joint.reaction(bodies)) {
+                joint.now.broken = true;
+                joint.error_squared = T::ZERO;
+                joint.release();
+            }
+        }
+        if self.gears > 0 {
+            self.measure_gears();
+        }
+        for (key, joint) in self.joints.iter() {
+            let limit = self.settings.gap_limit * joint.size;
+            if joint.error_squared > limit * limit {
+                let single = |value: T| value.as_f64() as f32;
+                let (gap, limit) = (single(sqrt(joint.error_squared)), single(limit));
+                return Err(Fault::Gap { joint: JointHandle(key), gap, limit });
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,68 @@
+//! Bodies, joints and forces, stepped together in memory that the caller owns.
+//!
+//! ```
+//! use kinelet_shape::MassProperties;
+//! use kinelet_state::{Time, Word};
+//! use kinelet_world::{BodyDef, BodyHandle, Capacity, JointDef, Motor, World};
+//!
+//! const CAPACITY: Capacity = Capacity::new().bodies(1).joints(1);
+//! let mut memory = [Word::UNINIT; CAPACITY.words::<f32>()];
+//! let mut world = World::<f32>::new(&mut memory, CAPACITY)?;
+//!
+//! let wheel = world.add_body(&BodyDef::dynamic(MassProperties::UNIT))?;
+//! let axle = JointDef::hinge(BodyHandle::WORLD, wheel, [0.0; 3], [0.0, 1.0, 0.0]);
+//! let axle = world.add_joint(&axle.motor(Motor::velocity(2.0, 50.0)))?;
+//!
+//! for _ in 0..100 {
+//!     world.step(Time::from_millis(1))?;
+//! }
+//! assert!((world.joint(axle)?.velocity() - 2.0).abs() < 1e-4);
+//! # Ok::<(), Box<dyn core::error::Error>>(())
+//! ```
+//!
+//! | to | see |
+//! |---|---|
+//! | size the memory | [`Capacity`] |
+//! | build a mechanism | [`BodyDef`], [`JointDef`], [`SpringDef`] |
+//! | read results, and feed measurements in | [`BodyRef`], [`BodyMut`], [`JointRef`], [`JointMut`] |
+//! | add forces and constraints of your own | [`Component`] |
+//! | trade time for accuracy | [`Settings`] |
+//! | handle a step that fails | [`Fault`] |
+#![no_std]
+
+#[cfg(feature = "std")]
+extern crate std;
+
+mod body;
+mod capacity;
+mod component;
+mod constant_force;
+mod energy;
+mod error;
+mod fault;
+mod handle;
+mod hash;
+mod joint;
+mod mobility;
+mod pool;
+mod row;
+mod settings;
+mod solve;
+mod spring;
+mod step;
+mod world;
+
+pub use body::{BodyDef, BodyKind, BodyMut, BodyRef};
+pub use capacity::{Capacity, Pool};
+pub use component::{Component, Constraints, Forces, Solution};
+pub use constant_force::ConstantForce;
+pub use error::Error;
+pub use fault::Fault;
+pub use handle::{BodyHandle, JointHandle, SpringHandle};
+pub use joint::{Coordinate, JointDef, JointKind, JointMut, JointRef, Motor};
+pub use mobility::Mobility;
+pub use row::{RowDef, RowId};
+pub use settings::Settings;
+pub use spring::{SpringDef, SpringMut, SpringRef};
+pub use step::StepReport;
+pub use world::World;

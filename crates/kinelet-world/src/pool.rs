@@ -1,0 +1,215 @@
+//! The two containers that a world cuts from its memory.
+
+use core::ops::{Deref, DerefMut};
+
+use kinelet_state::Arena;
+
+use crate::handle::Key;
+
+/// No slot.
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// A run of items in a [`Stack`].
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Span {
+    pub(crate) start: u32,
+    pub(crate) end: u32,
+}
+
+impl Span {
+    pub(crate) const EMPTY: Self = Self { start: 0, end: 0 };
+
+    #[inline(always)]
+    pub(crate) fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn of<U>(self, items: &[U]) -> &[U] {
+        items.get(self.start as usize..self.end as usize).unwrap_or_default()
+    }
+
+    #[inline(always)]
+    pub(crate) fn of_mut<U>(self, items: &mut [U]) -> &mut [U] {
+        items.get_mut(self.start as usize..self.end as usize).unwrap_or_default()
+    }
+}
+
+/// A list that grows and shrinks at its end, within a fixed capacity.
+pub(crate) struct Stack<'m, U> {
+    items: &'m mut [U],
+    len: usize,
+}
+
+impl<'m, U: Copy> Stack<'m, U> {
+    pub(crate) fn new(arena: &mut Arena<'m>, capacity: usize, blank: U) -> Option<Self> {
+        Some(Self { items: arena.take(capacity, blank)?, len: 0 })
+    }
+
+    #[inline(always)]
+    pub(crate) fn capacity(&self) -> usize {
+        self.items.len()
+    }
+
+    /// Makes room for one more item, which holds whatever was last there.
+    #[inline(always)]
+    pub(crate) fn grow(&mut self) -> Option<&mut U> {
+        let item = self.items.get_mut(self.len)?;
+        self.len += 1;
+        Some(item)
+    }
+
+    /// Returns the new item's index.
+    #[inline(always)]
+    pub(crate) fn push(&mut self, item: U) -> Option<u32> {
+        *self.grow()? = item;
+        Some(self.len as u32 - 1)
+    }
+
+    /// Items that this uncovers hold whatever was last there.
+    #[inline(always)]
+    pub(crate) fn set_len(&mut self, len: usize) {
+        self.len = len.min(self.items.len());
+    }
+}
+
+impl<U> Deref for Stack<'_, U> {
+    type Target = [U];
+    #[inline(always)]
+    fn deref(&self) -> &[U] {
+        self.items.get(..self.len).unwrap_or_default()
+    }
+}
+
+impl<U> DerefMut for Stack<'_, U> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [U] {
+        self.items.get_mut(..self.len).unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Slot<U> {
+    item: U,
+    generation: u32,
+    /// `LIVE`, or the next vacant slot.
+    link: u32,
+}
+
+const LIVE: u32 = NONE - 1;
+
+/// Items that keep their index from insertion to removal.
+pub(crate) struct Slots<'m, U> {
+    slots: Stack<'m, Slot<U>>,
+    vacant: u32,
+    live: usize,
+}
+
+impl<'m, U: Copy> Slots<'m, U> {
+    pub(crate) const fn words(capacity: usize) -> usize {
+        Arena::words::<Slot<U>>(capacity)
+    }
+
+    pub(crate) fn new(arena: &mut Arena<'m>, capacity: usize, blank: U) -> Option<Self> {
+        let blank = Slot { item: blank, generation: 0, link: NONE };
+        Some(Self { slots: Stack::new(arena, capacity, blank)?, vacant: NONE, live: 0 })
+    }
+
+    /// The number of items.
+    #[inline(always)]
+    pub(crate) fn count(&self) -> usize {
+        self.live
+    }
+
+    /// One more than the highest index ever used.
+    #[inline(always)]
+    pub(crate) fn extent(&self) -> u32 {
+        self.slots.len() as u32
+    }
+
+    pub(crate) fn insert(&mut self, item: &U) -> Option<Key> {
+        let index = if self.vacant == NONE {
+            self.slots.grow()?;
+            self.extent() - 1
+        } else {
+            self.vacant
+        };
+        let slot = self.slots.get_mut(index as usize)?;
+        self.vacant = slot.link;
+        (slot.item, slot.link) = (*item, LIVE);
+        self.live += 1;
+        Some(Key { index, generation: slot.generation })
+    }
+
+    pub(crate) fn remove(&mut self, index: u32) {
+        if let Some(slot) = self.slots.get_mut(index as usize).filter(|slot| slot.link == LIVE) {
+            slot.generation = slot.generation.wrapping_add(1);
+            slot.link = self.vacant;
+            self.vacant = index;
+            self.live -= 1;
+        }
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, key: Key) -> Option<&U> {
+        let slot = self.slots.get(key.index as usize)?;
+        (slot.link == LIVE && slot.generation == key.generation).then_some(&slot.item)
+    }
+
+    #[inline]
+    pub(crate) fn get_mut(&mut self, key: Key) -> Option<&mut U> {
+        let slot = self.slots.get_mut(key.index as usize)?;
+        (slot.link == LIVE && slot.generation == key.generation).then_some(&mut slot.item)
+    }
+
+    /// The item at an index that the world itself keeps valid.
+    #[inline(always)]
+    pub(crate) fn at(&self, index: u32) -> Option<&U> {
+        self.slots.items.get(index as usize).map(|slot| &slot.item)
+    }
+
+    #[inline(always)]
+    pub(crate) fn at_mut(&mut self, index: u32) -> Option<&mut U> {
+        self.slots.items.get_mut(index as usize).map(|slot| &mut slot.item)
+    }
+
+    #[inline(always)]
+    pub(crate) fn pair(&self, [a, b]: [u32; 2]) -> Option<[&U; 2]> {
+        Some([self.at(a)?, self.at(b)?])
+    }
+
+    /// The item at `index`, unless that slot is vacant.
+    #[inline(always)]
+    pub(crate) fn live(&self, index: u32) -> Option<&U> {
+        self.slots.items.get(index as usize).filter(|slot| slot.link == LIVE).map(|slot| &slot.item)
+    }
+
+    /// The key of the item at `index`, if there is one.
+    #[inline]
+    pub(crate) fn key(&self, index: u32) -> Option<Key> {
+        let slot = self.slots.get(index as usize)?;
+        (slot.link == LIVE).then_some(Key { index, generation: slot.generation })
+    }
+
+    #[inline(always)]
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Key, &U)> {
+        self.slots.iter().enumerate().filter_map(|(index, slot)| {
+            let key = Key { index: index as u32, generation: slot.generation };
+            (slot.link == LIVE).then_some((key, &slot.item))
+        })
+    }
+
+    #[inline(always)]
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (Key, &mut U)> {
+        self.iter_mut_from(0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn iter_mut_from(&mut self, first: u32) -> impl Iterator<Item = (Key, &mut U)> {
+        let slots = self.slots.get_mut(first as usize..).unwrap_or_default();
+        slots.iter_mut().enumerate().filter_map(move |(index, slot)| {
+            let key = Key { index: first + index as u32, generation: slot.generation };
+            (slot.link == LIVE).then_some((key, &mut slot.item))
+        })
+    }
+}

@@ -1,0 +1,260 @@
+//! The rows that are solved through the joints, and projected sweeps over them.
+
+use core::ops::{Add, Sub};
+
+use kinelet_math::{Real, abs, clamp, max};
+use kinelet_state::Arena;
+
+use super::active_set::Dense;
+use super::block::Block;
+use super::jacobian::{Coupling, Jacobian, Part};
+use super::{Law, add_scaled, dot3, dot6, regularisation};
+use crate::pool::{NONE, Span, Stack};
+use crate::{Capacity, Error, Pool, World};
+
+/// The most rows, and distinct two-body Jacobians, that something can add in one substep.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Demand {
+    pub(crate) rows: usize,
+    pub(crate) jacobians: usize,
+}
+
+impl Demand {
+    pub(crate) const NONE: Self = Self { rows: 0, jacobians: 0 };
+}
+
+impl Add for Demand {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        Self { rows: self.rows + other.rows, jacobians: self.jacobians + other.jacobians }
+    }
+}
+
+impl Sub for Demand {
+    type Output = Self;
+    fn sub(self, other: Self) -> Self {
+        Self { rows: self.rows - other.rows, jacobians: self.jacobians - other.jacobians }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Row<T> {
+    pub(super) parts: Span,
+    pub(super) couplings: Span,
+    /// Its law, with the rate without constraints added to the bias.
+    pub(super) law: Law<T>,
+    /// The inverse mass through the joints, plus softness and `floor`.
+    pub(super) inverse_mass: T,
+    /// Just above the rounding in the inverse mass.
+    pub(super) floor: T,
+    pub(super) impulse: T,
+}
+
+/// What a sweep did.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Swept {
+    /// Nothing beyond rounding.
+    Settled,
+    /// Changed impulses that were between their bounds.
+    Adjusted,
+    /// Took an impulse off a bound.
+    Released,
+}
+
+pub(crate) struct Rows<'m, T> {
+    pub(super) rows: Stack<'m, Row<T>>,
+    pub(crate) parts: Stack<'m, Part<T>>,
+    pub(crate) couplings: Stack<'m, Coupling<T>>,
+    /// `u`: the scaled change in velocity that constraints have made, for each body.
+    pub(crate) change: &'m mut [[T; 6]],
+    pub(super) dense: Dense<'m, T>,
+    /// The rows that components have added in this substep.
+    pub(crate) lent: usize,
+    /// The most rows, parts and couplings ever reserved.
+    peaks: [usize; 3],
+}
+
+const POOLS: [Pool; 3] = [Pool::Rows, Pool::RowParts, Pool::RowCouplings];
+
+impl<'m, T: Real> Rows<'m, T> {
+    const fn row_capacity(capacity: &Capacity) -> usize {
+        capacity.size(Pool::Rows) + capacity.size(Pool::LentRows)
+    }
+
+    const fn slot_capacity(capacity: &Capacity) -> usize {
+        capacity.size(Pool::Bodies) + 1
+    }
+
+    pub(crate) const fn words(capacity: &Capacity) -> usize {
+        Arena::words::<Row<T>>(Self::row_capacity(capacity))
+            .saturating_add(Arena::words::<Part<T>>(capacity.size(Pool::RowParts)))
+            .saturating_add(Arena::words::<Coupling<T>>(capacity.size(Pool::RowCouplings)))
+            .saturating_add(Arena::words::<[T; 6]>(Self::slot_capacity(capacity)))
+            .saturating_add(Dense::<T>::words(Self::row_capacity(capacity)))
+    }
+
+    pub(crate) fn new(arena: &mut Arena<'m>, capacity: &Capacity) -> Option<Self> {
+        let row = Row {
+            parts: Span::EMPTY,
+            couplings: Span::EMPTY,
+            law: Law::SLACK,
+            inverse_mass: T::ONE,
+            floor: T::ZERO,
+            impulse: T::ZERO,
+        };
+        let part = Part { slot: NONE, values: [T::ZERO; 6] };
+        let coupling = Coupling { block: NONE, values: [T::ZERO; 3] };
+        Some(Self {
+            rows: Stack::new(arena, Self::row_capacity(capacity), row)?,
+            parts: Stack::new(arena, capacity.size(Pool::RowParts), part)?,
+            couplings: Stack::new(arena, capacity.size(Pool::RowCouplings), coupling)?,
+            change: arena.take(Self::slot_capacity(capacity), [T::ZERO; 6])?,
+            dense: Dense::new(arena, Self::row_capacity(capacity))?,
+            lent: 0,
+            peaks: [0; 3],
+        })
+    }
+
+    pub(crate) fn peaks(&self) -> [(Pool, usize); 3] {
+        [0, 1, 2].map(|k| (POOLS[k], self.peaks[k]))
+    }
+
+    /// Forgets the last substep's rows.
+    #[inline(always)]
+    pub(crate) fn clear(&mut self) {
+        self.rows.set_len(0);
+        self.parts.set_len(0);
+        self.couplings.set_len(0);
+        self.lent = 0;
+    }
+
+    #[inline(always)]
+    pub(crate) fn count(&self) -> u32 {
+        self.rows.len() as u32
+    }
+
+    #[inline]
+    pub(crate) fn impulse(&self, row: u32) -> T {
+        self.rows.get(row as usize).map_or(T::ZERO, |row| row.impulse)
+    }
+
+    /// Adds a row and applies `guess`, within its bounds. Returns its index.
+    #[inline(never)]
+    pub(crate) fn add(&mut self, jacobian: &Jacobian<T>, law: &Law<T>, guess: T) -> u32 {
+        // A row on nothing that moves could only gather impulse for ever.
+        let mut law = if jacobian.bare > T::ZERO { *law } else { Law::SLACK };
+        law.bias += jacobian.free_rate;
+        let floor = max(jacobian.bare * regularisation(), T::MIN_POSITIVE);
+        let row = Row {
+            parts: jacobian.parts,
+            couplings: jacobian.couplings,
+            law,
+            inverse_mass: max(jacobian.inverse_mass, floor) + law.softness,
+            floor,
+            impulse: clamp(guess, law.low, law.high),
+        };
+        // The joints answer the guess when they next measure their errors.
+        self.push(row.parts, Span::EMPTY, &mut [], row.impulse);
+        self.rows.push(row).unwrap_or(NONE)
+    }
+
+    /// `b·u + y·z`.
+    #[inline(always)]
+    pub(crate) fn rate(&self, parts: Span, couplings: Span, blocks: &[Block<T>]) -> T {
+        let mut rate = T::ZERO;
+        for part in parts.of(&self.parts) {
+            if let Some(change) = self.change.get(part.slot as usize) {
+                rate += dot6(&part.values, change);
+            }
+        }
+        for coupling in couplings.of(&self.couplings) {
+            if let Some(block) = blocks.get(coupling.block as usize) {
+                rate += dot3(&coupling.values, &block.work);
+            }
+        }
+        rate
+    }
+
+    /// `u += λ b` and `z −= λ y`.
+    #[inline(always)]
+    pub(crate) fn push(&mut self, parts: Span, couplings: Span, blocks: &mut [Block<T>], by: T) {
+        for part in parts.of(&self.parts) {
+            if let Some(change) = self.change.get_mut(part.slot as usize) {
+                add_scaled(change, &part.values, by);
+            }
+        }
+        for coupling in couplings.of(&self.couplings) {
+            if let Some(block) = blocks.get_mut(coupling.block as usize) {
+                add_scaled(&mut block.work, &coupling.values, -by);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn residual(&self, row: &Row<T>, blocks: &[Block<T>]) -> T {
+        row.law.bias + self.rate(row.parts, row.couplings, blocks) + row.law.softness * row.impulse
+    }
+
+    /// Sets one row's impulse, and applies the change.
+    #[inline(never)]
+    pub(super) fn set_impulse(&mut self, index: usize, impulse: T, blocks: &mut [Block<T>]) {
+        if let Some(row) = self.rows.get_mut(index) {
+            let change = impulse - core::mem::replace(&mut row.impulse, impulse);
+            let (parts, couplings) = (row.parts, row.couplings);
+            self.push(parts, couplings, blocks, change);
+        }
+    }
+
+    /// One projected Gauss-Seidel sweep.
+    #[inline(never)]
+    pub(crate) fn sweep(&mut self, blocks: &mut [Block<T>]) -> Swept {
+        let mut swept = Swept::Settled;
+        for index in 0..self.rows.len() {
+            let Some(row) = self.rows.get(index) else { break };
+            let residual = self.residual(row, blocks);
+            let (old, Law { low, high, bias, .. }) = (row.impulse, row.law);
+            let impulse = clamp(old - residual / row.inverse_mass, low, high);
+            if impulse == old {
+                continue;
+            }
+            if abs(residual) > abs(bias) * regularisation() + abs(impulse) * row.floor {
+                let bounded = old == low || old == high;
+                swept = swept.max(if bounded { Swept::Released } else { Swept::Adjusted });
+            }
+            self.set_impulse(index, impulse, blocks);
+        }
+        swept
+    }
+
+    /// Takes the push out of every law. Returns whether any row would otherwise have kept a
+    /// velocity from it, which a row under load does not: the load takes it back.
+    #[inline(never)]
+    pub(crate) fn stop_pushing(&mut self) -> bool {
+        let mut pushed = false;
+        for row in self.rows.iter_mut().filter(|row| row.law.push != T::ZERO) {
+            row.law.bias += row.law.push;
+            pushed |= super::law::keeps_push(row.law.push, row.impulse, row.inverse_mass);
+        }
+        pushed
+    }
+}
+
+impl<T: Real> World<'_, T> {
+    /// Makes `demand` the world's, if the pools can meet it with the joints as they are ordered.
+    pub(crate) fn reserve(&mut self, demand: Demand) -> Result<(), Error> {
+        let jacobians = demand.jacobians + self.capacity.size(Pool::LentRows);
+        // A row reaches the blocks on the paths from its two bodies to the root.
+        let reach = self.factors.blocks.len().min(2 * self.factors.depth);
+        let needs = [demand.rows, jacobians.saturating_mul(2), jacobians.saturating_mul(reach)];
+        for (pool, needed) in POOLS.into_iter().zip(needs) {
+            if needed > self.capacity.size(pool) {
+                return Err(Error::Full { pool, needed });
+            }
+        }
+        let factors = [self.factors.blocks.len(), self.factors.entries.len()];
+        let peaks = self.rows.peaks.iter_mut().chain(&mut self.factors.peaks);
+        peaks.zip(needs.into_iter().chain(factors)).for_each(|(peak, now)| *peak = now.max(*peak));
+        self.demand = demand;
+        Ok(())
+    }
+}
