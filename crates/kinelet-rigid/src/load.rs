@@ -118,6 +118,13 @@ impl<T: Real> Pending<T> {
     }
 }
 
+#[inline(always)]
+fn add_to_linear_diagonal<T: Real>(m: &mut Matrix6<T>, value: T) {
+    for i in 0..3 {
+        m.data.0[i][i] += value;
+    }
+}
+
 /// Adds `m`'s first three columns, times `by`, to its last three.
 fn add_to_turning_columns<T: Real>(m: &mut Matrix6<T>, by: &Matrix3<T>) {
     let m = &mut m.data.0;
@@ -190,17 +197,26 @@ impl<T: Real> RigidBody<'_, T> {
         let tied = self.point(point);
         let force =
             (anchor.position() - tied.position()) * k + (anchor.velocity() - tied.velocity()) * d;
-        let linear = |x: T| {
-            let mut matrix = zeros();
-            (matrix.m11, matrix.m22, matrix.m33) = (x, x, x);
-            matrix
-        };
-        let mut load = Load::force(force)
-            .with_stiffness(linear(k))
-            .with_damping(linear(d))
-            .with_other_end(Twist::new(anchor.velocity(), [o; 3]));
-        load.point = (point != self.properties.center()).then_some(point);
-        self.add_load(&load).map(|()| force)
+        require(all_finite(&force), "a spring's point, anchor and force", "finite")?;
+        let other_end = Twist::new(anchor.velocity(), [o; 3]);
+        if point == self.properties.center() {
+            self.check_takes_loads()?;
+            let (pending, wrench) = (&mut self.pending, Wrench::new(force, [o; 3]));
+            pending.implicit.add_diagonal(
+                &wrench,
+                &[k, k, k, o, o, o],
+                &[d, d, d, o, o, o],
+                &other_end,
+            );
+            add_to_linear_diagonal(&mut pending.stiffness, k);
+            add_to_linear_diagonal(&mut pending.damping, d);
+        } else {
+            let mut load = Load::force(force).with_other_end(other_end).at(point);
+            add_to_linear_diagonal(load.stiffness.insert(zeros()), k);
+            add_to_linear_diagonal(load.damping.insert(zeros()), d);
+            self.add_load(&load)?;
+        }
+        Ok(force)
     }
 
     /// The sum of the loads added for the next step, about the centre of mass, in world axes.

@@ -17,6 +17,7 @@ in_both_precisions!(
     off_centre_spring_balances_a_torque_at_the_static_angle,
     spring_follows_a_moving_anchor_without_lag,
     both_kinds_of_derivative_step_alike,
+    spring_is_the_load_that_it_stands_for,
     loads_add_up_and_last_one_step,
     compliance_inverts_the_whole_step_matrix,
     bad_loads_are_refused_and_change_nothing,
@@ -146,6 +147,22 @@ fn both_kinds_of_derivative_step_alike<T: Real>() {
         body.state().velocity().to_vector()
     });
     assert_near(a, b, roundings::<T>(30.0));
+}
+
+fn spring_is_the_load_that_it_stands_for<T: Real>() {
+    let linear = Matrix6::from_diagonal(&[1.0, 1.0, 1.0, 0.0, 0.0, 0.0].map(T::of).into());
+    let (k, d, hand) = (T::of(1e4), T::of(30.0), PointState::new([T::ONE; 3], [T::HALF; 3]));
+    let middle = lopsided::<T>().properties().mass_properties().unwrap().center_of_mass();
+    for point in [middle, Vector3::zeros()] {
+        let (mut tied, mut loaded) = (lopsided::<T>(), lopsided::<T>());
+        let now = loaded.point(point);
+        let force = (hand.position() - now.position()) * k + (hand.velocity() - now.velocity()) * d;
+        assert_eq!(tied.add_spring(point, &hand, k, d), Ok(force));
+        let load = Load::force(force).with_stiffness(linear * k).with_damping(linear * d);
+        let other_end = Twist::new(hand.velocity(), Vector3::zeros());
+        loaded.add_load(&load.with_other_end(other_end).at(point)).unwrap();
+        assert_eq!(tied, loaded);
+    }
 }
 
 fn loads_add_up_and_last_one_step<T: Real>() {
