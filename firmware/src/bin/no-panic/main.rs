@@ -6,6 +6,7 @@
 #![no_main]
 
 mod math;
+mod rigid;
 mod state;
 
 use core::hint::black_box;
@@ -13,6 +14,7 @@ use core::hint::black_box;
 /// One function for each crate. Each is built for `f32` and `f64`.
 fn calls<T: kinelet_math::Real>() {
     math::calls::<T>();
+    rigid::calls::<T>();
     state::calls::<T>();
 }
 
