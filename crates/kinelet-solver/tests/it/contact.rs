@@ -1,0 +1,123 @@
+//! Each kind of friction, on a 2 kg ball that lands at 1 m/s and so takes 2 N·s.
+
+use kinelet_math::{Real, Vector3};
+use kinelet_solver::{Block, Constraint, Diagonal, Kind, Method, Row, TwoBodies, project};
+
+use crate::oracle::{assert_near, solve_rows};
+
+const ENDS: [Block; 2] = [Block::GROUND, Block::new(0)];
+const RADIUS: f64 = 0.5;
+const INERTIA: f64 = 0.4 * 2.0 * RADIUS * RADIUS;
+
+fn land<T: Real>(method: Method, rows: &mut [TwoBodies<T>], velocity: [f64; 6]) -> [T; 6] {
+    let masses = [2.0, 2.0, 2.0, INERTIA, INERTIA, INERTIA].map(T::of);
+    let mut ball = [Diagonal::new(masses, velocity.map(T::of)).unwrap()];
+    let report = solve_rows(method, &mut ball, rows);
+    assert_eq!(report.is_relaxed(), method == Method::AcceleratedGradient);
+    ball[0].velocities()
+}
+
+/// A contact at `depth` below the centre.
+fn contact<T: Real>(depth: f64, friction: f64) -> [TwoBodies<T>; 3] {
+    let arms = [Vector3::zeros(), Vector3::z() * T::of(-depth)];
+    TwoBodies::contact(ENDS, arms, Vector3::z(), T::of(friction))
+}
+
+fn cone_friction_opposes_sliding_equally_at_every_heading<T: Real>() {
+    for degrees in [0.0, 20.0, 45.0, 200.0f64] {
+        let (sin, cos) = degrees.to_radians().sin_cos();
+        let start = [3.0 * cos, 3.0 * sin, -1.0, 0.0, 0.0, 0.0];
+        let end = land::<T>(Method::GaussSeidel, &mut contact(0.0, 0.5), start);
+        assert_near(&end, &[2.5 * cos, 2.5 * sin, 0.0, 0.0, 0.0, 0.0]);
+    }
+}
+
+fn friction_opposes_the_slip_where_the_tangents_have_different_masses<T: Real>() {
+    let masses = [1.0, 5.0, 2.0, 1.0, 1.0, 1.0].map(T::of);
+    let mut body = [Diagonal::new(masses, [3.0, 2.0, -1.0, 0.0, 0.0, 0.0].map(T::of)).unwrap()];
+    let mut rows = contact::<T>(0.0, 0.5);
+    let _ = solve_rows(Method::GaussSeidel, &mut body, &mut rows);
+    let [x, y, ..] = body[0].velocities().map(T::as_f64);
+    assert_near(&rows.map(|row| row.row().impulse()), &[2.0, -x / x.hypot(y), -y / x.hypot(y)]);
+}
+
+fn pyramid_friction_limits_each_tangent_alone<T: Real>() {
+    let mut rows = contact::<T>(0.0, 0.5);
+    rows[1..].iter_mut().for_each(|row| row.row_mut().set_kind(Kind::Pyramid(T::HALF)));
+    let end = land(Method::GaussSeidel, &mut rows, [3.0, -0.4, -1.0, 0.0, 0.0, 0.0]);
+    assert_near(&end, &[2.5, 0.0, 0.0, 0.0, 0.0, 0.0]);
+}
+
+fn a_ball_that_grips_rolls_on_at_five_sevenths_of_its_speed<T: Real>() {
+    for method in [Method::GaussSeidel, Method::AcceleratedGradient] {
+        let end = land::<T>(method, &mut contact(RADIUS, 0.5), [0.7, 0.0, -1.0, 0.0, 0.0, 0.0]);
+        assert_near(&end, &[0.5, 0.0, 0.0, 0.0, 0.5 / RADIUS, 0.0]);
+    }
+}
+
+fn rolling_and_spinning_friction_take_their_coefficient_times_the_load<T: Real>() {
+    let turning = TwoBodies::spinning_and_rolling(ENDS, Vector3::z(), T::of(0.02), T::of(0.05));
+    let mut rows = [contact(RADIUS, 0.0), turning].concat();
+    let end = land(Method::GaussSeidel, &mut rows, [0.0, 0.0, -1.0, 3.0, 4.0, -2.0]);
+    let (spin, roll) = (0.02 * 2.0 / INERTIA, 0.05 * 2.0 / INERTIA);
+    assert_near(&end, &[0.0, 0.0, 0.0, 3.0 - 0.6 * roll, 4.0 - 0.8 * roll, -2.0 + spin]);
+}
+
+fn the_relaxation_lifts_a_contact_by_the_coefficient_times_each_slip<T: Real>() {
+    let turning = TwoBodies::spinning_and_rolling(ENDS, Vector3::z(), T::of(0.02), T::of(0.05));
+    let mut rows = [contact(0.0, 0.5), turning].concat();
+    let end = land(Method::AcceleratedGradient, &mut rows, [3.0, 0.0, -1.0, 0.0, 4.0, 2.0]);
+    // The load n solves −1 + n / m = Σ μ (speed − μ n / mass).
+    let load = (1.0 + 0.5 * 3.0 + 0.05 * 4.0 + 0.02 * 2.0) / (0.5 + 0.125 + 0.0029 / INERTIA);
+    let turn = load / INERTIA;
+    let expected =
+        [3.0 - load / 4.0, 0.0, load / 2.0 - 1.0, 0.0, 4.0 - 0.05 * turn, 2.0 - 0.02 * turn];
+    assert_near(&end, &expected);
+}
+
+fn an_open_or_disabled_contact_has_no_friction<T: Real>() {
+    let parting = [3.0, 0.0, 2.0, 0.0, 0.0, 0.0];
+    for method in [Method::GaussSeidel, Method::AcceleratedGradient] {
+        let mut rows = contact::<T>(0.0, 0.5);
+        rows.iter_mut().for_each(|row| row.row_mut().set_impulse(T::ONE));
+        assert_near(&land(method, &mut rows, parting), &parting);
+        rows[0].row_mut().set_disabled(true);
+        let falling = [3.0, 0.0, -1.0, 0.0, 0.0, 0.0];
+        assert_near(&land(method, &mut rows, falling), &falling);
+    }
+}
+
+fn a_cone_with_one_row_disabled_acts_along_the_other<T: Real>() {
+    for (off, expected) in [(1, [3.0, 2.5]), (2, [2.5, 3.0])] {
+        let mut rows = contact::<T>(0.0, 0.5);
+        rows[off].row_mut().set_disabled(true);
+        let end = land(Method::GaussSeidel, &mut rows, [3.0, 3.0, -1.0, 0.0, 0.0, 0.0]);
+        assert_near(&end[..2], &expected);
+    }
+}
+
+fn projection_clamps_the_normal_and_then_scales_the_tangents<T: Real>() {
+    let other = |kind| [TwoBodies::about(Row::new(kind), ENDS, Vector3::z())];
+    let boxed = other(Kind::Boxed { low: -T::ONE, high: T::ONE });
+    let mut rows =
+        [&contact(0.0, 0.5)[..], &other(Kind::Spinning(T::of(0.1))), &contact(0.0, 0.5), &boxed]
+            .concat();
+    for (row, impulse) in rows.iter_mut().zip([2.0, 3.0, -4.0, -7.0, -1.0, 1.0, 1.0, 5.0]) {
+        row.row_mut().set_impulse(T::of(impulse));
+    }
+    project(&mut rows).unwrap();
+    let found: Vec<_> = rows.iter().map(|row| row.row().impulse()).collect();
+    assert_near(&found, &[2.0, 0.6, -0.8, -0.2, 0.0, 0.0, 0.0, 1.0]);
+}
+
+in_both_precisions!(
+    cone_friction_opposes_sliding_equally_at_every_heading,
+    friction_opposes_the_slip_where_the_tangents_have_different_masses,
+    pyramid_friction_limits_each_tangent_alone,
+    a_ball_that_grips_rolls_on_at_five_sevenths_of_its_speed,
+    rolling_and_spinning_friction_take_their_coefficient_times_the_load,
+    the_relaxation_lifts_a_contact_by_the_coefficient_times_each_slip,
+    an_open_or_disabled_contact_has_no_friction,
+    a_cone_with_one_row_disabled_acts_along_the_other,
+    projection_clamps_the_normal_and_then_scales_the_tangents,
+);
