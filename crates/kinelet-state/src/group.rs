@@ -69,6 +69,16 @@ impl<T: Real, C: NumericState<T>> NumericState<T> for Option<C> {
     forward!(self => self.as_slice(), self.as_mut_slice());
 }
 
+#[cfg(feature = "std")]
+impl<T: Real, C: NumericState<T> + ?Sized> NumericState<T> for std::boxed::Box<C> {
+    forward!(self => (**self), (**self));
+}
+
+#[cfg(feature = "std")]
+impl<T: Real, C: NumericState<T>> NumericState<T> for std::vec::Vec<C> {
+    forward!(self => self.as_slice(), self.as_mut_slice());
+}
+
 /// Implements every method over the members that have state. `$each!` runs a block for each
 /// member, in order, with its index.
 macro_rules! over_members {
