@@ -1,0 +1,83 @@
+//! Values that stay integers until they are differenced.
+
+use kinelet_math::Real;
+
+use crate::Signal;
+use crate::signal::splat;
+
+/// A measure's value as `count × unit + rest`, of which either part may be absent.
+///
+/// After a day at 100 rad/s an `f32` angle moves in steps of 1 rad, but the difference of two
+/// counts is still exact.
+#[derive(Clone, Copy, Debug)]
+pub struct Reading<T, V = T> {
+    pub(crate) counted: Option<(i64, T)>,
+    pub(crate) rest: Option<V>,
+}
+
+impl<T: Real, V: Signal<T>> Reading<T, V> {
+    /// A value with no counted part.
+    #[inline]
+    pub const fn real(value: V) -> Self {
+        Self { counted: None, rest: Some(value) }
+    }
+
+    /// `count × unit`, in every component.
+    #[inline]
+    pub const fn counted(count: i64, unit: T) -> Self {
+        Self { counted: Some((count, unit)), rest: None }
+    }
+
+    /// The same count, with `value` added to the rest.
+    #[inline]
+    #[must_use]
+    pub fn plus(self, value: V) -> Self {
+        Self { rest: Some(self.rest.map_or(value, |rest| rest + value)), ..self }
+    }
+
+    #[inline]
+    pub(crate) fn times(self, factor: T) -> Self {
+        Self {
+            counted: self.counted.map(|(count, unit)| (count, unit * factor)),
+            rest: self.rest.map(|rest| rest * factor),
+        }
+    }
+
+    /// The change since `origin`.
+    #[inline(always)]
+    pub(crate) fn since(&self, origin: &Origin<V>) -> V {
+        let counted = |(count, unit): (i64, T)| {
+            splat::<T, V>(T::of_i64(count.wrapping_sub(origin.count)) * unit)
+        };
+        match (self.counted, self.rest) {
+            (Some(count), Some(rest)) => counted(count) + (rest - origin.rest),
+            (Some(count), None) => counted(count),
+            (None, Some(rest)) => rest - origin.rest,
+            (None, None) => V::NULL,
+        }
+    }
+
+    /// Makes this the reading that the next is compared with.
+    #[inline(always)]
+    pub(crate) fn mark(&self, origin: &mut Origin<V>) {
+        if let Some((count, _)) = self.counted {
+            origin.count = count;
+        }
+        if let Some(rest) = self.rest {
+            origin.rest = rest;
+        }
+    }
+}
+
+/// An earlier [`Reading`]. The unit is left out, so that changing it makes no jump.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Origin<V> {
+    pub(crate) count: i64,
+    pub(crate) rest: V,
+}
+
+impl<V> Origin<V> {
+    pub(crate) const fn new(zero: V) -> Self {
+        Self { count: 0, rest: zero }
+    }
+}
