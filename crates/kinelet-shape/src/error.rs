@@ -25,7 +25,7 @@ pub enum ShapeError {
         /// Its place in the list, from 0.
         index: u32,
     },
-    /// A triangle names a vertex that does not exist, or has no area.
+    /// A triangle names a vertex that does not exist.
     Triangle {
         /// Its place in the list, from 0.
         index: u32,
@@ -73,10 +73,9 @@ impl fmt::Display for ShapeError {
                  hull, at a finite position with a unit rotation"
             ),
             Self::Vertex { index } => write!(f, "vertex {index} must be finite"),
-            Self::Triangle { index } => write!(
-                f,
-                "triangle {index} must name three vertices that exist and are not in one line"
-            ),
+            Self::Triangle { index } => {
+                write!(f, "triangle {index} must name three vertices that exist")
+            }
             Self::Flat => f.write_str("a hull needs four points that are not in one plane"),
             Self::TooLarge { limit } => {
                 write!(f, "there are more than {limit} points or triangles; simplify the shape")

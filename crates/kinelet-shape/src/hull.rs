@@ -66,6 +66,19 @@ impl<'a, T: Real> ConvexHull<'a, T> {
         self.vertices.get(usize::from(index)).map_or(Vector3::zeros(), |&v| v.into())
     }
 
+    /// The index of a vertex that is farthest along `toward`.
+    #[inline(never)]
+    pub(crate) fn farthest(&self, toward: &Vector3<T>) -> u16 {
+        let (mut best, mut most) = (0, -T::INFINITY);
+        for (index, &vertex) in self.vertices.iter().enumerate() {
+            let reach = toward.dot(&Vector3::from(vertex));
+            if reach > most {
+                (best, most) = (index, reach);
+            }
+        }
+        best as u16
+    }
+
     pub(crate) fn outline(&self, face: &HullFace<T>) -> &'a [u16] {
         let first = usize::from(face.first);
         self.corners.get(first..first + usize::from(face.count)).unwrap_or(&[])

@@ -1,9 +1,9 @@
 //! Triangle meshes as constant data.
 
-use kinelet_math::{Real, Vector3, direction};
+use kinelet_math::{Real, Vector3};
 
-use crate::ShapeError;
 use crate::hull::check_vertices;
+use crate::{Bounds, ShapeError};
 
 /// Set in the link of a node that holds a triangle.
 pub(crate) const LEAF: u32 = 1 << 31;
@@ -29,6 +29,10 @@ impl<T: Real> MeshNode<T> {
     /// The arguments of [`from_parts`](Self::from_parts).
     pub const fn to_parts(&self) -> ([T; 3], [T; 3], u32) {
         (self.low, self.high, self.link)
+    }
+
+    pub(crate) fn bounds(&self) -> Bounds<T> {
+        Bounds::new(self.low, self.high)
     }
 }
 
@@ -84,6 +88,24 @@ impl<'a, T: Real> TriangleMesh<'a, T> {
         self.closed
     }
 
+    /// The next triangle, from `node` on, all of whose boxes are `wanted`. Start at node 0.
+    #[inline]
+    pub(crate) fn next_triangle(
+        &self,
+        node: &mut usize,
+        wanted: impl Fn(&Bounds<T>) -> bool,
+    ) -> Option<u32> {
+        loop {
+            let here = self.nodes.get(*node)?;
+            let (enter, leaf) = (wanted(&here.bounds()), here.link >= LEAF);
+            *node += if enter || leaf { 1 } else { here.link.max(1) as usize };
+            if enter && leaf {
+                return Some(here.link - LEAF);
+            }
+        }
+    }
+
+    #[inline(never)]
     pub(crate) fn corners(&self, triangle: u32) -> Option<[Vector3<T>; 3]> {
         corners(self.vertices, self.triangles.get(triangle as usize)?)
     }
@@ -91,7 +113,7 @@ impl<'a, T: Real> TriangleMesh<'a, T> {
     pub(crate) fn validate(&self) -> Result<(), ShapeError> {
         check_triangles(self.vertices, self.triangles)?;
         let count = self.triangles.len();
-        let linked = |&n: &u32| (n as usize) < count || (n == OPEN && !self.closed);
+        let linked = |&n: &u32| (n as usize) < count || n == OPEN;
         let sound = |(at, node): (usize, &MeshNode<T>)| {
             if node.link < LEAF {
                 return node.link >= 3 && at + node.link as usize <= self.nodes.len();
@@ -113,17 +135,12 @@ pub(crate) fn corners<T: Real>(vertices: &[[T; 3]], of: &[u32; 3]) -> Option<[Ve
     Some([at(of[0])?, at(of[1])?, at(of[2])?])
 }
 
-/// The unit normal of a triangle that has an area.
-pub(crate) fn normal_of<T: Real>([a, b, c]: &[Vector3<T>; 3]) -> Option<Vector3<T>> {
-    direction(&(b - a).cross(&(c - a)))
-}
-
 pub(crate) fn check_triangles<T: Real>(
     vertices: &[[T; 3]],
     triangles: &[[u32; 3]],
 ) -> Result<(), ShapeError> {
     check_vertices(vertices)?;
-    let bad = |triangle| corners(vertices, triangle).as_ref().and_then(normal_of).is_none();
+    let bad = |triangle| corners(vertices, triangle).is_none();
     match triangles.iter().position(bad) {
         Some(index) => Err(ShapeError::Triangle { index: index as u32 }),
         None if triangles.is_empty() => Err(ShapeError::Empty),

@@ -175,7 +175,31 @@ impl<'a, T: Real> Shape<'a, T> {
         }
     }
 
-    pub(crate) fn single_radius(&self) -> T {
+    /// The parts of a compound, or else the shape itself, each with its index and world pose.
+    pub(crate) fn pieces<'s>(
+        &'s self,
+        pose: &'s Pose<T>,
+    ) -> impl Iterator<Item = (u32, &'s Self, Pose<T>)> {
+        (0..u32::MAX).map_while(move |index| {
+            self.piece(pose, index as usize).map(|(shape, pose)| (index, shape, pose))
+        })
+    }
+
+    #[inline(never)]
+    fn piece(&self, pose: &Pose<T>, index: usize) -> Option<(&Self, Pose<T>)> {
+        match self {
+            Self::Compound(parts) => parts.get(index).map(|part| (&part.shape, *pose * part.pose)),
+            _ => (index == 0).then_some((self, *pose)),
+        }
+    }
+
+    /// The bounding radius, where it is quicker than the query that it may save.
+    pub(crate) fn culling_radius(&self) -> T {
+        if self.is_convex() { self.single_radius() } else { T::INFINITY }
+    }
+
+    #[inline(never)]
+    fn single_radius(&self) -> T {
         let farthest = |vertices: &[[T; 3]]| {
             let squares = vertices.iter().map(|&v| Vector3::from(v).norm_squared());
             sqrt(squares.fold(T::ZERO, max))

@@ -1,0 +1,275 @@
+//! A convex shape against a mesh.
+//!
+//! Taken alone, a triangle would push sideways on a shape that nears its edge. So an edge or
+//! vertex may give the normal only where the neighbouring triangles fall away from it. Points in
+//! one plane are then merged, which makes a flat mesh act as a plane does.
+
+use kinelet_math::{Pose, Real, Vector3, abs, max};
+
+use super::candidates::{Candidate, Candidates, send};
+use super::clip::{FACE, Facing};
+use super::{Sink, mix};
+use crate::convex::{Convex, Core, Frame, Tolerance, gap_along, unit};
+use crate::facet::TRIANGLE_CORNER;
+use crate::separation::Separation;
+use crate::{Bounds, Shape, TriangleMesh};
+
+/// Normals within this angle, rad, are the same, and an edge that bends less is flat.
+const FLAT: f64 = 1e-3;
+/// Patches that wait for more triangles in their plane: enough for the corner of a room.
+const WAITING: usize = 3;
+
+#[inline(never)]
+pub(super) fn convex<T: Real>(
+    mesh: &TriangleMesh<'_, T>,
+    mesh_pose: &Pose<T>,
+    shape: &Shape<'_, T>,
+    pose: &Pose<T>,
+    sink: &mut Sink<'_, T>,
+) {
+    let (frame, origin, axes) = Frame::between(mesh_pose, pose);
+    let Some(convex) = &Convex::new(shape, &axes, &Vector3::zeros()) else { return };
+    let reach = Bounds::of_convex(convex, &-origin).grown(sink.margin);
+    let mut found = Candidates::new(&Tolerance::of(convex, convex), sink.margin);
+    let mut merger = Merger { waiting: [Waiting::NONE; WAITING], next: 0, frame: &frame, sink };
+    let mut node = 0;
+    while let Some(index) = mesh.next_triangle(&mut node, |bounds| bounds.overlaps(&reach)) {
+        if let Some(triangle) = &Triangle::facing(mesh, index, &origin, &convex.center)
+            && let Some(on_face) = triangle.touch(convex, &mut found)
+            && !found.points().is_empty()
+        {
+            name_points(index, on_face, &mut found);
+            merger.add(index, triangle.top(&found.normal), &mut found);
+        }
+    }
+    for slot in 0..WAITING {
+        merger.flush(slot);
+    }
+}
+
+/// A corner of the shape that rests on a face is named for the face's direction, which it keeps
+/// as it slides. Any other point is named for its triangle.
+#[inline(never)]
+fn name_points<T: Real>(triangle: u32, on_face: bool, found: &mut Candidates<T>) {
+    // The offset keeps axis-aligned normals away from the steps of the rounding.
+    let step = |x: T| (x * T::of(1.0 / FLAT) + T::of(2000.37)).as_i32() as u32;
+    let direction = mix(mix(step(found.normal.x), step(found.normal.y)), step(found.normal.z));
+    for point in found.points() {
+        let (high, low) = (point.feature >> 16, point.feature & FACE);
+        let own_corner = high.max(low) == FACE && high.min(low) < u32::from(TRIANGLE_CORNER);
+        // When points merge the lower feature stays, which should be the one that lasts.
+        point.feature = if on_face && own_corner {
+            mix(direction, high.min(low)) >> 1
+        } else {
+            mix(mix(1, triangle), point.feature) | 1 << 31
+        };
+    }
+}
+
+/// A triangle, wound to face the shape.
+struct Triangle<T> {
+    corners: [Vector3<T>; 3],
+    normal: Vector3<T>,
+    /// The far corner of the neighbour across each edge.
+    wings: [Option<Vector3<T>>; 3],
+    /// One bit for each edge that is flat or concave, and so cannot be touched first.
+    inner_edges: u32,
+}
+
+impl<T: Real> Triangle<T> {
+    /// `None` for a triangle without area, or one of a solid that faces away from `center`.
+    #[inline(never)]
+    fn facing(
+        mesh: &TriangleMesh<'_, T>,
+        index: u32,
+        origin: &Vector3<T>,
+        center: &Vector3<T>,
+    ) -> Option<Self> {
+        let [a, b, c] = mesh.corners(index)?;
+        let normal = unit(&(b - a).cross(&(c - a)))?;
+        let behind = normal.dot(&(center - (a + origin))) < T::ZERO;
+        if behind && mesh.is_closed() {
+            return None;
+        }
+        let [ab, bc, ca] = *mesh.neighbors().get(index as usize)?;
+        let (corners, neighbors, normal) = if behind {
+            ([a, c, b], [ca, bc, ab], -normal)
+        } else {
+            ([a, b, c], [ab, bc, ca], normal)
+        };
+        let mut triangle = Self { corners, normal, wings: [None; 3], inner_edges: 0 };
+        for k in 0..3 {
+            let (from, to) = (&corners[k], &corners[(k + 1) % 3]);
+            if let Some((wing, inner)) = wing(mesh, neighbors[k], from, to, &normal) {
+                triangle.wings[k] = Some(wing + origin);
+                triangle.inner_edges |= u32::from(inner) << k;
+            }
+            triangle.corners[k] += origin;
+        }
+        Some(triangle)
+    }
+
+    #[inline(never)]
+    fn top(&self, normal: &Vector3<T>) -> T {
+        let [a, b, c] = &self.corners;
+        max(normal.dot(a), max(normal.dot(b), normal.dot(c)))
+    }
+
+    /// Fills `found`, and tells whether its normal is the face's.
+    #[inline(never)]
+    fn touch(&self, convex: &Convex<'_, T>, found: &mut Candidates<T>) -> Option<bool> {
+        let triangle = &Convex::triangle(&self.corners);
+        let (limit, gap) =
+            (found.margin + convex.radius, gap_along(triangle, convex, &self.normal));
+        if gap > limit {
+            return None;
+        }
+        let tolerance = Tolerance::of(triangle, convex);
+        found.tolerance = tolerance;
+        let mut facing = Facing::new(triangle, convex);
+        self.clip_face(&mut facing, self.inner_edges, gap, found);
+        let shallow = found.nearest + convex.radius >= -tolerance.slack;
+        let overhangs = gap < -tolerance.slack && self.is_overhung(convex, gap, tolerance.slack);
+        if shallow && (facing.reaches(gap, found) || self.inner_edges == 0b111) && !overhangs {
+            return Some(true);
+        }
+        let mut separation = Separation::find(triangle, convex, limit, &tolerance)?;
+        if separation.gap > gap + tolerance.tight && self.allows(&separation.normal) {
+            facing.settle(&mut separation, found);
+            return Some(false);
+        }
+        let touching = separation.gap <= tolerance.slack;
+        if touching && overhangs {
+            // The tip may be under another triangle, which the hull does not pass through.
+            self.clip_face(&mut facing, 0, gap, found);
+        }
+        // A shape that reaches round behind the triangle is not in it.
+        (shallow || touching).then_some(true)
+    }
+
+    /// Whether the shape misses the triangle's plane straight above its sunken tip. Only a hull can.
+    #[inline(never)]
+    fn is_overhung(&self, convex: &Convex<'_, T>, gap: T, slack: T) -> bool {
+        matches!(convex.core, Core::Hull(_)) && {
+            let above = convex.support(&-self.normal) - self.normal * gap;
+            convex
+                .face_toward(&above)
+                .is_some_and(|out| out.dot(&(above - convex.support(&out))) > slack)
+        }
+    }
+
+    #[inline(never)]
+    fn clip_face(&self, facing: &mut Facing<'_, T>, inner: u32, gap: T, found: &mut Candidates<T>) {
+        facing.select(&self.normal);
+        facing.facet_a.inner_edges = inner;
+        facing.clip(&self.normal, gap, found);
+    }
+
+    /// Whether the surface, and not only this triangle, has this normal at an edge or vertex.
+    #[inline(never)]
+    fn allows(&self, normal: &Vector3<T>) -> bool {
+        let (top, mut exposed) = (self.top(normal), false);
+        for (k, wing) in self.wings.iter().enumerate() {
+            let (from, to) = (&self.corners[k], &self.corners[(k + 1) % 3]);
+            if max(normal.dot(from), normal.dot(to)) < top {
+                continue;
+            }
+            let peak = if normal.dot(from) < top { to } else { from };
+            if let Some(out) = wing.map(|wing| wing - peak)
+                && normal.dot(&out) > T::of(FLAT) * kinelet_math::norm(&out)
+            {
+                return false;
+            }
+            exposed |= self.inner_edges & 1 << k == 0;
+        }
+        exposed
+    }
+}
+
+/// The corner of a neighbour that is off the shared edge, and whether that edge is flat or concave.
+#[inline(never)]
+fn wing<T: Real>(
+    mesh: &TriangleMesh<'_, T>,
+    neighbor: u32,
+    from: &Vector3<T>,
+    to: &Vector3<T>,
+    normal: &Vector3<T>,
+) -> Option<(Vector3<T>, bool)> {
+    let corners = mesh.corners(neighbor)?;
+    let wing = *corners.iter().find(|&corner| corner != from && corner != to)?;
+    let (edge, out) = (to - from, wing - from);
+    // Both are scaled by the edge's length, and the second is squared.
+    let (rise, width) = (normal.dot(&out), edge.cross(&out).norm_squared());
+    let level = rise * rise * edge.norm_squared() <= T::of(FLAT * FLAT) * width;
+    let folded_back = edge.cross(normal).dot(&out) < T::ZERO;
+    (width > T::ZERO).then_some((wing, if level { !folded_back } else { rise > T::ZERO }))
+}
+
+#[derive(Clone, Copy)]
+struct Waiting<T> {
+    normal: Vector3<T>,
+    offset: T,
+    triangle: u32,
+    points: [Candidate<T>; 4],
+    count: usize,
+}
+
+impl<T: Real> Waiting<T> {
+    const NONE: Self = Self {
+        normal: Vector3::new(T::ZERO, T::ZERO, T::ZERO),
+        offset: T::ZERO,
+        triangle: 0,
+        points: [Candidate::ZERO; 4],
+        count: 0,
+    };
+
+    fn points(&self) -> &[Candidate<T>] {
+        self.points.get(..self.count).unwrap_or(&[])
+    }
+}
+
+/// Joins the patches of triangles that lie in one plane.
+struct Merger<'m, 'r, T: Real> {
+    waiting: [Waiting<T>; WAITING],
+    next: usize,
+    frame: &'m Frame<T>,
+    sink: &'m mut Sink<'r, T>,
+}
+
+impl<T: Real> Merger<'_, '_, T> {
+    #[inline(never)]
+    fn add(&mut self, triangle: u32, offset: T, found: &mut Candidates<T>) {
+        let same = self.waiting.iter().position(|patch| {
+            (patch.normal - found.normal).norm_squared() <= T::of(FLAT * FLAT)
+                && abs(patch.offset - offset) <= found.tolerance.slack
+        });
+        let slot = same.unwrap_or_else(|| {
+            self.next = (self.next + 1) % WAITING;
+            self.flush(self.next);
+            self.next
+        });
+        let Some(patch) = self.waiting.get_mut(slot) else { return };
+        if same.is_none() {
+            (patch.normal, patch.offset, patch.triangle) = (found.normal, offset, triangle);
+        }
+        for point in patch.points() {
+            found.add(&point.at, point.gap, point.feature);
+        }
+        found.thin();
+        patch.count = found.points().len();
+        for (i, point) in found.points().iter().enumerate() {
+            patch.points[i & 3] = *point;
+        }
+    }
+
+    #[inline(never)]
+    fn flush(&mut self, slot: usize) {
+        if let Some(patch) = self.waiting.get_mut(slot)
+            && patch.count > 0
+        {
+            self.sink.parts[usize::from(self.sink.swapped)] = patch.triangle;
+            send(&patch.normal, patch.points(), self.frame, self.sink);
+            patch.count = 0;
+        }
+    }
+}
