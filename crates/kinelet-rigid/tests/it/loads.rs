@@ -15,6 +15,7 @@ in_both_precisions!(
     stiff_spring_settles_at_its_static_sag,
     off_centre_spring_hangs_the_centre_below_the_hook,
     off_centre_spring_balances_a_torque_at_the_static_angle,
+    off_centre_spring_releases_no_more_energy_than_it_held,
     spring_follows_a_moving_anchor_without_lag,
     both_kinds_of_derivative_step_alike,
     spring_is_the_load_that_it_stands_for,
@@ -114,6 +115,27 @@ fn off_centre_spring_balances_a_torque_at_the_static_angle<T: Real>() {
         }
         let height = 0.01 - weight / 1e7 - 0.01 * 0.75f64.sqrt();
         assert_near(center(&body), vector([0.0, 0.005, height]), 2e-7);
+    }
+}
+
+fn off_centre_spring_releases_no_more_energy_than_it_held<T: Real>() {
+    let rng = &mut Rng::with_seed(8);
+    for (stiffness, jump) in
+        [1e3, 1e5, 1e7].into_iter().flat_map(|k| [1e-4, 1e-3, 1e-2].map(|x| (k, x)))
+    {
+        for _ in 0..20 {
+            let (mut body, point) =
+                (ball::<T>(), uniform::<T, 3, 1>(rng, 1.0).normalize() * T::of(0.01));
+            body.properties_mut().set_gravity_enabled(false);
+            let hook = PointState::fixed(
+                (point + uniform::<T, 3, 1>(rng, 1.0).normalize() * T::of(jump)).into(),
+            );
+            for _ in 0..300 {
+                body.add_spring(point, &hook, T::of(stiffness), T::ZERO).unwrap();
+                body.step(STEP).unwrap();
+                assert!(body.kinetic_energy().unwrap().as_f64() < 0.5 * stiffness * jump * jump);
+            }
+        }
     }
 }
 

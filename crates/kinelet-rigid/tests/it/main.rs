@@ -21,6 +21,7 @@ macro_rules! in_both_precisions {
     )*};
 }
 
+mod constrained;
 mod free_motion;
 mod gyroscope;
 mod implicit;

@@ -1,7 +1,7 @@
 use crate::{any, keep};
 use kinelet_math::{Real, Vector3};
 use kinelet_rigid::{Gyroscope, ImplicitLoad, Properties, RigidBody};
-use kinelet_solver::Variables;
+use kinelet_solver::{RowProblem, Solver, TwoBodies, Variables};
 use kinelet_state::NumericState;
 
 #[inline(never)]
@@ -20,6 +20,8 @@ pub fn calls<T: Real>() {
     body().read_velocities(any());
     body().add_velocities(any());
     body().apply_inverse_mass(any(), any());
+    let mut problem = RowProblem::<RigidBody<T>, TwoBodies<T>>::new(any(), any());
+    keep(any::<&Solver<T>>().solve(&mut problem, any()));
 
     // By name, these reach every getter and setter.
     keep(any::<&Properties<T>>().get(any()));
