@@ -1,9 +1,9 @@
 //! The `kinelet` command. Each subcommand is a module with its `Arguments` and an `execute`.
 
-#![expect(dead_code, reason = "used by the commands that come next")]
-
+mod generate;
 mod inspect;
 mod output;
+mod run;
 
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
@@ -18,18 +18,24 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(run::Arguments),
     Inspect(inspect::Arguments),
+    Generate(generate::Arguments),
 }
 
 const EXAMPLES: &str = "\
 Examples:
+  kinelet run four-bar.toml --csv motion.csv
   kinelet inspect four-bar.toml
+  kinelet generate four-bar.toml --out src/four_bar.rs
 
 Exit status: 0 done, 1 bad input or a fault in the run, 2 bad usage.";
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
+        Command::Run(arguments) => run::execute(&arguments),
         Command::Inspect(arguments) => inspect::execute(&arguments),
+        Command::Generate(arguments) => generate::execute(&arguments),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

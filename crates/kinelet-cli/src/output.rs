@@ -90,6 +90,10 @@ pub(crate) fn tell(line: impl Display) {
     _ = writeln!(io::stderr(), "{line}");
 }
 
+pub(crate) fn warn(warnings: &[kinelet_model::Error]) {
+    warnings.iter().for_each(|warning| tell(format_args!("warning: {warning}")));
+}
+
 /// Whether the reader of our output has gone, as `head` does. That is no failure.
 pub(crate) fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.chain().any(|cause| {

@@ -1,22 +1,47 @@
 //! Files in, models and `no_std` Rust out. This crate runs on the host.
 //!
 //! ```
-//! use kinelet_model::Scene;
+//! use kinelet_model::{Scene, Simulation, Storage};
 //!
-//! let scene = Scene::parse("duration = 2", "empty.toml")?;
-//! assert_eq!(scene.steps(), 2000);
+//! let text = r#"
+//!     duration = 1.0
+//!
+//!     [[body]]
+//!     shape = { kind = "sphere", radius = 0.05 }
+//!     mass = 2.0
+//! "#;
+//! let (scene, storage) = (Scene::parse(text, "drop.toml")?, Storage::new());
+//! let mut simulation = Simulation::<f32>::new(&scene, &storage)?;
+//! for _ in 0..scene.steps() {
+//!     simulation.step().map_err(|fault| simulation.explain(&fault))?;
+//! }
+//! assert!((simulation.world().kinetic_energy() - 9.81 * 9.81).abs() < 0.01);
+//! assert!(scene.generate()?.code().contains("Shape::sphere(0.05)"));
 //! # Ok::<(), kinelet_model::Error>(())
 //! ```
+//!
+//! | to | see |
+//! |---|---|
+//! | read a scene file | [`Scene`] |
+//! | run it | [`Simulation`] |
+//! | turn it into firmware | [`generate()`], [`generate_in_build_script`] |
+//! | read text in whatever encoding it was saved | [`decode_text`], [`TextReader`] |
 
-#![expect(dead_code, reason = "read by the code that builds a world, which comes next")]
-
+mod build;
+mod columns;
 mod error;
+mod generate;
 mod mesh;
 mod scene;
+mod simulation;
 mod source;
+mod suspect;
 mod table;
 mod text;
 
+pub use columns::Column;
 pub use error::Error;
+pub use generate::{Generated, generate, generate_in_build_script};
 pub use scene::{Precision, Scene};
+pub use simulation::{Simulation, Storage};
 pub use text::{TextReader, decode_text};

@@ -1,7 +1,7 @@
 //! `[[force]]` and `[[spring]]`.
 
 use super::body::{Body, Kind};
-use super::names::{End, Names, read_name};
+use super::names::{End, Names};
 use crate::Error;
 use crate::source::Place;
 use crate::table::{Table, Value};
@@ -9,7 +9,6 @@ use crate::table::{Table, Value};
 /// A force and a torque that act for the whole run.
 #[derive(Clone, Debug)]
 pub(crate) struct Force {
-    pub(crate) place: Place,
     pub(crate) body: usize,
     pub(crate) force: [f64; 3],
     pub(crate) torque: [f64; 3],
@@ -18,7 +17,7 @@ pub(crate) struct Force {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Spring {
-    pub(crate) name: Option<String>,
+    pub(crate) name: String,
     pub(crate) place: Place,
     pub(crate) ends: [End; 2],
     /// Each in its body's frame.
@@ -40,7 +39,6 @@ pub(super) fn read_force(table: &Table, names: &Names, bodies: &[Body]) -> Resul
         table.require("force", "[0, 0, 1]")?;
     }
     Ok(Force {
-        place: table.place(),
         body,
         force: table.optional("force", Value::vector)?.unwrap_or_default(),
         torque: torque.unwrap_or_default(),
@@ -48,11 +46,11 @@ pub(super) fn read_force(table: &Table, names: &Names, bodies: &[Body]) -> Resul
     })
 }
 
-pub(super) fn read_spring(table: &Table, names: &Names) -> Result<Spring, Error> {
+pub(super) fn read_spring(table: &Table, index: usize, names: &Names) -> Result<Spring, Error> {
     table.allow(&["name", "a", "b", "at_a", "at_b", "stiffness", "damping", "rest_length"])?;
     let point = |key| table.optional(key, Value::vector).map(Option::unwrap_or_default);
     Ok(Spring {
-        name: table.optional("name", read_name)?,
+        name: names.spring(index),
         place: table.place(),
         ends: names.find_ends(table)?,
         points: [point("at_a")?, point("at_b")?],

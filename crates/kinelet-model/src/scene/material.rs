@@ -1,5 +1,7 @@
 //! `friction` and `restitution`, of a body or of a `[[pair]]`.
 
+#![expect(dead_code, reason = "these are checked, but the world has no contact to use them")]
+
 use super::names::Names;
 use crate::Error;
 use crate::source::Place;
@@ -10,6 +12,12 @@ use std::collections::HashSet;
 pub(crate) struct Surface {
     pub(crate) friction: Option<Friction>,
     pub(crate) restitution: Option<Restitution>,
+}
+
+impl Surface {
+    pub(crate) fn is_given(&self) -> bool {
+        self.friction.is_some() || self.restitution.is_some()
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

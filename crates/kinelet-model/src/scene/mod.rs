@@ -6,6 +6,7 @@ pub(crate) mod joint;
 pub(crate) mod material;
 pub(crate) mod names;
 pub(crate) mod shape;
+mod solver;
 
 use crate::Error;
 use crate::source::{Source, check_size};
@@ -53,6 +54,7 @@ pub struct Scene {
     precision: Precision,
     pub(crate) gravity: [f64; 3],
     pub(crate) substeps: u32,
+    pub(crate) solver: solver::Solver,
     pub(crate) bodies: Vec<body::Body>,
     pub(crate) joints: Vec<joint::Joint>,
     pub(crate) forces: Vec<force::Force>,
@@ -99,7 +101,7 @@ impl Scene {
         // Before the keys, since a later format may have more of them.
         let known = "1, the only format that this release reads";
         root.optional("format", |format| format.such_that(|x| x == 1.0, known))?;
-        root.allow(&[&SETTINGS[..], &TABLES].concat())?;
+        root.allow(&[&SETTINGS[..], &TABLES, &["solver"]].concat())?;
         let list = |key| {
             let tables = root.list(key, MAX_ITEMS)?;
             tables.iter().try_for_each(refuse_stray_settings).map(|()| tables)
@@ -110,7 +112,7 @@ impl Scene {
 
         let (step, steps) = read_timing(&root)?;
         let precisions = [("f32", Precision::F32), ("f64", Precision::F64)];
-        let names = Names::gather(&bodies, &joints)?;
+        let names = Names::gather(&bodies, &joints, &springs)?;
         let mut meshes = shape::Meshes::default();
         let bodies =
             read_all(&bodies, |index, table| body::read(table, names.body(index), &mut meshes))?;
@@ -119,10 +121,11 @@ impl Scene {
             steps,
             precision: root.optional("precision", |v| v.choice(&precisions))?.unwrap_or_default(),
             gravity: root.optional("gravity", Value::vector)?.unwrap_or([0.0, 0.0, -9.81]),
-            substeps: root.optional("substeps", |v| v.whole(1, 255))?.unwrap_or(1),
+            substeps: root.optional("substeps", |v| v.whole(1, 10_000))?.unwrap_or(1),
+            solver: root.optional("solver", solver::read)?.unwrap_or_default(),
             joints: joint::read_all(&joints, &names, &bodies)?,
             forces: read_all(&forces, |_, table| force::read_force(table, &names, &bodies))?,
-            springs: read_all(&springs, |_, table| force::read_spring(table, &names))?,
+            springs: read_all(&springs, |index, table| force::read_spring(table, index, &names))?,
             pairs: material::read_pairs(&pairs, &names)?,
             bodies,
             files: meshes.into_files(),

@@ -1,5 +1,5 @@
-//! What a scene's bodies and joints are called. All are known before any is used, so a table may
-//! name one that comes later in the file.
+//! What a scene's bodies, joints and springs are called. All are known before any is used, so a
+//! table may name one that comes later in the file.
 
 use crate::Error;
 use crate::error::{excerpt, suggest};
@@ -15,6 +15,7 @@ pub(crate) type End = Option<usize>;
 pub(crate) struct Names {
     bodies: List,
     joints: List,
+    springs: List,
 }
 
 /// The names of one kind of table.
@@ -25,8 +26,16 @@ struct List {
 }
 
 impl Names {
-    pub(crate) fn gather(bodies: &[Table], joints: &[Table]) -> Result<Self, Error> {
-        Ok(Self { bodies: List::gather("body", bodies)?, joints: List::gather("joint", joints)? })
+    pub(crate) fn gather(
+        bodies: &[Table],
+        joints: &[Table],
+        springs: &[Table],
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            bodies: List::gather("body", bodies)?,
+            joints: List::gather("joint", joints)?,
+            springs: List::gather("spring", springs)?,
+        })
     }
 
     pub(crate) fn body(&self, index: usize) -> String {
@@ -35,6 +44,10 @@ impl Names {
 
     pub(crate) fn joint(&self, index: usize) -> String {
         self.joints.names[index].clone()
+    }
+
+    pub(crate) fn spring(&self, index: usize) -> String {
+        self.springs.names[index].clone()
     }
 
     pub(crate) fn find_body(&self, name: &Value) -> Result<usize, Error> {

@@ -43,6 +43,21 @@ pub(crate) enum Kind {
     Compound(Vec<(Shape, Frame)>),
 }
 
+impl Shape {
+    /// The largest coordinate of any vertex, m; zero if there are none.
+    pub(crate) fn mesh_radius(&self) -> f64 {
+        match &self.kind {
+            Kind::Hull(mesh) | Kind::Mesh(mesh) => {
+                mesh.vertices.as_flattened().iter().fold(0.0, |most, x| x.abs().max(most))
+            }
+            Kind::Compound(parts) => {
+                parts.iter().map(|part| part.0.mesh_radius()).fold(0.0, f64::max)
+            }
+            _ => 0.0,
+        }
+    }
+}
+
 /// The meshes read so far, so that many bodies can share one.
 #[derive(Default)]
 pub(crate) struct Meshes {

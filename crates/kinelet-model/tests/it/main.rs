@@ -1,4 +1,7 @@
 //! Files as people write them, and what is made of them.
 
+mod generated;
+mod meshes;
 mod mistakes;
+mod scenes;
 mod text;

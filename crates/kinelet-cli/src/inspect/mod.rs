@@ -1,0 +1,44 @@
+//! `kinelet inspect`.
+
+mod scene;
+mod tree;
+
+use anyhow::Result;
+use kinelet_model::{Precision, Scene};
+use kinelet_world::JointKind;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+/// Check a scene, and describe its tree, masses, freedoms and memory
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Arguments {
+    /// The scene file
+    file: PathBuf,
+    /// Print the description as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  kinelet inspect four-bar.toml
+  kinelet inspect four-bar.toml --json";
+
+pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
+    let scene = Scene::load(&arguments.file)?;
+    let text = match scene.precision() {
+        Precision::F32 => scene::describe::<f32>(&scene, arguments.json)?,
+        _ => scene::describe::<f64>(&scene, arguments.json)?,
+    };
+    Ok(io::stdout().write_all(text.as_bytes())?)
+}
+
+/// The unit of a joint's coordinate, if it has one.
+pub(crate) fn coordinate_unit(kind: JointKind) -> Option<&'static str> {
+    match kind {
+        JointKind::Hinge => Some("rad"),
+        JointKind::Slider => Some("m"),
+        _ => None,
+    }
+}

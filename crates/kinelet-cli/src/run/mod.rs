@@ -1,0 +1,94 @@
+//! `kinelet run`.
+
+mod stopwatch;
+mod summary;
+mod table;
+
+use crate::output::{self, Output};
+use anyhow::Result;
+use kinelet_math::Real;
+use kinelet_model::{Precision, Scene, Simulation, Storage};
+use std::io::{self, Write};
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+use stopwatch::Stopwatch;
+use summary::Summary;
+use table::Table;
+
+/// Simulate a scene and print a summary
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Arguments {
+    /// The scene file
+    #[arg(value_name = "SCENE.toml")]
+    scene: PathBuf,
+    /// Write the motion as CSV; `-` for standard output, with the summary on standard error
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Write a row every N steps, and the last
+    #[arg(long, value_name = "N", default_value = "1")]
+    every: NonZeroU64,
+    /// Compute in this precision, whichever the scene asks for
+    #[arg(long)]
+    precision: Option<Width>,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Width {
+    F32,
+    F64,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  kinelet run four-bar.toml
+  kinelet run four-bar.toml --csv motion.csv --every 10
+  kinelet run four-bar.toml --precision f64 --json";
+
+pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
+    let scene = Scene::load(&arguments.scene)?;
+    match (arguments.precision, scene.precision()) {
+        (Some(Width::F32), _) | (None, Precision::F32) => run::<f32>(&scene, arguments),
+        _ => run::<f64>(&scene, arguments),
+    }
+}
+
+fn run<T: Real>(scene: &Scene, arguments: &Arguments) -> Result<()> {
+    let storage = Storage::new();
+    let mut simulation = Simulation::<T>::new(scene, &storage)?;
+    output::warn(&simulation.warnings());
+    let csv = arguments.csv.as_deref();
+    let out = csv.map(|path| Output::create(path, scene.files())).transpose()?;
+    let mut table = out.map(|out| Table::start(out, &simulation)).transpose()?;
+
+    let mut summary = Summary::start(&simulation);
+    let mut stopwatch = Stopwatch::new();
+    let mut fault = None;
+    for step in 1..=scene.steps() {
+        if let Err(error) = stopwatch.time(|| simulation.step()) {
+            fault = Some(simulation.explain(&error));
+            break;
+        }
+        summary.add_step(&simulation);
+        if let Some(table) = table.as_mut().filter(|_| step % arguments.every == 0) {
+            table.add_row(&simulation)?;
+        }
+    }
+    table.map(|table| table.finish(&simulation)).transpose()?;
+
+    let nanos = stopwatch.mean_nanos();
+    let text = match arguments.json {
+        true => format!("{:#}\n", summary.to_json(&simulation, nanos, fault.as_ref())),
+        false => summary.to_text(&simulation, nanos),
+    };
+    let printed = match csv.is_some_and(output::is_standard_output) {
+        true => io::stderr().write_all(text.as_bytes()),
+        false => io::stdout().write_all(text.as_bytes()),
+    };
+    // The fault comes first, so that a closed pipe cannot hide it.
+    fault.map_or(Ok(()), Err)?;
+    Ok(printed?)
+}

@@ -1,0 +1,154 @@
+//! The figures of a whole run, taken at every step.
+
+use kinelet_math::{Real, Vector3, norm};
+use kinelet_model::{Error, Simulation};
+use serde_json::{Value, json};
+use std::fmt::Write;
+
+/// The most joints and bodies that the text lists.
+const LISTED: usize = 12;
+
+pub(super) struct Summary<'s> {
+    steps: u64,
+    initial: Conserved,
+    peak_kinetic: f64,
+    energy_error: f64,
+    angular_momentum_error: f64,
+    /// The widest that any joint has been open, m, and its name.
+    gap: Option<(f64, &'s str)>,
+    /// The least and greatest coordinate of each joint.
+    travel: Vec<[f64; 2]>,
+}
+
+/// What a scene with no losses and no outside forces keeps.
+struct Conserved {
+    kinetic: f64,
+    energy: f64,
+    /// About the origin.
+    angular_momentum: Vector3<f64>,
+}
+
+impl Conserved {
+    fn of<T: Real>(simulation: &Simulation<'_, T>) -> Self {
+        let world = simulation.world();
+        let wide = |vector: Vector3<T>| vector.map(T::as_f64);
+        let momenta = world.bodies().map(|(_, body)| {
+            wide(body.angular_momentum())
+                + wide(body.center_of_mass()).cross(&wide(body.momentum()))
+        });
+        let kinetic = world.kinetic_energy().as_f64();
+        let energy = kinetic + world.potential_energy().as_f64();
+        Self { kinetic, energy, angular_momentum: momenta.sum() }
+    }
+}
+
+impl<'s> Summary<'s> {
+    pub(super) fn start<T: Real>(simulation: &Simulation<'s, T>) -> Self {
+        let mut summary = Self {
+            steps: 0,
+            initial: Conserved::of(simulation),
+            peak_kinetic: 0.0,
+            energy_error: 0.0,
+            angular_momentum_error: 0.0,
+            gap: None,
+            travel: vec![[f64::INFINITY, f64::NEG_INFINITY]; simulation.joints().count()],
+        };
+        summary.observe(simulation);
+        summary
+    }
+
+    pub(super) fn add_step<T: Real>(&mut self, simulation: &Simulation<'s, T>) {
+        self.steps += 1;
+        self.observe(simulation);
+    }
+
+    fn observe<T: Real>(&mut self, simulation: &Simulation<'s, T>) {
+        let now = Conserved::of(simulation);
+        self.peak_kinetic = self.peak_kinetic.max(now.kinetic);
+        self.energy_error = self.energy_error.max((now.energy - self.initial.energy).abs());
+        let turned = norm(&(now.angular_momentum - self.initial.angular_momentum));
+        self.angular_momentum_error = self.angular_momentum_error.max(turned);
+        for ((name, handle), [low, high]) in simulation.joints().zip(&mut self.travel) {
+            let Ok(joint) = simulation.world().joint(handle) else { continue };
+            let (gap, q) = (joint.gap().as_f64(), joint.position().as_f64());
+            (*low, *high) = (low.min(q), high.max(q));
+            if !joint.is_broken() && self.gap.is_none_or(|(widest, _)| gap > widest) {
+                self.gap = Some((gap, name));
+            }
+        }
+    }
+
+    pub(super) fn to_json<T: Real>(
+        &self,
+        simulation: &Simulation<'s, T>,
+        nanos_per_step: f64,
+        fault: Option<&Error>,
+    ) -> Value {
+        // A ratio to zero is not finite, which JSON has as null.
+        let initial_momentum = norm(&self.initial.angular_momentum);
+        json!({
+            "steps": self.steps,
+            "time": simulation.world().time().seconds::<f64>(),
+            "precision": format!("f{}", T::BITS),
+            "hash": format!("{:016x}", simulation.hash()),
+            "ns_per_step": nanos_per_step,
+            "initial_energy": self.initial.energy,
+            "final_energy": Conserved::of(simulation).energy,
+            "peak_kinetic_energy": self.peak_kinetic,
+            "max_energy_error": self.energy_error,
+            "max_relative_energy_error": self.energy_error / self.peak_kinetic,
+            "max_relative_angular_momentum_error": self.angular_momentum_error / initial_momentum,
+            "max_gap": self.gap.map_or(0.0, |gap| gap.0),
+            "max_gap_joint": self.gap.map(|gap| gap.1),
+            "broken_joints": broken(simulation),
+            "fault": fault.map(Error::to_string),
+        })
+    }
+
+    pub(super) fn to_text<T: Real>(&self, simulation: &Simulation<'s, T>, nanos: f64) -> String {
+        let world = simulation.world();
+        let mut text = String::new();
+        let mut line = |label: &str, rest: String| _ = writeln!(text, "{label:<9} {rest}");
+        let (steps, seconds, micros) = (self.steps, world.time().seconds::<f64>(), nanos / 1e3);
+        line("run", format!("{seconds} s in {steps} steps, f{}, {micros:.2} µs a step", T::BITS));
+
+        let joints = simulation.joints().zip(&self.travel);
+        let joints = joints.filter_map(|((name, handle), [low, high])| {
+            let joint = world.joint(handle).ok()?;
+            let (unit, q) = (crate::inspect::coordinate_unit(joint.kind())?, joint.position());
+            Some((
+                "joint",
+                format!("{name} ranges from {low:.4} to {high:.4} {unit}, ends at {q:.4}"),
+            ))
+        });
+        let bodies = simulation.bodies().filter_map(|(name, handle)| {
+            let body = world.body(handle).ok().filter(|body| body.mass_properties().is_some())?;
+            let [x, y, z] = body.pose().position.into();
+            Some(("body", format!("{name} ends at ({x:.4}, {y:.4}, {z:.4}) m")))
+        });
+        let mut parts = joints.chain(bodies);
+        parts.by_ref().take(LISTED).for_each(|(label, rest)| line(label, rest));
+        if let more @ 1.. = parts.count() {
+            line("", format!("and {more} more, which --csv gives"));
+        }
+
+        let (peak, error) = (self.peak_kinetic, self.energy_error);
+        line(
+            "energy",
+            format!("kinetic peaks at {peak:.4} J; the total changes by at most {error:.2e} J"),
+        );
+        if let Some((gap, joint)) = self.gap {
+            line("gap", format!("at most {gap:.2e} m, in joint {joint}"));
+        }
+        if let names @ [_, ..] = &broken(simulation)[..] {
+            line("broken", names.join(", "));
+        }
+        line("hash", format!("{:016x}", simulation.hash()));
+        text
+    }
+}
+
+fn broken<'s, T: Real>(simulation: &Simulation<'s, T>) -> Vec<&'s str> {
+    let is_broken = |handle| simulation.world().joint(handle).is_ok_and(|joint| joint.is_broken());
+    simulation.joints().filter(|joint| is_broken(joint.1)).map(|joint| joint.0).collect()
+}

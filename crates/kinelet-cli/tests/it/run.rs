@@ -1,0 +1,95 @@
+use crate::Folder;
+use kinelet_model::{Scene, Simulation, Storage};
+use std::io::Read;
+use std::process::Stdio;
+
+const FALL: &str = "duration = 0.1\n[[body]]\nname = 'ball'\nmass = 1\n\
+                    shape = { kind = 'sphere', radius = 0.1 }\n";
+
+fn times(csv: &str) -> Vec<&str> {
+    csv.lines().skip(1).map(|row| row.split(',').next().unwrap()).collect()
+}
+
+#[test]
+fn the_csv_gives_back_the_bits_of_every_step() {
+    let folder = Folder::with_scene(FALL);
+    let outcome = folder.kinelet("run scene.toml --csv out.csv --json");
+    let (scene, storage) = (Scene::parse(FALL, "").unwrap(), Storage::new());
+    let mut simulation = Simulation::<f32>::new(&scene, &storage).unwrap();
+    let csv = folder.read("out.csv");
+    assert!(csv.starts_with("t,ball.x,ball.y,ball.z,ball.qw,"));
+    assert_eq!(csv.lines().count(), 102);
+    for (step, row) in csv.lines().skip(1).enumerate() {
+        if step > 0 {
+            _ = simulation.step().unwrap();
+        }
+        let read = row.split(',').skip(1).map(|cell| cell.parse::<f32>().unwrap().to_bits());
+        assert!(read.eq(simulation.row().map(f32::to_bits)), "{row}");
+    }
+    assert_eq!(outcome.json()["steps"], 100);
+    assert_eq!(outcome.json()["hash"], format!("{:016x}", simulation.hash()));
+    assert!(outcome.json()["ns_per_step"].is_number());
+}
+
+#[test]
+fn every_thins_the_rows_but_not_the_summary() {
+    let folder = Folder::with_scene(FALL);
+    let thin = folder.kinelet("run scene.toml --csv - --every 30 --json");
+    assert_eq!(times(&thin.stdout), ["0", "0.03", "0.06", "0.09", "0.1"]);
+    let summary: serde_json::Value = serde_json::from_str(&thin.stderr).unwrap();
+    let full = folder.kinelet("run scene.toml --json").json();
+    assert_eq!(summary["max_energy_error"], full["max_energy_error"]);
+    let peak = full["peak_kinetic_energy"].as_f64().unwrap();
+    assert!((peak - 0.5 * 0.981 * 0.981).abs() < 1e-5);
+}
+
+#[test]
+fn precision_on_the_command_line_beats_the_file() {
+    let folder = Folder::with_scene(&format!("precision = 'f64'\n{FALL}"));
+    assert_eq!(folder.kinelet("run scene.toml --json").json()["precision"], "f64");
+    assert_eq!(folder.kinelet("run scene.toml --json --precision f32").json()["precision"], "f32");
+}
+
+#[test]
+fn a_fault_names_the_body_and_leaves_the_rows_before_it() {
+    let spun_up = "[[body]]\nname = 'rotor'\nmass = 1\ninertia = [1, 2, 2.5]\n\
+                   [[force]]\nbody = 'rotor'\ntorque = [1e5, 0, 0]";
+    let folder = Folder::with_scene(&format!("{FALL}{spun_up}"));
+    let outcome = folder.kinelet("run scene.toml --csv out.csv --json");
+    assert_eq!(outcome.status, 1);
+    assert!(outcome.stderr.contains("scene.toml:6: body \"rotor\": fault"), "{outcome:?}");
+    let steps = outcome.json()["steps"].as_u64().unwrap();
+    assert!((1..100).contains(&steps));
+    assert_eq!(times(&folder.read("out.csv")).len() as u64, steps + 1);
+    assert_eq!(folder.file_count(), 2);
+}
+
+#[test]
+fn names_stay_text_in_a_spreadsheet() {
+    let folder = Folder::with_scene(&FALL.replace("ball", "=A1,\"x\""));
+    let csv = folder.kinelet("run scene.toml --csv -").stdout;
+    assert!(csv.starts_with("t,\"'=A1,\"\"x\"\".x\","), "{csv}");
+}
+
+#[test]
+fn a_closed_pipe_ends_the_run_quietly() {
+    let folder = Folder::with_scene(&FALL.replace("duration = 0.1", "duration = 1000"));
+    let mut command = folder.command("run scene.toml --csv -");
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+}
+
+#[test]
+fn a_killed_run_leaves_the_old_file_as_it_was() {
+    let folder = Folder::with_scene(&FALL.replace("duration = 0.1", "duration = 1e5"));
+    std::fs::write(folder.path().join("out.csv"), "old").unwrap();
+    let mut child = folder.command("run scene.toml --csv out.csv").spawn().unwrap();
+    while folder.file_count() < 3 && child.try_wait().unwrap().is_none() {
+        std::thread::yield_now();
+    }
+    child.kill().unwrap();
+    assert!(!child.wait().unwrap().success());
+    assert_eq!(folder.read("out.csv"), "old");
+}

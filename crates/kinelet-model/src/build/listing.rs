@@ -1,0 +1,56 @@
+//! The statements that built a world, as Rust.
+
+use super::staged::Staged;
+use crate::generate::Identifiers;
+
+/// Columns, less the indent of a method's body.
+const WIDTH: usize = 92;
+
+#[derive(Default)]
+pub(crate) struct Listing {
+    /// The body of the function that builds the world.
+    pub(crate) statements: Vec<String>,
+    /// `static` items: the data of shapes.
+    pub(crate) statics: Vec<String>,
+    variables: Identifiers,
+}
+
+impl Listing {
+    /// Starts a paragraph about one of the scene's tables.
+    pub(crate) fn heading(&mut self, what: &str, name: &str) {
+        // `Debug` escapes whatever could end the comment or reorder its text.
+        self.statements.extend([String::new(), format!("// {what} {name:?}")]);
+    }
+
+    /// `value;`
+    pub(crate) fn run<V>(&mut self, staged: Staged<V>) -> V {
+        self.push(format!("{};", staged.code));
+        staged.value
+    }
+
+    /// `let variable = value;` for a value that is used at once.
+    pub(crate) fn bind<V>(&mut self, variable: &str, staged: Staged<V>) -> Staged<V> {
+        self.push(format!("let {variable} = {};", staged.code));
+        Staged::new(staged.value, variable)
+    }
+
+    /// The same, under a name that nothing else will take.
+    pub(crate) fn keep<V>(&mut self, kind: &str, name: &str, staged: Staged<V>) -> Staged<V> {
+        let variable = self.variables.unique(&format!("{kind}_{name}"));
+        self.bind(&variable, staged)
+    }
+
+    /// Writes `static NAME: of_type = code;` and gives `&NAME`.
+    pub(crate) fn constant(&mut self, name: &str, of_type: &str, code: &str) -> String {
+        let name = format!("{name}_{}", self.statics.len());
+        self.statics.push(format!("static {name}: {of_type} = {code};"));
+        format!("&{name}")
+    }
+
+    fn push(&mut self, statement: String) {
+        match statement.replace('\n', "") {
+            line if line.len() <= WIDTH => self.statements.push(line),
+            _ => self.statements.extend(statement.replace('\n', "\n    ").lines().map(Into::into)),
+        }
+    }
+}

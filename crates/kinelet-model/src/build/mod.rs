@@ -1,0 +1,137 @@
+//! From a scene's description to a world, and to the Rust that builds the same world. There is a
+//! module for each kind of table, as in [`scene`](crate::scene).
+
+mod body;
+mod force;
+mod joint;
+mod listing;
+mod shape;
+pub(crate) mod staged;
+
+use crate::scene::names::End;
+use crate::source::Place;
+use crate::{Error, Scene};
+use bumpalo::Bump;
+use kinelet_math::Real;
+use kinelet_state::Word;
+use kinelet_world::{
+    BodyHandle, Capacity, ConstantForce, JointHandle, Pool, Settings, SpringHandle, World,
+};
+use listing::Listing;
+use shape::Shapes;
+use staged::{Staged, call, chain, plain, real, vector};
+use std::fmt::Display;
+
+/// The most memory that a scene's world may take.
+const MAX_BYTES: usize = 2 << 30;
+
+/// A world in the making. Each list is in the scene's order.
+pub(crate) struct Builder<'s, T: Real> {
+    pub(crate) scene: &'s Scene,
+    shapes: Shapes<'s, T>,
+    /// For weighing alone.
+    shapes_in_f64: Shapes<'s, f64>,
+    pub(crate) world: Staged<World<'s, T>>,
+    pub(crate) listing: Listing,
+    pub(crate) bodies: Vec<Staged<BodyHandle>>,
+    pub(crate) joints: Vec<Staged<JointHandle>>,
+    pub(crate) springs: Vec<Staged<SpringHandle>>,
+    pub(crate) forces: Vec<Staged<ConstantForce<T>>>,
+}
+
+/// Why building stopped.
+enum Stop {
+    Mistake(Error),
+    Full(Pool, usize),
+}
+
+impl<'s, T: Real> Builder<'s, T> {
+    /// Builds the scene in the least capacity that holds it.
+    pub(crate) fn build(scene: &'s Scene, storage: &'s Bump) -> Result<Self, Error> {
+        let mut capacity = Capacity::new()
+            .bodies(scene.bodies.len())
+            .joints(scene.joints.len())
+            .springs(scene.springs.len());
+        // What the solver needs depends on the topology, so only a trial can tell.
+        let least = loop {
+            match Builder::<T>::attempt(scene, &Bump::new(), capacity) {
+                Ok(trial) => break trial.world.value.capacity_needed(),
+                Err(Stop::Full(pool, needed)) => {
+                    capacity = capacity.with(pool, 2 * needed.max(capacity.size(pool)));
+                }
+                Err(Stop::Mistake(error)) => return Err(error),
+            }
+        };
+        Self::attempt(scene, storage, least).map_err(|stop| match stop {
+            Stop::Mistake(error) => error,
+            Stop::Full(pool, _) => Error::new(format!("the world miscounted its {pool}; a bug")),
+        })
+    }
+
+    fn attempt(scene: &'s Scene, storage: &'s Bump, capacity: Capacity) -> Result<Self, Stop> {
+        let words = capacity.words::<T>();
+        if words > MAX_BYTES / size_of::<Word>() {
+            let error = Error::new(format!("it needs over {} GiB of memory", MAX_BYTES >> 30))
+                .with_help("use fewer joints on one body, or fewer loops");
+            return Err(Stop::Mistake(error.in_file(&scene.source.path)));
+        }
+        let world = World::new(storage.alloc_slice_fill_copy(words, Word::UNINIT), capacity);
+        let mut builder = Self {
+            scene,
+            shapes: Shapes::new(scene, storage),
+            shapes_in_f64: Shapes::new(scene, storage),
+            world: Staged::new(world.map_err(refused(scene, &Place::default()))?, "world"),
+            listing: Listing::default(),
+            bodies: Vec::new(),
+            joints: Vec::new(),
+            springs: Vec::new(),
+            forces: Vec::new(),
+        };
+        builder.add_settings()?;
+        builder.add_bodies()?;
+        builder.add_joints()?;
+        builder.add_springs()?;
+        builder.add_forces();
+        Ok(builder)
+    }
+
+    fn add_settings(&mut self) -> Result<(), Stop> {
+        let (solver, world) = (&self.scene.solver, &mut self.world);
+        let refused = refused(self.scene, &solver.place);
+        let set = call!(world.set_gravity(vector(self.scene.gravity)));
+        self.listing.run(set.question().map_err(&refused)?);
+        let settings = chain!(
+            call!(Settings::new()),
+            substeps: Some(plain(self.scene.substeps)),
+            corrections: solver.corrections.map(plain),
+            sweeps: solver.sweeps.map(plain),
+            gap_tolerance: solver.gap_tolerance.map(real),
+            gap_limit: solver.gap_limit.map(real),
+            sweep_tolerance: solver.sweep_tolerance.map(real),
+            push_out_speed: solver.push_out_speed.map(real),
+        );
+        let settings = self.listing.bind("settings", settings);
+        self.listing.run(call!(world.set_settings(settings)).question().map_err(&refused)?);
+        Ok(())
+    }
+
+    fn end(&self, end: End) -> Staged<BodyHandle> {
+        match end {
+            Some(body) => self.bodies[body].clone(),
+            None => Staged::new(BodyHandle::WORLD, "BodyHandle::WORLD"),
+        }
+    }
+}
+
+/// Puts the world's refusal at the place in the file that caused it.
+fn refused(scene: &Scene, place: &Place) -> impl Fn(kinelet_world::Error) -> Stop {
+    move |error| match error {
+        kinelet_world::Error::Full { pool, needed, .. } => Stop::Full(pool, needed),
+        _ => mistake(scene, place)(error),
+    }
+}
+
+/// The same for any other error.
+fn mistake<E: Display>(scene: &Scene, place: &Place) -> impl Fn(E) -> Stop {
+    move |error| Stop::Mistake(scene.source.error(place, error))
+}

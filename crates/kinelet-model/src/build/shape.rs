@@ -1,0 +1,156 @@
+use super::listing::Listing;
+use super::staged::{Staged, call, exact, plain, real, vector};
+use super::{Stop, mistake};
+use crate::Scene;
+use crate::mesh::Mesh;
+use crate::scene::body::Frame;
+use crate::scene::shape::{self, Kind};
+use bumpalo::Bump;
+use kinelet_math::{Pose, Real, Vector3, rotation};
+use kinelet_shape::{
+    ConvexHull, HullFace, MeshNode, OwnedHull, OwnedMesh, Part, Shape, ShapeError, TriangleMesh,
+};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+/// Makes shapes whose data is in storage on the host, and in `static`s in generated code.
+pub(super) struct Shapes<'s, T: Real> {
+    scene: &'s Scene,
+    storage: &'s Bump,
+    /// By the address of the mesh that each was made of, so that bodies share them.
+    hulls: HashMap<usize, Staged<Shape<'s, T>>>,
+    meshes: HashMap<usize, Staged<Shape<'s, T>>>,
+}
+
+impl<'s, T: Real> Shapes<'s, T> {
+    pub(super) fn new(scene: &'s Scene, storage: &'s Bump) -> Self {
+        Self { scene, storage, hulls: HashMap::new(), meshes: HashMap::new() }
+    }
+
+    /// The shape, checked. Its code is a constant expression.
+    pub(super) fn make(
+        &mut self,
+        shape: &shape::Shape,
+        listing: &mut Listing,
+    ) -> Result<Staged<Shape<'s, T>>, Stop> {
+        let refused = mistake(self.scene, &shape.place);
+        let made = match shape.kind {
+            Kind::Sphere { radius } => call!(Shape::sphere(real(radius))),
+            Kind::Box { size } => call!(Shape::cuboid(vector(size))),
+            Kind::Capsule { radius, length } => call!(Shape::capsule(real(radius), real(length))),
+            Kind::Cylinder { radius, length } => call!(Shape::cylinder(real(radius), real(length))),
+            Kind::Plane => call!(Shape::plane()),
+            Kind::Hull(ref mesh) => return self.hull(mesh, listing).map_err(refused),
+            Kind::Mesh(ref mesh) => return self.mesh(mesh, listing).map_err(refused),
+            Kind::Compound(ref parts) => {
+                let parts = parts.iter().map(|(shape, frame)| {
+                    Ok(call!(Part::new(self.make(shape, listing)?, constant_pose(frame))))
+                });
+                let parts = parts.collect::<Result<Vec<_>, _>>()?;
+                let parts = self.slice(parts, listing, "PARTS", "Part<'static, Scalar>");
+                call!(Shape::compound(parts))
+            }
+        };
+        made.value.validate().map_err(refused)?;
+        Ok(made)
+    }
+
+    fn hull(
+        &mut self,
+        of: &Arc<Mesh>,
+        out: &mut Listing,
+    ) -> Result<Staged<Shape<'s, T>>, ShapeError> {
+        if let Some(made) = self.hulls.get(&Arc::as_ptr(of).addr()) {
+            return Ok(made.clone());
+        }
+        let owned = OwnedHull::new(&vertices::<T>(of))?;
+        let hull = owned.as_hull();
+        let faces =
+            hull.faces().iter().map(HullFace::to_parts).map(|(normal, at, first, count)| {
+                call!(HullFace::from_parts(point(&normal), exact(at), plain(first), plain(count)))
+            });
+        let hull = call!(ConvexHull::from_parts(
+            self.slice(hull.vertices().iter().map(point), out, "VERTICES", "[Scalar; 3]"),
+            self.slice(faces, out, "FACES", "HullFace<Scalar>"),
+            self.slice(hull.corners().iter().copied().map(plain), out, "CORNERS", "u16")
+        ));
+        let made =
+            call!(Shape::hull(self.single(hull, out, "HULL", "ConvexHull<'static, Scalar>")));
+        self.hulls.insert(Arc::as_ptr(of).addr(), made.clone());
+        Ok(made)
+    }
+
+    fn mesh(
+        &mut self,
+        of: &Arc<Mesh>,
+        out: &mut Listing,
+    ) -> Result<Staged<Shape<'s, T>>, ShapeError> {
+        if let Some(made) = self.meshes.get(&Arc::as_ptr(of).addr()) {
+            return Ok(made.clone());
+        }
+        let owned = OwnedMesh::new(&vertices::<T>(of), &of.triangles)?;
+        let mesh = owned.as_mesh();
+        let indices = |three: &[u32; 3]| Staged::array(three.map(plain));
+        let nodes = mesh.nodes().iter().map(MeshNode::to_parts).map(|(low, high, link)| {
+            call!(MeshNode::from_parts(point(&low), point(&high), plain(link)))
+        });
+        let mesh = call!(TriangleMesh::from_parts(
+            self.slice(mesh.vertices().iter().map(point), out, "VERTICES", "[Scalar; 3]"),
+            self.slice(mesh.triangles().iter().map(indices), out, "TRIANGLES", "[u32; 3]"),
+            self.slice(mesh.neighbors().iter().map(indices), out, "NEIGHBORS", "[u32; 3]"),
+            self.slice(nodes, out, "NODES", "MeshNode<Scalar>"),
+            plain(mesh.is_closed())
+        ));
+        let made =
+            call!(Shape::mesh(self.single(mesh, out, "MESH", "TriangleMesh<'static, Scalar>")));
+        self.meshes.insert(Arc::as_ptr(of).addr(), made.clone());
+        Ok(made)
+    }
+
+    /// A reference to a `static` that holds `item`.
+    fn single<V: Copy>(
+        &self,
+        item: Staged<V>,
+        out: &mut Listing,
+        name: &str,
+        of_type: &str,
+    ) -> Staged<&'s V> {
+        Staged::new(self.storage.alloc(item.value), out.constant(name, of_type, &item.code))
+    }
+
+    /// A reference to a `static` that holds `items`.
+    fn slice<V: Copy>(
+        &self,
+        items: impl IntoIterator<Item = Staged<V>>,
+        out: &mut Listing,
+        name: &str,
+        of_type: &str,
+    ) -> Staged<&'s [V]> {
+        let (mut values, mut code) = (Vec::new(), "[\n".to_owned());
+        for item in items {
+            values.push(item.value);
+            code.extend(["    ", &item.code, ",\n"]);
+        }
+        let reference =
+            out.constant(name, &format!("[{of_type}; {}]", values.len()), &(code + "]"));
+        Staged::new(self.storage.alloc_slice_copy(&values), reference)
+    }
+}
+
+fn vertices<T: Real>(mesh: &Mesh) -> Vec<[T; 3]> {
+    mesh.vertices.iter().map(|vertex| vertex.map(T::of)).collect()
+}
+
+fn point<T: Real>(point: &[T; 3]) -> Staged<[T; 3]> {
+    Staged::array(point.map(exact))
+}
+
+/// With the rotation worked out here, since a `static` cannot take a sine.
+fn constant_pose<T: Real>(frame: &Frame) -> Staged<Pose<T>> {
+    let [x, y, z] = frame.position.unwrap_or_default().map(real);
+    let position = call!(Vector3::new(x, y, z));
+    let [x, y, z, w] = rotation::from_rpy(frame.rpy.unwrap_or_default()).coords.into();
+    let turn = call!(rotation::from_wxyz_unchecked(real(w), real(x), real(y), real(z)));
+    let code = format!("Pose {{ position: {}, rotation: {} }}", position.code, turn.code);
+    Staged::new(Pose { position: position.value, rotation: turn.value }, code)
+}

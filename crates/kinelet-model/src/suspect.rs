@@ -1,0 +1,106 @@
+//! What in a scene is allowed, but is probably not what its author meant.
+
+use crate::scene::body::{Amount, Body};
+use crate::scene::joint::{Joint, Kind, Link};
+use crate::source::Place;
+use crate::{Error, Simulation};
+use kinelet_math::{Real, norm};
+use std::f64::consts::TAU;
+
+/// Past this ratio of masses across a joint, one substep seldom keeps it shut.
+const MASS_RATIO: f64 = 200.0;
+/// The turn in a substep, rad, up to which a free body's rotation is accurate.
+const TURN: f64 = 0.2;
+/// Denser than any element, kg/m³, and lighter than air.
+const DENSITIES: std::ops::RangeInclusive<f64> = 1.0..=25_000.0;
+/// Of all kinds together, so that a large scene does not bury its result.
+const MOST: usize = 20;
+
+type Finding<'s> = (&'s Place, String, &'static str);
+
+impl<'s, T: Real> Simulation<'s, T> {
+    /// Up to twenty things that are suspect in the scene, each with a likely fix. Ask before the
+    /// first step.
+    pub fn warnings(&self) -> Vec<Error> {
+        let scene = self.scene;
+        let bodies = scene.bodies.iter().enumerate().flat_map(|(i, body)| self.of_body(i, body));
+        let joints = scene.joints.iter().flat_map(|joint| self.of_joint(joint));
+        let findings = self.of_contact().into_iter().chain(bodies).chain(joints).take(MOST);
+        findings
+            .map(|(place, what, help)| scene.source.error(place, what).with_help(help))
+            .collect()
+    }
+
+    fn of_contact(&self) -> Option<Finding<'s>> {
+        let is_obstacle = |body: &&Body| body.mass.is_none() && body.shape.is_some();
+        let has_surface = |body: &&Body| body.surface.is_given();
+        let bodies = || self.scene.bodies.iter();
+        let body = bodies().find(is_obstacle).or(bodies().find(has_surface));
+        let place =
+            body.map(|body| &body.place).or(self.scene.pairs.first().map(|pair| &pair.place));
+        let help = "shapes give mass and inertia only; use joint limits as stops";
+        Some((place?, "contact is not simulated, so bodies pass through this".into(), help))
+    }
+
+    fn of_body(&self, index: usize, body: &'s Body) -> Vec<Finding<'s>> {
+        let mut findings = Vec::new();
+        if body.frame.rpy.is_some_and(|rpy| rpy.iter().any(|angle| angle.abs() > 1.01 * TAU)) {
+            findings.push((&body.place, "`rpy` is over a whole turn".into(), "angles are radians"));
+        }
+        let (Some(mass), Ok(state)) = (&body.mass, self.world.body(self.bodies[index])) else {
+            return findings;
+        };
+        if state.mass_properties().is_some_and(|mass| !mass.satisfies_triangle_inequality()) {
+            let what =
+                "one moment of inertia exceeds the sum of the others, as no real body's does";
+            findings.push((&mass.place, what.into(), "check their order and units, kg·m²"));
+        }
+        if let Amount::Density(density) = mass.amount
+            && !DENSITIES.contains(&density)
+        {
+            let what = format!("no solid has a density of {density} kg/m³");
+            findings.push((&mass.place, what, "water is 1000, and steel 7850"));
+        }
+        if let Some(shape) = &body.shape
+            && shape.mesh_radius() > 10.0
+        {
+            let what = format!("the mesh reaches {:.0} m from its origin", shape.mesh_radius());
+            findings.push((&shape.place, what, "if it is in millimetres, add `scale = 0.001`"));
+        }
+        let substep = self.scene.step().seconds::<f64>() / f64::from(self.scene.substeps);
+        let turn = norm(&state.velocity().angular).as_f64() * substep;
+        if turn > TURN {
+            let what = format!("it turns {turn:.2} rad a substep; accuracy falls past {TURN}");
+            findings.push((&body.place, what, "raise `substeps`"));
+        }
+        findings
+    }
+
+    fn of_joint(&self, joint: &'s Joint) -> Vec<Finding<'s>> {
+        let mut findings = Vec::new();
+        if let Some([low, high]) = joint.limits {
+            let q = joint.q.unwrap_or(0.0);
+            if !(low..=high).contains(&q) {
+                let what = format!("it starts at {q}, outside its limits");
+                findings.push((&joint.place, what, "set `q` to its coordinate at the start"));
+            }
+            let in_degrees = |limit: f64| limit.abs() >= 15.0 && limit % 5.0 == 0.0;
+            if joint.kind == Kind::Hinge && (in_degrees(low) || in_degrees(high)) {
+                findings.push((&joint.place, "its limits look like degrees".into(), "use radians"));
+            }
+        }
+        if let Link::Bodies { ends: [Some(a), Some(b)], .. } = joint.link
+            && let (Some(a), Some(b)) = (self.mass(a), self.mass(b))
+            && a.max(b) > MASS_RATIO * a.min(b)
+            && self.scene.substeps == 1
+        {
+            let what = format!("one body has {:.0} times the other's mass", a.max(b) / a.min(b));
+            findings.push((&joint.place, what, "if the light one carries it, raise `substeps`"));
+        }
+        findings
+    }
+
+    fn mass(&self, body: usize) -> Option<f64> {
+        Some(self.world.body(self.bodies[body]).ok()?.mass_properties()?.mass().as_f64())
+    }
+}

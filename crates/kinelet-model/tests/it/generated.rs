@@ -1,0 +1,40 @@
+//! `cargo xtask test scenes` compiles generated code, and compares its bits with the host's.
+
+use crate::scenes::EVERYTHING;
+use kinelet_model::{Scene, generate};
+
+#[test]
+fn names_become_distinct_identifiers_and_comments() {
+    let generated = generate(EVERYTHING).unwrap();
+    for field in [
+        "pub type_: BodyHandle, // \"type\"",
+        "pub n1_1: BodyHandle, // \"=1+1\"",
+        "pub ger_t: BodyHandle, // \"Gerät\"",
+        "pub ger_t_2: BodyHandle, // \"ger t\"",
+        "pub drive: JointHandle,\n",
+    ] {
+        assert!(generated.code().contains(field), "{field}");
+    }
+    let inputs = Vec::from_iter(generated.inputs().map(|path| path.file_name().unwrap()));
+    assert_eq!(inputs, ["everything.toml", "wedge.obj"]);
+}
+
+#[test]
+fn no_name_escapes_its_comment() {
+    let text = "duration = 1\n[[body]]\nkind = 'fixed'\nname = \"a\\u202e\\u2028 evil();\"";
+    let generated = Scene::parse(text, "x\nevil();.toml").unwrap().generate().unwrap();
+    assert!(generated.code().is_ascii());
+    for line in generated.code().lines() {
+        assert!(!line.split("//").next().unwrap().contains("evil()"), "{line}");
+    }
+}
+
+#[test]
+fn numbers_are_written_in_the_precision_of_the_scene() {
+    for (precision, digits) in [("f32", "0.12345679,"), ("f64", "0.123456789012,")] {
+        let text =
+            format!("duration = 1\nprecision = '{precision}'\ngravity = [0.123456789012, 0, 0]");
+        let generated = Scene::parse(&text, "a.toml").unwrap().generate().unwrap();
+        assert!(generated.code().contains(digits), "{}", generated.code());
+    }
+}

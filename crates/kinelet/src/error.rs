@@ -1,0 +1,48 @@
+//! One error type for code that uses several layers.
+
+use core::fmt;
+
+macro_rules! errors {
+    ($($(#[doc = $doc:literal])* $(#[cfg($on:meta)])? $name:ident($inner:ty),)*) => {
+        /// An error of one of the layers, so that `?` works across them without a heap.
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+        #[non_exhaustive]
+        pub enum Error {
+            $($(#[doc = $doc])* $(#[cfg($on)])? $name($inner),)*
+        }
+
+        impl fmt::Display for Error {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                match self {
+                    $($(#[cfg($on)])? Self::$name(error) => error.fmt(f),)*
+                }
+            }
+        }
+
+        $(
+            $(#[cfg($on)])?
+            impl From<$inner> for Error {
+                fn from(error: $inner) -> Self {
+                    Self::$name(error)
+                }
+            }
+        )*
+    };
+}
+
+errors! {
+    /// State could not be saved or restored.
+    State(kinelet_state::StateError),
+    /// A shape or its mass was refused.
+    #[cfg(feature = "shape")]
+    Shape(kinelet_shape::ShapeError),
+    /// A world refused a call.
+    #[cfg(feature = "world")]
+    World(kinelet_world::Error),
+    /// A world's step failed.
+    #[cfg(feature = "world")]
+    Fault(kinelet_world::Fault),
+}
+
+impl core::error::Error for Error {}
