@@ -8,17 +8,22 @@ mod emulator;
 mod firmware;
 mod process;
 mod project;
+mod scene;
 mod tools;
 
 use anyhow::Result;
 use pico_args::Arguments;
 use project::Project;
+use scene::Kinelet;
 use std::process::ExitCode;
 
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
   test [CHECK...]   set up what is missing, then run every check, or those named
+    --record        first record the scenes' present costs in benches/recorded.json
+  firmware SCENE    build a scene file as Cortex-M4F firmware and run it in QEMU
+    --json          print the figures as JSON
   run PROGRAM       run firmware/src/bin/PROGRAM in QEMU and show its log
 ";
 
@@ -37,13 +42,26 @@ fn main() -> ExitCode {
     }
 }
 
-fn dispatch(arguments: Arguments) -> Result<ExitCode> {
+fn dispatch(mut arguments: Arguments) -> Result<ExitCode> {
+    let (json, record) = (arguments.contains("--json"), arguments.contains("--record"));
     let words = arguments.finish();
     let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
     let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
     match words[..] {
         ["test", ref names @ ..] if names.iter().all(|name| checks::exists(name)) => {
-            return Ok(checks::run(&Project::find()?, names));
+            let project = Project::find()?;
+            if record {
+                checks::scenes::record(&project)?;
+            }
+            return Ok(checks::run(&project, names));
+        }
+        ["firmware", scene] => {
+            let project = Project::find()?;
+            let figures = Kinelet::build(&project)?.run_firmware(&project, scene.as_ref())?;
+            match json {
+                true => println!("{}", serde_json::to_string_pretty(&figures)?),
+                false => print!("{}", scene::describe(&figures)),
+            }
         }
         ["run", program] => {
             let project = Project::find()?;

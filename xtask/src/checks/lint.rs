@@ -1,6 +1,8 @@
 use super::Tally;
+use super::scenes::EVERYTHING;
 use crate::process::Run;
 use crate::project::Project;
+use crate::scene::Kinelet;
 use crate::{firmware, tools};
 use anyhow::Result;
 
@@ -13,5 +15,7 @@ pub fn workspace(project: &Project, _: &mut Tally) -> Result<()> {
 
 pub fn firmware(project: &Project, _: &mut Tally) -> Result<()> {
     tools::need_target(project, tools::CORTEX_M4F)?;
-    firmware::cargo(project, "clippy").arg("--all-features").args(DENY).run()
+    // So that generated code is linted too.
+    let scene = Kinelet::build(project)?.generate(project, &project.root.join(EVERYTHING))?;
+    firmware::cargo(project, "clippy").envs([scene]).arg("--all-features").args(DENY).run()
 }

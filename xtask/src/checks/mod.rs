@@ -5,6 +5,7 @@ mod format;
 mod lint;
 mod no_panic;
 mod programs;
+pub mod scenes;
 mod tests;
 
 use crate::project::{Project, is_ci};
@@ -24,6 +25,7 @@ const CHECKS: &[(&str, &str, Check)] = &[
     ("lint-firmware", "clippy has no warnings in firmware/", lint::firmware),
     ("no-panic", "release firmware reaches no panic and no allocator", no_panic::check),
     ("programs", "each program in firmware/src/bin succeeds in QEMU", programs::check),
+    ("scenes", "accuracy, cost, and the same bits on host and chip", scenes::check),
 ];
 
 /// How many tests and checks ended in each way.

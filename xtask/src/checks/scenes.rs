@@ -1,0 +1,151 @@
+//! The scenes of `benches/scenes`, against `benches/budgets.json` and `benches/recorded.json`.
+
+use super::{Tally, tests};
+use crate::project::Project;
+use crate::scene::{Figures, Kinelet};
+use crate::tools::Missing;
+use anyhow::{Context, Result, ensure};
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+
+const SCENES: &str = "benches/scenes";
+const BUDGETS: &str = "benches/budgets.json";
+const RECORDED: &str = "benches/recorded.json";
+
+/// The firmware's figures, which are the same on every run.
+const COSTS: [&str; 4] = ["instructions_mean", "instructions_max", "ram_bytes", "flash_bytes"];
+/// How far a cost may move from its record, as a fraction.
+const DRIFT: f64 = 0.03;
+
+/// A scene that uses every table and key, and so shows that generated code handles them all.
+pub const EVERYTHING: &str = "crates/kinelet-model/tests/scenes/everything.toml";
+
+type ByScene = BTreeMap<String, Figures>;
+
+pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
+    let (budgets, recorded) = (read(project, BUDGETS)?, read(project, RECORDED)?);
+    let plain = Kinelet::build(project)?;
+    let with_std = [&tests::SELECTION[..], &["--bins", "--tests"]].concat();
+    let with_std = Kinelet::build_with(project, "nalgebra-std", &with_std)?;
+
+    let mut scenes = benchmarks(project)?;
+    scenes.push(("everything".into(), project.root.join(EVERYTHING)));
+    for (name, path) in scenes {
+        let mut record = |what, outcome| tally.record(&format!("{name}: {what}"), outcome);
+        let host = match plain.run(&path) {
+            Ok(host) => host,
+            Err(error) => {
+                record("runs", Err(error));
+                continue;
+            }
+        };
+        let other = with_std.run(&path);
+        record("same hash with nalgebra/std", other.and_then(|other| same_hash(&host, &other)));
+        let chip = plain.run_firmware(project, &path);
+        if !path.ends_with(EVERYTHING) {
+            let budget = |costs| budgets.get(&name).map(|budget| only_costs(budget, costs));
+            record("accuracy in f32", accuracy(&host, budget(false)));
+            if let Ok(chip) = &chip {
+                record("cost within budget", within_budget(chip, budget(true)));
+                record("cost as recorded", as_recorded(chip, recorded.get(&name)));
+            }
+        }
+        record("same hash on the chip", chip.and_then(|chip| same_hash(&host, &chip)));
+    }
+    Ok(())
+}
+
+/// Measures every scene's costs afresh and writes them down.
+pub fn record(project: &Project) -> Result<()> {
+    let kinelet = Kinelet::build(project)?;
+    let mut recorded = read(project, RECORDED).unwrap_or_default();
+    for (name, path) in benchmarks(project)? {
+        match kinelet.run_firmware(project, &path) {
+            Ok(figures) => _ = recorded.insert(name, only_costs(&figures, true)),
+            Err(error) if error.is::<Missing>() => eprintln!("{name} keeps its record: {error}"),
+            Err(error) => return Err(error.context(name)),
+        }
+    }
+    let text = serde_json::to_string_pretty(&recorded)? + "\n";
+    print!("{text}");
+    Ok(fs::write(project.root.join(RECORDED), text)?)
+}
+
+fn benchmarks(project: &Project) -> Result<Vec<(String, PathBuf)>> {
+    let path = |name: &str| project.root.join(SCENES).join(format!("{name}.toml"));
+    let scenes = project.stems(SCENES)?.into_iter().map(|name| (name.clone(), path(&name)));
+    Ok(scenes.filter(|scene| scene.1.is_file()).collect())
+}
+
+fn read(project: &Project, file: &'static str) -> Result<ByScene> {
+    serde_json::from_slice(&fs::read(project.root.join(file)).context(file)?).context(file)
+}
+
+/// The costs among `figures`, or else the rest.
+fn only_costs(figures: &Figures, costs: bool) -> Figures {
+    let kept = figures.clone().into_iter();
+    kept.filter(|(name, _)| COSTS.contains(&name.as_str()) == costs).collect()
+}
+
+fn same_hash(a: &Figures, b: &Figures) -> Result<()> {
+    let (a, b) = (&a["hash"], &b["hash"]);
+    ensure!(a.is_string() && a == b, "{b}, where the host has {a}");
+    Ok(())
+}
+
+fn accuracy(host: &Figures, budget: Option<Figures>) -> Result<()> {
+    ensure!(host["precision"] == "f32", "the scene runs in {}", host["precision"]);
+    within_budget(host, budget)
+}
+
+fn within_budget(figures: &Figures, budget: Option<Figures>) -> Result<()> {
+    let budget = budget.filter(|budget| !budget.is_empty());
+    let budget = budget.with_context(|| format!("{BUDGETS} gives it none"))?;
+    compare(figures, &budget, "at most", |figure, limit| figure <= limit)
+}
+
+fn as_recorded(figures: &Figures, recorded: Option<&Figures>) -> Result<()> {
+    // A fall counts too, or the record would leave room for a later rise.
+    let near = |figure: f64, record: f64| (figure - record).abs() <= DRIFT * record;
+    recorded
+        .with_context(|| format!("{RECORDED} lacks it"))
+        .and_then(|recorded| compare(figures, recorded, "recorded", near))
+        .context("if the change is meant, run `cargo xtask test --record scenes`")
+}
+
+fn compare(
+    figures: &Figures,
+    bounds: &Figures,
+    relation: &str,
+    holds: impl Fn(f64, f64) -> bool,
+) -> Result<()> {
+    let mut broken = Vec::new();
+    for (name, bound) in bounds {
+        let figure = figures.get(name).with_context(|| format!("the run gives no {name}"))?;
+        let line = format!("{name} is {figure} ({relation} {bound})");
+        println!("  {line}");
+        if !figure.as_f64().zip(bound.as_f64()).is_some_and(|(a, b)| holds(a, b)) {
+            broken.push(line);
+        }
+    }
+    ensure!(broken.is_empty(), "{}", broken.join("; "));
+    Ok(())
+}
+
+#[test]
+fn a_figure_out_of_bounds_or_missing_fails() {
+    let figures = |text| serde_json::from_str::<Figures>(text).unwrap();
+    let bound = figures(r#"{"ram_bytes": 1000}"#);
+    for (run, in_budget, near_record) in [
+        (r#"{"ram_bytes": 1000}"#, true, true),
+        (r#"{"ram_bytes": 1029}"#, false, true),
+        (r#"{"ram_bytes": 1031}"#, false, false),
+        (r#"{"ram_bytes": 900}"#, true, false),
+        (r#"{"ram_bytes": null}"#, false, false),
+        ("{}", false, false),
+    ] {
+        assert_eq!(within_budget(&figures(run), Some(bound.clone())).is_ok(), in_budget, "{run}");
+        assert_eq!(as_recorded(&figures(run), Some(&bound)).is_ok(), near_record, "{run}");
+    }
+}

@@ -1,0 +1,96 @@
+//! One scene file, run on the host and as firmware.
+
+use crate::process::Run;
+use crate::project::Project;
+use crate::{emulator, firmware, tools};
+use anyhow::{Context, Result};
+use object::{Object, ObjectSection, SectionFlags, SectionKind, elf};
+use serde_json::{Map, Value};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+/// Named results, as `--json` prints them.
+pub type Figures = Map<String, Value>;
+
+/// A build of the `kinelet` command.
+pub struct Kinelet(PathBuf);
+
+impl Kinelet {
+    /// As users build it, though not optimised as far.
+    pub fn build(project: &Project) -> Result<Self> {
+        Self::build_with(project, "plain", &["--quiet", "--package=kinelet-cli"])
+    }
+
+    /// Kept under a name of its own, since every build of the command has the same path.
+    pub fn build_with(project: &Project, name: &str, arguments: &[&str]) -> Result<Self> {
+        project.cargo("build").args(arguments).run()?;
+        let program = format!("kinelet{}", env::consts::EXE_SUFFIX);
+        let copy = project.scratch("kinelet")?.join(format!("{name}-{program}"));
+        fs::copy(project.target.join("debug").join(program), &copy)?;
+        Ok(Self(copy))
+    }
+
+    /// The summary of a run on the host.
+    pub fn run(&self, scene: &Path) -> Result<Figures> {
+        let summary = Command::new(&self.0).args(["run", "--json"]).arg(scene).read()?;
+        Ok(serde_json::from_str(&summary)?)
+    }
+
+    /// Writes the scene as Rust, and gives the variable that points the firmware at it.
+    pub fn generate(&self, project: &Project, scene: &Path) -> Result<(&'static str, PathBuf)> {
+        let source = project.scratch("scene")?.join("scene.rs");
+        Command::new(&self.0).arg("generate").arg(scene).arg("--out").arg(&source).run()?;
+        Ok(("KINELET_SCENE", source))
+    }
+
+    /// Builds the scene as firmware and runs it in QEMU.
+    pub fn run_firmware(&self, project: &Project, scene: &Path) -> Result<Figures> {
+        tools::need_emulator(project)?;
+        let (variable, source) = self.generate(project, scene)?;
+        let image = firmware::build(project, "scene", &["scene"], &[(variable, &source)])?;
+        let log = emulator::run(&image)?;
+        let mut figures: Figures = serde_json::from_str(log.last().context("an empty log")?)?;
+        let (flash, statics) = sizes(&image)?;
+        let stack = figures["stack_bytes"].as_u64().context("the log gives no stack")?;
+        figures.insert("flash_bytes".into(), flash.into());
+        figures.insert("static_bytes".into(), statics.into());
+        figures.insert("ram_bytes".into(), (statics + stack).into());
+        Ok(figures)
+    }
+}
+
+/// The bytes that an image takes in flash, and in RAM before the stack.
+fn sizes(image: &Path) -> Result<(u64, u64)> {
+    let bytes = fs::read(image)?;
+    let (mut flash, mut ram) = (0, 0);
+    for section in object::File::parse(&*bytes)?.sections() {
+        let SectionFlags::Elf { sh_flags } = section.flags() else { continue };
+        if sh_flags & u64::from(elf::SHF_ALLOC) != 0 {
+            flash +=
+                if section.kind() == SectionKind::UninitializedData { 0 } else { section.size() };
+            ram += if sh_flags & u64::from(elf::SHF_WRITE) == 0 { 0 } else { section.size() };
+        }
+    }
+    Ok((flash, ram))
+}
+
+/// The result of [`Kinelet::run_firmware`], for people.
+pub fn describe(figures: &Figures) -> String {
+    let get = |name: &str| figures[name].to_string().replace('"', "");
+    format!(
+        "steps         {}, on QEMU's Cortex-M4F\n\
+         instructions  {} a step on average, {} at most\n\
+         RAM           {} bytes: {} static, {} stack, no heap\n\
+         flash         {} bytes\n\
+         hash          {}\n",
+        get("steps"),
+        get("instructions_mean"),
+        get("instructions_max"),
+        get("ram_bytes"),
+        get("static_bytes"),
+        get("stack_bytes"),
+        get("flash_bytes"),
+        get("hash"),
+    )
+}
