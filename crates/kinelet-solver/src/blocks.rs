@@ -4,27 +4,27 @@ use kinelet_math::{Real, all_finite};
 
 use crate::error::at_least;
 use crate::slice::{dot, part_mut};
-use crate::{Constraint, RowFault, SolveError, Variables};
+use crate::{Block, Constraint, RowFault, SolveError, Variables};
 
 /// A block's index, the block, and the row's Jacobian on it; `None` for the ground.
 pub(crate) type Found<'a, T, V> = Option<(usize, &'a V, &'a [T])>;
 
 /// Finds both ends of a row, and checks the widths of their Jacobians.
+#[inline(always)]
 pub(crate) fn resolve<'a, T: Real, V: Variables<T>, C: Constraint<T> + ?Sized>(
     blocks: &'a [V],
     constraint: &'a C,
 ) -> Result<[Found<'a, T, V>; 2], RowFault> {
-    let mut found = [None; 2];
-    let ends = constraint.blocks().into_iter().zip(constraint.jacobians());
-    for (found, (name, jacobian)) in found.iter_mut().zip(ends) {
-        let Some(index) = name.index() else { continue };
+    let find = |name: Block, jacobian: &'a [T]| {
+        let Some(index) = name.index() else { return Ok(None) };
         let block = blocks.get(index).ok_or(RowFault::NoBlock(index))?;
         if block.dimension() != jacobian.len() {
             return Err(RowFault::Width { needed: block.dimension(), given: jacobian.len() });
         }
-        *found = Some((index, block, jacobian));
-    }
-    Ok(found)
+        Ok(Some((index, block, jacobian)))
+    };
+    let ([a, b], [first, second]) = (constraint.blocks(), constraint.jacobians());
+    Ok([find(a, first)?, find(b, second)?])
 }
 
 /// A view of a list of blocks, for the calls that join a row to them. The calls on one row do not

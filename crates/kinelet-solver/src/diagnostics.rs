@@ -47,7 +47,7 @@ impl MatrixMarket {
         let size = problem.size();
         let mut scratch = vec![Word::UNINIT; load_words::<T>(size)];
         let (mut limits, mut x) = (vec![Limit::IDLE; size.rows], vec![T::ZERO; size.rows]);
-        let operator = problem.load(&mut limits, &mut x, &mut Arena::new(&mut scratch))?;
+        let operator = problem.load(size, &mut limits, &mut x, &mut Arena::new(&mut scratch))?;
         let mut entries = Vec::new();
         for j in 0..size.rows {
             let column = (0..size.rows).map(|i| (i, j, operator.entry(i, j).as_f64()));

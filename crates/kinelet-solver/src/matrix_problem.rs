@@ -69,6 +69,7 @@ impl<'a, T: Real> Load<T> for MatrixProblem<'a, T> {
 
     fn load(
         &self,
+        _: Size,
         limits: &mut [Limit<T>],
         x: &mut [T],
         _: &mut Arena<'_>,

@@ -20,6 +20,7 @@ pub trait Load<T: Real> {
     /// Checks the problem, and fills in each row's limit and last impulse.
     fn load<'m>(
         &self,
+        size: Size,
         limits: &mut [Limit<T>],
         x: &mut [T],
         arena: &mut Arena<'m>,

@@ -8,7 +8,7 @@ use crate::constraint::allowed;
 use crate::limit::{Limit, Order};
 use crate::problem::{Load, Operator, take};
 use crate::slice::{add_scaled, at, copy, cut, dot, part, part_mut, put};
-use crate::{Constraint, Problem, RowFault, Size, SolveError, Variables};
+use crate::{Block, Constraint, Problem, RowFault, Size, SolveError, Variables};
 
 /// Find the impulses `λ` that meet each row's conditions, where `v = v_free + M⁻¹ Jᵀ λ`.
 ///
@@ -32,9 +32,12 @@ impl<'a, V, C> RowProblem<'a, V, C> {
 impl<T: Real, V: Variables<T>, C: Constraint<T>> Problem<T> for RowProblem<'_, V, C> {
     fn size(&self) -> Size {
         let velocities = self.blocks.iter().map(V::dimension).fold(0, usize::saturating_add);
-        let ends = self.rows.iter().flat_map(|row| row.blocks().into_iter().zip(row.jacobians()));
-        let widths = ends.filter_map(|(block, jacobian)| block.index().map(|_| jacobian.len()));
-        let entries = widths.fold(0, usize::saturating_add);
+        let mut entries = 0usize;
+        for row in self.rows.iter() {
+            let ([a, b], [first, second]) = (row.blocks(), row.jacobians());
+            let width = |block: Block, jacobian: &[T]| block.index().map_or(0, |_| jacobian.len());
+            entries = entries.saturating_add(width(a, first) + width(b, second));
+        }
         Size::blocks(self.blocks.len(), velocities, self.rows.len(), entries)
     }
 }
@@ -54,11 +57,11 @@ impl<T: Real, V: Variables<T>, C: Constraint<T>> Load<T> for RowProblem<'_, V, C
 
     fn load<'m>(
         &self,
+        size: Size,
         limits: &mut [Limit<T>],
         x: &mut [T],
         arena: &mut Arena<'m>,
     ) -> Result<Lines<'m, T>, SolveError> {
-        let size = self.size();
         let end = End { offset: 0, jacobian: &[], response: &[] };
         let idle = Line { ends: [end; 2], bias: T::ZERO, softness: T::ZERO };
         let lines = take(arena, size.lines, idle)?;
@@ -83,13 +86,16 @@ impl<T: Real, V: Variables<T>, C: Constraint<T>> Load<T> for RowProblem<'_, V, C
             put(x, index, row.impulse());
             (line.bias, line.softness) = (row.bias(), row.softness());
             let resolved = resolve(self.blocks, constraint).map_err(|fault| fault.at(index))?;
-            for (found, end) in resolved.into_iter().zip(&mut line.ends) {
+            for (&found, end) in resolved.iter().zip(&mut line.ends) {
                 let Some((place, block, given)) = found else { continue };
                 let (offset, width) = (offsets.get(place).copied().unwrap_or(0), given.len());
-                line.bias += dot(given, part(velocities, offset, width));
+                line.bias += packed_dot(given, part(velocities, offset, width));
                 if block.is_dynamic() {
                     let (jacobian, response) = (cut(&mut pool, width), cut(&mut pool, width));
-                    copy(jacobian, given);
+                    match (jacobian.as_mut_array::<6>(), given.as_array::<6>()) {
+                        (Some(to), Some(from)) => *to = *from,
+                        _ => copy(jacobian, given),
+                    }
                     block.apply_inverse_mass(given, response);
                     *end = End { offset, jacobian, response };
                 }
@@ -152,23 +158,28 @@ pub struct Lines<'m, T> {
     change: &'m mut [T],
 }
 
-// In both loops the packed arm is the general one with its length known, which unrolls it.
+/// A packed arm, here and elsewhere, is the general one with its length known, which unrolls it.
+#[inline(always)]
+fn packed_dot<T: Real>(jacobian: &[T], other: &[T]) -> T {
+    match (jacobian.as_array::<6>(), other.first_chunk::<6>()) {
+        (Some(jacobian), Some(other)) => dot(jacobian, other),
+        _ => dot(jacobian, other),
+    }
+}
+
 impl<T: Real> Operator<T> for Lines<'_, T> {
-    #[inline]
+    #[inline(always)]
     fn residual(&self, row: usize, x: &[T]) -> T {
         let Some(line) = self.lines.get(row) else { return T::ZERO };
         let mut c = line.bias + line.softness * at(x, row);
         for end in &line.ends {
             let change = self.change.get(end.offset..).unwrap_or_default();
-            c += match (end.jacobian.as_array::<6>(), change.first_chunk::<6>()) {
-                (Some(jacobian), Some(change)) => dot(jacobian, change),
-                _ => dot(end.jacobian, change),
-            };
+            c += packed_dot(end.jacobian, change);
         }
         c
     }
 
-    #[inline]
+    #[inline(always)]
     fn moved(&mut self, row: usize, impulse: T) {
         let Some(line) = self.lines.get(row) else { return };
         for end in &line.ends {
@@ -187,7 +198,7 @@ impl<T: Real> Operator<T> for Lines<'_, T> {
         let mut entry = if row == column { a.softness } else { T::ZERO };
         for a in &a.ends {
             for b in b.ends.iter().filter(|b| b.offset == a.offset) {
-                entry += dot(a.jacobian, b.response);
+                entry += packed_dot(a.jacobian, b.response);
             }
         }
         entry

@@ -38,7 +38,8 @@ pub(crate) fn cut<'a, U>(values: &mut &'a mut [U], len: usize) -> &'a mut [U] {
 
 #[inline(always)]
 pub(crate) fn dot<T: Real>(a: &[T], b: &[T]) -> T {
-    a.iter().zip(b).fold(T::ZERO, |sum, (&a, &b)| sum + a * b)
+    // Adding to minus zero changes no number, so the optimiser drops the first addition.
+    a.iter().zip(b).fold(-T::ZERO, |sum, (&a, &b)| sum + a * b)
 }
 
 /// `to += scale · from`.

@@ -75,6 +75,8 @@ impl<T: Real> Solver<T> {
 
     /// The residual that counts as solved, as a fraction of the residual with no impulses; so it
     /// has no unit, and suits any scale. By default 1e-4 in `f32` and 1e-10 in `f64`.
+    ///
+    /// Where bounds force an impulse, the base is at least that impulse times its row's `g`.
     #[must_use]
     pub const fn with_tolerance(self, tolerance: T) -> Self {
         Self { tolerance: Some(tolerance), ..self }
@@ -144,7 +146,7 @@ impl<T: Real> Solver<T> {
         let mut arena = Arena::new(scratch);
         let limits = take(&mut arena, size.rows, Limit::IDLE)?;
         let guess = take(&mut arena, size.rows, T::ZERO)?;
-        let operator = problem.load(limits, guess, &mut arena)?;
+        let operator = problem.load(size, limits, guess, &mut arena)?;
         weigh(limits, &operator)?;
         let friction = limits.iter().position(|limit| limit.is_friction() && limit.active);
         if let (Method::Pivoting, Some(row)) = (self.method, friction) {
