@@ -7,6 +7,7 @@
 
 mod math;
 mod rigid;
+mod solver;
 mod state;
 
 use core::hint::black_box;
@@ -15,6 +16,7 @@ use core::hint::black_box;
 fn calls<T: kinelet_math::Real>() {
     math::calls::<T>();
     rigid::calls::<T>();
+    solver::calls::<T>();
     state::calls::<T>();
 }
 
