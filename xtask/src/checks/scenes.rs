@@ -26,7 +26,8 @@ type ByScene = BTreeMap<String, Figures>;
 pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     let (budgets, recorded) = (read(project, BUDGETS)?, read(project, RECORDED)?);
     let plain = Kinelet::build(project)?;
-    let with_std = [&tests::SELECTION[..], &["--bins", "--tests"]].concat();
+    // Asking for examples brings in the tests' dependencies, and so reuses the tests' build.
+    let with_std = [&tests::SELECTION[..], &["--bin=kinelet", "--examples"]].concat();
     let with_std = Kinelet::build_with(project, "nalgebra-std", &with_std)?;
 
     let mut scenes = benchmarks(project)?;

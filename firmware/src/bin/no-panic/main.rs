@@ -9,6 +9,7 @@ mod math;
 mod rigid;
 mod solver;
 mod state;
+mod world;
 
 use core::hint::black_box;
 
@@ -18,6 +19,7 @@ fn calls<T: kinelet_math::Real>() {
     rigid::calls::<T>();
     solver::calls::<T>();
     state::calls::<T>();
+    world::calls::<T>();
 }
 
 /// A value that the optimiser knows nothing about, of any type: a number, a slice, a `&mut` to a
