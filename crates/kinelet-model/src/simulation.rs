@@ -1,6 +1,6 @@
 //! A scene, running on the host.
 
-use crate::build::Builder;
+use crate::build::{Builder, Listing};
 use crate::columns::{self, Column};
 use crate::{Error, Scene};
 use bumpalo::Bump;
@@ -33,7 +33,7 @@ pub struct Simulation<'s, T: Real> {
 impl<'s, T: Real> Simulation<'s, T> {
     /// The scene at its start, in the precision `T`, whichever its file asks for.
     pub fn new(scene: &'s Scene, storage: &'s Storage) -> Result<Self, Error> {
-        Builder::build(scene, &storage.0).map(Self::from_built)
+        Builder::build(scene, &storage.0, Listing::default()).map(Self::from_built)
     }
 
     pub(crate) fn from_built(built: Builder<'s, T>) -> Self {

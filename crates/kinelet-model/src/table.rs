@@ -57,6 +57,8 @@ fn syntax_error(source: &Source, error: &toml::de::Error) -> Error {
     };
     let help = if source.text.trim_start().starts_with('<') {
         "this looks like XML; a scene is a TOML file"
+    } else if line.trim_start().starts_with("```") {
+        "remove this line, which is Markdown"
     } else if error.message().contains("duplicate") {
         "give each key once, and start each item of a list with double brackets, as in `[[body]]`"
     } else if line.contains(['“', '”', '‘', '’']) {
@@ -225,7 +227,8 @@ impl<'d> Value<'d> {
     }
 
     pub(crate) fn positive(&self) -> Result<f64, Error> {
-        self.such_that(|x| x > 0.0, "positive")
+        self.such_that(|x| x > 0.0, "positive")?;
+        self.such_that(|x| (x as f32).is_normal(), "at least 1.2e-38")
     }
 
     pub(crate) fn non_negative(&self) -> Result<f64, Error> {

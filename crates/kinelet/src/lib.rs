@@ -28,6 +28,8 @@ mod error;
 
 pub use error::Error;
 
+#[cfg(feature = "hal")]
+pub use kinelet_hal as hal;
 pub use kinelet_math as math;
 #[cfg(feature = "measure")]
 pub use kinelet_measure as measure;

@@ -12,6 +12,10 @@ impl<T: Real> Builder<'_, T> {
         let scene = self.scene;
         for body in &scene.bodies {
             self.listing.heading("Body", &body.name);
+            if let (Some(shape), None) = (&body.shape, &body.mass) {
+                // Nothing weighs it, but a mistake in it is still reported.
+                self.shapes_in_f64.make(shape, &mut Listing::default())?;
+            }
             let start = match &body.mass {
                 Some(mass) => {
                     let mass = self.mass(body, mass)?;

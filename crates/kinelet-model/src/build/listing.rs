@@ -13,9 +13,16 @@ pub(crate) struct Listing {
     /// `static` items: the data of shapes.
     pub(crate) statics: Vec<String>,
     variables: Identifiers,
+    /// Printing a large mesh takes seconds, which only generated code is worth.
+    prints_arrays: bool,
 }
 
 impl Listing {
+    /// A listing that will be compiled. The default one leaves out the contents of arrays.
+    pub(crate) fn complete() -> Self {
+        Self { prints_arrays: true, ..Self::default() }
+    }
+
     /// Starts a paragraph about one of the scene's tables.
     pub(crate) fn heading(&mut self, what: &str, name: &str) {
         // `Debug` escapes whatever could end the comment or reorder its text.
@@ -45,6 +52,24 @@ impl Listing {
         let name = format!("{name}_{}", self.statics.len());
         self.statics.push(format!("static {name}: {of_type} = {code};"));
         format!("&{name}")
+    }
+
+    /// The same for an array of `items`, each `of_type`.
+    pub(crate) fn array(
+        &mut self,
+        name: &str,
+        of_type: &str,
+        items: impl ExactSizeIterator<Item = String>,
+    ) -> String {
+        let of_type = format!("[{of_type}; {}]", items.len());
+        let mut lines: Vec<String> = Vec::new();
+        for item in items.take(if self.prints_arrays { usize::MAX } else { 0 }) {
+            match lines.last_mut() {
+                Some(line) if line.len() + item.len() < WIDTH => line.extend([" ", &item, ","]),
+                _ => lines.push(format!("\n    {item},")),
+            }
+        }
+        self.constant(name, &of_type, &format!("[{}\n]", lines.concat()))
     }
 
     fn push(&mut self, statement: String) {

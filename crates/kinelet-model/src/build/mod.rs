@@ -17,7 +17,7 @@ use kinelet_state::Word;
 use kinelet_world::{
     BodyHandle, Capacity, ConstantForce, JointHandle, Pool, Settings, SpringHandle, World,
 };
-use listing::Listing;
+pub(crate) use listing::Listing;
 use shape::Shapes;
 use staged::{Staged, call, chain, plain, real, vector};
 use std::fmt::Display;
@@ -47,14 +47,18 @@ enum Stop {
 
 impl<'s, T: Real> Builder<'s, T> {
     /// Builds the scene in the least capacity that holds it.
-    pub(crate) fn build(scene: &'s Scene, storage: &'s Bump) -> Result<Self, Error> {
+    pub(crate) fn build(
+        scene: &'s Scene,
+        storage: &'s Bump,
+        listing: Listing,
+    ) -> Result<Self, Error> {
         let mut capacity = Capacity::new()
             .bodies(scene.bodies.len())
             .joints(scene.joints.len())
             .springs(scene.springs.len());
         // What the solver needs depends on the topology, so only a trial can tell.
         let least = loop {
-            match Builder::<T>::attempt(scene, &Bump::new(), capacity) {
+            match Builder::<T>::attempt(scene, &Bump::new(), Listing::default(), capacity) {
                 Ok(trial) => break trial.world.value.capacity_needed(),
                 Err(Stop::Full(pool, needed)) => {
                     capacity = capacity.with(pool, 2 * needed.max(capacity.size(pool)));
@@ -62,13 +66,18 @@ impl<'s, T: Real> Builder<'s, T> {
                 Err(Stop::Mistake(error)) => return Err(error),
             }
         };
-        Self::attempt(scene, storage, least).map_err(|stop| match stop {
+        Self::attempt(scene, storage, listing, least).map_err(|stop| match stop {
             Stop::Mistake(error) => error,
             Stop::Full(pool, _) => Error::new(format!("the world miscounted its {pool}; a bug")),
         })
     }
 
-    fn attempt(scene: &'s Scene, storage: &'s Bump, capacity: Capacity) -> Result<Self, Stop> {
+    fn attempt(
+        scene: &'s Scene,
+        storage: &'s Bump,
+        listing: Listing,
+        capacity: Capacity,
+    ) -> Result<Self, Stop> {
         let words = capacity.words::<T>();
         if words > MAX_BYTES / size_of::<Word>() {
             let error = Error::new(format!("it needs over {} GiB of memory", MAX_BYTES >> 30))
@@ -81,7 +90,7 @@ impl<'s, T: Real> Builder<'s, T> {
             shapes: Shapes::new(scene, storage),
             shapes_in_f64: Shapes::new(scene, storage),
             world: Staged::new(world.map_err(refused(scene, &Place::default()))?, "world"),
-            listing: Listing::default(),
+            listing,
             bodies: Vec::new(),
             joints: Vec::new(),
             springs: Vec::new(),

@@ -47,8 +47,11 @@ impl<'s, T: Real> Shapes<'s, T> {
                     Ok(call!(Part::new(self.make(shape, listing)?, constant_pose(frame))))
                 });
                 let parts = parts.collect::<Result<Vec<_>, _>>()?;
-                let parts = self.slice(parts, listing, "PARTS", "Part<'static, Scalar>");
-                call!(Shape::compound(parts))
+                let values =
+                    &*self.storage.alloc_slice_fill_iter(parts.iter().map(|part| part.value));
+                let codes = parts.into_iter().map(|part| part.code);
+                let code = listing.array("PARTS", "Part<'static, Scalar>", codes);
+                call!(Shape::compound(Staged::new(values, code)))
             }
         };
         made.value.validate().map_err(refused)?;
@@ -65,14 +68,14 @@ impl<'s, T: Real> Shapes<'s, T> {
         }
         let owned = OwnedHull::new(&vertices::<T>(of))?;
         let hull = owned.as_hull();
-        let faces =
-            hull.faces().iter().map(HullFace::to_parts).map(|(normal, at, first, count)| {
-                call!(HullFace::from_parts(point(&normal), exact(at), plain(first), plain(count)))
-            });
+        let face = |face: &HullFace<T>| {
+            let (normal, at, first, count) = face.to_parts();
+            call!(HullFace::from_parts(point(&normal), exact(at), plain(first), plain(count)))
+        };
         let hull = call!(ConvexHull::from_parts(
-            self.slice(hull.vertices().iter().map(point), out, "VERTICES", "[Scalar; 3]"),
-            self.slice(faces, out, "FACES", "HullFace<Scalar>"),
-            self.slice(hull.corners().iter().copied().map(plain), out, "CORNERS", "u16")
+            self.slice(hull.vertices(), point, out, "VERTICES", "[Scalar; 3]"),
+            self.slice(hull.faces(), face, out, "FACES", "HullFace<Scalar>"),
+            self.slice(hull.corners(), |&corner| plain(corner), out, "CORNERS", "u16")
         ));
         let made =
             call!(Shape::hull(self.single(hull, out, "HULL", "ConvexHull<'static, Scalar>")));
@@ -91,14 +94,15 @@ impl<'s, T: Real> Shapes<'s, T> {
         let owned = OwnedMesh::new(&vertices::<T>(of), &of.triangles)?;
         let mesh = owned.as_mesh();
         let indices = |three: &[u32; 3]| Staged::array(three.map(plain));
-        let nodes = mesh.nodes().iter().map(MeshNode::to_parts).map(|(low, high, link)| {
+        let node = |node: &MeshNode<T>| {
+            let (low, high, link) = node.to_parts();
             call!(MeshNode::from_parts(point(&low), point(&high), plain(link)))
-        });
+        };
         let mesh = call!(TriangleMesh::from_parts(
-            self.slice(mesh.vertices().iter().map(point), out, "VERTICES", "[Scalar; 3]"),
-            self.slice(mesh.triangles().iter().map(indices), out, "TRIANGLES", "[u32; 3]"),
-            self.slice(mesh.neighbors().iter().map(indices), out, "NEIGHBORS", "[u32; 3]"),
-            self.slice(nodes, out, "NODES", "MeshNode<Scalar>"),
+            self.slice(mesh.vertices(), point, out, "VERTICES", "[Scalar; 3]"),
+            self.slice(mesh.triangles(), indices, out, "TRIANGLES", "[u32; 3]"),
+            self.slice(mesh.neighbors(), indices, out, "NEIGHBORS", "[u32; 3]"),
+            self.slice(mesh.nodes(), node, out, "NODES", "MeshNode<Scalar>"),
             plain(mesh.is_closed())
         ));
         let made =
@@ -118,22 +122,17 @@ impl<'s, T: Real> Shapes<'s, T> {
         Staged::new(self.storage.alloc(item.value), out.constant(name, of_type, &item.code))
     }
 
-    /// A reference to a `static` that holds `items`.
+    /// A reference to a `static` that holds `items`, each as `stage` writes it.
     fn slice<V: Copy>(
         &self,
-        items: impl IntoIterator<Item = Staged<V>>,
+        items: &[V],
+        stage: impl Fn(&V) -> Staged<V>,
         out: &mut Listing,
         name: &str,
         of_type: &str,
     ) -> Staged<&'s [V]> {
-        let (mut values, mut code) = (Vec::new(), "[\n".to_owned());
-        for item in items {
-            values.push(item.value);
-            code.extend(["    ", &item.code, ",\n"]);
-        }
-        let reference =
-            out.constant(name, &format!("[{of_type}; {}]", values.len()), &(code + "]"));
-        Staged::new(self.storage.alloc_slice_copy(&values), reference)
+        let codes = items.iter().map(|item| stage(item).code);
+        Staged::new(self.storage.alloc_slice_copy(items), out.array(name, of_type, codes))
     }
 }
 

@@ -1,8 +1,8 @@
 //! A scene as a module: the frame around the statements that [`Builder`] wrote down.
 
 use super::{Generated, Identifiers};
-use crate::build::Builder;
 use crate::build::staged::Staged;
+use crate::build::{Builder, Listing};
 use crate::{Error, Precision, Scene, Simulation};
 use bumpalo::Bump;
 use kinelet_math::Real;
@@ -24,7 +24,7 @@ impl Scene {
 
 fn generate<T: Real>(scene: &Scene) -> Result<Generated, Error> {
     let storage = Bump::new();
-    let built = Builder::<T>::build(scene, &storage)?;
+    let built = Builder::<T>::build(scene, &storage, Listing::complete())?;
     let module = module(&built);
     let indented = module.lines().map(|line| format!("    {line}").trim_end().to_owned() + "\n");
     let code = format!(

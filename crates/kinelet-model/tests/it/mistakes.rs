@@ -48,6 +48,8 @@ fn each_kind_of_mistake_is_placed_and_explained() {
         ("density = 2700", "", 4, "rod", "`mass` or `density`"),
         ("2700", "2700\nmass = 1", 7, "density", "remove one"),
         ("2700", "\"2700\"", 7, "density", "no quotes"),
+        ("2700", "1e-60", 7, "density", "at least"),
+        ("format = 1", "```toml", 1, "", "Markdown"),
         ("2700", "nan", 7, "density", "a number"),
         ("2700", "1e39", 7, "density", "finite"),
         ("2700", "2700\nrestitution = 1.5", 8, "restitution", "from 0 to 1"),

@@ -131,6 +131,11 @@ fn what_only_the_world_can_refuse_still_gets_its_line() {
     let (scene, storage) = (Scene::parse(&text, "test.toml").unwrap(), Storage::new());
     let error = Simulation::<f32>::new(&scene, &storage).unwrap_err();
     assert_eq!((error.line(), error.key()), (Some(6), Some("body \"b\": inertia")), "{error}");
+
+    let flat =
+        "duration = 1\n[[body]]\nkind = 'fixed'\nshape = { kind = 'hull', points = [[0, 0, 0]] }";
+    let scene = Scene::parse(flat, "test.toml").unwrap();
+    assert_eq!(Simulation::<f32>::new(&scene, &storage).unwrap_err().line(), Some(4));
 }
 
 #[test]
@@ -149,4 +154,13 @@ fn suspect_values_are_warned_of_and_sound_ones_are_not() {
     ] {
         assert!(warnings(&text).contains(says), "{}", warnings(&text));
     }
+}
+
+#[test]
+fn the_reference_opens_with_a_scene_that_draws_no_warning() {
+    let page = std::fs::read_to_string("../../docs/scenes.md").unwrap();
+    let example = page.split("```toml").nth(1).unwrap().split("```").next().unwrap();
+    let scene = Scene::parse(example, "scenes.md").unwrap();
+    assert_eq!(scene.generate().unwrap().warnings(), []);
+    assert!(last_row::<f32>(&scene)["pivot.gap"] < 1e-6);
 }
