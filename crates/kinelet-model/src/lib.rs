@@ -24,6 +24,7 @@
 //! |---|---|
 //! | read a scene file | [`Scene`] |
 //! | run it | [`Simulation`] |
+//! | read a robot | [`Urdf`] |
 //! | turn it into firmware | [`generate()`], [`generate_in_build_script`] |
 //! | read text in whatever encoding it was saved | [`decode_text`], [`TextReader`] |
 
@@ -38,6 +39,7 @@ mod source;
 mod suspect;
 mod table;
 mod text;
+mod urdf;
 
 pub use columns::Column;
 pub use error::Error;
@@ -45,3 +47,4 @@ pub use generate::{Generated, generate, generate_in_build_script};
 pub use scene::{Precision, Scene};
 pub use simulation::{Simulation, Storage};
 pub use text::{TextReader, decode_text};
+pub use urdf::{Urdf, UrdfLink, UrdfOptions};

@@ -5,3 +5,4 @@ mod meshes;
 mod mistakes;
 mod scenes;
 mod text;
+mod urdf;

@@ -1,0 +1,112 @@
+//! `<joint>`.
+
+use super::Warnings;
+use super::link::origin;
+use super::xml::Element;
+use crate::Error;
+use crate::error::{excerpt, suggest};
+use kinelet_robot::{JointDefinition, JointKind};
+
+const KINDS: [(&str, JointKind); 6] = [
+    ("revolute", JointKind::Revolute),
+    ("continuous", JointKind::Continuous),
+    ("prismatic", JointKind::Prismatic),
+    ("fixed", JointKind::Fixed),
+    ("planar", JointKind::Planar),
+    ("floating", JointKind::Floating),
+];
+
+/// A joint as its file gives it.
+pub(super) struct UrdfJoint<'d> {
+    pub(super) name: &'d str,
+    pub(super) element: Element<'d>,
+    pub(super) kind: JointKind,
+    pub(super) parent: &'d str,
+    pub(super) child: &'d str,
+    /// All but the mimic.
+    pub(super) definition: JointDefinition<'d, f64>,
+    /// The leader, multiplier and offset.
+    pub(super) mimic: Option<(&'d str, f64, f64)>,
+}
+
+impl<'d> UrdfJoint<'d> {
+    pub(super) fn read(element: Element<'d>, warnings: &mut Warnings) -> Result<Self, Error> {
+        let (name, element) = element.named()?;
+        element.refuse_xacro()?;
+        let word = element.required("type")?;
+        let Some(&(_, kind)) = KINDS.iter().find(|kind| kind.0 == word.trim()) else {
+            let error = element.error(format!("its type {:?} is unknown", excerpt(word)));
+            return Err(error.with_help(suggest(word, KINDS.map(|kind| kind.0))));
+        };
+        let link = |tag| match element.child(tag) {
+            Some(end) => end.required("link"),
+            None => Err(element.error(format!("it has no {tag}; add <{tag} link=\"...\"/>"))),
+        };
+        let (parent, child) = (link("parent")?, link("child")?);
+
+        let moves = !matches!(kind, JointKind::Fixed | JointKind::Floating);
+        let part = |tag| element.child(tag).filter(|_| moves);
+        let axis = part("axis").map(|axis| axis.numbers("xyz")).transpose()?.flatten();
+        let mut definition = JointDefinition::new(name, kind, axis.unwrap_or([1.0, 0.0, 0.0]))
+            .origin(origin(&element)?);
+        let ranged = matches!(kind, JointKind::Revolute | JointKind::Prismatic);
+        match part("limit") {
+            Some(limit) => definition = limited(definition, &limit, ranged, warnings)?,
+            None if ranged => warnings.add(|| element.error("it has no <limit>, so it has none")),
+            None => {}
+        }
+        if let Some(dynamics) = part("dynamics") {
+            let mut loss = |key| {
+                let value = dynamics.number(key)?.unwrap_or(0.0);
+                if value < 0.0 {
+                    warnings.add(|| dynamics.error(format!("its {key} is negative, taken as 0")));
+                }
+                Ok::<_, Error>(value.max(0.0))
+            };
+            definition = definition.damping(loss("damping")?).friction(loss("friction")?);
+        }
+        let mimic = part("mimic").map(|mimic| {
+            let (multiplier, offset) = (mimic.number("multiplier")?, mimic.number("offset")?);
+            Ok((mimic.required("joint")?, multiplier.unwrap_or(1.0), offset.unwrap_or(0.0)))
+        });
+        Ok(Self { name, kind, parent, child, definition, mimic: mimic.transpose()?, element })
+    }
+}
+
+/// Applies a `<limit>`, but not the values that exporters write to mean that there is none.
+fn limited<'d>(
+    mut joint: JointDefinition<'d, f64>,
+    limit: &Element<'_>,
+    ranged: bool,
+    warnings: &mut Warnings,
+) -> Result<JointDefinition<'d, f64>, Error> {
+    let (effort, speed) = (limit.bound("effort")?, limit.bound("velocity")?);
+    let blank = effort == Some(0.0) && speed == Some(0.0);
+    let mut dropped = Vec::new();
+    match effort {
+        Some(effort) if effort < 0.0 || blank => dropped.push(format!("effort = {effort}")),
+        effort => joint = joint.max_effort(effort.unwrap_or(f64::INFINITY)),
+    }
+    match speed {
+        Some(speed) if speed <= 0.0 => dropped.push(format!("velocity = {speed}")),
+        speed => joint = joint.max_speed(speed.unwrap_or(f64::INFINITY)),
+    }
+    if ranged {
+        let [lower, upper] =
+            [limit.bound("lower")?, limit.bound("upper")?].map(|x| x.unwrap_or(0.0));
+        let shut = lower == 0.0 && upper == 0.0;
+        if lower > upper || (shut && blank) {
+            dropped.push(format!("the range {lower} to {upper}"));
+        } else {
+            joint = joint.limits(lower, upper);
+            if shut {
+                let help = "give `lower` and `upper`, or make the joint continuous or fixed";
+                warnings.add(|| limit.error("its range is 0 to 0").with_help(help));
+            }
+        }
+    }
+    if !dropped.is_empty() {
+        warnings.add(|| limit.error(format!("taken as no limit: {}", dropped.join(", "))));
+    }
+    Ok(joint)
+}

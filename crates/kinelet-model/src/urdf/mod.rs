@@ -1,0 +1,158 @@
+//! Robots from URDF files.
+
+#[expect(dead_code, reason = "transmissions come next")]
+mod joint;
+mod link;
+mod options;
+mod parts;
+mod tree;
+#[expect(dead_code, reason = "transmissions come next")]
+mod xml;
+
+pub use link::UrdfLink;
+pub use options::UrdfOptions;
+
+use crate::Error;
+use crate::source::{Source, check_size};
+use kinelet_math::Real;
+use kinelet_robot::{Model, Robot};
+use kinelet_state::Word;
+use parts::Parts;
+use std::path::{Path, PathBuf};
+use tree::Tree;
+use xml::Element;
+
+const MAX_BYTES: usize = 16 << 20;
+const MAX_WARNINGS: usize = 200;
+
+/// A robot read from a URDF. It owns its data, and lends a [`Model`] in `f32` or `f64`.
+///
+/// ```
+/// use kinelet_model::{Urdf, UrdfOptions};
+/// use kinelet_robot::{Dynamics, Loads};
+///
+/// let text = r#"<robot name="pendulum">
+///   <link name="base"/>
+///   <link name="bob">
+///     <inertial> <origin xyz="0.5 0 0"/> <mass value="2"/>
+///       <inertia ixx="0" iyy="0" izz="0" ixy="0" ixz="0" iyz="0"/> </inertial>
+///   </link>
+///   <joint name="pivot" type="continuous">
+///     <parent link="base"/> <child link="bob"/> <axis xyz="0 -1 0"/>
+///   </joint>
+/// </robot>"#;
+/// let urdf = Urdf::parse(text, "pendulum.urdf", &UrdfOptions::new())?;
+/// let (mut memory, mut torque) = (Vec::new(), [0.0]);
+/// urdf.robot::<f64>(&mut memory).gravity_torques(&Loads::new(), &[0.0], &mut torque)?;
+/// assert!((torque[0] - 2.0 * 9.81 * 0.5).abs() < 1e-12);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Urdf {
+    name: String,
+    inputs: Vec<PathBuf>,
+    links: Vec<UrdfLink>,
+    parts: Parts,
+    scratch: usize,
+    warnings: Vec<Error>,
+}
+
+impl Urdf {
+    /// Reads a file, in any common encoding.
+    pub fn load(path: impl AsRef<Path>, options: &UrdfOptions) -> Result<Self, Error> {
+        Self::read(&Source::read(path.as_ref(), MAX_BYTES)?, options)
+    }
+
+    /// Reads text, which messages will call `path`.
+    pub fn parse(text: &str, path: impl AsRef<Path>, options: &UrdfOptions) -> Result<Self, Error> {
+        check_size(path.as_ref(), text.len(), MAX_BYTES)?;
+        Self::read(&Source::decode(path.as_ref(), text.as_bytes())?, options)
+    }
+
+    fn read(source: &Source, options: &UrdfOptions) -> Result<Self, Error> {
+        let document = xml::parse(source)?;
+        let top = Element::new(source, &document);
+        let robot = top.child("robot").ok_or_else(|| match top.elements().next() {
+            Some(other) if ["sdf", "mujoco"].contains(&other.tag()) => {
+                other.error(format!("this is a <{}> file; convert it to URDF", other.tag()))
+            }
+            other => other.unwrap_or(top.clone()).error("this is not a URDF: it has no <robot>"),
+        })?;
+        let mut warnings = Warnings::default();
+        let mut tree = Tree::read(&robot, &mut warnings)?;
+        tree.configure(options, &mut warnings)?;
+
+        let definitions = tree.definitions(options);
+        let mut memory = vec![Word::UNINIT; Model::words_for(&definitions)];
+        let model = Model::build(&definitions, &mut memory).map_err(|e| tree.explain(&e))?;
+        Ok(Self {
+            name: robot.attribute("name").unwrap_or_default().to_owned(),
+            inputs: vec![source.path.clone()],
+            parts: Parts::of(&model),
+            scratch: Robot::words(&model),
+            warnings: warnings.finish(&source.path),
+            links: tree.links,
+        })
+    }
+
+    /// The robot's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Every file that was read, the URDF first.
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
+        self.inputs.iter().map(PathBuf::as_path)
+    }
+
+    /// What is suspect in them.
+    pub fn warnings(&self) -> &[Error] {
+        &self.warnings
+    }
+
+    /// The links, depth first. The one at index `i` has the frame `FrameId::new(i)`.
+    pub fn links(&self) -> &[UrdfLink] {
+        &self.links
+    }
+
+    /// The model, laid out in `memory`, which is resized to fit. In `f32` it is the `f64` model
+    /// rounded, bit for bit what generated code holds.
+    pub fn model<'a, T: Real>(&'a self, memory: &'a mut Vec<Word>) -> Model<'a, T> {
+        memory.resize(self.parts.words::<T>(), Word::UNINIT);
+        self.parts.lend(memory)
+    }
+
+    /// The same with its scratch, ready to compute.
+    pub fn robot<'a, T: Real>(&'a self, memory: &'a mut Vec<Word>) -> Robot<'a, T> {
+        memory.resize(self.parts.words::<T>() + self.scratch, Word::UNINIT);
+        let (scratch, memory) = memory.split_at_mut(self.scratch);
+        Robot::new(self.parts.lend(memory), scratch).expect("the scratch was sized for f64")
+    }
+}
+
+/// The first warnings, and a count of all.
+#[derive(Default)]
+struct Warnings {
+    kept: Vec<Error>,
+    count: usize,
+}
+
+impl Warnings {
+    fn is_full(&self) -> bool {
+        self.count >= MAX_WARNINGS
+    }
+
+    fn add(&mut self, warning: impl FnOnce() -> Error) {
+        if !self.is_full() {
+            self.kept.push(warning());
+        }
+        self.count += 1;
+    }
+
+    fn finish(mut self, file: &Path) -> Vec<Error> {
+        if let more @ 1.. = self.count - self.kept.len() {
+            self.kept.push(Error::new(format!("there are {more} more warnings")).in_file(file));
+        }
+        self.kept
+    }
+}

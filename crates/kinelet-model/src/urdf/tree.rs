@@ -1,0 +1,162 @@
+//! From a `<robot>` to a tree of links, with every name resolved.
+
+use super::joint::UrdfJoint;
+use super::xml::Element;
+use super::{UrdfLink, UrdfOptions, Warnings};
+use crate::Error;
+use crate::error::{excerpt, suggest};
+use kinelet_robot::{JointDefinition, JointKind, LinkDefinition, ModelError, ModelProblem};
+use std::collections::HashMap;
+
+const MAX_LINKS: usize = 10_000;
+
+/// Links in depth-first order, siblings in the order of their joints in the file.
+pub(super) struct Tree<'d> {
+    pub(super) links: Vec<UrdfLink>,
+    /// The joint above each link but the root.
+    pub(super) joints: Vec<UrdfJoint<'d>>,
+    elements: HashMap<&'d str, Element<'d>>,
+    robot: Element<'d>,
+}
+
+impl<'d> Tree<'d> {
+    pub(super) fn read(robot: &Element<'d>, warnings: &mut Warnings) -> Result<Self, Error> {
+        robot.refuse_xacro()?;
+        if robot.children("link").count().max(robot.children("joint").count()) > MAX_LINKS {
+            return Err(robot.error(format!("it has over {MAX_LINKS} links or joints, the limit")));
+        }
+        let (mut links, mut names, mut elements) = (HashMap::new(), Vec::new(), HashMap::new());
+        for element in robot.children("link") {
+            let (name, element) = element.named()?;
+            if links.insert(name, UrdfLink::read(name, &element, warnings)?).is_some() {
+                return Err(element.error("this name is a duplicate; rename one of the links"));
+            }
+            names.push(name);
+            elements.insert(name, element);
+        }
+
+        let (mut above, mut joint_names) = (HashMap::new(), HashMap::new());
+        let mut below = HashMap::<_, Vec<_>>::new();
+        for element in robot.children("joint") {
+            let joint = UrdfJoint::read(element, warnings)?;
+            let error = |message: String| joint.element.error(message);
+            if joint_names.insert(joint.name, ()).is_some() {
+                return Err(error("this name is a duplicate; rename one of the joints".into()));
+            }
+            for (end, link) in [("parent", joint.parent), ("child", joint.child)] {
+                if !links.contains_key(link) {
+                    let help = match link {
+                        "world" => "add <link name=\"world\"/>".to_owned(),
+                        _ => suggest(link, names.iter().copied()),
+                    };
+                    let message = format!("its {end} link {:?} is missing", excerpt(link));
+                    return Err(error(message).with_help(help));
+                }
+            }
+            if let Some((other, _)) = above.insert(joint.child, (joint.name, joint.parent)) {
+                let (child, other) = (excerpt(joint.child), excerpt(other));
+                let message =
+                    format!("it makes a cycle: link {child:?} is the child of joint {other:?} too");
+                return Err(error(message).with_help(CUT));
+            }
+            below.entry(joint.parent).or_default().push(joint);
+        }
+
+        let mut roots = names.iter().copied().filter(|name| !above.contains_key(name));
+        let mut tree = Self { links: vec![], joints: vec![], elements, robot: robot.clone() };
+        let root = roots.next();
+        if let (Some(first), Some(second)) = (root, roots.next()) {
+            let message = format!("it has no parent, and nor has link {:?}", excerpt(first));
+            let help = "a robot has one root; join them, with a fixed joint if need be";
+            return Err(tree.elements[second].error(message).with_help(help));
+        }
+        let mut pending = Vec::from_iter(root.map(|root| (root, None)));
+        while let Some((name, joint)) = pending.pop() {
+            let (index, children) = (tree.links.len(), below.remove(name).unwrap_or_default());
+            pending.extend(children.into_iter().rev().map(|j| (j.child, Some((index, j)))));
+            let Some(mut link) = links.remove(name) else { continue };
+            if let Some((parent, joint)) = joint {
+                (link.parent, link.joint) = (Some(parent), joint.name.to_owned());
+                tree.joints.push(joint);
+            }
+            tree.links.push(link);
+        }
+        if let Some(&stray) = names.iter().find(|name| links.contains_key(*name)) {
+            // Climbing from a link that the root does not reach ends up going round.
+            let within = names.iter().fold(stray, |link, _| above[link].1);
+            let joint = excerpt(above[within].0);
+            let message = format!("it is its own ancestor: joint {joint:?} is part of a cycle");
+            return Err(tree.elements[within].error(message).with_help(CUT));
+        }
+        if tree.links.is_empty() {
+            return Err(robot.error("the robot has no <link>"));
+        }
+        Ok(tree)
+    }
+
+    /// Applies the options to the joints.
+    pub(super) fn configure(
+        &mut self,
+        options: &UrdfOptions,
+        warnings: &mut Warnings,
+    ) -> Result<(), Error> {
+        let indices: HashMap<_, _> = self.joints.iter().map(|joint| joint.name).zip(0..).collect();
+        for joint in self.joints.iter_mut().filter(|_| !options.ignore_mimic) {
+            match joint.mimic {
+                Some((leader, multiplier, offset)) if indices.contains_key(leader) => {
+                    joint.definition = joint.definition.mimic(leader, multiplier, offset);
+                }
+                Some((leader, ..)) => warnings.add(|| {
+                    let leader = excerpt(leader);
+                    let message = format!("it mimics {leader:?}, which is missing, so it is free");
+                    joint.element.error(message).with_help(suggest(&leader, sorted(&indices)))
+                }),
+                None => {}
+            }
+        }
+        for (name, position) in &options.locked {
+            let Some(&index): Option<&usize> = indices.get(name.as_str()) else {
+                let message = format!("there is no joint {:?} to lock", excerpt(name));
+                return Err(self.robot.error(message).with_help(suggest(name, sorted(&indices))));
+            };
+            self.joints[index].definition = self.joints[index].definition.locked(*position);
+        }
+        if options.floating_base {
+            let base = &mut self.links[0].joint;
+            base.push_str("floating_base");
+            while indices.contains_key(base.as_str()) {
+                base.push('_');
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn definitions(&self, options: &UrdfOptions) -> Vec<LinkDefinition<'_, f64>> {
+        let kind = if options.floating_base { JointKind::Floating } else { JointKind::Fixed };
+        let base = JointDefinition::new(&self.links[0].joint, kind, [0.0; 3]);
+        let joints = self.joints.iter().map(|joint| joint.definition);
+        let joints = [base.origin(options.base_pose)].into_iter().chain(joints);
+        let links = self.links.iter().zip(joints).map(|(link, joint)| {
+            let definition = LinkDefinition::new(&link.name, joint).inertia(link.inertia);
+            link.parent.map_or(definition, |parent| definition.parent(&self.links[parent].name))
+        });
+        links.collect()
+    }
+
+    /// Places an error from the model's builder, which names its link or joint itself.
+    pub(super) fn explain(&self, error: &ModelError<'_>) -> Error {
+        let element = match error.problem {
+            ModelProblem::Inertia => self.elements.get(error.name),
+            _ => self.joints.iter().find(|j| j.name == error.name).map(|joint| &joint.element),
+        };
+        element.unwrap_or(&self.robot).error(error).with_key("")
+    }
+}
+
+const CUT: &str = "a URDF is a tree; cut the loop, and close it with a [[loop]] in the drives file";
+
+fn sorted<'d>(indices: &HashMap<&'d str, usize>) -> Vec<&'d str> {
+    let mut names = Vec::from_iter(indices.keys().copied());
+    names.sort_by_key(|name| indices[name]);
+    names
+}
