@@ -4,6 +4,7 @@ use kinelet_math::{Pose, Real, Vector3, abs, max, min, mul, rotation, sqrt};
 
 use crate::Shape;
 use crate::convex::{Convex, Core};
+use crate::rolled::rolled;
 
 /// A box along the axes of a frame, m. It may be infinite, or empty.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,9 +70,10 @@ impl<T: Real> Bounds<T> {
     #[inline(always)]
     pub fn overlaps(&self, other: &Self) -> bool {
         let (a, b) = (self, other);
-        (a.low.x <= b.high.x && b.low.x <= a.high.x)
-            && (a.low.y <= b.high.y && b.low.y <= a.high.y)
-            && (a.low.z <= b.high.z && b.low.z <= a.high.z)
+        // Height first, since a floor's bounds span x and y.
+        (b.low.z <= a.high.z && a.low.z <= b.high.z)
+            && (b.low.x <= a.high.x && a.low.x <= b.high.x)
+            && (b.low.y <= a.high.y && a.low.y <= b.high.y)
     }
 
     /// Those of a convex shape whose origin is at `position`, along the axes of its frame.
@@ -87,7 +89,7 @@ impl<T: Real> Bounds<T> {
             }
             Core::Hull(hull) => {
                 let corners =
-                    hull.vertices().iter().map(|&v| position + mul(&convex.axes, &v.into()));
+                    rolled(hull.vertices()).map(|&v| position + mul(&convex.axes, &v.into()));
                 return corners.fold(Self::empty(), |all, at| all.union(&Self::new(at, at)));
             }
             Core::Triangle(_) => Vector3::repeat(convex.size),

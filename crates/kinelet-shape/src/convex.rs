@@ -3,6 +3,7 @@
 use kinelet_math::{Matrix3, Pose, Real, UnitQuaternion, Vector3};
 use kinelet_math::{abs, max, min, mul, norm, rotation, sqrt, transpose_mul};
 
+use crate::rolled::rolled;
 use crate::{ConvexHull, Shape};
 
 /// Outlines closer than this fraction of the thinner shape's half thickness count as coincident.
@@ -104,13 +105,13 @@ impl<'a, T: Real> Convex<'a, T> {
             }
             Shape::Hull(hull) => {
                 let (mut sum, mut square) = (Vector3::zeros(), T::ZERO);
-                for &vertex in hull.vertices() {
+                for &vertex in rolled(hull.vertices()) {
                     let vertex = Vector3::from(vertex);
                     (sum, square) = (sum + vertex, max(square, vertex.norm_squared()));
                 }
                 let mean = sum / T::of_i32(hull.vertices().len() as i32);
                 let depths =
-                    hull.faces().iter().map(|f| f.offset - mean.dot(&Vector3::from(f.normal)));
+                    rolled(hull.faces()).map(|f| f.offset - mean.dot(&Vector3::from(f.normal)));
                 center += mul(axes, &mean);
                 (Core::Hull(hull), T::ZERO, sqrt(square), depths.fold(T::INFINITY, min))
             }
@@ -131,6 +132,10 @@ impl<'a, T: Real> Convex<'a, T> {
             size: sqrt(max(a.norm_squared(), max(b.norm_squared(), c.norm_squared()))),
             thickness: T::INFINITY,
         }
+    }
+
+    pub(crate) fn is_cylinder(&self) -> bool {
+        matches!(self.core, Core::Cylinder { .. })
     }
 
     pub(crate) fn axis(&self) -> Vector3<T> {
@@ -180,7 +185,7 @@ impl<'a, T: Real> Convex<'a, T> {
             }
             Core::Hull(hull) => {
                 let (mut best, mut most) = (None, -T::INFINITY);
-                for face in hull.faces() {
+                for face in rolled(hull.faces()) {
                     let beyond = p.dot(&Vector3::from(face.normal)) - face.offset;
                     if beyond > most {
                         (best, most) = (Some(face), beyond);
@@ -205,6 +210,12 @@ pub(crate) fn gap_along<T: Real>(a: &Convex<'_, T>, b: &Convex<'_, T>, normal: &
 #[inline(never)]
 pub(crate) fn unit<T: Real>(v: &Vector3<T>) -> Option<Vector3<T>> {
     kinelet_math::direction(v)
+}
+
+/// The unit normal, unless the triangle has no area.
+#[inline(never)]
+pub(crate) fn triangle_normal<T: Real>([a, b, c]: &[Vector3<T>; 3]) -> Option<Vector3<T>> {
+    kinelet_math::direction(&(b - a).cross(&(c - a)))
 }
 
 #[inline(always)]

@@ -5,8 +5,9 @@
 
 use kinelet_math::{Real, Vector3, perpendiculars};
 
-use crate::convex::{Convex, unit};
+use crate::convex::{Convex, triangle_normal, unit};
 use crate::gjk::Search;
+use crate::rolled::rolled;
 
 /// A power of two, so that an index can be masked.
 const VERTICES: usize = 32;
@@ -15,6 +16,7 @@ const FACES: usize = 2 * VERTICES - 4;
 #[derive(Clone, Copy)]
 struct Face<T> {
     corners: [u8; 3],
+    outward: Vector3<T>,
     distance: T,
 }
 
@@ -33,25 +35,21 @@ pub(crate) fn expand<T: Real>(
     search: &mut Search<T>,
     rounding: T,
 ) {
-    let mut polytope = Polytope {
-        vertices: [Vector3::zeros(); VERTICES],
-        faces: [Face { corners: [0; 3], distance: T::ZERO }; FACES],
-        face_count: 0,
-    };
+    let mut polytope = Polytope::EMPTY;
     for (vertex, known) in polytope.vertices.iter_mut().zip(&search.simplex) {
         *vertex = known.difference;
     }
     // A point or a segment is first widened to a triangle.
-    for count in search.count.max(1)..3 {
+    for count in rolled(search.count.max(1)..3) {
         let [first, second, ..] = polytope.vertices;
         let along = if count == 2 { unit(&(second - first)) } else { None };
         let (u, v) = perpendiculars(&along.unwrap_or(Vector3::z()));
         let mut widest = -T::ONE;
-        for outward in &[u, v, -u, -v] {
+        for outward in rolled(&[u, v, -u, -v]) {
             let point = probe(a, b, outward, search);
             let width = outward.dot(&(point - first));
             if width > widest {
-                (widest, polytope.vertices[count]) = (width, point);
+                (widest, polytope.vertices[count % VERTICES]) = (width, point);
             }
         }
     }
@@ -59,11 +57,10 @@ pub(crate) fn expand<T: Real>(
     polytope.add_face([0, 2, 1]);
     for index in 3..VERTICES {
         if index >= search.count {
-            let faces = polytope.faces.iter().take(polytope.face_count);
+            let faces = rolled(polytope.faces.get(..polytope.face_count).unwrap_or(&[]));
             let nearest = faces.reduce(|x, y| if y.distance < x.distance { y } else { x });
             let Some(face) = nearest else { return };
-            let Some(outward) = polytope.normal(face.corners) else { return };
-            polytope.vertices[index] = probe(a, b, &outward, search);
+            polytope.vertices[index] = probe(a, b, &face.outward, search);
             if -search.gap - face.distance <= rounding * T::TWO {
                 return;
             }
@@ -91,20 +88,23 @@ fn probe<T: Real>(
 }
 
 impl<T: Real> Polytope<T> {
+    const EMPTY: Self = {
+        let zero = Vector3::new(T::ZERO, T::ZERO, T::ZERO);
+        let face = Face { corners: [0; 3], outward: zero, distance: T::ZERO };
+        Self { vertices: [zero; VERTICES], faces: [face; FACES], face_count: 0 }
+    };
+
     fn vertex(&self, index: u8) -> &Vector3<T> {
         &self.vertices[usize::from(index) % VERTICES]
     }
 
     #[inline(never)]
-    fn normal(&self, [a, b, c]: [u8; 3]) -> Option<Vector3<T>> {
-        let a = self.vertex(a);
-        kinelet_math::direction(&(self.vertex(b) - a).cross(&(self.vertex(c) - a)))
-    }
-
-    #[inline(never)]
     fn add_face(&mut self, corners: [u8; 3]) -> Option<()> {
-        let distance = self.normal(corners)?.dot(self.vertex(corners[0]));
-        *self.faces.get_mut(self.face_count)? = Face { corners, distance };
+        let [a, b, c] = corners;
+        let points = [*self.vertex(a), *self.vertex(b), *self.vertex(c)];
+        let outward = triangle_normal(&points)?;
+        *self.faces.get_mut(self.face_count)? =
+            Face { corners, outward, distance: outward.dot(&points[0]) };
         self.face_count += 1;
         Some(())
     }
@@ -114,21 +114,20 @@ impl<T: Real> Polytope<T> {
     fn add_vertex(&mut self, index: u8, rounding: T) -> Option<()> {
         // Bit `j` of entry `i` is the edge from vertex `i` to vertex `j`.
         let mut edges = [0_u32; VERTICES];
-        let mut kept = 0;
-        for i in 0..self.face_count {
-            let face = *self.faces.get(i)?;
-            let height = self.normal(face.corners)?.dot(self.vertex(index)) - face.distance;
-            if height > rounding {
+        let vertex = *self.vertex(index);
+        for i in (0..self.face_count.min(FACES)).rev() {
+            let face = &self.faces[i];
+            if face.outward.dot(&vertex) - face.distance > rounding {
                 let [a, b, c] = face.corners.map(|corner| usize::from(corner) % VERTICES);
                 edges[a] |= 1 << b;
                 edges[b] |= 1 << c;
                 edges[c] |= 1 << a;
-            } else {
-                *self.faces.get_mut(kept)? = face;
-                kept += 1;
+                self.face_count -= 1;
+                if let Ok([seen, last]) = self.faces.get_disjoint_mut([i, self.face_count]) {
+                    core::mem::swap(seen, last);
+                }
             }
         }
-        self.face_count = kept;
         for from in 0..usize::from(index) % VERTICES {
             let mut ends = edges[from];
             while ends != 0 {

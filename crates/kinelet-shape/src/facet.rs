@@ -3,7 +3,8 @@
 use kinelet_math::{Real, Vector3, abs, max, mul, norm, sqrt, transpose_mul};
 
 use crate::ConvexHull;
-use crate::convex::{Convex, Core, unit, with_sign_of};
+use crate::convex::{Convex, Core, triangle_normal, with_sign_of};
+use crate::rolled::{keep_rolled, rolled};
 
 /// A face of a hull with more corners than this is stood in for by some of them.
 const CORNERS: usize = 12;
@@ -86,7 +87,7 @@ impl<T: Real> Facet<T> {
             self.face_edge(&d);
         }
         self.normal = mul(&convex.axes, &self.normal);
-        for corner in self.corners.get_mut(..self.count).unwrap_or(&mut []) {
+        for corner in rolled(self.corners.get_mut(..self.count).unwrap_or(&mut [])) {
             corner.at = convex.origin + mul(&convex.axes, &corner.at);
         }
     }
@@ -118,7 +119,7 @@ impl<T: Real> Facet<T> {
         let sign = |on: bool| if on { with_sign_of(T::ONE, along) } else { T::ZERO };
         self.normal = Vector3::new(sign(w == 1), sign(w == 2), sign(w == 4));
         let ids = if along < T::ZERO { [0, v, u | v, u] } else { [w, w | u, 7, w | v] };
-        for id in ids {
+        for &id in rolled(&ids) {
             let pick = |bit: u16, half: T| if id & bit == 0 { -half } else { half };
             self.push(Vector3::new(pick(1, half.x), pick(2, half.y), pick(4, half.z)), id);
         }
@@ -133,6 +134,7 @@ impl<T: Real> Facet<T> {
         let (mut x, mut y, mut slid) = (T::ONE, T::ZERO, false);
         let first = if up < T::ZERO { 4 } else { 8 };
         while self.count < 4 {
+            keep_rolled();
             let (mut u, mut v, mut k) = (x, y, radius);
             if !slid && x * d.x + y * d.y == lean {
                 (u, v, slid) = (d.x + x * hold, d.y + y * hold, true);
@@ -149,7 +151,7 @@ impl<T: Real> Facet<T> {
         for face in hull.faces() {
             let alignment = d.dot(&Vector3::from(face.normal));
             if alignment > most
-                && let Some(place) = hull.outline(face).iter().position(|&index| index == top)
+                && let Some(place) = rolled(hull.outline(face)).position(|&index| index == top)
             {
                 (best, most) = (Some((face, place)), alignment);
             }
@@ -171,7 +173,7 @@ impl<T: Real> Facet<T> {
 
     fn triangle(&mut self, corners: &[Vector3<T>; 3]) {
         let [a, b, c] = corners;
-        self.normal = unit(&(b - a).cross(&(c - a))).unwrap_or(Vector3::zeros());
+        self.normal = triangle_normal(corners).unwrap_or(Vector3::zeros());
         self.push(*a, TRIANGLE_CORNER);
         self.push(*b, TRIANGLE_CORNER + 1);
         self.push(*c, TRIANGLE_CORNER + 2);
@@ -180,7 +182,7 @@ impl<T: Real> Facet<T> {
     /// Keeps the edge that reaches farthest along `d`, and of two such the more level.
     fn narrow_to_edge(&mut self, d: &Vector3<T>) {
         let (mut best, mut most) = ([self.corners[0]; 2], (-T::INFINITY, -T::INFINITY));
-        for (from, to) in self.edges() {
+        for (from, to) in rolled(self.edges()) {
             let (start, end) = (d.dot(&from.at), d.dot(&to.at));
             let reach = if start > end { (start, end) } else { (end, start) };
             if reach > most {

@@ -3,6 +3,7 @@
 use kinelet_math::{Real, Vector3, abs, all_finite, max};
 
 use crate::ShapeError;
+use crate::rolled::rolled;
 
 /// One flat side of a [`ConvexHull`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -70,7 +71,7 @@ impl<'a, T: Real> ConvexHull<'a, T> {
     #[inline(never)]
     pub(crate) fn farthest(&self, toward: &Vector3<T>) -> u16 {
         let (mut best, mut most) = (0, -T::INFINITY);
-        for (index, &vertex) in self.vertices.iter().enumerate() {
+        for (index, &vertex) in rolled(self.vertices).enumerate() {
             let reach = toward.dot(&Vector3::from(vertex));
             if reach > most {
                 (best, most) = (index, reach);

@@ -31,6 +31,7 @@ mod mesh_builder;
 mod owned;
 mod patch;
 mod ray;
+mod rolled;
 mod separation;
 mod shape;
 

@@ -106,6 +106,11 @@ impl<'a, T: Real> TriangleMesh<'a, T> {
     }
 
     #[inline(never)]
+    pub(crate) fn next_overlapping(&self, node: &mut usize, bounds: &Bounds<T>) -> Option<u32> {
+        self.next_triangle(node, |own| own.overlaps(bounds))
+    }
+
+    #[inline(never)]
     pub(crate) fn corners(&self, triangle: u32) -> Option<[Vector3<T>; 3]> {
         corners(self.vertices, self.triangles.get(triangle as usize)?)
     }

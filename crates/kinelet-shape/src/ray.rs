@@ -2,6 +2,7 @@
 
 use kinelet_math::{Pose, Real, Vector3, abs, direction, max, min, norm, sqrt};
 
+use crate::convex::triangle_normal;
 use crate::{Bounds, Shape, TriangleMesh};
 
 /// How far outside a triangle a ray still hits it, in units of `EPSILON` times the ray's length,
@@ -174,8 +175,8 @@ impl<T: Real> Ray<T> {
         enter <= leave
     }
 
-    fn triangle(&self, [a, b, c]: &[Vector3<T>; 3], seam: T) -> Option<Span<T>> {
-        let normal = direction(&(b - a).cross(&(c - a)))?;
+    fn triangle(&self, corners @ [a, b, c]: &[Vector3<T>; 3], seam: T) -> Option<Span<T>> {
+        let normal = triangle_normal(corners)?;
         let rate = normal.dot(&self.along);
         let enter = normal.dot(&(a - self.start)) / rate;
         let point = self.start + self.along * enter;

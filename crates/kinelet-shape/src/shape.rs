@@ -2,6 +2,7 @@
 
 use kinelet_math::{Pose, Real, Vector3, abs, max, norm, sqrt};
 
+use crate::rolled::rolled;
 use crate::{ConvexHull, ShapeError, TriangleMesh};
 
 /// A solid in its own frame. Lengths are in metres.
@@ -201,7 +202,7 @@ impl<'a, T: Real> Shape<'a, T> {
     #[inline(never)]
     fn single_radius(&self) -> T {
         let farthest = |vertices: &[[T; 3]]| {
-            let squares = vertices.iter().map(|&v| Vector3::from(v).norm_squared());
+            let squares = rolled(vertices).map(|&v| Vector3::from(v).norm_squared());
             sqrt(squares.fold(T::ZERO, max))
         };
         match *self {

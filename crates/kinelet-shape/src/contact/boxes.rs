@@ -1,11 +1,12 @@
 //! Two boxes that meet on a face: the usual case, at a fraction of the general method's cost.
 
-use kinelet_math::{Matrix3, Pose, Real, Vector3, abs, max, min, mul, rotation, transpose_mul};
+use kinelet_math::{Matrix3, Pose, Real, Vector3, abs, min, mul, rotation, transpose_mul};
 
 use super::Sink;
 use super::candidates::{Candidate, keep_four};
 use crate::ContactPoint;
 use crate::convex::{Tolerance, least, with_sign_of};
+use crate::rolled::rolled;
 
 /// The cosine between two faces beyond which no pair of edges separates them much better.
 const PARALLEL: f64 = 1.0 - 1e-6;
@@ -46,41 +47,39 @@ pub(super) fn face<T: Real>(
     let (gap, origin) = if from_b { (gap_b, &pose_b.position) } else { (gap_a, &pose_a.position) };
 
     let (mut outline, mut spare) = ([Candidate::ZERO; 8], [Candidate::ZERO; 8]);
-    let (incident, alignment) = view.incident_face(&mut outline);
-    if gap < -tolerance.slack && alignment < T::of(PARALLEL) {
+    let incident = view.incident_face(&mut outline);
+    if gap < -tolerance.slack && incident.alignment < T::of(PARALLEL) {
         return false;
     }
     let (mut polygon, mut next, mut count) = (&mut outline, &mut spare, 4);
-    for side in 0..4 {
+    for (side, &reach) in rolled(&incident.reach).enumerate() {
         let limit = if side & 1 == 0 { view.half.x } else { view.half.y };
-        let corners = polygon.get(..count).unwrap_or(&[]);
-        if let Some(left) = cut(corners, next, side, limit, tolerance.slack) {
-            (polygon, next, count) = (next, polygon, left);
+        if reach - limit > tolerance.slack {
+            count =
+                cut(polygon.get(..count).unwrap_or(&[]), next, side as u32, limit, tolerance.slack);
+            core::mem::swap(&mut polygon, &mut next);
         }
     }
-    // The true separation lies between the gap along the axis and that of the nearest point.
-    let (mut nearest, mut kept) = (T::INFINITY, 0);
-    for (i, corner) in polygon.iter().take(count).enumerate() {
+    if count > 4 {
+        count = keep_four(polygon.get_mut(..count).unwrap_or(&mut []), &Vector3::z(), &tolerance);
+    }
+
+    let faces = (u32::from(from_b) << 6 | view.face << 3 | incident.face) << 8;
+    let [u, v, normal] = view.world;
+    let middle = origin + normal * view.half.z;
+    let (mut points, mut kept, mut nearest) = ([ContactPoint::ZERO; 4], 0, T::INFINITY);
+    for corner in rolled(polygon.get(..count).unwrap_or(&[])) {
         nearest = min(nearest, corner.gap);
         if corner.gap <= sink.margin {
-            next[kept.min(i)] = *corner;
+            let on_face = middle + (u * corner.at.x + v * corner.at.y);
+            points[kept & 3] =
+                ContactPoint::from_a(on_face, &normal, corner.gap, faces | corner.feature);
             kept += 1;
         }
     }
+    // The true separation lies between the gap along the axis and that of the nearest point.
     if nearest - gap > tolerance.slack {
         return false;
-    }
-    if kept > 4 {
-        kept = keep_four(next.get_mut(..kept).unwrap_or(&mut []), &Vector3::z(), &tolerance);
-    }
-
-    let faces = (u32::from(from_b) << 6 | view.face << 3 | incident) << 8;
-    let [u, v, normal] = view.world;
-    let middle = origin + normal * view.half.z;
-    let mut points = [ContactPoint::ZERO; 4];
-    for (point, corner) in points.iter_mut().zip(next.iter()).take(kept) {
-        let on_face = middle + (u * corner.at.x + v * corner.at.y);
-        *point = ContactPoint::from_a(on_face, &normal, corner.gap, faces | corner.feature);
     }
     sink.swapped ^= from_b;
     sink.send(&normal, &mut points, kept);
@@ -101,6 +100,15 @@ fn ending_with<X>(axis: u32, [x, y, z]: [X; 3]) -> [X; 3] {
         1 => [z, x, y],
         _ => [x, y, z],
     }
+}
+
+/// The face of the other box that meets the reference face.
+struct Incident<T> {
+    face: u32,
+    /// The cosine between the two faces.
+    alignment: T,
+    /// How far it reaches along +x, +y, −x and −y.
+    reach: [T; 4],
 }
 
 /// The other box as seen from a reference face, whose outward normal is z.
@@ -143,13 +151,12 @@ impl<T: Real> View<T> {
         }
     }
 
-    /// Writes the corners of the other box's face that looks most nearly back, and returns its
-    /// number and the cosine between the faces.
+    /// Writes the corners of the other box's face that looks most nearly back.
     ///
     /// A corner's feature is the line that arrives at it and, four bits up, the line that leaves:
     /// 0 to 3 for this face's edges, 4 to 7 for the sides of the reference face.
     #[inline(always)]
-    fn incident_face(&self, outline: &mut [Candidate<T>; 8]) -> (u32, T) {
+    fn incident_face(&self, outline: &mut [Candidate<T>; 8]) -> Incident<T> {
         let ([x, y, z], half) = (&self.other_axes, &self.other_half);
         let (axis, alignment) = widest(&Vector3::new(abs(x.z), abs(y.z), abs(z.z)));
         let [u, v, w] = ending_with(axis, [x * half[0], y * half[1], z * half[2]]);
@@ -166,48 +173,55 @@ impl<T: Real> View<T> {
         outline[1] = corner(middle - difference, 0x10);
         outline[2] = corner(middle - sum, 0x21);
         outline[3] = corner(middle + difference, 0x32);
-        (axis * 2 + u32::from(w.z > T::ZERO), alignment)
+        let (wide, long) = (abs(u.x) + abs(v.x), abs(u.y) + abs(v.y));
+        let reach = [wide + middle.x, long + middle.y, wide - middle.x, long - middle.y];
+        Incident { face: axis * 2 + u32::from(w.z > T::ZERO), alignment, reach }
     }
 }
 
 /// Writes the part of a polygon within one side (+x, +y, −x, −y) of the reference face, and returns
-/// its length; `None` if that is all of it. A corner within `slack` of the side counts as on it, so
-/// that coincident edges do not cross anew at every step.
-#[inline(always)]
+/// its length. A corner within `slack` of the side counts as on it, so that coincident edges do not
+/// cross anew at every step.
+#[inline(never)]
 fn cut<T: Real>(
     polygon: &[Candidate<T>],
     out: &mut [Candidate<T>; 8],
     side: u32,
     limit: T,
     slack: T,
-) -> Option<usize> {
+) -> usize {
     let sign = if side < 2 { T::ONE } else { -T::ONE };
     let beyond = |corner: &Candidate<T>| corner.at.data.0[0][side as usize & 1] * sign - limit;
-    if !polygon.iter().any(|corner| beyond(corner) > slack) {
-        return None;
-    }
-    let (mut from, mut count) = (polygon.last()?, 0);
-    let mut push = |corner| {
-        out[count & 7] = corner;
+    let Some(mut from) = polygon.last() else { return 0 };
+    let (mut start, mut count, side) = (beyond(from), 0, side + 4);
+    let mut push = |x, y, gap, feature| {
+        let corner = &mut out[count & 7];
+        (corner.at.x, corner.at.y, corner.gap, corner.feature) = (x, y, gap, feature);
         count += 1;
     };
-    for to in polygon {
-        let (start, end) = (beyond(from), beyond(to));
-        if max(start, end) > slack && min(start, end) < -slack {
-            let (t, edge, side) = (start / (start - end), to.feature & 0xf, side + 4);
-            push(Candidate {
-                at: from.at + (to.at - from.at) * t,
-                gap: from.gap + (to.gap - from.gap) * t,
-                feature: if end > start { side << 4 | edge } else { edge << 4 | side },
-            });
+    for to in rolled(polygon) {
+        let (end, mut feature) = (beyond(to), to.feature);
+        let (was_out, is_out) = (start > slack, end > slack);
+        if was_out != is_out {
+            if min(start, end) < -slack {
+                let (t, edge) = (start / (start - end), feature & 0xf);
+                let between = |from: T, to: T| from + (to - from) * t;
+                let lines = if is_out { side << 4 | edge } else { edge << 4 | side };
+                push(
+                    between(from.at.x, to.at.x),
+                    between(from.at.y, to.at.y),
+                    between(from.gap, to.gap),
+                    lines,
+                );
+            } else {
+                // Back on the side itself, which is then the line that arrives.
+                feature = feature & 0xf0 | side;
+            }
         }
-        if end <= slack {
-            // Straight after a cut, the line that arrives is the side itself.
-            let along_side = start > slack && end >= -slack;
-            let feature = if along_side { to.feature & 0xf0 | (side + 4) } else { to.feature };
-            push(Candidate { feature, ..*to });
+        if !is_out {
+            push(to.at.x, to.at.y, to.gap, feature);
         }
-        from = to;
+        (from, start) = (to, end);
     }
-    Some(count.min(8))
+    count.min(8)
 }

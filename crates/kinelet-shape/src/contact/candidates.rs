@@ -4,7 +4,8 @@ use kinelet_math::{Real, Vector3, max, min, mul, perpendiculars};
 
 use super::Sink;
 use crate::ContactPoint;
-use crate::convex::{Frame, Tolerance};
+use crate::convex::{Frame, Tolerance, with_sign_of};
+use crate::rolled::rolled;
 
 const CAPACITY: usize = 12;
 /// A later point must score this much more to displace an earlier one, so that rounding does not
@@ -57,7 +58,7 @@ impl<T: Real> Candidates<T> {
         self.nearest = min(self.nearest, gap);
         let (normal, reach) = (self.normal, self.tolerance.slack * T::TWO);
         if gap <= self.margin {
-            for point in self.points() {
+            for point in rolled(self.points()) {
                 if (at - point.at).cross(&normal).norm_squared() <= reach * reach {
                     point.feature = point.feature.min(feature);
                     if gap < point.gap {
@@ -72,6 +73,16 @@ impl<T: Real> Candidates<T> {
             if let Some(free) = self.points.get_mut(self.count) {
                 *free = Candidate { at: *at, gap, feature };
                 self.count += 1;
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn retain(&mut self, wanted: impl Fn(&Candidate<T>) -> bool) {
+        for i in (0..self.count.min(CAPACITY)).rev() {
+            if !wanted(&self.points[i]) {
+                self.count -= 1;
+                self.points[i] = self.points[self.count % CAPACITY];
             }
         }
     }
@@ -101,7 +112,7 @@ pub(super) fn send<T: Real>(
 ) {
     let normal = mul(&frame.axes, normal);
     let mut points = [ContactPoint::ZERO; 4];
-    for (i, found) in found.iter().enumerate() {
+    for (i, found) in rolled(found).enumerate() {
         points[i & 3] =
             ContactPoint::from_a(frame.to_world(&found.at), &normal, found.gap, found.feature);
     }
@@ -116,52 +127,66 @@ pub(super) fn keep_four<T: Real>(
     normal: &Vector3<T>,
     tolerance: &Tolerance<T>,
 ) -> usize {
-    let deepest = points.iter().fold(T::INFINITY, |gap, point| min(gap, point.gap));
-    // A heading that no edge is likely to be square to, so that one corner is clearly farthest.
+    let deepest = rolled(&*points).fold(T::INFINITY, |gap, point| min(gap, point.gap));
+    // The first is farthest along a heading that no edge is likely to be square to.
     let (u, v) = perpendiculars(normal);
     let heading = u + v * T::of(0.618);
-    let mut kept = 0;
-    while kept < 4 {
-        let (chosen, rest) = points.split_at_mut_checked(kept).unwrap_or_default();
-        let (mut best, mut to_beat) = (None, if kept == 0 { -T::INFINITY } else { T::ZERO });
-        for (i, point) in rest.iter().enumerate() {
-            let above = point.gap - deepest;
-            let score = match chosen {
-                [] if above > tolerance.tight => continue,
-                [] => heading.dot(&point.at),
-                _ => spread(chosen, &point.at, normal) / (above + tolerance.slack),
-            };
-            if score > to_beat {
-                (best, to_beat) =
-                    (Some(i), if kept == 0 { score } else { score * T::of(CLEAR_WIN) });
-            }
+    let (mut first, mut farthest) = (0, -T::INFINITY);
+    for (i, point) in rolled(&*points).enumerate() {
+        if point.gap - deepest <= tolerance.tight && heading.dot(&point.at) > farthest {
+            (first, farthest) = (i, heading.dot(&point.at));
         }
-        let Some(best) = best else { break };
-        if let Some((first, others)) = rest.split_first_mut()
-            && let Some(winner) = others.get_mut(best.wrapping_sub(1))
-        {
-            core::mem::swap(first, winner);
-        }
+    }
+    promote(points, first);
+    let mut kept = 1;
+    while kept < 4
+        && let Some((chosen, rest)) = points.split_at_mut_checked(kept)
+    {
+        let Some(best) = widest(chosen, rest, normal, tolerance.slack - deepest) else { break };
+        promote(rest, best);
         kept += 1;
     }
     kept
 }
 
-/// The square of the length or area that `p` adds to those chosen, seen along the normal.
 #[inline(never)]
-fn spread<T: Real>(chosen: &[Candidate<T>], p: &Vector3<T>, normal: &Vector3<T>) -> T {
-    let [a, others @ ..] = chosen else { return T::ZERO };
-    let across = normal.cross(&(p - a.at));
-    let added = match others {
-        [] => return across.norm_squared(),
-        [b] => across.dot(&(b.at - a.at)),
-        [b, c, ..] => {
-            // Twice the signed areas of pab, pca and abc; that of pbc is the remainder.
-            let (ab, ac) = (b.at - a.at, c.at - a.at);
-            let (pab, pca, whole) = (-across.dot(&ab), across.dot(&ac), normal.dot(&ab.cross(&ac)));
-            let outward = if whole < T::ZERO { T::ONE } else { -T::ONE };
-            max(max(pab * outward, pca * outward), max((whole - pab - pca) * outward, T::ZERO))
+fn promote<T>(points: &mut [Candidate<T>], index: usize) {
+    if let Ok([front, winner]) = points.get_disjoint_mut([0, index]) {
+        core::mem::swap(front, winner);
+    }
+}
+
+/// Which of `rest` adds most length or area to those `chosen`, for its gap plus `offset`.
+#[inline(never)]
+fn widest<T: Real>(
+    chosen: &[Candidate<T>],
+    rest: &[Candidate<T>],
+    normal: &Vector3<T>,
+    offset: T,
+) -> Option<usize> {
+    let (a, b, c) =
+        (chosen.first()?.at, chosen.get(1).unwrap_or(chosen.first()?).at, chosen.last()?.at);
+    // Twice the signed areas of abc, pab and pca; that of pbc is the remainder.
+    let (left_of_ab, left_of_ca) = (normal.cross(&(b - a)), normal.cross(&(a - c)));
+    let whole = left_of_ab.dot(&(c - a));
+    let outward = with_sign_of(-T::ONE, whole);
+    let (mut best, mut to_beat) = (None, T::ZERO);
+    for (i, point) in rolled(rest).enumerate() {
+        let p = point.at - a;
+        let square = if chosen.len() == 1 {
+            p.cross(normal).norm_squared()
+        } else {
+            let mut added = left_of_ab.dot(&p);
+            if chosen.len() > 2 {
+                let (pab, pca) = (added * outward, left_of_ca.dot(&p) * outward);
+                added = max(max(pab, pca), max(whole * outward - pab - pca, T::ZERO));
+            }
+            added * added
+        };
+        let score = square / (point.gap + offset);
+        if score > to_beat {
+            (best, to_beat) = (Some(i), score * T::of(CLEAR_WIN));
         }
-    };
-    added * added
+    }
+    best
 }

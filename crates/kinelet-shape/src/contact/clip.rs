@@ -8,8 +8,9 @@ use crate::facet::{Corner, Facet};
 
 /// In half of a feature: the inside of a face. The other half is then a corner's id.
 pub(super) const FACE: u32 = 0xffff;
-/// In half of a feature: the rim of a cap, where an edge enters it; one less where it leaves.
-const RIM: u32 = 0xfffe;
+/// In half of a feature: the rim of a cap, where an edge enters it from its lower id; one more
+/// where it leaves.
+const RIM: u32 = 0xfffc;
 
 /// Two convex shapes and the facets with which they face each other.
 pub(super) struct Facing<'s, T: Real> {
@@ -57,7 +58,12 @@ impl<'s, T: Real> Facing<'s, T> {
             for cut in &[start, end] {
                 if cut.side != FACE && !cut.inner && subject.facet.inner_edges & 1 << i == 0 {
                     let at = from.at + (to.at - from.at) * cut.fraction;
-                    output.add(&at, window, edge_id(from, to) << 16 | cut.side);
+                    let backward = cut.side >= RIM && from.id > to.id;
+                    output.add(
+                        &at,
+                        window,
+                        edge_id(from, to) << 16 | cut.side ^ u32::from(backward),
+                    );
                 }
             }
         }
@@ -106,6 +112,27 @@ struct Cut<T> {
     inner: bool,
 }
 
+/// Cuts a span by a side, beyond which its segment's two ends lie by `start` and `end`.
+#[inline(never)]
+fn narrow<T: Real>(
+    span: &mut [Cut<T>; 2],
+    [start, end]: [T; 2],
+    slack: T,
+    side: u32,
+    inner: bool,
+) -> Option<()> {
+    let cut = Cut { fraction: start / (start - end), side, inner };
+    match (start > slack, end > slack) {
+        (true, true) => return None,
+        (true, false) if end > T::ZERO => span[0] = Cut { fraction: T::ONE, ..cut },
+        (true, false) if cut.fraction > span[0].fraction => span[0] = cut,
+        (false, true) if start > T::ZERO => span[1] = Cut { fraction: T::ZERO, ..cut },
+        (false, true) if cut.fraction < span[1].fraction => span[1] = cut,
+        _ => {}
+    }
+    Some(())
+}
+
 /// A facet, seen from the other shape.
 struct Side<'f, T> {
     facet: &'f Facet<T>,
@@ -137,27 +164,27 @@ impl<T: Real> Side<'_, T> {
         }
         let is_segment = self.facet.corners().len() == 2;
         for (i, (first, second)) in self.facet.edges().enumerate() {
-            let edge = second.at - first.at;
-            let (mut outward, mut side) = (edge.cross(&self.toward), edge_id(first, second));
-            let reach = slack * sqrt(outward.norm_squared());
-            let inner = self.facet.inner_edges & 1 << (i & 15) != 0;
+            let (from, to) = (from - first.at, to - first.at);
+            let mut outward = (second.at - first.at).cross(&self.toward);
             // A segment is bounded at its ends as well as along its sides.
-            let mut end_to_come = is_segment;
+            let mut at_end = false;
             loop {
-                let (start, end) = (outward.dot(&(from - first.at)), outward.dot(&(to - first.at)));
-                let cut = Cut { fraction: start / (start - end), side, inner };
-                match (start > reach, end > reach) {
-                    (true, true) => return None,
-                    (true, false) if end > T::ZERO => span[0] = Cut { fraction: T::ONE, ..cut },
-                    (true, false) if cut.fraction > span[0].fraction => span[0] = cut,
-                    (false, true) if start > T::ZERO => span[1] = Cut { fraction: T::ZERO, ..cut },
-                    (false, true) if cut.fraction < span[1].fraction => span[1] = cut,
-                    _ => {}
+                let (start, end) = (outward.dot(&from), outward.dot(&to));
+                if start > T::ZERO || end > T::ZERO {
+                    let side = if at_end { u32::from(first.id) } else { edge_id(first, second) };
+                    let inner = self.facet.inner_edges & 1 << (i & 15) != 0;
+                    narrow(
+                        &mut span,
+                        [start, end],
+                        slack * sqrt(outward.norm_squared()),
+                        side,
+                        inner,
+                    )?;
                 }
-                if !core::mem::take(&mut end_to_come) {
+                if at_end || !is_segment {
                     break;
                 }
-                (outward, side) = (outward.cross(&self.toward), u32::from(first.id));
+                (outward, at_end) = (outward.cross(&self.toward), true);
             }
         }
         let crossed = span[0].fraction - span[1].fraction;
@@ -197,7 +224,7 @@ impl<T: Real> Side<'_, T> {
             span[0] = at(middle - half, RIM);
         }
         if leaves {
-            span[1] = at(middle + half, RIM - 1);
+            span[1] = at(middle + half, RIM + 1);
         }
         Some(span)
     }

@@ -49,7 +49,9 @@ pub(super) fn pair<T: Real>(
             }
         }
     }
-    if let Some(mut separation) = Separation::find(a, b, limit, &found.tolerance) {
+    let separation = Separation::side_on(a, b, &found.tolerance)
+        .or_else(|| Separation::find(a, b, limit, &found.tolerance));
+    if let Some(mut separation) = separation.filter(|separation| separation.gap <= limit) {
         facing.settle(&mut separation, &mut found);
         found.send(&frame, sink);
     }

@@ -10,6 +10,7 @@ mod triangles;
 
 use kinelet_math::{Pose, Real, Vector3};
 
+use crate::rolled::rolled;
 use crate::{ContactPoint, Patch, Shape};
 
 /// Reports where two shapes touch, overlap or come within `margin` (m) of each other.
@@ -118,7 +119,9 @@ impl<T: Real> Sink<'_, T> {
     fn send(&mut self, normal: &Vector3<T>, points: &mut [ContactPoint<T>], count: usize) {
         if let Some(points @ [_, ..]) = points.get_mut(..count) {
             if self.swapped || self.salt != 0 {
-                points.iter_mut().for_each(|point| self.orient(point));
+                for point in rolled(&mut *points) {
+                    self.orient(point);
+                }
             }
             self.deliver(*normal, points);
         }

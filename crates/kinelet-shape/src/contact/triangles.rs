@@ -9,15 +9,18 @@ use kinelet_math::{Pose, Real, Vector3, abs, max};
 use super::candidates::{Candidate, Candidates, send};
 use super::clip::{FACE, Facing};
 use super::{Sink, mix};
-use crate::convex::{Convex, Core, Frame, Tolerance, gap_along, unit};
+use crate::convex::{Convex, Core, Frame, Tolerance, gap_along, triangle_normal};
 use crate::facet::TRIANGLE_CORNER;
+use crate::rolled::rolled;
 use crate::separation::Separation;
-use crate::{Bounds, Shape, TriangleMesh};
+use crate::{Bounds, Shape, TriangleMesh, gjk};
 
 /// Normals within this angle, rad, are the same, and an edge that bends less is flat.
 const FLAT: f64 = 1e-3;
 /// Patches that wait for more triangles in their plane: enough for the corner of a room.
 const WAITING: usize = 3;
+/// A point sunk behind a triangle leaves by another, if that is within this fraction of its depth.
+const NEARER: f64 = 0.9;
 
 #[inline(never)]
 pub(super) fn convex<T: Real>(
@@ -33,18 +36,55 @@ pub(super) fn convex<T: Real>(
     let mut found = Candidates::new(&Tolerance::of(convex, convex), sink.margin);
     let mut merger = Merger { waiting: [Waiting::NONE; WAITING], next: 0, frame: &frame, sink };
     let mut node = 0;
-    while let Some(index) = mesh.next_triangle(&mut node, |bounds| bounds.overlaps(&reach)) {
+    while let Some(index) = mesh.next_overlapping(&mut node, &reach) {
         if let Some(triangle) = &Triangle::facing(mesh, index, &origin, &convex.center)
             && let Some(on_face) = triangle.touch(convex, &mut found)
-            && !found.points().is_empty()
         {
-            name_points(index, on_face, &mut found);
-            merger.add(index, triangle.top(&found.normal), &mut found);
+            if on_face && found.nearest + convex.radius < -found.tolerance.slack {
+                let (normal, slack) = (found.normal, found.tolerance.slack);
+                found.retain(|point| {
+                    let depth = -(point.gap + convex.radius);
+                    let sunk = point.at - normal * depth - origin;
+                    depth <= slack || !is_near(mesh, &sunk, depth * T::of(NEARER))
+                });
+            }
+            if !found.points().is_empty() {
+                name_points(index, on_face, &mut found);
+                merger.add(index, triangle.top(&found.normal), &mut found);
+            }
         }
     }
     for slot in 0..WAITING {
         merger.flush(slot);
     }
+}
+
+/// Whether the surface comes within `reach` of a point in the mesh's frame.
+#[inline(never)]
+fn is_near<T: Real>(mesh: &TriangleMesh<'_, T>, point: &Vector3<T>, reach: T) -> bool {
+    let (around, mut node) = (Bounds::around(*point, reach), 0);
+    while let Some(index) = mesh.next_overlapping(&mut node, &around) {
+        if let Some(corners) = &mesh.corners(index)
+            && let Some(normal) = &triangle_normal(corners)
+            && abs(normal.dot(&(point - corners[0]))) < reach
+            && is_within(&Convex::triangle(corners), point, normal, reach)
+        {
+            return true;
+        }
+    }
+    false
+}
+
+/// Whether a point is within `reach` of a core.
+#[inline(never)]
+fn is_within<T: Real>(
+    convex: &Convex<'_, T>,
+    point: &Vector3<T>,
+    guess: &Vector3<T>,
+    reach: T,
+) -> bool {
+    let dot = Convex { core: Core::Segment(T::ZERO), origin: *point, ..*convex };
+    gjk::search(convex, &dot, guess, reach, reach * T::of(FLAT)).gap < reach
 }
 
 /// A corner of the shape that rests on a face is named for the face's direction, which it keeps
@@ -54,7 +94,7 @@ fn name_points<T: Real>(triangle: u32, on_face: bool, found: &mut Candidates<T>)
     // The offset keeps axis-aligned normals away from the steps of the rounding.
     let step = |x: T| (x * T::of(1.0 / FLAT) + T::of(2000.37)).as_i32() as u32;
     let direction = mix(mix(step(found.normal.x), step(found.normal.y)), step(found.normal.z));
-    for point in found.points() {
+    for point in rolled(found.points()) {
         let (high, low) = (point.feature >> 16, point.feature & FACE);
         let own_corner = high.max(low) == FACE && high.min(low) < u32::from(TRIANGLE_CORNER);
         // When points merge the lower feature stays, which should be the one that lasts.
@@ -74,6 +114,7 @@ struct Triangle<T> {
     wings: [Option<Vector3<T>>; 3],
     /// One bit for each edge that is flat or concave, and so cannot be touched first.
     inner_edges: u32,
+    flat_edges: u32,
 }
 
 impl<T: Real> Triangle<T> {
@@ -85,8 +126,8 @@ impl<T: Real> Triangle<T> {
         origin: &Vector3<T>,
         center: &Vector3<T>,
     ) -> Option<Self> {
-        let [a, b, c] = mesh.corners(index)?;
-        let normal = unit(&(b - a).cross(&(c - a)))?;
+        let corners @ [a, b, c] = mesh.corners(index)?;
+        let normal = triangle_normal(&corners)?;
         let behind = normal.dot(&(center - (a + origin))) < T::ZERO;
         if behind && mesh.is_closed() {
             return None;
@@ -97,12 +138,14 @@ impl<T: Real> Triangle<T> {
         } else {
             ([a, b, c], [ab, bc, ca], normal)
         };
-        let mut triangle = Self { corners, normal, wings: [None; 3], inner_edges: 0 };
+        let mut triangle =
+            Self { corners, normal, wings: [None; 3], inner_edges: 0, flat_edges: 0 };
         for k in 0..3 {
             let (from, to) = (&corners[k], &corners[(k + 1) % 3]);
-            if let Some((wing, inner)) = wing(mesh, neighbors[k], from, to, &normal) {
+            if let Some((wing, bend)) = wing(mesh, neighbors[k], from, to, &normal) {
                 triangle.wings[k] = Some(wing + origin);
-                triangle.inner_edges |= u32::from(inner) << k;
+                triangle.inner_edges |= u32::from(bend != Bend::Convex) << k;
+                triangle.flat_edges |= u32::from(bend == Bend::Flat) << k;
             }
             triangle.corners[k] += origin;
         }
@@ -129,8 +172,19 @@ impl<T: Real> Triangle<T> {
         let mut facing = Facing::new(triangle, convex);
         self.clip_face(&mut facing, self.inner_edges, gap, found);
         let shallow = found.nearest + convex.radius >= -tolerance.slack;
-        let overhangs = gap < -tolerance.slack && self.is_overhung(convex, gap, tolerance.slack);
-        if shallow && (facing.reaches(gap, found) || self.inner_edges == 0b111) && !overhangs {
+        // A sunken shape's tip may lie under a triangle that it does not pass through, or that
+        // sees it from the other side. Where it crosses this one's edges must then push it out.
+        let hidden = if gap >= -tolerance.slack {
+            self.inner_edges
+        } else if self.is_overhung(convex, gap, tolerance.slack) {
+            0
+        } else {
+            self.flat_edges
+        };
+        if shallow
+            && hidden == self.inner_edges
+            && (facing.reaches(gap, found) || !self.is_passed(convex))
+        {
             return Some(true);
         }
         let mut separation = Separation::find(triangle, convex, limit, &tolerance)?;
@@ -138,24 +192,38 @@ impl<T: Real> Triangle<T> {
             facing.settle(&mut separation, found);
             return Some(false);
         }
-        let touching = separation.gap <= tolerance.slack;
-        if touching && overhangs {
-            // The tip may be under another triangle, which the hull does not pass through.
-            self.clip_face(&mut facing, 0, gap, found);
+        let touching = separation.gap - convex.radius <= tolerance.slack;
+        if touching && hidden != self.inner_edges {
+            self.clip_face(&mut facing, hidden, gap, found);
         }
         // A shape that reaches round behind the triangle is not in it.
         (shallow || touching).then_some(true)
     }
 
-    /// Whether the shape misses the triangle's plane straight above its sunken tip. Only a hull can.
+    /// Whether the core reaches out over an edge that can be touched.
     #[inline(never)]
-    fn is_overhung(&self, convex: &Convex<'_, T>, gap: T, slack: T) -> bool {
-        matches!(convex.core, Core::Hull(_)) && {
-            let above = convex.support(&-self.normal) - self.normal * gap;
-            convex
-                .face_toward(&above)
-                .is_some_and(|out| out.dot(&(above - convex.support(&out))) > slack)
+    fn is_passed(&self, convex: &Convex<'_, T>) -> bool {
+        (0..3).filter(|k| self.inner_edges & 1 << k == 0).any(|k| {
+            let (from, to) = self.edge(k);
+            let outward = (to - from).cross(&self.normal);
+            outward.dot(&(convex.support(&outward) - from)) >= T::ZERO
+        })
+    }
+
+    #[inline(always)]
+    fn edge(&self, k: usize) -> (&Vector3<T>, &Vector3<T>) {
+        let [a, b, c] = &self.corners;
+        match k {
+            0 => (a, b),
+            1 => (b, c),
+            _ => (c, a),
         }
+    }
+
+    /// Whether the shape misses the triangle's plane straight above its sunken tip.
+    fn is_overhung(&self, convex: &Convex<'_, T>, gap: T, slack: T) -> bool {
+        let above = convex.support(&-self.normal) - self.normal * gap;
+        !is_within(convex, &above, &self.normal, convex.radius + slack)
     }
 
     #[inline(never)]
@@ -168,25 +236,37 @@ impl<T: Real> Triangle<T> {
     /// Whether the surface, and not only this triangle, has this normal at an edge or vertex.
     #[inline(never)]
     fn allows(&self, normal: &Vector3<T>) -> bool {
-        let (top, mut exposed) = (self.top(normal), false);
+        let climbs = |step: &Vector3<T>| {
+            let rise = normal.dot(step);
+            rise > T::ZERO && rise * rise > T::of(FLAT * FLAT) * step.norm_squared()
+        };
+        let (top, mut exposed, mut blocked) = (self.top(normal), false, false);
         for (k, wing) in self.wings.iter().enumerate() {
-            let (from, to) = (&self.corners[k], &self.corners[(k + 1) % 3]);
-            if max(normal.dot(from), normal.dot(to)) < top {
+            let (from, to) = self.edge(k);
+            let (peak, other) = if normal.dot(from) < top { (to, from) } else { (from, to) };
+            if normal.dot(peak) < top {
                 continue;
             }
-            let peak = if normal.dot(from) < top { to } else { from };
-            if let Some(out) = wing.map(|wing| wing - peak)
-                && normal.dot(&out) > T::of(FLAT) * kinelet_math::norm(&out)
-            {
-                return false;
+            let outer = self.inner_edges & 1 << k == 0;
+            let falls_away = !wing.is_some_and(|wing| climbs(&(wing - peak)));
+            if outer && falls_away && !climbs(&(peak - other)) {
+                // The whole edge is touched, so what lies beyond its ends does not matter.
+                return true;
             }
-            exposed |= self.inner_edges & 1 << k == 0;
+            (exposed, blocked) = (exposed || outer, blocked || !falls_away);
         }
-        exposed
+        exposed && !blocked
     }
 }
 
-/// The corner of a neighbour that is off the shared edge, and whether that edge is flat or concave.
+#[derive(Clone, Copy, PartialEq)]
+enum Bend {
+    Convex,
+    Flat,
+    Concave,
+}
+
+/// The corner of a neighbour that is off the shared edge, and how the surface bends there.
 #[inline(never)]
 fn wing<T: Real>(
     mesh: &TriangleMesh<'_, T>,
@@ -194,7 +274,7 @@ fn wing<T: Real>(
     from: &Vector3<T>,
     to: &Vector3<T>,
     normal: &Vector3<T>,
-) -> Option<(Vector3<T>, bool)> {
+) -> Option<(Vector3<T>, Bend)> {
     let corners = mesh.corners(neighbor)?;
     let wing = *corners.iter().find(|&corner| corner != from && corner != to)?;
     let (edge, out) = (to - from, wing - from);
@@ -202,7 +282,12 @@ fn wing<T: Real>(
     let (rise, width) = (normal.dot(&out), edge.cross(&out).norm_squared());
     let level = rise * rise * edge.norm_squared() <= T::of(FLAT * FLAT) * width;
     let folded_back = edge.cross(normal).dot(&out) < T::ZERO;
-    (width > T::ZERO).then_some((wing, if level { !folded_back } else { rise > T::ZERO }))
+    let bend = match level {
+        true if !folded_back => Bend::Flat,
+        false if rise > T::ZERO => Bend::Concave,
+        _ => Bend::Convex,
+    };
+    (width > T::ZERO).then_some((wing, bend))
 }
 
 #[derive(Clone, Copy)]
@@ -239,7 +324,7 @@ struct Merger<'m, 'r, T: Real> {
 impl<T: Real> Merger<'_, '_, T> {
     #[inline(never)]
     fn add(&mut self, triangle: u32, offset: T, found: &mut Candidates<T>) {
-        let same = self.waiting.iter().position(|patch| {
+        let same = rolled(&self.waiting).position(|patch| {
             (patch.normal - found.normal).norm_squared() <= T::of(FLAT * FLAT)
                 && abs(patch.offset - offset) <= found.tolerance.slack
         });
@@ -257,7 +342,7 @@ impl<T: Real> Merger<'_, '_, T> {
         }
         found.thin();
         patch.count = found.points().len();
-        for (i, point) in found.points().iter().enumerate() {
+        for (i, point) in rolled(found.points()).enumerate() {
             patch.points[i & 3] = *point;
         }
     }
