@@ -1,6 +1,7 @@
 //! Arithmetic on positions, which for a floating joint are not a vector.
 
 use kinelet_math::{Pose, Real, Twist, Vector3, add_compensated, rotation, sin_cos, sqrt};
+use kinelet_state::{StateError, StateReader};
 
 use crate::spatial::cross;
 use crate::{Coordinate, CoordinateKind, RobotError};
@@ -39,6 +40,15 @@ pub(crate) fn twist_at<T: Real>(values: &[T], start: usize) -> Twist<T> {
 #[inline(always)]
 pub(crate) fn copy<T: Copy>(from: &[T], to: &mut [T]) {
     to.iter_mut().zip(from).for_each(|(to, &from)| *to = from);
+}
+
+/// Fills `values` from saved state.
+pub(crate) fn read_into<T: Real>(
+    reader: &mut StateReader<'_, T>,
+    values: &mut [T],
+) -> Result<(), StateError> {
+    copy(reader.read_reals(values.len())?, values);
+    Ok(())
 }
 
 pub(crate) fn read_pose<T: Real>(q: &[T], start: usize) -> Option<Pose<T>> {

@@ -89,21 +89,34 @@ impl<T: Real> Friction<T> {
     /// The torque that overcomes friction at `velocity` under `load`.
     #[inline]
     pub fn torque(&self, velocity: T, load: T) -> T {
-        let (unloaded, ratio) = self.terms(velocity, self.smoothing);
+        let (unloaded, ratio) = self.terms(velocity);
         unloaded + ratio * abs(load)
     }
 
     /// The load that is left of the torque `applied`: the inverse of `load + torque(velocity, load)`.
     #[inline]
     pub fn load(&self, velocity: T, applied: T) -> T {
-        let (unloaded, ratio) = self.terms(velocity, self.smoothing);
+        let (unloaded, ratio) = self.terms(velocity);
         let rest = applied - unloaded;
         rest / if rest < T::ZERO { T::ONE - ratio } else { T::ONE + ratio }
     }
 
+    /// The dry and the viscous friction, each the mean of both directions.
+    pub(crate) fn means(&self) -> (T, T) {
+        let mean = |[positive, negative]: [T; 2]| (positive + negative) * T::HALF;
+        (mean(self.coulomb), mean(self.viscous))
+    }
+
+    /// Whether the torque has no jump at zero velocity.
+    pub(crate) fn is_continuous(&self) -> bool {
+        let dry = self.coulomb != [T::ZERO; 2] || self.load_ratio != [T::ZERO; 2];
+        self.smoothing > T::ZERO || !(dry || self.excess != T::ZERO)
+    }
+
     /// The friction without load, and what each unit of load adds, both signed.
     #[inline]
-    pub(crate) fn terms(&self, velocity: T, smoothing: T) -> (T, T) {
+    fn terms(&self, velocity: T) -> (T, T) {
+        let smoothing = self.smoothing;
         let side = usize::from(velocity < T::ZERO);
         let direction =
             if abs(velocity) < smoothing { velocity / smoothing } else { sign(velocity) };

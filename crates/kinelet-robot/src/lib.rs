@@ -7,6 +7,10 @@
 //!   does. No call depends on an earlier one.
 //! - [`Loads`] holds what may change at run time: gravity, a payload, friction, external wrenches.
 //! - [`Kinematics`] answers many questions about one state from one pass over the tree.
+//! - A [`Controller`] has the control laws and inverse kinematics, for any [`Dynamics`].
+//! - [`MomentumObserver`] senses contact, and [`PayloadEstimator`] weighs a load, with no sensor.
+//! - [`ClosedChain`] makes a five-bar or a delta look like a robot with only its driven joints.
+//! - A [`Drive`] turns encoder counts into a position and a torque into a current.
 //!
 //! ```
 //! use kinelet_robot::{Dynamics, Inertia, JointDefinition, LinkDefinition, Loads, Model, Robot};
@@ -31,7 +35,10 @@
 #![no_std]
 
 mod algorithm;
+mod chain;
 mod configuration;
+mod control;
+mod drive;
 mod dynamics;
 mod error;
 mod friction;
@@ -39,8 +46,15 @@ mod kinematics;
 mod loads;
 mod model;
 mod robot;
+mod sensing;
 mod spatial;
+mod task;
 
+pub use chain::{ChainDefinition, ClosedChain, Loop};
+pub use control::{
+    CartesianImpedance, Controller, Gains, InverseKinematics, JointTarget, PoseError, Saturation,
+};
+pub use drive::{Drive, DriveDefinition, Encoder};
 pub use dynamics::{Dynamics, FrameMotion};
 pub use error::{ModelError, ModelProblem, RobotError};
 pub use friction::Friction;
@@ -51,4 +65,5 @@ pub use model::{
     JointDefinition, JointKind, LinkDefinition, Model,
 };
 pub use robot::Robot;
+pub use sensing::{MomentumObserver, PayloadEstimator, Sample};
 pub use spatial::{Inertia, Placement};

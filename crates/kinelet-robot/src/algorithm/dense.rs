@@ -2,7 +2,7 @@
 
 use kinelet_math::{Real, sqrt};
 
-use crate::configuration::at;
+use crate::configuration::{add_at, at};
 
 #[inline(always)]
 pub(crate) fn dot<T: Real>(a: &[T], b: &[T]) -> T {
@@ -49,4 +49,19 @@ pub(crate) fn solve<T: Real>(factors: &[T], x: &mut [T]) {
             earlier.iter_mut().zip(row(factors, n, i, i)).for_each(|(x, &l)| *x -= l * *own);
         }
     }
+}
+
+/// Whether Gaussian elimination without exchanges meets only positive pivots. Destroys `matrix`.
+pub(crate) fn pivots_are_positive<T: Real>(matrix: &mut [T], n: usize) -> bool {
+    (0..n).all(|k| {
+        let pivot = at(matrix, k * n + k);
+        for i in k + 1..n {
+            let ratio = at(matrix, i * n + k) / pivot;
+            for j in k + 1..n {
+                let above = at(matrix, k * n + j);
+                add_at(matrix, i * n + j, -ratio * above);
+            }
+        }
+        pivot > T::ZERO
+    })
 }

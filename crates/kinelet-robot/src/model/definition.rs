@@ -1,8 +1,8 @@
 //! Links and joints as a user describes them.
 
-use kinelet_math::{Pose, Real, Vector3, all_finite, rotation};
+use kinelet_math::{Pose, Real, Vector3, all_finite, min, rotation};
 
-use crate::{Inertia, JointKind};
+use crate::{Drive, Friction, Inertia, JointKind};
 
 /// A link, with the joint that ties it to its parent.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -195,6 +195,19 @@ impl<'a, T: Real> JointDefinition<'a, T> {
     #[doc(alias = "armature")]
     pub const fn rotor_inertia(mut self, inertia: T) -> Self {
         self.rotor_inertia = inertia;
+        self
+    }
+
+    /// Takes the rotor inertia from a drive, and its effort limit if that is lower. If the drive has
+    /// friction, its dry and viscous parts (each the mean of both directions) replace the joint's;
+    /// for the whole law, pass [`Losses::Given`](crate::Losses::Given).
+    #[must_use]
+    pub fn drive(mut self, drive: &Drive<T>) -> Self {
+        self.rotor_inertia = drive.reflected_inertia();
+        self.max_effort = min(self.max_effort, drive.max_effort());
+        if *drive.friction() != Friction::NONE {
+            (self.friction, self.damping) = drive.friction().means();
+        }
         self
     }
 

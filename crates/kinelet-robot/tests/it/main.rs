@@ -12,5 +12,12 @@ macro_rules! both_precisions {
     };
 }
 
+mod chains;
+mod closed_loop;
+mod control;
+mod drives;
 mod identities;
+mod mechanisms;
+mod models;
+mod plant;
 mod random;

@@ -7,6 +7,7 @@
 
 mod math;
 mod rigid;
+mod robot;
 mod solver;
 mod state;
 mod world;
@@ -17,6 +18,7 @@ use core::hint::black_box;
 fn calls<T: kinelet_math::Real>() {
     math::calls::<T>();
     rigid::calls::<T>();
+    robot::calls::<T>();
     solver::calls::<T>();
     state::calls::<T>();
     world::calls::<T>();

@@ -1,0 +1,206 @@
+//! Gearbox, motor and encoder: between a joint and the electronics.
+
+use kinelet_math::{Real, abs, all_finite, clamp};
+
+use crate::{Friction, RobotError};
+
+/// What an encoder is fixed to, and its resolution.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Encoder<T> {
+    /// On the motor's shaft, with this many counts a turn; negative if it counts down.
+    Motor(T),
+    /// On the joint, with this many counts a turn; negative if it counts down.
+    Joint(T),
+    /// Along a prismatic joint, with this many counts a metre; negative if it counts down.
+    Linear(T),
+}
+
+/// The settings of a [`Drive`]. By default: direct drive, 1 N·m/A, no current limit, no rotor
+/// inertia, no friction and no encoder.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct DriveDefinition<T> {
+    gear_ratio: T,
+    torque_constant: T,
+    max_current: T,
+    rotor_inertia: T,
+    friction: Friction<T>,
+    encoder: Option<Encoder<T>>,
+    zero: (i64, T),
+}
+
+impl<T: Real> DriveDefinition<T> {
+    /// The defaults.
+    pub const fn new() -> Self {
+        Self {
+            gear_ratio: T::ONE,
+            torque_constant: T::ONE,
+            max_current: T::INFINITY,
+            rotor_inertia: T::ZERO,
+            friction: Friction::NONE,
+            encoder: None,
+            zero: (0, T::ZERO),
+        }
+    }
+
+    /// The motor's radians for each radian (or metre) of the joint; negative if it turns backward.
+    #[must_use]
+    pub const fn gear_ratio(mut self, ratio: T) -> Self {
+        self.gear_ratio = ratio;
+        self
+    }
+
+    /// The motor's torque for each ampere, N·m/A.
+    #[must_use]
+    pub const fn torque_constant(mut self, constant: T) -> Self {
+        self.torque_constant = constant;
+        self
+    }
+
+    /// The largest current, A.
+    #[must_use]
+    pub const fn max_current(mut self, current: T) -> Self {
+        self.max_current = current;
+        self
+    }
+
+    /// The inertia of the rotor about its own shaft, kg·m².
+    #[must_use]
+    pub const fn rotor_inertia(mut self, inertia: T) -> Self {
+        self.rotor_inertia = inertia;
+        self
+    }
+
+    /// The friction of motor and gearbox, as the joint feels it.
+    #[must_use]
+    pub const fn friction(mut self, friction: Friction<T>) -> Self {
+        self.friction = friction;
+        self
+    }
+
+    /// The encoder.
+    #[must_use]
+    pub const fn encoder(mut self, encoder: Encoder<T>) -> Self {
+        self.encoder = Some(encoder);
+        self
+    }
+
+    /// The encoder reads `count` when the joint is at `position` (rad or m).
+    #[must_use]
+    pub const fn zero(mut self, count: i64, position: T) -> Self {
+        self.zero = (count, position);
+        self
+    }
+}
+
+impl<T: Real> Default for DriveDefinition<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Turns encoder counts into a joint's position, and its torque into motor current.
+///
+/// [`JointDefinition::drive`](crate::JointDefinition::drive) puts its rotor inertia and limit into
+/// a model.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Drive<T> {
+    definition: DriveDefinition<T>,
+    per_count: T,
+    per_ampere: T,
+}
+
+impl<T: Real> Drive<T> {
+    /// Checks the settings.
+    pub fn new(definition: DriveDefinition<T>) -> Result<Self, RobotError> {
+        let d = &definition;
+        let nonzero = |value: T| all_finite(&[value]) && value != T::ZERO;
+        let per_ampere = d.gear_ratio * d.torque_constant;
+        let per_count = match d.encoder {
+            Some(Encoder::Motor(counts)) => T::TAU / (counts * d.gear_ratio),
+            Some(Encoder::Joint(counts)) => T::TAU / counts,
+            Some(Encoder::Linear(counts)) => T::ONE / counts,
+            None => T::ONE,
+        };
+        let require = RobotError::require;
+        require(nonzero(d.gear_ratio), "the gear ratio", "finite and not zero")?;
+        let constant = d.torque_constant > T::ZERO && nonzero(per_ampere);
+        require(constant, "the torque constant", "positive and finite")?;
+        require(d.max_current >= T::ZERO, "the current limit", "zero or more")?;
+        let rotor = d.rotor_inertia >= T::ZERO && d.rotor_inertia < T::INFINITY;
+        require(rotor, "the rotor inertia", "finite and not negative")?;
+        require(nonzero(per_count), "the encoder's resolution", "finite and not zero")?;
+        require(all_finite(&[d.zero.1]), "the position at the encoder's zero", "finite")?;
+        d.friction.check()?;
+        Ok(Self { definition, per_count, per_ampere })
+    }
+
+    /// Its settings, to change and make another from, such as after homing.
+    pub const fn definition(&self) -> DriveDefinition<T> {
+        self.definition
+    }
+
+    /// The motor's radians for each radian (or metre) of the joint.
+    pub const fn gear_ratio(&self) -> T {
+        self.definition.gear_ratio
+    }
+
+    /// The friction, as the joint feels it.
+    pub const fn friction(&self) -> &Friction<T> {
+        &self.definition.friction
+    }
+
+    /// The rotor's inertia times the gear ratio squared, kg·m² or kg.
+    pub fn reflected_inertia(&self) -> T {
+        self.definition.rotor_inertia * self.gear_ratio() * self.gear_ratio()
+    }
+
+    /// The joint torque at the largest current, N·m or N.
+    pub fn max_effort(&self) -> T {
+        abs(self.per_ampere) * self.definition.max_current
+    }
+
+    /// The joint's travel for one count, signed, rad or m. With no encoder it is 1.
+    pub const fn resolution(&self) -> T {
+        self.per_count
+    }
+
+    /// The joint's position, rad or m, at a `count` that includes whole turns. The zero is taken
+    /// off as an integer, so a large one costs no precision.
+    #[inline]
+    pub fn position(&self, count: i64) -> T {
+        let (zero, position) = self.definition.zero;
+        position + T::of_i64(count.wrapping_sub(zero)) * self.per_count
+    }
+
+    /// The joint's velocity, rad/s or m/s.
+    #[inline]
+    pub fn velocity(&self, counts_per_second: T) -> T {
+        counts_per_second * self.per_count
+    }
+
+    /// The count nearest to a joint `position`: what a simulated encoder reads.
+    pub fn count(&self, position: T) -> i64 {
+        let (zero, origin) = self.definition.zero;
+        let counts = (position - origin) / self.per_count;
+        zero.wrapping_add((counts + if counts < T::ZERO { -T::HALF } else { T::HALF }).as_i64())
+    }
+
+    /// The motor current, A, for a joint `torque` (N·m or N), held within the current limit.
+    #[inline]
+    pub fn current(&self, torque: T) -> Result<T, RobotError> {
+        let (current, limit) = (torque / self.per_ampere, self.definition.max_current);
+        RobotError::check_finite(&[current])?;
+        Ok(clamp(current, -limit, limit))
+    }
+
+    /// The joint torque, N·m or N, that a motor `current` (A) makes, before friction.
+    #[inline]
+    pub fn torque(&self, current: T) -> T {
+        current * self.per_ampere
+    }
+}

@@ -1,0 +1,105 @@
+//! Gearboxes, encoders and friction against arithmetic by hand.
+
+use kinelet_math::Real;
+use kinelet_robot::{
+    Drive, DriveDefinition, Dynamics, Encoder, Friction, JointDefinition, LinkDefinition,
+};
+use kinelet_robot::{Loads, RobotError};
+
+use crate::random::*;
+
+fn geared<T: Real>() -> DriveDefinition<T> {
+    DriveDefinition::new()
+        .gear_ratio(T::of(-40.0))
+        .torque_constant(T::of(0.05))
+        .max_current(T::of(3.0))
+}
+
+fn counts_become_positions_on_either_side_of_the_gearbox<T: Real>() {
+    let (zero, turn) = (1 << 40, core::f64::consts::TAU);
+    let encoders = [
+        (Encoder::Motor(T::of(1000.0)), -turn / 160.0),
+        (Encoder::Motor(T::of(-1000.0)), turn / 160.0),
+        (Encoder::Joint(T::of(1000.0)), turn / 4.0),
+        (Encoder::Linear(T::of(1000.0)), 0.25),
+    ];
+    for (encoder, travel) in encoders {
+        let drive = Drive::new(geared().encoder(encoder).zero(zero, T::HALF)).unwrap();
+        let found = [drive.position(zero + 250), drive.velocity(T::of(250.0))];
+        assert_close(&found, &of([0.5 + travel, travel]), roundings::<T>(2.0));
+        assert!((-300..300).all(|count| drive.count(drive.position(zero + count)) == zero + count));
+    }
+}
+
+fn torque_becomes_current_within_its_limit<T: Real>() {
+    let drive = Drive::<T>::new(geared()).unwrap();
+    let found = [4.0, -100.0].map(|torque| drive.current(T::of(torque)).unwrap());
+    assert_close(&found, &of([-2.0, 3.0]), roundings::<T>(2.0));
+    assert_close(
+        &[drive.torque(T::ONE), drive.max_effort()],
+        &of([-2.0, 6.0]),
+        roundings::<T>(2.0),
+    );
+    assert_eq!(drive.current(T::INFINITY), Err(RobotError::NotFinite));
+}
+
+fn a_rotor_is_felt_times_the_ratio_squared<T: Real>() {
+    let drive =
+        Drive::new(geared().rotor_inertia(T::of(1e-4)).friction(Friction::new(T::ONE, T::HALF)))
+            .unwrap();
+    let joint = JointDefinition::revolute("joint", of([0.0, 0.0, 1.0]))
+        .max_effort(T::of(9.0))
+        .drive(&drive);
+    let (mut robot, mut tau) = (robot(&[LinkDefinition::new("link", joint)]), [T::ZERO]);
+    robot.inverse_dynamics(&Loads::new(), &[T::ZERO], &[T::TWO], &[T::ONE], &mut tau).unwrap();
+    assert_close(
+        &[tau[0], robot.coordinates()[0].max_effort()],
+        &of([2.16, 6.0]),
+        roundings::<T>(2.0),
+    );
+}
+
+fn friction_depends_on_direction_load_and_speed<T: Real>() {
+    let [one, two, tenth] = of([1.0, 2.0, 0.1]);
+    let plain =
+        Friction::NONE.coulomb(one, two).viscous(tenth, T::HALF).load_ratio(tenth, T::of(0.2));
+    let at = |friction: Friction<T>, v: f64| friction.torque(T::of(v), T::of(-10.0));
+    assert_close(
+        &[3.0, -3.0, 0.0].map(|v| at(plain, v)),
+        &of([2.3, -5.5, 0.0]),
+        roundings::<T>(2.0),
+    );
+    assert_close(
+        &[at(plain.stribeck(one, two), 2.0)],
+        &of([2.2 + (-1f64).exp()]),
+        roundings::<T>(2.0),
+    );
+    assert_close(
+        &[0.5, -0.5, 3.0].map(|v| at(plain.smoothing(two), v)),
+        &of([0.55, -1.25, 2.3]),
+        roundings::<T>(2.0),
+    );
+}
+
+fn impossible_drives_are_refused<T: Real>() {
+    let wrong: [(DriveDefinition<T>, _); 7] = [
+        (geared().gear_ratio(T::ZERO), "gear ratio"),
+        (geared().torque_constant(-T::ONE), "torque constant"),
+        (geared().max_current(-T::ONE), "current limit"),
+        (geared().rotor_inertia(T::INFINITY), "rotor inertia"),
+        (geared().encoder(Encoder::Joint(T::ZERO)), "resolution"),
+        (geared().friction(Friction::new(-T::ONE, T::ZERO)), "friction"),
+        (geared().friction(Friction::NONE.load_ratio(T::ONE, T::ZERO)), "load ratio"),
+    ];
+    for (definition, setting) in wrong {
+        assert!(Drive::new(definition).unwrap_err().to_string().contains(setting));
+    }
+}
+
+both_precisions!(
+    counts_become_positions_on_either_side_of_the_gearbox,
+    torque_becomes_current_within_its_limit,
+    a_rotor_is_felt_times_the_ratio_squared,
+    friction_depends_on_direction_load_and_speed,
+    impossible_drives_are_refused,
+);
