@@ -49,7 +49,9 @@ fn reaches_panic(project: &Project, features: &str) -> Result<bool> {
 /// Each call, in an assembly listing, from outside `core`'s panic machinery into it.
 fn panicking_calls(listing: &str) -> BTreeSet<String> {
     let panics = |name: &str| {
-        name == UNDEFINED
+        [UNDEFINED, "rust_begin_unwind", "__defmt_default_panic"]
+            .iter()
+            .any(|end| name.ends_with(end))
             || name.contains("core::") && (name.contains("panic") || name.contains("_fail"))
     };
     let demangle = |symbol| format!("{:#}", rustc_demangle::demangle(symbol));

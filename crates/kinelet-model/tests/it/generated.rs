@@ -38,3 +38,22 @@ fn numbers_are_written_in_the_precision_of_the_scene() {
         assert!(generated.code().contains(digits), "{}", generated.code());
     }
 }
+
+#[test]
+fn a_build_script_writes_to_out_dir_and_watches_every_input() {
+    // A process cannot safely change its own environment, so this test runs itself as the script.
+    if std::env::var_os("AS_BUILD_SCRIPT").is_some() {
+        return kinelet_model::generate_in_build_script(EVERYTHING, "scene.rs").unwrap();
+    }
+    let out = tempfile::tempdir().unwrap();
+    let mut script = std::process::Command::new(std::env::current_exe().unwrap());
+    script.args(["a_build_script_writes", "--nocapture"]).env("AS_BUILD_SCRIPT", "1");
+    let said =
+        String::from_utf8(script.env("OUT_DIR", out.path()).output().unwrap().stdout).unwrap();
+
+    let generated = generate(EVERYTHING).unwrap();
+    assert_eq!(std::fs::read_to_string(out.path().join("scene.rs")).unwrap(), generated.code());
+    for input in generated.inputs() {
+        assert!(said.contains(&format!("cargo::rerun-if-changed={}\n", input.display())), "{said}");
+    }
+}
