@@ -76,10 +76,13 @@ impl<T: Real, V: Signal<T>, S: AsRef<[Slot<T, V>]> + AsMut<[Slot<T, V>]>> Histor
         if age < self.len { self.slots.as_ref().get(self.index(age)) } else { None }
     }
 
-    /// Every sample, newest first.
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &Slot<T, V>> {
+    /// The newest `count` of the samples held, newest first.
+    pub(crate) fn newest(&self, count: usize) -> impl Iterator<Item = &Slot<T, V>> {
         let (newer, older) = self.slots.as_ref().split_at_checked(self.next).unwrap_or_default();
-        newer.iter().rev().chain(older.iter().rev()).take(self.len)
+        let rest = count.saturating_sub(newer.len());
+        let newer = newer.get(newer.len().saturating_sub(count)..).unwrap_or_default();
+        let older = older.get(older.len().saturating_sub(rest)..).unwrap_or_default();
+        older.iter().chain(newer).rev()
     }
 
     fn index(&self, age: usize) -> usize {

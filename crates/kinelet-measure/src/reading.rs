@@ -46,9 +46,26 @@ impl<T: Real, V: Signal<T>> Reading<T, V> {
     /// The change since `origin`.
     #[inline(always)]
     pub(crate) fn since(&self, origin: &Origin<V>) -> V {
-        let counted = |(count, unit): (i64, T)| {
-            splat::<T, V>(T::of_i64(count.wrapping_sub(origin.count)) * unit)
-        };
+        self.change(origin, T::of_i64(self.counts_since(origin)))
+    }
+
+    /// The same, if the count has changed by what a chip converts in one instruction.
+    #[inline(always)]
+    pub(crate) fn shortly_since(&self, origin: &Origin<V>) -> Option<V> {
+        let counts = self.counts_since(origin);
+        // One comparison on a 32-bit chip, where `i32::try_from` takes three instructions.
+        let (high, low) = ((counts >> 32) as i32, counts as i32);
+        (high == low >> 31).then(|| self.change(origin, T::of_i32(low)))
+    }
+
+    #[inline(always)]
+    fn counts_since(&self, origin: &Origin<V>) -> i64 {
+        self.counted.map_or(0, |(count, _)| count.wrapping_sub(origin.count))
+    }
+
+    #[inline(always)]
+    fn change(&self, origin: &Origin<V>, counts: T) -> V {
+        let counted = |(_, unit): (i64, T)| splat::<T, V>(counts * unit);
         match (self.counted, self.rest) {
             (Some(count), Some(rest)) => counted(count) + (rest - origin.rest),
             (Some(count), None) => counted(count),

@@ -18,7 +18,7 @@ use crate::{Measure, MeasureError, Signal};
 /// constant `τ` is quieter and slower: the bandwidth is `1 / τ` rad/s.
 ///
 /// The value is the velocity, and its derivative the acceleration. Both start at zero and settle
-/// in about `10 τ`. A sample at a repeated time is passed over. After an interval of more than
+/// in about `10 τ`. A sample at a repeated time has no weight. After an interval of more than
 /// `4 τ` the loop starts again from the plain difference across it: predicting over such gaps
 /// would make it unstable.
 #[derive(Clone, Debug)]
@@ -28,13 +28,14 @@ pub struct TrackingLoop<T: Real, M: Measure<T>> {
     time_constant: Time,
     /// `time_constant` in seconds, from the first sample on: a `const fn` cannot convert it.
     tau: T,
+    /// Intervals below this, ns, need no care. Zero until the first sample.
+    ordinary: u32,
     last: Stamp,
     origin: Origin<M::Value>,
     /// The last sample less the estimated position, which stays small however far that goes.
     residual: M::Value,
     velocity: M::Value,
-    /// Half the acceleration, which saves the step two products.
-    curvature: M::Value,
+    acceleration: M::Value,
 }
 
 impl<T: Real, M: Measure<T>> TrackingLoop<T, M> {
@@ -45,11 +46,12 @@ impl<T: Real, M: Measure<T>> TrackingLoop<T, M> {
             operand,
             time_constant,
             tau: T::ZERO,
+            ordinary: 0,
             last: Stamp::NEVER,
             origin: Origin::new(zero),
             residual: zero,
             velocity: zero,
-            curvature: zero,
+            acceleration: zero,
         }
     }
 
@@ -60,7 +62,8 @@ impl<T: Real, M: Measure<T>> TrackingLoop<T, M> {
 
     /// Sets `τ`, from the next update on. The estimates do not jump.
     pub fn set_time_constant(&mut self, time_constant: Time) {
-        (self.time_constant, self.tau) = (time_constant, time_constant.seconds());
+        self.time_constant = time_constant;
+        self.prepare();
     }
 
     /// The smoothed position, in the operand's unit.
@@ -74,24 +77,80 @@ impl<T: Real, M: Measure<T>> TrackingLoop<T, M> {
     }
 
     /// The acceleration, in the operand's unit per second squared.
-    pub fn acceleration(&self) -> M::Value {
-        self.curvature + self.curvature
+    pub const fn acceleration(&self) -> M::Value {
+        self.acceleration
     }
 
-    /// Predicts over `h` and corrects, with `θ = τ / (τ + h)` and `w = (1 − θ) / h`. The gains for
-    /// a triple pole at `θ` are `1 − θ³`, `1.5 (1 + θ) h w²` and `h w³`.
+    /// The longest interval that the loop predicts over.
+    fn reach(&self) -> Time {
+        self.time_constant * 4
+    }
+
+    fn prepare(&mut self) {
+        self.tau = self.time_constant.seconds();
+        let ordinary = self.reach().as_nanos().min(i32::MAX as u64) as u32;
+        self.ordinary = if self.last == Stamp::NEVER { 0 } else { ordinary };
+    }
+
+    /// Predicts over `h = 2 half`, and corrects by the error `e` in position.
+    ///
+    /// With `w = 1 / (τ + h)` and `θ = τ w`, a triple pole at `θ` needs the gains `1 − θ³`,
+    /// `1.5 (1 − θ²) w` and `(1 − θ) w²`.
     #[inline(always)]
-    fn correct(&mut self, change: M::Value, h: T, w: T, theta: T) -> Result<(), MeasureError> {
-        let half_step = self.curvature * h;
-        let mean_velocity = self.velocity + half_step;
+    fn correct(&mut self, change: M::Value, half: T) -> Result<(), MeasureError> {
+        let h = half + half;
+        let w = T::ONE / (self.tau + h);
+        let theta = self.tau * w;
+        let mean_velocity = self.velocity + self.acceleration * half;
         let error = change + self.residual - mean_velocity * h;
-        let push = error * (T::HALF * h * w * w);
-        let velocity = mean_velocity + half_step + push * (T::of(3.0) * (T::ONE + theta));
-        let curvature = self.curvature + push * w;
-        finite(velocity + curvature)?;
-        (self.velocity, self.curvature) = (velocity, curvature);
-        self.residual = error * (theta * theta * theta);
+        let faded = error * theta;
+        let push = (error - faded) * w;
+        let acceleration = self.acceleration + push * w;
+        // Through the new acceleration, so that one test covers both.
+        let velocity = mean_velocity + acceleration * half + push * (theta + theta + T::ONE);
+        (self.velocity, self.acceleration) = (finite(velocity)?, acceleration);
+        self.residual = faded * theta * theta;
         Ok(())
+    }
+
+    #[inline(always)]
+    fn take(&mut self, time: Time, change: M::Value, half: T) -> Result<(), MeasureError> {
+        self.correct(change, half)?;
+        self.operand.reading().mark(&mut self.origin);
+        self.last = Stamp(time);
+        Ok(())
+    }
+
+    /// The update for any interval. Apart, so that the ordinary one makes no calls.
+    #[cold]
+    #[inline(never)]
+    fn update_with_care(&mut self, time: Time) -> Result<(), MeasureError> {
+        let interval = self.last.until(time)?;
+        self.operand.update(time)?;
+        let reading = self.operand.reading();
+        let change = finite(reading.since(&self.origin))?;
+        match interval {
+            None => {}
+            Some(Time::ZERO) => return Ok(()),
+            Some(interval) if interval <= self.reach() => {
+                self.correct(change, T::HALF * interval.seconds::<T>())?;
+            }
+            Some(gap) => {
+                self.velocity = finite(change * (T::ONE / gap.seconds::<T>()))?;
+                [self.residual, self.acceleration] = [M::Value::NULL; 2];
+            }
+        }
+        reading.mark(&mut self.origin);
+        self.last = Stamp(time);
+        self.prepare();
+        Ok(())
+    }
+
+    /// The rest of an ordinary update, when the count has jumped by more than 32 bits hold.
+    #[cold]
+    #[inline(never)]
+    fn take_jump(&mut self, time: Time, half: T) -> Result<(), MeasureError> {
+        self.take(time, self.operand.reading().since(&self.origin), half)
     }
 }
 
@@ -100,32 +159,17 @@ impl<T: Real, M: Measure<T>> Measure<T> for TrackingLoop<T, M> {
 
     #[inline]
     fn update(&mut self, time: Time) -> Result<(), MeasureError> {
-        let interval = self.last.until(time)?;
-        self.operand.update(time)?;
-        let reading = self.operand.reading();
-        match interval {
-            None => {
-                finite(self.operand.value())?;
-                self.tau = self.time_constant.seconds();
-            }
-            Some(Time::ZERO) => return Ok(()),
-            Some(interval) => {
-                let h: T = interval.seconds();
-                let w = T::ONE / (self.tau + h);
-                let theta = self.tau * w;
-                let change = reading.since(&self.origin);
-                if theta < T::of(0.2) {
-                    core::hint::cold_path();
-                    self.velocity = finite(change * (T::ONE / h))?;
-                    [self.residual, self.curvature] = [M::Value::NULL; 2];
-                } else {
-                    self.correct(change, h, w, theta)?;
-                }
-            }
+        // A time that goes back wraps round to a long interval.
+        let nanos = time.as_nanos().wrapping_sub(self.last.0.as_nanos());
+        if nanos >= self.ordinary.into() {
+            return self.update_with_care(time);
         }
-        reading.mark(&mut self.origin);
-        self.last = Stamp(time);
-        Ok(())
+        self.operand.update(time)?;
+        let half = T::of_i32(nanos as i32) * T::of(0.5e-9);
+        match self.operand.reading().shortly_since(&self.origin) {
+            Some(change) => self.take(time, change, half),
+            None => self.take_jump(time, half),
+        }
     }
 
     #[inline]
@@ -138,13 +182,13 @@ impl<T: Real, M: Measure<T>> Measure<T> for TrackingLoop<T, M> {
     }
 
     fn derivative(&self, order: u32) -> Option<M::Value> {
-        [self.velocity, self.acceleration()].get(order as usize).copied()
+        [self.velocity, self.acceleration].get(order as usize).copied()
     }
 
     fn reset(&mut self) {
         self.operand.reset();
-        self.last = Stamp::NEVER;
-        [self.residual, self.velocity, self.curvature] = [M::Value::NULL; 3];
+        (self.last, self.ordinary) = (Stamp::NEVER, 0);
+        [self.residual, self.velocity, self.acceleration] = [M::Value::NULL; 3];
     }
 }
 
@@ -153,6 +197,6 @@ numeric_state! {
     impl[T: Real, M: Measure<T>] TrackingLoop<T, M>;
     tag: b"trck",
     operand: operand,
-    fields: [last, origin, residual, velocity, curvature],
-    restored: |this| this.tau = this.time_constant.seconds(),
+    fields: [last, origin, residual, velocity, acceleration],
+    restored: Self::prepare,
 }

@@ -67,25 +67,28 @@ where
     /// The velocity and acceleration with a new sample, at a later time, added to the window.
     fn solve(&self, now: Time, change: M::Value) -> [M::Value; 2] {
         let zero = M::Value::NULL;
-        let older = self.history.len().min(self.history.capacity() - 1);
+        let older = self.history.len().min(self.history.capacity().saturating_sub(1));
         let Some(oldest) = older.checked_sub(1).and_then(|age| self.history.get(age)) else {
             return [zero; 2];
         };
         // Time is u, from −1 at the oldest sample to 1 at the newest, and y is the position
         // from the newest: both stay small, whatever the clock and the count have reached.
-        let per_second = T::TWO / (now - oldest.time).seconds::<T>();
+        let span = now - oldest.time;
+        let short = span.as_nanos() <= i32::MAX as u64;
+        let per_second = T::TWO / span.seconds::<T>();
         let per_nanosecond = per_second * T::of(1e-9);
         let [mut u1, mut u2, mut u3, mut u4] = [T::ONE; 4];
         let [mut y0, mut y1, mut y2] = [zero; 3];
         let mut y = zero - change;
-        for slot in self.history.iter().take(older) {
+        self.history.newest(older).for_each(|slot| {
             let age = now.as_nanos().wrapping_sub(slot.time.as_nanos()) as i64;
-            let u = T::ONE - T::of_i64(age) * per_nanosecond;
+            let age = if short { T::of_i32(age as i32) } else { T::of_i64(age) };
+            let u = T::ONE - age * per_nanosecond;
             let square = u * u;
             (u1, u2, u3, u4) = (u1 + u, u2 + square, u3 + square * u, u4 + square * square);
             (y0, y1, y2) = (y0 + y, y1 + y * u, y2 + y * square);
             y = y - slot.value;
-        }
+        });
 
         // Eliminates a, then b, from the normal equations of y = a + b u + c u².
         let count = T::of_i32(older as i32) + T::ONE;

@@ -190,8 +190,8 @@ impl<T: Real, const Q: usize, const V: usize> Integrator<T, Q, V> {
         work: &mut [T],
     ) -> Result<Rates<T, Q, V>, StateError> {
         let count = work.len() / 3;
-        let mut third = work.chunks_exact_mut(count.max(1));
-        let [values, auxiliary, auxiliary_sum] = [(); 3].map(|()| third.next().unwrap_or_default());
+        let (values, work) = work.split_at_mut_checked(count).unwrap_or_default();
+        let (auxiliary, auxiliary_sum) = work.split_at_mut_checked(count).unwrap_or_default();
         // Brings the system from the start of the step to `time`, with `w = w₀ + h rates`.
         let mut place = |system: &mut S, time: Time, h: T, rates: &[T]| {
             rewind(system, saved)?;

@@ -1,7 +1,7 @@
 //! Hardware timers of any rate and width, as [`Time`].
 
 use core::fmt;
-use core::num::NonZeroU32;
+use core::num::{NonZeroU32, NonZeroU64};
 
 use kinelet_math::Real;
 
@@ -25,15 +25,15 @@ use crate::{NumericState, StateBuffer, StateError, StateReader, Time, mix_versio
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Timer {
-    /// A tick lasts `whole + fraction / hertz` nanoseconds.
+    /// A tick lasts `whole + fraction / denominator` nanoseconds.
     whole: u64,
     fraction: u32,
-    hertz: NonZeroU32,
+    denominator: NonZeroU32,
     top: u64,
     down: bool,
     reading: Option<u64>,
     now: Time,
-    /// What is owed to `now`, in units of `1 / hertz` nanoseconds.
+    /// What is owed to `now`, in units of `1 / denominator` nanoseconds.
     carry: u32,
 }
 
@@ -47,14 +47,19 @@ impl Timer {
     /// A timer that ticks once in `divider` cycles of a clock of `hertz`, which need not divide
     /// evenly; `None` unless both are positive and `bits` is in `1..=64`.
     pub const fn prescaled(hertz: u32, divider: u32, bits: u32) -> Option<Self> {
-        let (Some(hertz), 1.., 1..=64) = (NonZeroU32::new(hertz), divider, bits) else {
-            return None;
-        };
+        let (1.., 1.., 1..=64) = (hertz, divider, bits) else { return None };
         let nanos = divider as u64 * 1_000_000_000;
+        let fraction = (nanos % hertz as u64) as u32;
+        // In lowest terms, the usual rates need only 32-bit division.
+        let (mut common, mut rest) = (hertz, fraction);
+        while rest != 0 {
+            (common, rest) = (rest, common % rest);
+        }
+        let Some(denominator) = NonZeroU32::new(hertz / common) else { return None };
         Some(Self {
-            whole: nanos / hertz.get() as u64,
-            fraction: (nanos % hertz.get() as u64) as u32,
-            hertz,
+            whole: nanos / hertz as u64,
+            fraction: fraction / common,
+            denominator,
             top: u64::MAX >> (64 - bits),
             down: false,
             reading: None,
@@ -111,13 +116,21 @@ impl Timer {
         if self.fraction == 0 {
             return (whole, 0);
         }
-        // Each full `hertz` of ticks owes exactly `fraction` ns; the rest cannot overflow.
-        let (hertz, fraction) = (core::num::NonZeroU64::from(self.hertz), u64::from(self.fraction));
-        let (rounds, rest) =
-            if ticks < hertz.get() { (0, ticks) } else { (ticks / hertz, ticks % hertz) };
-        let owed = rest * fraction + u64::from(carry);
-        let extra = Time::from_nanos(rounds * fraction) + Time::from_nanos(owed / hertz);
-        (whole + extra, (owed % hertz) as u32)
+        // Each full `denominator` of ticks owes exactly `fraction` ns; the rest cannot overflow.
+        let fraction = u64::from(self.fraction);
+        let (rounds, rest) = divide(ticks, self.denominator);
+        let (extra, carry) =
+            divide(u64::from(rest) * fraction + u64::from(carry), self.denominator);
+        (whole + Time::from_nanos(rounds * fraction + extra), carry)
+    }
+}
+
+/// The quotient and the remainder, in the chip's own width if they fit.
+#[inline]
+fn divide(value: u64, divisor: NonZeroU32) -> (u64, u32) {
+    match u32::try_from(value) {
+        Ok(value) => ((value / divisor).into(), value % divisor),
+        Err(_) => (value / NonZeroU64::from(divisor), (value % NonZeroU64::from(divisor)) as u32),
     }
 }
 
@@ -132,7 +145,7 @@ impl<T: Real> NumericState<T> for Timer {
     fn restore_state(&mut self, reader: &mut StateReader<'_, T>) -> Result<(), StateError> {
         let reading = reader.read_bool()?.then_some(reader.read_u64()?);
         let (now, carry) = (reader.read_time()?, reader.read_u32()?);
-        if reading > Some(self.top) || carry >= self.hertz.get() {
+        if reading > Some(self.top) || carry >= self.denominator.get() {
             return Err(StateError::Invalid);
         }
         (self.reading, self.now, self.carry) = (reading, now, carry);
@@ -140,9 +153,15 @@ impl<T: Real> NumericState<T> for Timer {
     }
 
     fn state_version(&self) -> u32 {
-        [self.top as u32, (self.top >> 32) as u32, self.down.into()]
-            .into_iter()
-            .fold(self.hertz.get(), mix_version)
+        [
+            self.whole as u32,
+            self.fraction,
+            self.top as u32,
+            (self.top >> 32) as u32,
+            self.down.into(),
+        ]
+        .into_iter()
+        .fold(self.denominator.get(), mix_version)
     }
 }
 

@@ -13,6 +13,8 @@ in_both_precisions!(
     the_tracking_loop_has_a_triple_pole,
     the_tracking_loop_is_stable_at_any_tuning_and_timing,
     a_window_forgets_a_glitch,
+    repeating_a_time_loses_no_movement,
+    seconds_between_samples_are_as_good_as_milliseconds,
     a_slow_shaft_is_timed_by_its_edges,
     dithering_on_one_edge_is_no_movement,
     vectors_are_estimated_by_components,
@@ -189,5 +191,33 @@ fn vectors_are_estimated_by_components<T: Real>() {
             estimator.sample(time, velocity * time.seconds::<T>()).unwrap();
         }
         assert_near((estimator.value() - velocity).amax(), 0.0, 1e-4);
+    }
+}
+
+fn repeating_a_time_loses_no_movement<T: Real>() {
+    for mut estimator in estimators::<T>(1e-3) {
+        for step in 0..400 {
+            let velocity = estimator.sample(ms(step), 5 * step as i64).unwrap();
+            assert_near(
+                estimator.sample(ms(step), 5 * step as i64 + 2).unwrap(),
+                velocity.as_f64(),
+                1e-5,
+            );
+        }
+        assert_near(estimator.value(), 5.0, 1e-4);
+    }
+}
+
+fn seconds_between_samples_are_as_good_as_milliseconds<T: Real>() {
+    let counts = || Counts::new(T::ONE);
+    let estimators: [Estimator<T>; 2] = [
+        Box::new(TrackingLoop::new(counts(), Time::from_secs(20))),
+        Box::new(WindowFit::new(counts(), Fit::Parabola, [Slot::EMPTY; 8])),
+    ];
+    for mut estimator in estimators {
+        for seconds in (0..=1_000).step_by(10) {
+            estimator.sample(Time::from_secs(seconds), (seconds * seconds) as i64).unwrap();
+        }
+        assert_near(estimator.value(), 2_000.0, 0.01);
     }
 }

@@ -49,7 +49,7 @@ impl<T: Real> System<T, 1> for Maxwell<T> {
     }
 }
 
-/// Accelerates by `gain` times the age that it is advanced to, less its position if `spring`.
+/// Accelerates by `gain` times the age that it is advanced to, less `spring` times its position.
 struct Aging<T> {
     age: Time,
     gain: T,
