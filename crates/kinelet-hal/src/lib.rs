@@ -68,3 +68,7 @@ pub use loop_timer::{LoopTimer, Tick};
 pub use motor::{Direction, Drive, Motor};
 pub use quadrature::{QuadratureDecoder, QuadraturePins};
 pub use torque::{Command, TorqueMap};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/hardware.md")]
+struct Manual;
