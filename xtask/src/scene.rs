@@ -61,7 +61,7 @@ impl Kinelet {
 }
 
 /// The bytes that an image takes in flash, and in RAM before the stack.
-fn sizes(image: &Path) -> Result<(u64, u64)> {
+pub fn sizes(image: &Path) -> Result<(u64, u64)> {
     let bytes = fs::read(image)?;
     let (mut flash, mut ram) = (0, 0);
     for section in object::File::parse(&*bytes)?.sections() {

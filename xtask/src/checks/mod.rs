@@ -1,6 +1,7 @@
 //! The checks of `cargo xtask test`. To add one, write a module and list it in [`CHECKS`].
 
 mod bare_metal;
+mod derivative_size;
 mod format;
 mod lint;
 mod no_panic;
@@ -25,6 +26,7 @@ const CHECKS: &[(&str, &str, Check)] = &[
     ("lint-firmware", "clippy has no warnings in firmware/", lint::firmware),
     ("no-panic", "release firmware reaches no panic and no allocator", no_panic::check),
     ("programs", "each program in firmware/src/bin succeeds in QEMU", programs::check),
+    ("derivative-size", "one derivative costs under 2 kB of flash", derivative_size::check),
     ("scenes", "accuracy, cost, and the same bits on host and chip", scenes::check),
 ];
 

@@ -5,7 +5,9 @@
 #![no_std]
 #![no_main]
 
+mod hal;
 mod math;
+mod measure;
 mod rigid;
 mod robot;
 mod solver;
@@ -16,7 +18,9 @@ use core::hint::black_box;
 
 /// One function for each crate. Each is built for `f32` and `f64`.
 fn calls<T: kinelet_math::Real>() {
+    hal::calls::<T>();
     math::calls::<T>();
+    measure::calls::<T>();
     rigid::calls::<T>();
     robot::calls::<T>();
     solver::calls::<T>();
