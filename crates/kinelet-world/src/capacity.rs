@@ -3,11 +3,15 @@
 use core::fmt;
 
 use kinelet_math::Real;
+use kinelet_robot::Model;
 use kinelet_state::Arena;
 
+use crate::Error;
 use crate::body::{Body, Implicit};
+use crate::contact::Contacts;
 use crate::joint::Joint;
 use crate::pool::Slots;
+use crate::robot::Robots;
 use crate::solve::{Factors, Rows};
 use crate::spring::Spring;
 
@@ -49,6 +53,31 @@ pools! {
     ImplicitBodies "implicit bodies",
     /// See [`Capacity::auxiliary_variables`].
     AuxiliaryVariables "auxiliary variables",
+    /// See [`Capacity::colliders`].
+    Colliders "colliders",
+    /// See [`Capacity::contacts`].
+    Contacts "contact points",
+    /// See [`Capacity::contact_events`].
+    ContactEvents "contact events",
+    /// See [`Capacity::pairs`].
+    Pairs "pair materials",
+    /// See [`Capacity::robot`], which sets this and the next six.
+    Robots "robots",
+    /// The entries of all robots' `q`.
+    RobotPositions "robot positions",
+    /// The entries of all robots' `v`.
+    RobotVelocities "robot velocities",
+    /// The entries of all robots' mass matrices that their trees do not make zero.
+    RobotMatrixEntries "entries of robots' mass matrices",
+    /// The moving bodies of the largest robot.
+    RobotScratchBodies "bodies in one robot",
+    /// The velocities of the largest robot.
+    RobotScratchVelocities "velocities in one robot",
+    /// The velocities of the largest robot that has mimic joints.
+    RobotScratchMimics "velocities in one robot with mimic joints",
+    /// For each link that has a body, the freedoms that move it. By default enough for every body
+    /// to be a link of the largest robot.
+    LinkColumns "link columns",
     /// Groups of three joint rows: one for a ball or distance joint, none for a gear, two
     /// for the others. By default two for each joint.
     JointBlocks "joint blocks",
@@ -56,8 +85,8 @@ pools! {
     /// twelve hinges in a chain, 276 for twelve on one hub. By default enough for any twelve
     /// joints, and for more as long as few share a body.
     FactorBlocks "factor blocks",
-    /// The rows of limits, motors, dry friction, gears and stiff springs. By default enough for
-    /// every joint and spring.
+    /// The rows of limits, motors, dry friction, gears, stiff springs and joints on links. By
+    /// default enough for every joint, robot and spring.
     Rows "rows",
     /// The share of a row that acts on one body. By default enough for every row.
     RowParts "row parts",
@@ -117,6 +146,54 @@ impl Capacity {
         self.with(Pool::AuxiliaryVariables, count)
     }
 
+    /// Room for `count` colliders.
+    pub const fn colliders(self, count: usize) -> Self {
+        self.with(Pool::Colliders, count)
+    }
+
+    /// Room for `count` contact points: up to four for each pair of convex shapes that touch or are
+    /// about to. By default eight for each collider. When there are more, the step keeps the deepest
+    /// and [reports](crate::StepReport::dropped_contacts) the rest.
+    pub const fn contacts(self, count: usize) -> Self {
+        self.with(Pool::Contacts, count)
+    }
+
+    /// Room for `count` unread [contact events](crate::World::next_contact_event). With none, the
+    /// default, no events are kept.
+    pub const fn contact_events(self, count: usize) -> Self {
+        self.with(Pool::ContactEvents, count)
+    }
+
+    /// Room for `count` [pair materials](crate::World::set_pair_material).
+    pub const fn pairs(self, count: usize) -> Self {
+        self.with(Pool::Pairs, count)
+    }
+
+    /// Room for one more robot, of this model. The links that you give bodies count among
+    /// [`bodies`](Self::bodies).
+    pub const fn robot<T: Real>(self, model: &Model<'_, T>) -> Self {
+        let size = model.velocities();
+        self.more(Pool::Robots, 1)
+            .more(Pool::RobotPositions, model.positions())
+            .more(Pool::RobotVelocities, size)
+            .more(Pool::RobotMatrixEntries, size.saturating_mul(size + 1) / 2)
+            .at_least(Pool::RobotScratchBodies, model.bodies().len())
+            .at_least(Pool::RobotScratchVelocities, size)
+            .at_least(Pool::RobotScratchMimics, if model.has_mimic_joints() { size } else { 0 })
+    }
+
+    const fn more(self, pool: Pool, count: usize) -> Self {
+        self.with(pool, self.given(pool).saturating_add(count))
+    }
+
+    const fn at_least(self, pool: Pool, count: usize) -> Self {
+        self.more(pool, count.saturating_sub(self.given(pool)))
+    }
+
+    pub(crate) fn holds(&self, pool: Pool, needed: usize) -> Result<(), Error> {
+        if needed <= self.size(pool) { Ok(()) } else { Err(Error::Full { pool, needed }) }
+    }
+
     /// Sets the size of any pool.
     pub const fn with(mut self, pool: Pool, size: usize) -> Self {
         self.sizes[pool as usize] = smaller(size, LARGEST) as u32;
@@ -125,19 +202,43 @@ impl Capacity {
 
     /// The size of a pool: as set, or its default.
     pub const fn size(&self, pool: Pool) -> usize {
-        if self.sizes[pool as usize] != UNSET {
-            return self.sizes[pool as usize] as usize;
+        match self.sizes[pool as usize] {
+            UNSET => self.default_size(pool),
+            size => size as usize,
         }
+    }
+
+    #[inline(never)]
+    const fn default_size(&self, pool: Pool) -> usize {
         let joints = self.given(Pool::Joints);
-        // The distinct two-body Jacobians; the rows of one hinge or slider share theirs.
-        let jacobians =
-            (2 * joints + self.given(Pool::LentRows)).saturating_add(3 * self.given(Pool::Springs));
+        let (robots, velocities) = (self.given(Pool::Robots), self.given(Pool::RobotVelocities));
+        let widest = self.given(Pool::RobotScratchVelocities);
         let default = match pool {
+            Pool::Contacts => self.given(Pool::Colliders).saturating_mul(8),
+            Pool::LinkColumns => {
+                let deepest = widest + self.given(Pool::RobotScratchBodies);
+                self.given(Pool::Bodies).saturating_mul(deepest)
+            }
             Pool::JointBlocks => 2 * joints,
             Pool::FactorBlocks => joints.saturating_mul(smaller(2 * joints, 24)),
-            Pool::Rows => (4 * joints).saturating_add(3 * self.given(Pool::Springs)),
-            Pool::RowParts => jacobians.saturating_mul(2),
-            Pool::RowCouplings => (jacobians - joints).saturating_mul(smaller(2 * joints, 128)),
+            Pool::Rows => joints
+                .saturating_mul(if robots > 0 { 10 } else { 4 })
+                .saturating_add(4 * velocities)
+                .saturating_add(3 * self.given(Pool::Springs)),
+            Pool::RowParts | Pool::RowCouplings => {
+                // The distinct Jacobians: the rows along one axis share theirs, and a contact has
+                // six if it resists turning.
+                let jacobians = joints
+                    .saturating_mul(if robots > 0 { 7 } else { 2 })
+                    .saturating_add(2 * velocities + self.given(Pool::LentRows))
+                    .saturating_add(3 * self.given(Pool::Springs))
+                    .saturating_add(self.size(Pool::Contacts).saturating_mul(6));
+                jacobians.saturating_mul(match pool {
+                    Pool::RowCouplings => smaller(2 * joints, 128),
+                    _ if robots > 1 => 2 * widest.div_ceil(6) + 1,
+                    _ => widest.div_ceil(6) + 2,
+                })
+            }
             _ => 0,
         };
         smaller(default, LARGEST)
@@ -158,6 +259,8 @@ impl Capacity {
             .saturating_add(Slots::<Spring<T>>::words(self.size(Pool::Springs)))
             .saturating_add(Arena::words::<Implicit<T>>(self.size(Pool::ImplicitBodies)))
             .saturating_add(Arena::words::<T>(2 * self.size(Pool::AuxiliaryVariables)))
+            .saturating_add(Contacts::<T>::words(self))
+            .saturating_add(Robots::<T>::words(self))
             .saturating_add(Factors::<T>::words(self))
             .saturating_add(Rows::<T>::words(self))
     }

@@ -160,7 +160,7 @@ macro_rules! context {
 context! {
     /// The world at the start of a substep, to read and to push on.
     ///
-    /// A force on a body that is not dynamic does nothing.
+    /// A force on a fixed or kinematic body does nothing.
     Forces, &'w mut World<'m, T>
 }
 context! {

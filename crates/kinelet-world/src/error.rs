@@ -3,11 +3,12 @@
 use core::fmt;
 
 use kinelet_math::Real;
+use kinelet_shape::ShapeError;
 
-use crate::{BodyHandle, JointHandle, Pool, SpringHandle};
+use crate::{BodyHandle, ColliderHandle, JointHandle, Pool, RobotHandle, SpringHandle};
 
 /// A call that was refused. The world is as it was.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Error {
@@ -33,6 +34,12 @@ pub enum Error {
     NoJoint(JointHandle),
     /// The spring was removed, or belongs to another world.
     NoSpring(SpringHandle),
+    /// The collider was removed, or belongs to another world.
+    NoCollider(ColliderHandle),
+    /// The robot belongs to another world.
+    NoRobot(RobotHandle),
+    /// A collider's shape is not valid.
+    Shape(ShapeError),
     /// An argument is outside its range, or does not suit what it was given to.
     #[non_exhaustive]
     Invalid {
@@ -59,6 +66,9 @@ impl fmt::Display for Error {
             Self::NoBody(handle) => write!(f, "{handle} {GONE}"),
             Self::NoJoint(handle) => write!(f, "{handle} {GONE}"),
             Self::NoSpring(handle) => write!(f, "{handle} {GONE}"),
+            Self::NoCollider(handle) => write!(f, "{handle} {GONE}"),
+            Self::NoRobot(handle) => write!(f, "{handle} {GONE}"),
+            Self::Shape(error) => error.fmt(f),
             Self::Invalid { parameter, requirement } => {
                 write!(f, "`{parameter}` must {requirement}")
             }

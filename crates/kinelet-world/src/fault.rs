@@ -4,7 +4,7 @@ use core::fmt;
 
 use kinelet_state::StateError;
 
-use crate::{BodyHandle, Error, JointHandle};
+use crate::{BodyHandle, Error, JointHandle, RobotHandle};
 
 /// A step that failed.
 ///
@@ -38,6 +38,12 @@ pub enum Fault {
         /// The most allowed, m.
         limit: f32,
     },
+    /// A robot's state would have become NaN or infinite.
+    #[non_exhaustive]
+    Robot {
+        /// The first such robot.
+        robot: RobotHandle,
+    },
     /// The world refused a force or row of a lent component.
     Component(Error),
     /// A lent component's state could not be advanced.
@@ -61,7 +67,15 @@ impl Fault {
         }
     }
 
-    /// What happened and what to try, without the body or joint: for a caller that has names.
+    /// The robot at fault, if it is one.
+    pub const fn robot(&self) -> Option<RobotHandle> {
+        match *self {
+            Self::Robot { robot } => Some(robot),
+            _ => None,
+        }
+    }
+
+    /// What happened and what to try, without what it happened to: for a caller that has names.
     pub fn explanation(&self) -> impl fmt::Display + '_ {
         fmt::from_fn(move |f| match self {
             Self::NotFinite { .. } => f.write_str(
@@ -74,6 +88,10 @@ impl Fault {
                 f,
                 "it is open by {gap:.2e} m, over the limit of {limit:.2e} m; use more substeps, \
                  or look for joints that contradict each other"
+            ),
+            Self::Robot { .. } => f.write_str(
+                "its state is no longer finite; check its torques and that every joint moves some \
+                 mass, or use more substeps",
             ),
             Self::Component(error) => write!(f, "a lent component was refused: {error}"),
             Self::ComponentState(error) => write!(f, "a lent component's state failed: {error}"),
@@ -88,6 +106,9 @@ impl fmt::Display for Fault {
         }
         if let Some(joint) = self.joint() {
             write!(f, "{joint}: ")?;
+        }
+        if let Some(robot) = self.robot() {
+            write!(f, "{robot}: ")?;
         }
         write!(f, "{}", self.explanation())
     }

@@ -28,6 +28,14 @@ macro_rules! handle {
 handle!(BodyHandle, "body");
 handle!(JointHandle, "joint");
 handle!(SpringHandle, "spring");
+handle!(ColliderHandle, "collider");
+handle!(RobotHandle, "robot");
+
+impl RobotHandle {
+    pub(crate) const fn at(index: usize) -> Self {
+        Self(Key { index: index as u32, generation: 0 })
+    }
+}
 
 impl BodyHandle {
     /// The fixed body at the origin that every world has.

@@ -23,6 +23,8 @@ impl<T: Real> World<'_, T> {
             add(joint.now.travel.turns() as u64);
             add(u64::from(joint.now.broken) | u64::from(joint.enabled) << 1);
         }
+        self.robots.positions.iter().flat_map(|it| it.now).for_each(|value| add(value.to_raw()));
+        self.robots.freedoms.iter().for_each(|it| add(it.now.velocity.to_raw()));
         hash
     }
 }

@@ -1,4 +1,4 @@
-//! Bodies, joints and forces, stepped together in memory that the caller owns.
+//! Bodies, robots, joints, contacts and forces, stepped together in memory that the caller owns.
 //!
 //! ```
 //! use kinelet_shape::MassProperties;
@@ -24,6 +24,8 @@
 //! |---|---|
 //! | size the memory | [`Capacity`] |
 //! | build a mechanism | [`BodyDef`], [`JointDef`], [`SpringDef`] |
+//! | make bodies touch | [`ColliderDef`], [`Material`], [`Contact`] |
+//! | add a robot | [`RobotDef`], [`World::add_link`] |
 //! | read results, and feed measurements in | [`BodyRef`], [`BodyMut`], [`JointRef`], [`JointMut`] |
 //! | add forces and constraints of your own | [`Component`] |
 //! | trade time for accuracy | [`Settings`] |
@@ -37,6 +39,7 @@ mod body;
 mod capacity;
 mod component;
 mod constant_force;
+mod contact;
 mod energy;
 mod error;
 mod fault;
@@ -45,6 +48,7 @@ mod hash;
 mod joint;
 mod mobility;
 mod pool;
+mod robot;
 mod row;
 mod settings;
 mod solve;
@@ -56,11 +60,14 @@ pub use body::{BodyDef, BodyKind, BodyMut, BodyRef};
 pub use capacity::{Capacity, Pool};
 pub use component::{Component, Constraints, Forces, Solution};
 pub use constant_force::ConstantForce;
+pub use contact::{ColliderDef, ColliderMut, ColliderRef, Contact, Material};
+pub use contact::{ContactEvent, ContactEventKind};
 pub use error::Error;
 pub use fault::Fault;
-pub use handle::{BodyHandle, JointHandle, SpringHandle};
+pub use handle::{BodyHandle, ColliderHandle, JointHandle, RobotHandle, SpringHandle};
 pub use joint::{Coordinate, JointDef, JointKind, JointMut, JointRef, Motor};
 pub use mobility::Mobility;
+pub use robot::{RobotDef, RobotMut, RobotRef};
 pub use row::{RowDef, RowId};
 pub use settings::Settings;
 pub use spring::{SpringDef, SpringMut, SpringRef};

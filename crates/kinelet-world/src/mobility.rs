@@ -25,14 +25,19 @@ impl<T: Real> World<'_, T> {
         rows
     }
 
-    /// Only a loop, or a gear, can make rows depend on each other.
+    /// Only a loop, a gear or a robot can make rows depend on each other.
     fn may_be_redundant(&self) -> bool {
-        self.factors.has_loops || self.gears > 0
+        self.factors.has_loops || self.gears + self.linked_joints > 0
+    }
+
+    /// Six velocities for each body, then those of the robots.
+    fn row_width(&self) -> usize {
+        6 * self.bodies.extent() as usize + self.robots.freedoms.len()
     }
 
     /// The length of the scratch that [`mobility`](Self::mobility) needs: none for a tree.
     pub fn mobility_scratch_len(&self) -> usize {
-        let width = 6 * self.bodies.extent() as usize;
+        let width = self.row_width();
         if self.may_be_redundant() { self.joint_row_count().saturating_mul(width) } else { 0 }
     }
 
@@ -43,13 +48,14 @@ impl<T: Real> World<'_, T> {
         require(scratch.len() >= needed, "scratch", "be as long as `mobility_scratch_len`")?;
         let mut rank = rows;
         if let Some(matrix) = scratch.get_mut(..needed).filter(|matrix| !matrix.is_empty()) {
-            let width = (6 * self.bodies.extent() as usize).max(1);
+            let width = self.row_width().max(1);
             matrix.fill(T::ZERO);
             let mut lines = matrix.chunks_exact_mut(width);
             self.visit_joint_rows(|sides| self.spread(sides, lines.next().unwrap_or_default()));
             rank = pivoted_rank(matrix, width);
         }
-        let free = 6 * self.bodies.iter().filter(|(_, body)| body.is_dynamic()).count();
+        let free = 6 * self.bodies.iter().filter(|(_, body)| body.is_dynamic()).count()
+            + self.robots.freedoms.len();
         Ok(Mobility {
             degrees_of_freedom: free.saturating_sub(rank),
             rows,
@@ -57,17 +63,27 @@ impl<T: Real> World<'_, T> {
         })
     }
 
-    /// Writes a row out in full, at unit length. Torques are divided by their body's size, so
+    /// Writes a row out in full, for loads of unit size. Torques are divided by their body's size, so
     /// that the rank depends neither on the unit of length nor on the masses.
     fn spread(&self, sides: &[(u32, Wrench<T>)], line: &mut [T]) {
+        let mut square = T::ZERO;
         for (index, side) in sides {
-            let Some(body) = self.bodies.at(*index).filter(|body| body.is_dynamic()) else {
-                continue;
-            };
-            let scaled = Wrench::new(side.force, side.torque / body.inertia.size).to_array();
-            line.iter_mut().skip(6 * *index as usize).zip(scaled).for_each(|(x, add)| *x += add);
+            let Some(body) = self.bodies.at(*index).filter(|body| body.moves()) else { continue };
+            let size = body.inertia.size;
+            let scaled = Wrench::new(side.force, side.torque / size).to_array();
+            square += dot(&scaled, &scaled);
+            if body.is_dynamic() {
+                line.iter_mut()
+                    .skip(6 * *index as usize)
+                    .zip(scaled)
+                    .for_each(|(x, add)| *x += add);
+            }
+            self.robots.spread(&body.link, side, |freedom, force| {
+                let entry = line.get_mut(6 * self.bodies.extent() as usize + freedom);
+                entry.into_iter().for_each(|x| *x += force / size);
+            });
         }
-        let length = sqrt(dot(line, line));
+        let length = sqrt(square);
         if length > T::ZERO {
             line.iter_mut().for_each(|x| *x /= length);
         }

@@ -25,6 +25,16 @@ impl Span {
     }
 
     #[inline(always)]
+    pub(crate) fn len(self) -> usize {
+        self.end.wrapping_sub(self.start) as usize
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+
+    #[inline(always)]
     pub(crate) fn of<U>(self, items: &[U]) -> &[U] {
         items.get(self.start as usize..self.end as usize).unwrap_or_default()
     }
@@ -57,6 +67,23 @@ impl<'m, U: Copy> Stack<'m, U> {
         let item = self.items.get_mut(self.len)?;
         self.len += 1;
         Some(item)
+    }
+
+    /// [`grow`](Self::grow), by `N` at once.
+    #[inline(always)]
+    pub(crate) fn grow_by<const N: usize>(&mut self) -> Option<&mut [U; N]> {
+        let items = self.items.get_mut(self.len..)?.first_chunk_mut()?;
+        self.len += N;
+        Some(items)
+    }
+
+    /// Keeps the items that pass, in their order.
+    pub(crate) fn retain(&mut self, mut keep: impl FnMut(&U) -> bool) {
+        for index in 0..core::mem::take(&mut self.len) {
+            if let Some(&item) = self.items.get(index).filter(|item| keep(item)) {
+                self.push(item);
+            }
+        }
     }
 
     /// Returns the new item's index.

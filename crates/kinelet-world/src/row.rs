@@ -104,7 +104,7 @@ impl<T: Real> RowDef<T> {
                 Law::spring(stiffness, damping, self.error, self.rate, h)
             }
             None if low == T::ZERO && high == T::INFINITY => {
-                Law::stop(self.error, push_out_speed, h).moving_at(self.rate)
+                Law::stop(self.error, T::ZERO, push_out_speed, h).moving_at(self.rate)
             }
             None => Law::rate(self.rate - self.error / h),
         };
@@ -115,6 +115,7 @@ impl<T: Real> RowDef<T> {
 impl<T: Real> World<'_, T> {
     pub(crate) fn add_lent_row(&mut self, row: &RowDef<T>, h: T) -> Result<RowId, Error> {
         let law = row.law(h, self.settings.push_out_speed)?;
+        require(row.sides[0].0 != row.sides[1].0, "b", "be another body than `a`")?;
         for (handle, jacobian) in &row.sides {
             self.find_body(*handle)?;
             finite(&jacobian.to_array(), "jacobian")?;
@@ -124,6 +125,6 @@ impl<T: Real> World<'_, T> {
             return Err(Error::Full { pool: Pool::LentRows, needed: self.rows.lent });
         }
         let jacobian = self.jacobian(&row.sides.map(|(handle, side)| (handle.0.index, side)));
-        Ok(RowId(self.rows.add(&jacobian, &law, row.guess * h)))
+        Ok(RowId(self.rows.add(&jacobian, &law, row.guess * self.warm_seconds)))
     }
 }

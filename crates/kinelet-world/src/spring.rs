@@ -276,7 +276,7 @@ impl<T: Real> World<'_, T> {
                 let Axis { sides, stretch } = spring.axis(&levers, &span, k);
                 let law = Law::spring(spring.stiffness, spring.damping, stretch, T::ZERO, h);
                 let jacobian = self.jacobian(&sides);
-                self.rows.add(&jacobian, &law, spring.forces[k] * h);
+                self.rows.add(&jacobian, &law, spring.forces[k] * self.warm_seconds);
             }
             if let Some(spring) = self.springs.at_mut(index) {
                 spring.first_row = first_row;

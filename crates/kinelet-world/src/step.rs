@@ -2,16 +2,12 @@
 
 use core::num::NonZeroU64;
 
-use kinelet_math::Real;
+use kinelet_math::{Real, max, min};
 use kinelet_state::{Time, step_state};
 
 use crate::component::Substep;
 use crate::pool::NONE;
-use crate::solve::Swept;
 use crate::{BodyHandle, BodyKind, Component, Constraints, Fault, Forces, Solution, World};
-
-/// The most exact solves of the free rows in one round of sweeps.
-const EXACT_SOLVES: u32 = 4;
 
 /// The work that a step did, summed over its substeps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,9 +18,36 @@ pub struct StepReport {
     pub corrections: u32,
     /// The sweeps over contacts, limits, motors and friction.
     pub sweeps: u32,
+    /// The most contact points that found no room in one substep. The deepest were kept. Raise
+    /// [`Capacity::contacts`](crate::Capacity::contacts) by this much.
+    pub dropped_contacts: u32,
+    /// The contact events that found their queue full.
+    pub dropped_events: u32,
 }
 
-impl<T: Real> World<'_, T> {
+/// The points of a step at which robots and contacts have work. Each carries the substep, s.
+#[derive(Clone, Copy)]
+pub(crate) enum Stage<T> {
+    /// Before the first substep.
+    Begin,
+    /// Find the velocities without constraints.
+    Accelerate(T),
+    /// Add rows.
+    Rows(T),
+    /// Predict the poses of links, for the joints on them.
+    Predict(T),
+    /// Find the final positions.
+    Advance(T),
+    /// Take the result as the state at this time.
+    Commit(T, Time),
+    /// Return to the start of the step.
+    Undo,
+}
+
+/// The stages of a part that not every world has.
+pub(crate) type Hook<'m, T> = fn(&mut World<'m, T>, Stage<T>);
+
+impl<'m, T: Real> World<'m, T> {
     /// Advances the world by `duration`, which may differ from call to call. Zero changes nothing.
     pub fn step(&mut self, duration: Time) -> Result<StepReport, Fault> {
         self.step_with(duration, &mut ())
@@ -53,6 +76,8 @@ impl<T: Real> World<'_, T> {
             }
         }
         self.end_step(substep.end);
+        report.dropped_contacts = self.contacts.dropped;
+        report.dropped_events = self.contacts.events.dropped;
         Ok(report)
     }
 
@@ -63,17 +88,30 @@ impl<T: Real> World<'_, T> {
         components: &mut C,
         report: &mut StepReport,
     ) -> Result<(), Fault> {
+        self.warm_seconds = min(substep.h, self.last_seconds + self.last_seconds);
         components.apply_forces(&mut Forces { world: self, substep });
         self.apply_own_forces(substep.h);
         self.accelerate(substep.h);
+        self.run(self.robots.hook, Stage::Accelerate(substep.h));
         self.build_own_rows(substep.h);
         components.add_rows(&mut Constraints { world: self, substep });
         self.fault.map_or(Ok(()), Err)?;
         self.solve(substep.h, report);
+        self.run(self.robots.hook, Stage::Commit(substep.h, substep.end));
+        self.fault.map_or(Ok(()), Err)?;
         self.commit(substep.h)?;
+        self.run(self.contacts.hook, Stage::Commit(substep.h, substep.end));
+        self.last_seconds = substep.h;
         components.read_solution(&Solution { world: self, substep });
         step_state(components, substep.start, substep.end, self.auxiliary)
             .map_err(Fault::ComponentState)
+    }
+
+    #[inline(always)]
+    pub(crate) fn run(&mut self, hook: Option<Hook<'m, T>>, stage: Stage<T>) {
+        if let Some(hook) = hook {
+            hook(self, stage);
+        }
     }
 
     /// Takes in what the caller has set, and keeps the state that a fault would return to.
@@ -89,6 +127,8 @@ impl<T: Real> World<'_, T> {
             }
         }
         self.joints.iter_mut().for_each(|(_, joint)| joint.good = joint.now);
+        self.run(self.robots.hook, Stage::Begin);
+        self.run(self.contacts.hook, Stage::Begin);
     }
 
     #[inline(always)]
@@ -112,6 +152,9 @@ impl<T: Real> World<'_, T> {
         self.joints.iter_mut().for_each(|(_, joint)| joint.now = joint.good);
         self.springs.iter_mut().for_each(|(_, spring)| spring.forces = [T::ZERO; 3]);
         self.implicit.set_len(0);
+        self.run(self.robots.hook, Stage::Undo);
+        self.run(self.contacts.hook, Stage::Undo);
+        self.last_seconds = T::ZERO;
         self.fault = Some(fault);
     }
 
@@ -128,9 +171,10 @@ impl<T: Real> World<'_, T> {
     /// Finds each body's velocity without constraints.
     #[inline(never)]
     fn accelerate(&mut self, h: T) {
+        let warmth = self.warm_seconds / max(self.last_seconds, T::MIN_POSITIVE);
         for (key, body) in self.bodies.iter_mut_from(1) {
             if body.is_dynamic() {
-                body.accelerate(&mut self.implicit, &self.gravity, h);
+                body.accelerate(&mut self.implicit, &self.gravity, h, warmth);
                 if let Some(change) = self.rows.change.get_mut(key.index as usize) {
                     *change = [T::ZERO; 6];
                 }
@@ -150,84 +194,9 @@ impl<T: Real> World<'_, T> {
         if self.demand.rows > 0 {
             self.add_joint_rows(h);
             self.add_spring_rows(h);
+            self.run(self.robots.hook, Stage::Rows(h));
         }
-    }
-
-    /// Finds the impulses, and with them the bodies' next poses and velocities.
-    ///
-    /// Each correction asks the joints to undo the error that they would have at the end of the
-    /// substep, as SHAKE does, with the factors from its start.
-    #[inline(never)]
-    fn solve(&mut self, h: T, report: &mut StepReport) {
-        if self.factors.blocks.is_empty() {
-            self.sweep(report);
-        } else {
-            for correction in 0.. {
-                self.predict(true, h);
-                let closed = self.measure_gaps(h);
-                if correction > 0 && closed || correction >= self.settings.corrections {
-                    break;
-                }
-                self.factors.forward();
-                self.sweep(report);
-                self.factors.backward(self.rows.change);
-                report.corrections += 1;
-            }
-        }
-        self.predict(false, h);
-        if self.rows.count() > 0 && self.rows.stop_pushing() {
-            self.resolve_velocities(report);
-        }
-    }
-
-    /// Solves the rows that act through the joints, to convergence or the limit.
-    #[inline(always)]
-    fn sweep(&mut self, report: &mut StepReport) {
-        if self.rows.count() == 0 {
-            return;
-        }
-        let blocks = &mut *self.factors.blocks;
-        let mut exact = false;
-        for round in 0..self.settings.sweeps {
-            report.sweeps = report.sweeps.saturating_add(1);
-            let swept = self.rows.sweep(blocks);
-            if self.rows.count() == 1 || swept == Swept::Settled || exact && swept < Swept::Released
-            {
-                break;
-            }
-            exact = round < EXACT_SOLVES && self.rows.solve_free_rows(blocks);
-        }
-    }
-
-    /// Moves the bodies that have joints, or those that have none, by the impulses so far.
-    #[inline(never)]
-    fn predict(&mut self, jointed: bool, h: T) {
-        let constrained = jointed || !self.rows.parts.is_empty();
-        for (key, body) in self.bodies.iter_mut_from(1) {
-            if body.kind == BodyKind::Fixed || (body.joints > 0) != jointed {
-                continue;
-            }
-            let velocity = match self.rows.change.get(key.index as usize) {
-                Some(change) if constrained && body.is_dynamic() => {
-                    body.velocity_after(&self.implicit, change)
-                }
-                _ => body.free,
-            };
-            body.predict(&velocity, h);
-        }
-    }
-
-    /// Solves again for changed laws, now that the poses are final, and keeps only the velocities.
-    #[inline(never)]
-    fn resolve_velocities(&mut self, report: &mut StepReport) {
-        self.factors.blocks.iter_mut().for_each(|block| block.work = [T::ZERO; 3]);
-        self.sweep(report);
-        self.factors.backward(self.rows.change);
-        for (key, body) in self.bodies.iter_mut().filter(|(_, body)| body.is_dynamic()) {
-            if let Some(change) = self.rows.change.get(key.index as usize) {
-                body.next.velocity = body.velocity_after(&self.implicit, change);
-            }
-        }
+        self.run(self.contacts.hook, Stage::Rows(h));
     }
 
     /// Makes the predicted state the real one, if it is sound.
@@ -235,7 +204,7 @@ impl<T: Real> World<'_, T> {
     fn commit(&mut self, h: T) -> Result<(), Fault> {
         let mut spinning = None;
         for (key, body) in self.bodies.iter_mut_from(1) {
-            if body.kind == BodyKind::Fixed {
+            if !body.steps() {
                 continue;
             }
             if body.spins_too_fast(h) {

@@ -6,14 +6,16 @@ use kinelet_math::{Real, Vector3};
 use kinelet_state::{Arena, Time, Word};
 
 use crate::body::{Body, Implicit};
+use crate::contact::Contacts;
 use crate::error::finite;
 use crate::joint::Joint;
 use crate::pool::{Slots, Stack};
+use crate::robot::Robots;
 use crate::solve::{Demand, Factors, Rows};
 use crate::spring::Spring;
 use crate::{Capacity, Error, Fault, Pool, Settings};
 
-/// Bodies, joints and springs in one block of the caller's memory, and their clock.
+/// Bodies, robots, joints, springs and colliders in one block of the caller's memory, and their clock.
 ///
 /// Units are SI. Gravity starts as 9.81 m/s² along −z.
 pub struct World<'m, T: Real> {
@@ -21,6 +23,8 @@ pub struct World<'m, T: Real> {
     pub(crate) joints: Slots<'m, Joint<T>>,
     pub(crate) springs: Slots<'m, Spring<T>>,
     pub(crate) implicit: Stack<'m, Implicit<T>>,
+    pub(crate) contacts: Contacts<'m, T>,
+    pub(crate) robots: Robots<'m, T>,
     pub(crate) factors: Factors<'m, T>,
     pub(crate) rows: Rows<'m, T>,
     /// Scratch for lent components' auxiliary variables and their rates.
@@ -30,9 +34,16 @@ pub struct World<'m, T: Real> {
     pub(crate) demand: Demand,
     /// How many of the joints are gears.
     pub(crate) gears: u32,
+    /// How many are on robots' links.
+    pub(crate) linked_joints: u32,
     pub(crate) settings: Settings<T>,
     pub(crate) gravity: Vector3<T>,
     pub(crate) time: Time,
+    /// The length of the last substep, s; zero if there is nothing to start from.
+    pub(crate) last_seconds: T,
+    /// What turns the last substep's forces into this one's first guess. It is at most twice the
+    /// last substep, since a very short one reports huge forces for closing tiny gaps.
+    pub(crate) warm_seconds: T,
     pub(crate) fault: Option<Fault>,
     /// Whether the caller has set a pose since the joints' coordinates were last measured.
     pub(crate) moved: bool,
@@ -56,15 +67,20 @@ impl<'m, T: Real> World<'m, T> {
             joints: Slots::new(arena, capacity.size(Pool::Joints), Joint::BLANK)?,
             springs: Slots::new(arena, capacity.size(Pool::Springs), Spring::BLANK)?,
             implicit: Stack::new(arena, capacity.size(Pool::ImplicitBodies), Implicit::BLANK)?,
+            contacts: Contacts::new(arena, &capacity)?,
+            robots: Robots::new(arena, &capacity)?,
             factors: Factors::new(arena, &capacity)?,
             rows: Rows::new(arena, &capacity)?,
             auxiliary: arena.take(2 * capacity.size(Pool::AuxiliaryVariables), T::ZERO)?,
             capacity,
             demand: Demand::NONE,
             gears: 0,
+            linked_joints: 0,
             settings: Settings::new(),
             gravity: Vector3::new(T::ZERO, T::ZERO, T::of(-9.81)),
             time: Time::ZERO,
+            last_seconds: T::ZERO,
+            warm_seconds: T::ZERO,
             fault: None,
             moved: false,
         })
@@ -84,6 +100,7 @@ impl<'m, T: Real> World<'m, T> {
     pub fn set_gravity(&mut self, gravity: impl Into<Vector3<T>>) -> Result<(), Error> {
         let gravity = gravity.into();
         finite(&gravity, "gravity")?;
+        self.robots.stale |= gravity != self.gravity;
         self.gravity = gravity;
         Ok(())
     }
@@ -119,14 +136,17 @@ impl<'m, T: Real> World<'m, T> {
     }
 
     /// The least capacity in which the calls that built this world, in the same order, succeed.
-    /// What is reserved for lent components is kept as it is.
+    /// What is reserved for lent components, contacts, events and pairs is kept as it is.
     pub fn capacity_needed(&self) -> Capacity {
         let mut needed = self
             .capacity
             .bodies(self.bodies.extent() as usize - 1)
             .joints(self.joints.extent() as usize)
-            .springs(self.springs.extent() as usize);
-        for (pool, size) in self.factors.peaks().into_iter().chain(self.rows.peaks()) {
+            .springs(self.springs.extent() as usize)
+            .colliders(self.contacts.colliders.extent() as usize)
+            .contacts(self.capacity.size(Pool::Contacts));
+        let solver = self.factors.peaks().into_iter().chain(self.rows.peaks());
+        for (pool, size) in solver.chain(self.robots.peaks()) {
             needed = needed.with(pool, size);
         }
         needed

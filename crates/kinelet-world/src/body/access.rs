@@ -10,6 +10,8 @@ use super::{Body, BodyKind, Inertia};
 use crate::error::{finite, non_negative, require};
 use crate::{BodyHandle, Error, World};
 
+const NOT_A_LINK: &str = "not be a link; set its robot's state instead";
+
 /// A body of a world, to read.
 #[derive(Clone, Copy)]
 pub struct BodyRef<'w, T: Real> {
@@ -114,6 +116,7 @@ impl<T: Real> BodyMut<'_, T> {
     /// Set the bodies of a mechanism together: the next step closes any gap that this leaves in
     /// a joint. A hinge counts the turn nearest to its last angle.
     pub fn set_pose(&mut self, pose: Pose<T>) -> Result<(), Error> {
+        require(self.body.kind != BodyKind::Link, "body", NOT_A_LINK)?;
         self.body.place(&checked_pose(&pose)?);
         *self.moved = true;
         Ok(())
@@ -122,6 +125,7 @@ impl<T: Real> BodyMut<'_, T> {
     /// Sets the velocity of the centre of mass and the angular velocity, in world axes.
     /// A kinematic body keeps it until it is changed or given a next pose.
     pub fn set_velocity(&mut self, velocity: Twist<T>) -> Result<(), Error> {
+        require(self.body.kind != BodyKind::Link, "body", NOT_A_LINK)?;
         check_velocity(self.body.kind, &velocity)?;
         self.body.set_velocity(&velocity);
         (self.body.aimed, self.body.arrived) = (false, false);
@@ -137,9 +141,10 @@ impl<T: Real> BodyMut<'_, T> {
         Ok(())
     }
 
-    /// Adds a load about the centre of mass, in world axes, to a dynamic body. Lasts one step.
+    /// Adds a load about the centre of mass, in world axes, to a body that forces move.
+    /// Lasts one step.
     pub fn apply_wrench(&mut self, wrench: Wrench<T>) -> Result<(), Error> {
-        require(self.body.is_dynamic(), "body", "be dynamic to take a force")?;
+        require(self.body.moves(), "body", "be dynamic or a moving link to take a force")?;
         let sum = self.body.applied + wrench;
         finite(&sum.force, "force")?;
         finite(&sum.torque, "torque")?;

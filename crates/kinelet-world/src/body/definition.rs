@@ -18,6 +18,9 @@ pub enum BodyKind {
     Kinematic,
     /// Forces and constraints.
     Dynamic,
+    /// Its robot. Forces on it and constraints with it act on the robot's joints. See
+    /// [`World::add_link`].
+    Link,
 }
 
 /// A body to add to a world. It starts at rest at the origin.
@@ -149,19 +152,25 @@ impl<T: Real> World<'_, T> {
         Ok(BodyHandle(key))
     }
 
-    /// Removes a body. Its joints and springs must have been removed first.
+    /// Removes a body with its colliders. Its joints and springs must have been removed first.
     pub fn remove_body(&mut self, handle: BodyHandle) -> Result<(), Error> {
         let index = handle.0.index;
         let body = self.find_body(handle)?;
         require(handle != BodyHandle::WORLD, "body", "not be the world itself")?;
+        require(body.kind != BodyKind::Link, "body", "not be a link, which stays with its robot")?;
         let sprung = self.springs.iter().any(|(_, spring)| spring.bodies.contains(&index));
         require(
             body.joints == 0 && !sprung,
             "body",
             "have no joints or springs; remove them first",
         )?;
+        self.strip_body(index);
         self.bodies.remove(index);
         Ok(())
+    }
+
+    pub(crate) fn body_handle(&self, index: u32) -> BodyHandle {
+        self.bodies.key(index).map_or(BodyHandle::WORLD, BodyHandle)
     }
 
     #[inline]

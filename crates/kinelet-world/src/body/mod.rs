@@ -12,7 +12,10 @@ use kinelet_shape::MassProperties;
 pub use access::{BodyMut, BodyRef};
 pub use definition::{BodyDef, BodyKind};
 
+pub(crate) use definition::checked_pose;
+
 use crate::pool::NONE;
+use crate::robot::Link;
 
 pub(crate) const fn zero<T: Real>() -> Vector3<T> {
     Vector3::new(T::ZERO, T::ZERO, T::ZERO)
@@ -125,6 +128,9 @@ pub(crate) struct Body<T: Real> {
     pub(crate) applied: Wrench<T>,
     /// The load of springs, joint inputs and components in this substep.
     pub(crate) load: Wrench<T>,
+    /// The angular velocity, in principal axes, that the last substep would have given a jointed body
+    /// with no torque on it.
+    pub(crate) coasting: Option<Vector3<T>>,
     pub(crate) kind: BodyKind,
     pub(crate) feels_gravity: bool,
     /// Whether a kinematic body has been sent to `target` for the coming step.
@@ -139,13 +145,15 @@ pub(crate) struct Body<T: Real> {
     pub(crate) joints: u32,
     /// The highest joint block that acts on it.
     pub(crate) last_block: u32,
-    /// Scratch for ordering the joints.
+    /// The head of the list of its joints.
     pub(crate) first_joint: u32,
+    /// Scratch for ordering the joints.
     pub(crate) queued: u32,
     pub(crate) inertia: Inertia<T>,
     /// The state at the start of the step, to which a fault returns.
     pub(crate) good: State<T>,
     pub(crate) target: Pose<T>,
+    pub(crate) link: Link,
 }
 
 impl<T: Real> Body<T> {
@@ -157,6 +165,7 @@ impl<T: Real> Body<T> {
         root: (T::ZERO, identity()),
         applied: Wrench::ZERO,
         load: Wrench::ZERO,
+        coasting: None,
         kind: BodyKind::Fixed,
         feels_gravity: false,
         aimed: false,
@@ -171,11 +180,32 @@ impl<T: Real> Body<T> {
         inertia: Inertia::IMMOVABLE,
         good: State::REST,
         target: Pose::IDENTITY,
+        link: Link::NONE,
     };
 
     #[inline(always)]
     pub(crate) fn is_dynamic(&self) -> bool {
         self.kind == BodyKind::Dynamic
+    }
+
+    /// Whether it has a motion of its own to integrate.
+    #[inline(always)]
+    pub(crate) fn steps(&self) -> bool {
+        matches!(self.kind, BodyKind::Dynamic | BodyKind::Kinematic)
+    }
+
+    /// Whether forces move it, by itself or as part of a robot.
+    #[inline(always)]
+    pub(crate) fn moves(&self) -> bool {
+        self.is_dynamic() || self.link.carrier != NONE
+    }
+
+    /// Adds to this substep's load, if forces move the body.
+    #[inline(always)]
+    pub(crate) fn add_load(&mut self, wrench: &Wrench<T>) {
+        if self.moves() {
+            self.load += *wrench;
+        }
     }
 
     /// The centre of mass in the body frame.
@@ -204,12 +234,13 @@ impl<T: Real> Body<T> {
     }
 
     pub(crate) fn set_state(&mut self, state: &State<T>) {
-        (self.now, self.next) = (*state, *state);
+        (self.now, self.next, self.coasting) = (*state, *state, None);
         self.axes = rotation::to_matrix(&state.rotation);
     }
 
     pub(crate) fn set_velocity(&mut self, velocity: &Twist<T>) {
         (self.now.velocity, self.next.velocity) = (*velocity, *velocity);
+        self.coasting = None;
     }
 
     /// Forgets the inputs that last one step.
@@ -232,18 +263,11 @@ impl<T: Real> Body<T> {
     /// An upper bound on the speed, m/s, that a unit impulse gives a point `reach` metres from
     /// the centre of mass.
     pub(crate) fn greatest_inverse_mass(&self, reach_squared: T) -> T {
+        if self.kind == BodyKind::Link {
+            return T::INFINITY;
+        }
         let (linear, angular) = self.inertia.roots;
         let angular = max(angular.x, max(angular.y, angular.z));
         linear * linear + angular * angular * reach_squared
-    }
-}
-
-impl<T: Real> Body<T> {
-    /// Adds to this substep's load, if forces move the body.
-    #[inline(always)]
-    pub(crate) fn add_load(&mut self, wrench: &Wrench<T>) {
-        if self.is_dynamic() {
-            self.load += *wrench;
-        }
     }
 }

@@ -15,9 +15,16 @@ const SMALL_TURN_SQUARED: f64 = 1.0;
 const COUNTABLE_TURN_SQUARED: f64 = 9.0;
 
 impl<T: Real> Body<T> {
-    /// Turns the loads on a dynamic body into `free` and `root`, and clears `load`.
+    /// Turns the loads on a dynamic body into `free` and `root`, and clears `load`. `warmth` scales
+    /// the last substep's impulses to this one.
     #[inline(always)]
-    pub(crate) fn accelerate(&mut self, implicit: &mut [Implicit<T>], gravity: &Vector3<T>, h: T) {
+    pub(crate) fn accelerate(
+        &mut self,
+        implicit: &mut [Implicit<T>],
+        gravity: &Vector3<T>,
+        h: T,
+        warmth: T,
+    ) {
         let axes = self.principal_axes();
         let mut velocity = self.now.velocity;
         if !self.inertia.spherical {
@@ -27,7 +34,12 @@ impl<T: Real> Body<T> {
             // joints, and so owes the second half of the last substep's gyroscopic change.
             let change = if self.joints > 0 {
                 let owed = gyroscope.second_half(&spin, h);
-                owed + gyroscope.first_half(&(spin + owed), h)
+                // The midpoint includes what the joints will add, taken to be what they added last
+                // time. Without that, a rotor held off its principal axis would lose energy.
+                let held = self.coasting.map_or(zero(), |coasting| (spin - coasting) * warmth);
+                let change = owed + gyroscope.first_half(&(spin + owed + held), h);
+                self.coasting = Some(spin + change);
+                change
             } else {
                 gyroscope.first_half(&spin, h)
             };

@@ -31,8 +31,7 @@ impl<T: Real> JointRef<'_, '_, T> {
 
     /// Its bodies `a` and `b`. For a gear, the `b` of each of its joints.
     pub fn bodies(&self) -> [BodyHandle; 2] {
-        let handle = |index| self.world.bodies.key(index).map_or(BodyHandle::WORLD, BodyHandle);
-        self.joint.bodies.map(handle)
+        self.joint.bodies.map(|index| self.world.body_handle(index))
     }
 
     /// Where its anchor on each body is in the world, m.

@@ -48,6 +48,7 @@ pub struct JointDef<T: Real> {
     gear: Option<([JointHandle; 2], [T; 2])>,
     drive: Option<Drive<T>>,
     strength: [T; 2],
+    collides: bool,
 }
 
 /// Defines the constructors that take one anchor and one axis.
@@ -77,6 +78,7 @@ impl<T: Real> JointDef<T> {
             gear: None,
             drive: None,
             strength: [T::INFINITY; 2],
+            collides: false,
         }
     }
 
@@ -184,6 +186,12 @@ impl<T: Real> JointDef<T> {
         self
     }
 
+    /// Whether the colliders of its two bodies meet each other. Default false.
+    pub const fn collide(mut self, collide: bool) -> Self {
+        self.collides = collide;
+        self
+    }
+
     /// The joint's `u`, `v` and `n` in world axes.
     fn frame(&self) -> Result<[Vector3<T>; 3], Error> {
         let unit = |axis| direction(axis).ok_or(invalid("axis", "be finite and not zero"));
@@ -222,7 +230,9 @@ impl<T: Real> JointDef<T> {
         let [a, b] = self.bodies;
         let bodies = [world.find_body(a)?, world.find_body(b)?];
         require(a != b, "b", "be another body than `a`")?;
-        require(bodies.into_iter().any(Body::is_dynamic), "a or b", "be a dynamic body")?;
+        require(bodies.into_iter().any(Body::moves), "a or b", "be a body that forces move")?;
+        joint.linked = bodies.iter().any(|body| body.moves() && !body.is_dynamic());
+        joint.collides = self.collides;
         finite(self.anchors.iter().flatten(), "anchor")?;
         let frame = self.frame()?;
         joint.bodies = [a.0.index, b.0.index];
@@ -232,7 +242,7 @@ impl<T: Real> JointDef<T> {
             joint.anchors[side] = transpose_mul(&body.axes, &lever) + body.center();
             joint.frames[side] =
                 Matrix3::from(frame.map(|axis| transpose_mul(&body.axes, &axis).data.0[0]));
-            if body.is_dynamic() {
+            if body.moves() {
                 joint.size = max(joint.size, body.inertia.size + norm(&lever));
             }
         }

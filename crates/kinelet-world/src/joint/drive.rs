@@ -90,19 +90,19 @@ impl<T: Real> Motor<T> {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Drive<T> {
+pub(crate) struct Drive<T> {
     /// The travel at which the coordinate reads zero.
-    pub(super) zero: Coordinate<T>,
-    pub(super) limits: Option<[Coordinate<T>; 2]>,
-    pub(super) motor: Option<Motor<T>>,
-    pub(super) friction: T,
-    pub(super) damping: T,
+    pub(crate) zero: Coordinate<T>,
+    pub(crate) limits: Option<[Coordinate<T>; 2]>,
+    pub(crate) motor: Option<Motor<T>>,
+    pub(crate) friction: T,
+    pub(crate) damping: T,
     /// The caller's direct input.
-    pub(super) force: T,
+    pub(crate) force: T,
 }
 
 impl<T: Real> Drive<T> {
-    pub(super) const IDLE: Self = Self {
+    pub(crate) const IDLE: Self = Self {
         zero: Coordinate::ZERO,
         limits: None,
         motor: None,
@@ -111,7 +111,7 @@ impl<T: Real> Drive<T> {
         force: T::ZERO,
     };
 
-    pub(super) fn check(&self, turns: bool) -> Result<(), Error> {
+    pub(crate) fn check(&self, turns: bool) -> Result<(), Error> {
         finite(&[self.zero.rest()], "coordinate")?;
         let mut counts_turns = self.zero.turns() != 0;
         if let Some([low, high]) = &self.limits {
@@ -131,27 +131,34 @@ impl<T: Real> Drive<T> {
 
     /// Which of the lower limit, upper limit, motor and dry friction have a row.
     #[inline]
-    pub(super) fn rows(&self) -> [bool; 4] {
+    pub(crate) fn rows(&self) -> [bool; 4] {
         let limited = self.limits.is_some();
         [limited, limited, self.motor.is_some(), self.friction > T::ZERO]
     }
 
     #[inline]
-    pub(super) fn demand(&self) -> Demand {
+    pub(crate) fn demand(&self) -> Demand {
         let rows = self.rows().into_iter().map(usize::from).sum();
         Demand { rows, jacobians: rows.min(1) }
     }
 
-    /// The laws of the [`rows`](Self::rows). `push_out` is the most speed back from past a limit.
-    pub(super) fn laws(&self, state: &State<T>, push_out: T, h: T) -> [Option<Law<T>>; 4] {
-        let coordinate = state.travel.minus(&self.zero);
+    /// The laws of the [`rows`](Self::rows). `slip` is how far the joint has crept while stuck,
+    /// which is steered back, and `push_out` the most speed back from past a limit.
+    pub(crate) fn laws(
+        &self,
+        travel: &Coordinate<T>,
+        slip: T,
+        push_out: T,
+        h: T,
+    ) -> [Option<Law<T>>; 4] {
+        let coordinate = travel.minus(&self.zero);
         let limits = self.limits.as_ref();
-        // While it sticks, steer back whatever rounding lets slip, so that it never creeps.
-        let slip = if state.stuck { state.travel.since(&state.held_at) } else { T::ZERO };
+        let slop = T::of(16.0) * T::EPSILON;
         let grip = self.friction * h;
         [
-            limits.map(|[low, _]| Law::stop(coordinate.since(low), push_out, h)),
-            limits.map(|[_, high]| Law::stop(high.since(&coordinate), push_out, h).reversed()),
+            limits.map(|[low, _]| Law::stop(coordinate.since(low), slop, push_out, h)),
+            limits
+                .map(|[_, high]| Law::stop(high.since(&coordinate), slop, push_out, h).reversed()),
             self.motor.as_ref().map(|motor| motor.law(&coordinate, h)),
             (grip > T::ZERO).then(|| Law::rate(-slip * T::of(RECOVERY) / h).within(-grip, grip)),
         ]
@@ -159,7 +166,7 @@ impl<T: Real> Drive<T> {
 
     /// Notes whether dry friction, having given `impulse`, holds the joint.
     #[inline]
-    pub(super) fn note_friction(&self, state: &mut State<T>, impulse: T, h: T) {
+    pub(crate) fn note_friction(&self, state: &mut State<T>, impulse: T, h: T) {
         let stuck = abs(impulse) < self.friction * h;
         if !(stuck && state.stuck) {
             state.held_at = state.travel;

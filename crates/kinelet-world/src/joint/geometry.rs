@@ -49,6 +49,17 @@ impl<T: Real> Joint<T> {
         [a.lever(&self.anchors[0]), b.lever(&self.anchors[1])]
     }
 
+    /// The joint's axes on `a`, in world axes.
+    pub(super) fn frame(&self, bodies: [&Body<T>; 2]) -> [Vector3<T>; 3] {
+        [self.axis::<0, 0>(bodies), self.axis::<0, 1>(bodies), self.axis::<0, 2>(bodies)]
+    }
+
+    /// Whether its three linear rows hold two points together.
+    pub(super) fn holds_a_point(&self) -> bool {
+        use JointKind::{Ball, Fixed, Hinge, Universal};
+        matches!(self.kind, Ball | Fixed | Hinge | Universal)
+    }
+
     /// From `a`'s anchor to `b`'s.
     #[inline(always)]
     fn separation(&self, [a, b]: [&Body<T>; 2], levers: &[Vector3<T>; 2]) -> Vector3<T> {
@@ -67,16 +78,19 @@ impl<T: Real> Joint<T> {
     pub(crate) fn directions(&self, bodies: [&Body<T>; 2], damped: bool) -> Directions<T> {
         let mut levers = self.levers(bodies);
         let o = zero();
-        if self.kind == JointKind::Ball {
+        if self.kind == JointKind::Ball && !self.linked {
             return Directions { levers, linear: None, angular: [o; 3] };
         }
         let (u, v) = (self.axis::<0, 0>(bodies), self.axis::<0, 1>(bodies));
         let n = u.cross(&v);
         let free = if damped { n } else { o };
+        // In the joint's own axes, the row out of a planar robot's plane is plainly empty.
+        let point = self.linked.then_some([u, v, n]);
         let (linear, angular) = match self.kind {
-            JointKind::Fixed => (None, [u, v, n]),
-            JointKind::Hinge => (None, [u, v, free]),
-            JointKind::Universal => (None, [o, o, u.cross(&self.axis::<1, 1>(bodies))]),
+            JointKind::Ball => (point, [o; 3]),
+            JointKind::Fixed => (point, [u, v, n]),
+            JointKind::Hinge => (point, [u, v, free]),
+            JointKind::Universal => (point, [o, o, u.cross(&self.axis::<1, 1>(bodies))]),
             kind => {
                 // These slide, so their forces act at `b`'s anchor, on both bodies.
                 let separation = self.separation(bodies, &levers);

@@ -6,6 +6,7 @@ mod definition;
 mod drive;
 mod gear;
 mod geometry;
+mod linked;
 mod stages;
 mod topology;
 
@@ -14,13 +15,15 @@ use kinelet_math::{Matrix3, Real, Vector3};
 pub use access::{JointMut, JointRef};
 pub use coordinate::Coordinate;
 pub use definition::{JointDef, JointKind};
+pub(crate) use drive::Drive;
 pub use drive::Motor;
 pub(crate) use geometry::Directions;
+pub(crate) use topology::exempts;
 
 use crate::body::{identity, zero};
 use crate::pool::NONE;
 use crate::solve::Demand;
-use drive::Drive;
+
 use gear::Gear;
 
 /// What a step changes in a joint.
@@ -51,6 +54,10 @@ enum Detail<T> {
 pub(crate) struct Joint<T: Real> {
     pub(crate) kind: JointKind,
     pub(crate) enabled: bool,
+    /// Whether one of its bodies is a robot's link.
+    linked: bool,
+    /// Whether its bodies touch each other.
+    collides: bool,
     pub(crate) bodies: [u32; 2],
     /// The lowest of its blocks in the direct solver.
     pub(crate) first_block: u32,
@@ -68,8 +75,9 @@ pub(crate) struct Joint<T: Real> {
     strength: [T; 2],
     pub(crate) now: State<T>,
     detail: Detail<T>,
-    /// Scratch for ordering: the next joint on each body, and the block in the other ordering.
+    /// The next in the list of each body's joints.
     pub(crate) next_joint: [u32; 2],
+    /// Scratch: its first block in another ordering.
     pub(crate) other_block: u32,
     /// The state at the start of the step, to which a fault returns.
     pub(crate) good: State<T>,
@@ -88,6 +96,8 @@ impl<T: Real> Joint<T> {
     pub(crate) const BLANK: Self = Self {
         kind: JointKind::Ball,
         enabled: true,
+        linked: false,
+        collides: false,
         bodies: [0; 2],
         first_block: NONE,
         first_row: NONE,
@@ -112,6 +122,7 @@ impl<T: Real> Joint<T> {
     #[inline(always)]
     pub(crate) fn block_count(&self) -> u32 {
         match self.kind {
+            _ if self.linked => 0,
             JointKind::Gear => 0,
             JointKind::Ball | JointKind::Distance => 1,
             _ => 2,
@@ -126,11 +137,17 @@ impl<T: Real> Joint<T> {
         }
     }
 
+    #[inline(always)]
+    fn damping(&self) -> T {
+        self.drive().map_or(T::ZERO, |drive| drive.damping)
+    }
+
     fn demand(&self) -> Demand {
+        let own = if self.linked { Demand { rows: 6, jacobians: 6 } } else { Demand::NONE };
         match &self.detail {
-            Detail::Drive(drive) => drive.demand(),
+            Detail::Drive(drive) => own + drive.demand(),
             Detail::Gear(_) => Demand { rows: 1, jacobians: 2 },
-            _ => Demand::NONE,
+            _ => own,
         }
     }
 

@@ -1,16 +1,28 @@
 //! The joints' part in each stage of a substep.
 
-use kinelet_math::{Real, Wrench, abs, norm, sqrt};
+use kinelet_math::{Real, Vector3, Wrench, abs, norm, sqrt};
 
-use super::{Detail, Joint, JointKind};
+use super::{Detail, Joint, JointKind, State};
 use crate::pool::NONE;
 use crate::solve::Law;
 use crate::{Fault, JointHandle, World};
 
 impl<T: Real> Joint<T> {
+    /// Keeps the size of its errors, and returns whether that is within `tolerance` of its size.
     #[inline(always)]
-    fn damping(&self) -> T {
-        self.drive().map_or(T::ZERO, |drive| drive.damping)
+    pub(super) fn note_error(
+        &mut self,
+        errors: &[Vector3<T>; 2],
+        flipped: bool,
+        tolerance: T,
+    ) -> bool {
+        let [linear, angular] = errors;
+        let mut squared = linear.dot(linear);
+        if self.kind != JointKind::Ball {
+            squared += if flipped { T::ONE } else { angular.dot(angular) } * self.size * self.size;
+        }
+        self.error_squared = if self.is_active() { squared } else { T::ZERO };
+        self.error_squared <= (tolerance * self.size) * (tolerance * self.size)
     }
 
     /// Whether its last reaction was more than it can bear.
@@ -70,7 +82,7 @@ impl<T: Real> World<'_, T> {
     #[inline(never)]
     pub(crate) fn build_joint_blocks(&mut self, h: T) {
         // Nothing checks the share of a redundant row, so in a loop it would grow without end.
-        let warmth = if self.factors.has_loops { T::ZERO } else { h };
+        let warmth = if self.factors.has_loops { T::ZERO } else { self.warm_seconds };
         for (_, joint) in self.joints.iter() {
             let Some(bodies) = self.bodies.pair(joint.bodies) else { continue };
             let blocks = self.factors.of_joint(joint.first_block, joint.block_count());
@@ -111,22 +123,23 @@ impl<T: Real> World<'_, T> {
     }
 
     fn add_rows_of(&mut self, index: u32, h: T) -> Option<()> {
+        if self.joints.at(index)?.linked {
+            self.add_linked_rows(index, h)?;
+        }
         let joint = self.joints.at(index)?;
         match &joint.detail {
             Detail::Drive(drive) if drive.rows() != [false; 4] => {
                 let push_out = self.settings.push_out_speed / joint.metres_per_unit();
-                let laws = drive.laws(&joint.now, push_out, h);
+                let State { travel, held_at, stuck, .. } = &joint.now;
+                let slip = if *stuck { travel.since(held_at) } else { T::ZERO };
+                let laws = drive.laws(travel, slip, push_out, h);
                 let forces = joint.now.drive_forces;
                 let jacobian = self.jacobian(&joint.axis_sides(self.bodies.pair(joint.bodies)?));
-                for (law, force) in laws.iter().zip(forces) {
-                    if let Some(law) = law {
-                        self.rows.add(&jacobian, law, force * h);
-                    }
-                }
+                self.rows.add_drive(&jacobian, &laws, &forces, self.warm_seconds);
             }
             Detail::Gear(gear) if self.gear_is_engaged(gear) => {
                 let law = Law::rate(-joint.mesh_error(gear) / h);
-                let guess = joint.now.forces[0][0] * h;
+                let guess = joint.now.forces[0][0] * self.warm_seconds;
                 let jacobian = self.jacobian(&self.gear_sides(gear)?);
                 self.rows.add(&jacobian, &law, guess);
             }
@@ -162,15 +175,10 @@ impl<T: Real> World<'_, T> {
             let blocks = self.factors.of_joint(joint.first_block, joint.block_count());
             let Some((first, rest)) = blocks.split_first_mut() else { continue };
             first.aim(&(linear * rate), self.rows.change);
-            let mut error_squared = linear.dot(&linear);
             if let Some(second) = rest.first_mut() {
                 second.aim(&(angular * rate), self.rows.change);
-                let turned = if flipped { T::ONE } else { angular.dot(&angular) };
-                error_squared += turned * joint.size * joint.size;
             }
-            joint.error_squared = if joint.is_active() { error_squared } else { T::ZERO };
-            let tolerance = self.settings.gap_tolerance * joint.size;
-            closed &= joint.error_squared <= tolerance * tolerance;
+            closed &= joint.note_error(&[linear, angular], flipped, self.settings.gap_tolerance);
         }
         closed
     }
@@ -185,6 +193,7 @@ impl<T: Real> World<'_, T> {
                 joint.now.travel = joint.travel(bodies);
             }
             if !joint.is_active() {
+                joint.error_squared = T::ZERO;
                 continue;
             }
             let blocks = self.factors.of_joint(joint.first_block, joint.block_count());
@@ -194,16 +203,20 @@ impl<T: Real> World<'_, T> {
             }
             if self.demand.rows > 0 && joint.first_row != NONE {
                 let mut row = joint.first_row;
-                if let Detail::Drive(drive) = &joint.detail {
-                    for (force, present) in joint.now.drive_forces.iter_mut().zip(drive.rows()) {
-                        *force = if present { self.rows.impulse(row) * rate } else { T::ZERO };
-                        row += u32::from(present);
+                if joint.linked {
+                    for force in joint.now.forces.as_flattened_mut() {
+                        *force = self.rows.impulse(row) * rate;
+                        row += 1;
                     }
-                    if drive.friction > T::ZERO {
-                        drive.note_friction(&mut joint.now, self.rows.impulse(row - 1), h);
+                }
+                match &joint.detail {
+                    Detail::Drive(drive) => {
+                        let impulses = self.rows.drive_impulses(row, drive.rows());
+                        joint.now.drive_forces = impulses.map(|impulse| impulse * rate);
+                        drive.note_friction(&mut joint.now, impulses[3], h);
                     }
-                } else {
-                    joint.now.forces[0][0] = self.rows.impulse(row) * rate;
+                    Detail::Gear(_) => joint.now.forces[0][0] = self.rows.impulse(row) * rate,
+                    _ => {}
                 }
             }
             if joint.is_overloaded(|| joint.reaction(bodies)) {

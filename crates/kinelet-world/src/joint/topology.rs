@@ -3,8 +3,10 @@
 use kinelet_math::Real;
 
 use super::{Detail, Joint};
+use crate::body::Body;
 use crate::error::require;
-use crate::{Error, JointDef, JointHandle, Pool, World};
+use crate::pool::{NONE, Slots};
+use crate::{Error, JointDef, JointHandle, JointKind, Pool, World};
 
 impl<T: Real> World<'_, T> {
     /// Adds a joint.
@@ -15,12 +17,13 @@ impl<T: Real> World<'_, T> {
         let joint = definition.build(self)?;
         let full = Error::Full { pool: Pool::Joints, needed: self.joints.count() + 1 };
         let key = self.joints.insert(&joint).ok_or(full)?;
+        self.list_joint(key.index);
         let demand = self.demand + joint.demand();
         let ordered = match joint.block_count() {
             0 => self.reserve(demand),
             _ => self.order_added(key.index, demand),
         };
-        ordered.inspect_err(|_| self.joints.remove(key.index))?;
+        ordered.inspect_err(|_| self.unlist_joint(key.index))?;
         self.count_joint(&joint, 1);
         Ok(JointHandle(key))
     }
@@ -36,7 +39,7 @@ impl<T: Real> World<'_, T> {
             _ => false,
         });
         require(!geared, "joint", "have no gear on it; remove the gear first")?;
-        self.joints.remove(index);
+        self.unlist_joint(index);
         self.count_joint(&joint, -1);
         self.demand = self.demand - joint.demand();
         if joint.block_count() > 0 {
@@ -45,14 +48,40 @@ impl<T: Real> World<'_, T> {
         Ok(())
     }
 
+    /// Puts a joint at the head of its bodies' lists. A gear is in none.
+    fn list_joint(&mut self, index: u32) {
+        let joint = self.joints.at_mut(index).filter(|joint| joint.kind != JointKind::Gear);
+        let Some(joint) = joint else { return };
+        for side in 0..2 {
+            if let Some(body) = self.bodies.at_mut(joint.bodies[side]) {
+                joint.next_joint[side] = core::mem::replace(&mut body.first_joint, index);
+            }
+        }
+    }
+
+    /// Takes a joint out of its pool, and makes the lists afresh.
+    fn unlist_joint(&mut self, index: u32) {
+        self.joints.remove(index);
+        self.bodies.iter_mut().for_each(|(_, body)| body.first_joint = NONE);
+        for index in 0..self.joints.extent() {
+            if self.joints.live(index).is_some() {
+                self.list_joint(index);
+            }
+        }
+    }
+
     fn count_joint(&mut self, joint: &Joint<T>, change: i32) {
         if let Detail::Gear(_) = joint.detail {
             self.gears = self.gears.wrapping_add_signed(change);
             return;
         }
+        if joint.linked {
+            self.linked_joints = self.linked_joints.wrapping_add_signed(change);
+        }
         for index in joint.bodies {
             if let Some(body) = self.bodies.at_mut(index) {
                 body.joints = body.joints.wrapping_add_signed(change);
+                body.coasting = None;
             }
         }
     }
@@ -61,4 +90,23 @@ impl<T: Real> World<'_, T> {
     pub(super) fn find_joint(&self, handle: JointHandle) -> Result<&Joint<T>, Error> {
         self.joints.get(handle.0).ok_or(Error::NoJoint(handle))
     }
+}
+
+/// Whether an active joint between two bodies keeps their colliders from meeting.
+#[inline(always)]
+pub(crate) fn exempts<T: Real>(
+    joints: &Slots<'_, Joint<T>>,
+    indices: [u32; 2],
+    bodies: [&Body<T>; 2],
+) -> bool {
+    let fewer = usize::from(bodies[1].joints < bodies[0].joints);
+    let mut next = if indices.contains(&0) { NONE } else { bodies[fewer].first_joint };
+    while let Some(joint) = joints.at(next) {
+        let side = usize::from(joint.bodies[1] == indices[fewer]);
+        if joint.bodies[1 - side] == indices[1 - fewer] && joint.is_active() && !joint.collides {
+            return true;
+        }
+        next = joint.next_joint[side];
+    }
+    false
 }

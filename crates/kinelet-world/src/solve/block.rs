@@ -131,6 +131,8 @@ pub(crate) struct Block<T> {
     /// In turn: the rates wanted, the pending correction `z`, and the change in impulse.
     pub(crate) work: [T; 3],
     pub(crate) impulse: [T; 3],
+    /// The impulse before any push.
+    pub(super) kept: [T; 3],
     /// The softness of the last row, and its rate without constraints, if it is a damper.
     pub(super) damper: Option<(T, T)>,
     /// Its entries of `L` below the diagonal, whose rows are lower blocks, highest first.
@@ -150,6 +152,7 @@ impl<T: Real> Block<T> {
         floor: [T::ZERO; 3],
         work: [T::ZERO; 3],
         impulse: [T::ZERO; 3],
+        kept: [T::ZERO; 3],
         damper: None,
         column: Span::EMPTY,
         parent: NONE,

@@ -2,14 +2,14 @@
 
 use kinelet_math::{Real, Wrench};
 
-use super::{Factors, add_scaled, dot3, dot6};
-use crate::World;
+use super::{Factors, Rows, add_scaled, dot3, dot6};
 use crate::pool::Span;
+use crate::{BodyKind, World};
 
 /// Six entries of a scaled row `b`.
 #[derive(Clone, Copy)]
 pub(crate) struct Part<T> {
-    /// The six entries of `u` that they meet: a body's index.
+    /// The six entries of `u` that they meet: a body's index, or six of a robot's velocities.
     pub(crate) slot: u32,
     pub(crate) values: [T; 6],
 }
@@ -34,57 +34,131 @@ pub(crate) struct Jacobian<T> {
     pub(crate) inverse_mass: T,
 }
 
+impl<T: Real> Jacobian<T> {
+    pub(crate) const EMPTY: Self = Self {
+        parts: Span::EMPTY,
+        couplings: Span::EMPTY,
+        free_rate: T::ZERO,
+        bare: T::ZERO,
+        inverse_mass: T::ZERO,
+    };
+}
+
 /// A gear acts on four bodies; nothing acts on more.
 const MOST_SIDES: usize = 4;
 
+impl<T: Real> Rows<'_, T> {
+    /// The parts for `slot` of `width` rows that are stored together from `start` on: found, or
+    /// else added as zeros.
+    #[inline]
+    pub(crate) fn parts_at(&mut self, start: usize, slot: u32, width: usize) -> &mut [Part<T>] {
+        let end = self.parts.len();
+        let found = self.parts.iter().skip(start).position(|part| part.slot == slot);
+        if found.is_none() {
+            (0..width).for_each(|_| _ = self.parts.push(Part { slot, values: [T::ZERO; 6] }));
+        }
+        let first = found.map_or(end, |offset| start + offset);
+        Span::new(first, first + width).of_mut(&mut self.parts)
+    }
+
+    /// The single row that has these parts and couplings.
+    pub(crate) fn measure(&self, parts: Span, couplings: Span, free_rate: T) -> Jacobian<T> {
+        let squares = parts.of(&self.parts).iter().map(|it| dot6(&it.values, &it.values));
+        let bare = squares.fold(T::ZERO, |sum, square| sum + square);
+        let squares = couplings.of(&self.couplings).iter().map(|it| dot3(&it.values, &it.values));
+        let inverse_mass = squares.fold(bare, |rest, square| rest - square);
+        Jacobian { parts, couplings, free_rate, bare, inverse_mass }
+    }
+}
+
 impl<T: Real> World<'_, T> {
-    /// Stores the row whose unit force puts these loads on these bodies. The joints must be
-    /// factored and their `work` clear. `reserve` has made sure of the room.
+    /// Stores the row whose unit force puts these loads on these bodies.
     #[inline(never)]
     pub(crate) fn jacobian(&mut self, sides: &[(u32, Wrench<T>)]) -> Jacobian<T> {
-        let parts = &mut self.rows.parts;
-        let start = parts.len();
-        let mut free_rate = T::ZERO;
-        // The next block on each side's path to the root of the elimination tree, or −1.
+        let mut single = [(0, [Wrench::ZERO]); MOST_SIDES];
+        single.iter_mut().zip(sides).for_each(|(to, &(body, load))| *to = (body, [load]));
+        let (parts, couplings, [free_rate]) =
+            self.store_rows(single.get(..sides.len()).unwrap_or_default());
+        self.rows.measure(parts, couplings, free_rate)
+    }
+
+    /// Stores `N` rows on the same bodies, interleaved, and returns their parts, their couplings
+    /// and each `J v_free`. The joints must be factored and their `work` clear. `reserve` has made
+    /// sure of the room.
+    #[inline(always)]
+    pub(super) fn store_rows<const N: usize>(
+        &mut self,
+        sides: &[(u32, [Wrench<T>; N])],
+    ) -> (Span, Span, [T; N]) {
+        let start = self.rows.parts.len();
+        let mut free_rates = [T::ZERO; N];
+        // The first block on each side's path to the root of the elimination tree, or −1.
         let mut paths = [-1_i32; MOST_SIDES];
-        for (&(slot, ref side), path) in sides.iter().zip(&mut paths) {
-            let Some(body) = self.bodies.at(slot) else { continue };
-            free_rate += side.power(&body.free);
+        for ((slot, loads), path) in sides.iter().zip(&mut paths) {
+            let Some(body) = self.bodies.at(*slot) else { continue };
+            match body.kind {
+                BodyKind::Fixed => continue,
+                BodyKind::Link => {
+                    let store = self.robots.store_link_rows;
+                    store
+                        .iter()
+                        .for_each(|store| store(self, *slot, loads, start, &mut free_rates));
+                    continue;
+                }
+                _ => (0..N).for_each(|k| free_rates[k] += loads[k].power(&body.free)),
+            }
             if !body.is_dynamic() {
                 continue;
             }
             *path = body.last_block as i32;
-            let values = body.scale(&self.implicit, side);
-            match parts.iter_mut().skip(start).find(|part| part.slot == slot) {
-                Some(part) => add_scaled(&mut part.values, &values, T::ONE),
-                None => _ = parts.push(Part { slot, values }),
-            }
-        }
-        let own = Span::new(start, parts.len());
-        let parts = own.of(parts);
-        let bare = parts.iter().fold(T::ZERO, |sum, part| sum + dot6(&part.values, &part.values));
-
-        let couplings = &mut self.rows.couplings;
-        let start = couplings.len();
-        let mut inverse_mass = bare;
-        let Factors { blocks, entries, .. } = &mut self.factors;
-        loop {
-            let index = paths.into_iter().fold(-1, i32::max);
-            let Some((lower, [block, ..])) = blocks.split_at_mut_checked(index as usize) else {
-                break;
-            };
-            for side in &block.sides {
-                if let Some(part) = parts.iter().find(|part| part.slot == side.body) {
-                    side.add_rates(&mut block.work, &part.values);
+            if N == 1 {
+                // Only a single row, a gear's, can have one body twice.
+                for (part, load) in self.rows.parts_at(start, *slot, N).iter_mut().zip(loads) {
+                    add_scaled(&mut part.values, &body.scale(&self.implicit, load), T::ONE);
+                }
+            } else if let Some(parts) = self.rows.parts.grow_by::<N>() {
+                for k in 0..N {
+                    parts[k] = Part { slot: *slot, values: body.scale(&self.implicit, &loads[k]) };
                 }
             }
-            Factors::eliminate(block, lower, entries);
-            let values = core::mem::replace(&mut block.work, [T::ZERO; 3]);
-            inverse_mass -= dot3(&values, &values);
-            couplings.push(Coupling { block: index as u32, values });
-            paths = paths.map(|path| if path == index { block.parent as i32 } else { path });
         }
-        let couplings = Span::new(start, couplings.len());
-        Jacobian { parts: own, couplings, free_rate, bare, inverse_mass }
+        let parts = Span::new(start, self.rows.parts.len());
+        let jointed = paths.into_iter().any(|path| path >= 0);
+        let couplings = if jointed { self.store_couplings(parts, N, paths) } else { Span::EMPTY };
+        (parts, couplings, free_rates)
+    }
+
+    /// `y = L⁻¹ B bᵀ` for `width` interleaved rows, which is zero off the bodies' `paths`.
+    #[inline(never)]
+    fn store_couplings(&mut self, parts: Span, width: usize, paths: [i32; MOST_SIDES]) -> Span {
+        let (parts, couplings) = (parts.of(&self.rows.parts), &mut self.rows.couplings);
+        let Factors { blocks, entries, .. } = &mut self.factors;
+        let start = couplings.len();
+        for row in 0..width {
+            let (mut paths, mut at) = (paths, start + row);
+            loop {
+                let index = paths.into_iter().fold(-1, i32::max);
+                let Some((lower, [block, ..])) = blocks.split_at_mut_checked(index as usize) else {
+                    break;
+                };
+                for side in &block.sides {
+                    let first = parts.iter().position(|part| part.slot == side.body);
+                    if let Some(part) = first.and_then(|first| parts.get(first + row)) {
+                        side.add_rates(&mut block.work, &part.values);
+                    }
+                }
+                Factors::eliminate(block, lower, entries);
+                let values = core::mem::replace(&mut block.work, [T::ZERO; 3]);
+                if row == 0 {
+                    couplings.set_len(at + width);
+                }
+                if let Some(coupling) = couplings.get_mut(at) {
+                    *coupling = Coupling { block: index as u32, values };
+                }
+                at += width;
+                paths = paths.map(|path| if path == index { block.parent as i32 } else { path });
+            }
+        }
+        Span::new(start, couplings.len())
     }
 }

@@ -1,9 +1,9 @@
 //! What a row asks of its rate.
 
-use kinelet_math::{Real, abs, max, min};
+use kinelet_math::{Real, max, min};
 
 /// The share of an overlap or of a slip that one substep undoes.
-pub(crate) const RECOVERY: f64 = 0.25;
+pub(crate) const RECOVERY: f64 = 0.5;
 
 /// `rate + bias + softness × λ = 0`, or else the impulse `λ` is at the bound that opposes it.
 #[derive(Clone, Copy)]
@@ -12,7 +12,7 @@ pub(crate) struct Law<T> {
     pub(crate) softness: T,
     pub(crate) low: T,
     pub(crate) high: T,
-    /// The part of `−bias` that only undoes an overlap, and must not stay in the velocity.
+    /// The further rate that undoes an overlap. It moves the poses and leaves no velocity.
     pub(crate) push: T,
 }
 
@@ -39,16 +39,16 @@ impl<T: Real> Law<T> {
         Self { softness, ..Self::rate(-bias) }
     }
 
-    /// Lets `gap` close within the substep but no further. If it is already negative, opens it
-    /// at up to `push_out`.
+    /// Lets `gap` close within the substep but no further. If it is already below `−slop`, opens
+    /// it at up to `push_out`.
     #[inline(always)]
-    pub(crate) fn stop(gap: T, push_out: T, h: T) -> Self {
+    pub(crate) fn stop(gap: T, slop: T, push_out: T, h: T) -> Self {
         if gap == T::INFINITY {
             return Self::SLACK;
         }
         let closing = gap / h;
-        let push = min(max(-closing, T::ZERO) * T::of(RECOVERY), push_out);
-        Self { bias: max(closing, T::ZERO) - push, high: T::INFINITY, push, ..Self::SLACK }
+        let push = if gap < -slop { min(-closing * T::of(RECOVERY), push_out) } else { T::ZERO };
+        Self { bias: max(closing, T::ZERO), high: T::INFINITY, push, ..Self::SLACK }
     }
 
     /// The same law, relative to something that moves at `rate`.
@@ -66,10 +66,4 @@ impl<T: Real> Law<T> {
     pub(crate) fn within(self, low: T, high: T) -> Self {
         Self { low: max(self.low, low), high: min(self.high, high), ..self }
     }
-}
-
-/// Whether the speed `push` is a notable share of what a row's impulse did to its rate.
-#[inline(always)]
-pub(crate) fn keeps_push<T: Real>(push: T, impulse: T, inverse_mass: T) -> bool {
-    impulse != T::ZERO && abs(push) > T::of(0.25) * abs(impulse) * inverse_mass
 }

@@ -17,18 +17,23 @@ mod cholesky;
 mod jacobian;
 mod law;
 mod ordering;
+mod passes;
 mod rows;
+mod triple;
 
+pub(crate) use block::Block;
 pub(crate) use cholesky::Factors;
+pub(crate) use jacobian::Jacobian;
 pub(crate) use law::{Law, RECOVERY};
-pub(crate) use rows::{Demand, Rows, Swept};
+pub(crate) use rows::{Demand, Rows};
+pub(crate) use triple::Triple;
 
 use kinelet_math::Real;
 
 /// What the diagonal of a system with dependent rows is raised by, as a fraction of itself: just
 /// above the rounding of its factors.
 #[inline(always)]
-fn regularisation<T: Real>() -> T {
+pub(crate) fn regularisation<T: Real>() -> T {
     T::of(if T::BITS == 32 { 1e-6 } else { 1e-12 })
 }
 

@@ -113,22 +113,11 @@ impl<T: Real> World<'_, T> {
 
     /// Numbers the blocks in each joint's `other_block`. Returns whether there are loops.
     fn number_breadth_first(&mut self) -> bool {
-        for (_, body) in self.bodies.iter_mut() {
-            (body.first_joint, body.queued) = (NONE, NONE);
-        }
-        for (key, joint) in self.joints.iter_mut() {
-            joint.other_block = NONE;
-            for side in 0..2 {
-                let body = self.bodies.at_mut(joint.bodies[side]);
-                if let Some(body) = body.filter(|body| body.is_dynamic() && joint.block_count() > 0)
-                {
-                    joint.next_joint[side] = core::mem::replace(&mut body.first_joint, key.index);
-                }
-            }
-        }
+        self.bodies.iter_mut().for_each(|(_, body)| body.queued = NONE);
+        self.joints.iter_mut().for_each(|(_, joint)| joint.other_block = NONE);
         let (mut next_block, mut has_loops) = (0, false);
         for root in 0..self.bodies.extent() {
-            if self.bodies.live(root).is_some_and(|body| body.queued == NONE) {
+            if self.bodies.live(root).is_some_and(|body| body.is_dynamic() && body.queued == NONE) {
                 has_loops |= self.number_mechanism(root, &mut next_block).unwrap_or(false);
             }
         }
@@ -146,7 +135,7 @@ impl<T: Real> World<'_, T> {
             while let Some(joint) = self.joints.at_mut(index) {
                 let side = usize::from(joint.bodies[1] == current);
                 index = joint.next_joint[side];
-                if joint.other_block != NONE {
+                if joint.other_block != NONE || joint.block_count() == 0 {
                     continue;
                 }
                 joint.other_block = *next_block;

@@ -48,6 +48,8 @@ pub(crate) struct Row<T> {
     /// Just above the rounding in the inverse mass.
     pub(super) floor: T,
     pub(super) impulse: T,
+    /// The impulse and the bias before any push.
+    kept: [T; 2],
 }
 
 /// What a sweep did.
@@ -67,9 +69,13 @@ pub(crate) struct Rows<'m, T> {
     pub(crate) couplings: Stack<'m, Coupling<T>>,
     /// `u`: the scaled change in velocity that constraints have made, for each body.
     pub(crate) change: &'m mut [[T; 6]],
+    /// `u` before any push.
+    kept: &'m mut [[T; 6]],
     pub(super) dense: Dense<'m, T>,
     /// The rows that components have added in this substep.
     pub(crate) lent: usize,
+    /// Whether any row or contact has an overlap or a slip to undo in this substep.
+    pub(crate) pushes: bool,
     /// The most rows, parts and couplings ever reserved.
     peaks: [usize; 3],
 }
@@ -82,14 +88,15 @@ impl<'m, T: Real> Rows<'m, T> {
     }
 
     const fn slot_capacity(capacity: &Capacity) -> usize {
-        capacity.size(Pool::Bodies) + 1
+        let robots = capacity.size(Pool::RobotVelocities) / 6 + capacity.size(Pool::Robots);
+        capacity.size(Pool::Bodies) + 1 + robots
     }
 
     pub(crate) const fn words(capacity: &Capacity) -> usize {
         Arena::words::<Row<T>>(Self::row_capacity(capacity))
             .saturating_add(Arena::words::<Part<T>>(capacity.size(Pool::RowParts)))
             .saturating_add(Arena::words::<Coupling<T>>(capacity.size(Pool::RowCouplings)))
-            .saturating_add(Arena::words::<[T; 6]>(Self::slot_capacity(capacity)))
+            .saturating_add(Arena::words::<[T; 6]>(Self::slot_capacity(capacity)).saturating_mul(2))
             .saturating_add(Dense::<T>::words(Self::row_capacity(capacity)))
     }
 
@@ -101,6 +108,7 @@ impl<'m, T: Real> Rows<'m, T> {
             inverse_mass: T::ONE,
             floor: T::ZERO,
             impulse: T::ZERO,
+            kept: [T::ZERO; 2],
         };
         let part = Part { slot: NONE, values: [T::ZERO; 6] };
         let coupling = Coupling { block: NONE, values: [T::ZERO; 3] };
@@ -109,8 +117,10 @@ impl<'m, T: Real> Rows<'m, T> {
             parts: Stack::new(arena, capacity.size(Pool::RowParts), part)?,
             couplings: Stack::new(arena, capacity.size(Pool::RowCouplings), coupling)?,
             change: arena.take(Self::slot_capacity(capacity), [T::ZERO; 6])?,
+            kept: arena.take(Self::slot_capacity(capacity), [T::ZERO; 6])?,
             dense: Dense::new(arena, Self::row_capacity(capacity))?,
             lent: 0,
+            pushes: false,
             peaks: [0; 3],
         })
     }
@@ -125,7 +135,7 @@ impl<'m, T: Real> Rows<'m, T> {
         self.rows.set_len(0);
         self.parts.set_len(0);
         self.couplings.set_len(0);
-        self.lent = 0;
+        (self.lent, self.pushes) = (0, false);
     }
 
     #[inline(always)]
@@ -144,6 +154,7 @@ impl<'m, T: Real> Rows<'m, T> {
         // A row on nothing that moves could only gather impulse for ever.
         let mut law = if jacobian.bare > T::ZERO { *law } else { Law::SLACK };
         law.bias += jacobian.free_rate;
+        self.pushes |= law.push != T::ZERO;
         let floor = max(jacobian.bare * regularisation(), T::MIN_POSITIVE);
         let row = Row {
             parts: jacobian.parts,
@@ -152,10 +163,40 @@ impl<'m, T: Real> Rows<'m, T> {
             inverse_mass: max(jacobian.inverse_mass, floor) + law.softness,
             floor,
             impulse: clamp(guess, law.low, law.high),
+            kept: [T::ZERO; 2],
         };
         // The joints answer the guess when they next measure their errors.
         self.push(row.parts, Span::EMPTY, &mut [], row.impulse);
         self.rows.push(row).unwrap_or(NONE)
+    }
+
+    /// Adds the rows along one axis that have a law, starting from their last `forces`.
+    pub(crate) fn add_drive(
+        &mut self,
+        jacobian: &Jacobian<T>,
+        laws: &[Option<Law<T>>; 4],
+        forces: &[T; 4],
+        h: T,
+    ) {
+        for (law, force) in laws.iter().zip(forces) {
+            if let Some(law) = law {
+                self.add(jacobian, law, *force * h);
+            }
+        }
+    }
+
+    /// The impulses of the rows that `add_drive` added from `first` on; zero for those it did not.
+    pub(crate) fn drive_impulses(&self, first: u32, present: [bool; 4]) -> [T; 4] {
+        let mut rows = self.rows.iter().skip(first as usize);
+        present
+            .map(|present| present.then(|| rows.next()).flatten().map_or(T::ZERO, |it| it.impulse))
+    }
+
+    /// Makes a row's residual, before softness, `residual` at the velocities so far.
+    pub(crate) fn aim(&mut self, index: u32, residual: T) {
+        let Some(&Row { parts, .. }) = self.rows.get(index as usize) else { return };
+        let bias = residual - self.rate(parts, Span::EMPTY, &[]);
+        self.rows.get_mut(index as usize).into_iter().for_each(|row| row.law.bias = bias);
     }
 
     /// `b·u + y·z`.
@@ -226,31 +267,41 @@ impl<'m, T: Real> Rows<'m, T> {
         swept
     }
 
-    /// Takes the push out of every law. Returns whether any row would otherwise have kept a
-    /// velocity from it, which a row under load does not: the load takes it back.
-    #[inline(never)]
-    pub(crate) fn stop_pushing(&mut self) -> bool {
-        let mut pushed = false;
-        for row in self.rows.iter_mut().filter(|row| row.law.push != T::ZERO) {
-            row.law.bias += row.law.push;
-            pushed |= super::law::keeps_push(row.law.push, row.impulse, row.inverse_mass);
+    /// Keeps the solution so far, and adds each row's push to its law.
+    pub(crate) fn begin_push(&mut self, blocks: &mut [Block<T>]) {
+        self.kept.iter_mut().zip(&*self.change).for_each(|(kept, change)| *kept = *change);
+        blocks.iter_mut().for_each(|block| block.kept = block.impulse);
+        for row in self.rows.iter_mut() {
+            row.kept = [row.impulse, row.law.bias];
+            row.law.bias -= row.law.push;
         }
-        pushed
+    }
+
+    /// Goes back to the solution that was kept.
+    pub(crate) fn end_push(&mut self, blocks: &mut [Block<T>]) {
+        core::mem::swap(&mut self.kept, &mut self.change);
+        blocks.iter_mut().for_each(|block| block.impulse = block.kept);
+        for row in self.rows.iter_mut() {
+            [row.impulse, row.law.bias] = row.kept;
+        }
     }
 }
 
 impl<T: Real> World<'_, T> {
     /// Makes `demand` the world's, if the pools can meet it with the joints as they are ordered.
     pub(crate) fn reserve(&mut self, demand: Demand) -> Result<(), Error> {
-        let jacobians = demand.jacobians + self.capacity.size(Pool::LentRows);
+        let touching = self.contacts.colliders.count() > 0;
+        let per_contact = if self.contacts.rolls { 6 } else { 3 * usize::from(touching) };
+        let jacobians = (demand.jacobians + self.capacity.size(Pool::LentRows))
+            .saturating_add(self.contacts.points.capacity().saturating_mul(per_contact));
+        let width = self.robots.widest[0].max(1) + self.robots.widest[1].max(1);
         // A row reaches the blocks on the paths from its two bodies to the root.
         let reach = self.factors.blocks.len().min(2 * self.factors.depth);
-        let needs = [demand.rows, jacobians.saturating_mul(2), jacobians.saturating_mul(reach)];
-        for (pool, needed) in POOLS.into_iter().zip(needs) {
-            if needed > self.capacity.size(pool) {
-                return Err(Error::Full { pool, needed });
-            }
-        }
+        let needs = [demand.rows, jacobians.saturating_mul(width), jacobians.saturating_mul(reach)];
+        POOLS
+            .into_iter()
+            .zip(needs)
+            .try_for_each(|(pool, needed)| self.capacity.holds(pool, needed))?;
         let factors = [self.factors.blocks.len(), self.factors.entries.len()];
         let peaks = self.rows.peaks.iter_mut().chain(&mut self.factors.peaks);
         peaks.zip(needs.into_iter().chain(factors)).for_each(|(peak, now)| *peak = now.max(*peak));

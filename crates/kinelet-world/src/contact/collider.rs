@@ -1,0 +1,263 @@
+//! Shapes fixed to bodies, and the rules for which of them meet.
+
+use core::fmt;
+
+use kinelet_math::{Pose, Real};
+use kinelet_shape::Shape;
+
+use super::Material;
+use crate::body::checked_pose;
+use crate::error::require;
+use crate::pool::NONE;
+use crate::{BodyHandle, ColliderHandle, Error, Pool, World};
+
+/// A shape to fix to a body, so that it touches others.
+///
+/// Two colliders meet unless they are on one body, on two bodies that an active joint connects
+/// (see [`JointDef::collide`](crate::JointDef::collide)), on one robot (see
+/// [`RobotDef::self_collision`](crate::RobotDef::self_collision)), or filtered by their groups.
+/// Those on [`BodyHandle::WORLD`] are scenery: a joint to the world does not exempt from them.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct ColliderDef<'m, T: Real> {
+    body: BodyHandle,
+    collider: Collider<'m, T>,
+}
+
+impl<'m, T: Real> ColliderDef<'m, T> {
+    /// `shape`, at the origin of `body`'s frame.
+    pub const fn new(body: BodyHandle, shape: Shape<'m, T>) -> Self {
+        Self { body, collider: Collider { shape, ..Collider::BLANK } }
+    }
+
+    /// The shape's pose in the body frame.
+    pub const fn pose(mut self, pose: Pose<T>) -> Self {
+        self.collider.offset = Some(pose);
+        self
+    }
+
+    /// Its surface.
+    pub const fn material(mut self, material: Material<T>) -> Self {
+        self.collider.material = material;
+        self
+    }
+
+    /// The groups that it is in, and those that it meets, one bit each. Two colliders meet only if
+    /// each is in a group that the other meets. By default it is in group 1 and meets all.
+    pub const fn groups(mut self, member_of: u32, meets: u32) -> Self {
+        self.collider.groups = [member_of, meets];
+        self
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Collider<'m, T: Real> {
+    pub(crate) body: u32,
+    pub(super) shape: Shape<'m, T>,
+    pub(super) offset: Option<Pose<T>>,
+    pub(super) material: Material<T>,
+    pub(super) groups: [u32; 2],
+    /// The radius about its own origin that holds the shape; infinite for a plane.
+    pub(super) radius: T,
+    /// Its pose in the world, and how far any point of it may move, in this substep.
+    pub(super) placed: Pose<T>,
+    pub(super) travel: T,
+    /// The first record of the last pair in which it was the second collider.
+    pub(super) first_record: u32,
+}
+
+impl<T: Real> Collider<'_, T> {
+    pub(super) const BLANK: Self = Self {
+        body: 0,
+        shape: Shape::plane(),
+        offset: None,
+        material: Material::new(),
+        groups: [1, u32::MAX],
+        radius: T::ZERO,
+        placed: Pose::IDENTITY,
+        travel: T::ZERO,
+        first_record: NONE,
+    };
+
+    #[inline(always)]
+    pub(super) fn pose_on(&self, body: Pose<T>) -> Pose<T> {
+        self.offset.map_or(body, |offset| body * offset)
+    }
+}
+
+/// The material with which two bodies meet, in place of their colliders' combined.
+#[derive(Clone, Copy)]
+pub(super) struct Pair<T> {
+    /// The lower index first.
+    pub(super) bodies: [u32; 2],
+    pub(super) material: Material<T>,
+}
+
+impl<T: Real> Pair<T> {
+    pub(super) const BLANK: Self = Self { bodies: [0; 2], material: Material::new() };
+
+    #[inline(always)]
+    pub(super) fn key(a: u32, b: u32) -> [u32; 2] {
+        [a.min(b), a.max(b)]
+    }
+}
+
+/// A collider of a world, to read.
+#[derive(Clone, Copy, Debug)]
+pub struct ColliderRef<'w, 'm, T: Real> {
+    world: &'w World<'m, T>,
+    collider: &'w Collider<'m, T>,
+}
+
+impl<'m, T: Real> ColliderRef<'_, 'm, T> {
+    /// The body that it is fixed to.
+    pub fn body(&self) -> BodyHandle {
+        self.world.body_handle(self.collider.body)
+    }
+
+    /// Its shape, for distance and ray queries.
+    pub fn shape(&self) -> Shape<'m, T> {
+        self.collider.shape
+    }
+
+    /// The shape's pose in the world.
+    pub fn pose(&self) -> Pose<T> {
+        let body = self.world.bodies.at(self.collider.body);
+        self.collider.pose_on(body.map_or(Pose::IDENTITY, |body| body.pose()))
+    }
+
+    /// Its surface.
+    pub fn material(&self) -> Material<T> {
+        self.collider.material
+    }
+}
+
+/// A collider of a world, to change. Each setting lasts until it is changed.
+pub struct ColliderMut<'w, 'm, T: Real> {
+    world: &'w mut World<'m, T>,
+    index: u32,
+}
+
+impl<T: Real> ColliderMut<'_, '_, T> {
+    /// Sets its surface.
+    pub fn set_material(&mut self, material: Material<T>) -> Result<(), Error> {
+        self.world.admit(&material)?;
+        if let Some(collider) = self.world.contacts.colliders.at_mut(self.index) {
+            collider.material = material;
+        }
+        Ok(())
+    }
+
+    /// Sets its [groups](ColliderDef::groups). With none, it meets nothing.
+    pub fn set_groups(&mut self, member_of: u32, meets: u32) {
+        if let Some(collider) = self.world.contacts.colliders.at_mut(self.index) {
+            collider.groups = [member_of, meets];
+        }
+    }
+}
+
+impl<T: Real> fmt::Debug for ColliderMut<'_, '_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ColliderMut").finish_non_exhaustive()
+    }
+}
+
+impl<'m, T: Real> World<'m, T> {
+    /// Fixes a shape to a body. It adds no mass.
+    pub fn add_collider(
+        &mut self,
+        definition: &ColliderDef<'m, T>,
+    ) -> Result<ColliderHandle, Error> {
+        let mut collider = definition.collider;
+        let body = self.find_body(definition.body)?;
+        collider.shape.validate().map_err(Error::Shape)?;
+        let bounded = !matches!(collider.shape, Shape::Plane | Shape::Mesh(_));
+        require(
+            bounded || !body.moves(),
+            "shape",
+            "not be a plane or a mesh on a body that forces move",
+        )?;
+        collider.offset = collider.offset.as_ref().map(checked_pose).transpose()?;
+        collider.body = definition.body.0.index;
+        collider.radius = collider.shape.bounding_radius();
+
+        let colliders = &mut self.contacts.colliders;
+        let full = Error::Full { pool: Pool::Colliders, needed: colliders.count() + 1 };
+        let key = colliders.insert(&collider).ok_or(full)?;
+        self.admit(&collider.material)
+            .inspect_err(|_| self.contacts.colliders.remove(key.index))?;
+        self.contacts.hook = Some(Self::contact_stage);
+        Ok(ColliderHandle(key))
+    }
+
+    /// Removes a collider. Its contacts end with no event.
+    pub fn remove_collider(&mut self, handle: ColliderHandle) -> Result<(), Error> {
+        self.collider(handle)?;
+        self.contacts.colliders.remove(handle.0.index);
+        self.contacts.forget_removed();
+        Ok(())
+    }
+
+    /// Removes the colliders and pair materials of a body that is going.
+    pub(crate) fn strip_body(&mut self, body: u32) {
+        let contacts = &mut self.contacts;
+        for index in 0..contacts.colliders.extent() {
+            if contacts.colliders.live(index).is_some_and(|collider| collider.body == body) {
+                contacts.colliders.remove(index);
+            }
+        }
+        contacts.pairs.retain(|pair| !pair.bodies.contains(&body));
+        contacts.forget_removed();
+    }
+
+    /// Sets the material with which two bodies meet, in place of their colliders' combined, or
+    /// goes back to that. Each such pair needs a place in [`Capacity::pairs`](crate::Capacity::pairs).
+    pub fn set_pair_material(
+        &mut self,
+        a: BodyHandle,
+        b: BodyHandle,
+        material: impl Into<Option<Material<T>>>,
+    ) -> Result<(), Error> {
+        self.find_body(a)?;
+        self.find_body(b)?;
+        require(a != b, "b", "be another body than `a`")?;
+        let bodies = Pair::<T>::key(a.0.index, b.0.index);
+        let material = material.into();
+        material.iter().try_for_each(|material| self.admit(material))?;
+        let pairs = &mut self.contacts.pairs;
+        pairs.retain(|pair| pair.bodies != bodies);
+        let full = Error::Full { pool: Pool::Pairs, needed: pairs.len() + 1 };
+        material
+            .map_or(Ok(()), |material| pairs.push(Pair { bodies, material }).map(drop).ok_or(full))
+    }
+
+    /// Checks a material, and reserves the rows that it can need.
+    fn admit(&mut self, material: &Material<T>) -> Result<(), Error> {
+        material.check()?;
+        let rolled = self.contacts.rolls;
+        self.contacts.rolls |= material.resists_turning();
+        self.reserve(self.demand).inspect_err(|_| self.contacts.rolls = rolled)
+    }
+
+    /// A collider, to read.
+    pub fn collider(&self, handle: ColliderHandle) -> Result<ColliderRef<'_, 'm, T>, Error> {
+        let collider = self.contacts.colliders.get(handle.0).ok_or(Error::NoCollider(handle))?;
+        Ok(ColliderRef { world: self, collider })
+    }
+
+    /// A collider, to change.
+    pub fn collider_mut(
+        &mut self,
+        handle: ColliderHandle,
+    ) -> Result<ColliderMut<'_, 'm, T>, Error> {
+        self.collider(handle)?;
+        Ok(ColliderMut { world: self, index: handle.0.index })
+    }
+
+    /// Every collider.
+    pub fn colliders(&self) -> impl Iterator<Item = (ColliderHandle, ColliderRef<'_, 'm, T>)> {
+        let colliders = self.contacts.colliders.iter();
+        colliders
+            .map(|(key, collider)| (ColliderHandle(key), ColliderRef { world: self, collider }))
+    }
+}

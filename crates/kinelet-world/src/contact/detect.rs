@@ -1,0 +1,163 @@
+//! Finding the points at which colliders touch, or could within the substep.
+
+use kinelet_math::{Real, abs, min, norm};
+use kinelet_shape::{Bounds, Patch, overlapping_pairs};
+
+use super::collider::{Collider, Pair};
+use super::point::Point;
+use super::record::Record;
+use super::{Contacts, Material};
+use crate::body::Body;
+use crate::pool::{NONE, Stack};
+use crate::{BodyKind, World};
+
+/// Points this close, as a share of the smaller shape's radius, are kept even at rest, so that a
+/// push from a third body finds them ready.
+const SKIN: f64 = 0.01;
+/// An overlap or a slip below this share of that radius is left alone.
+const SLOP: f64 = 1e-5;
+
+impl<T: Real> Collider<'_, T> {
+    /// Places the collider for a substep, and returns all the space that it may reach.
+    #[inline(always)]
+    fn sweep(&mut self, body: &Body<T>, h: T) -> Bounds<T> {
+        self.placed = self.pose_on(body.pose());
+        let bounded = self.radius < T::INFINITY;
+        let skin = if bounded { self.radius * T::of(SKIN) } else { T::ZERO };
+        self.travel = T::ZERO;
+        if body.kind != BodyKind::Fixed {
+            let velocity = body.free.shifted(&(self.placed.position - body.now.position));
+            let turning = match self.shape {
+                kinelet_shape::Shape::Sphere { .. } => T::ZERO,
+                _ if bounded => norm(&velocity.angular) * self.radius,
+                _ => T::ZERO,
+            };
+            self.travel = (norm(&velocity.linear) + turning) * h;
+        }
+        self.shape.bounds(&self.placed).grown(self.travel + skin)
+    }
+}
+
+impl<T: Real> World<'_, T> {
+    /// Fills the pool of points.
+    #[inline(never)]
+    pub(super) fn find_contacts(&mut self, h: T) {
+        let Contacts { colliders, bounds, grid, points, records, pairs, .. } = &mut self.contacts;
+        let bounds = bounds.get_mut(..colliders.extent() as usize).unwrap_or_default();
+        if colliders.count() < bounds.len() {
+            bounds.fill(Bounds::empty());
+        }
+        for (key, collider) in colliders.iter_mut() {
+            let slot = bounds.get_mut(key.index as usize);
+            if let (Some(body), Some(slot)) = (self.bodies.at(collider.body), slot) {
+                *slot = collider.sweep(body, h);
+            }
+        }
+        points.set_len(0);
+        let mut dropped = 0;
+        // The grid has a slot for every collider, so this cannot fail.
+        let _ = overlapping_pairs(bounds, grid, &mut |i, j| {
+            let mut indices = [i as u32, j as u32];
+            let Some([mut a, mut b]) = colliders.pair(indices) else { return };
+            let Some([mut body_a, mut body_b]) = self.bodies.pair([a.body, b.body]) else { return };
+            if !body_b.moves() {
+                // Records are listed under the second collider, and a floor has too many.
+                (a, b, body_a, body_b, indices) = (b, a, body_b, body_a, [indices[1], indices[0]]);
+            }
+            let grouped = a.groups[0] & b.groups[1] != 0 && a.groups[1] & b.groups[0] != 0;
+            if !grouped
+                || !body_b.moves()
+                || a.body == b.body
+                || self.robots.exempts(body_a, body_b)
+                || crate::joint::exempts(&self.joints, [a.body, b.body], [body_a, body_b])
+            {
+                return;
+            }
+            let key = Pair::<T>::key(a.body, b.body);
+            let material = match pairs.iter().find(|pair| pair.bodies == key) {
+                Some(pair) => pair.material,
+                None => a.material.combine(&b.material),
+            };
+            let size = min(a.radius, b.radius);
+            let mut meeting = Meeting {
+                points,
+                records,
+                dropped: &mut dropped,
+                colliders: indices,
+                bodies: [a.body, b.body],
+                centers: [body_a, body_b],
+                material: &material,
+                size,
+                first_record: Record::find_pair(records, b.first_record, indices[0]),
+            };
+            let margin = a.travel + b.travel + size * T::of(SKIN);
+            let mut add = |patch: &Patch<'_, T>| meeting.add(patch);
+            kinelet_shape::contacts(&a.shape, &a.placed, &b.shape, &b.placed, margin, &mut add);
+        });
+        self.contacts.dropped = self.contacts.dropped.max(dropped);
+    }
+}
+
+/// Two colliders whose patches are being turned into points.
+struct Meeting<'a, 'm, T: Real> {
+    points: &'a mut Stack<'m, Point<T>>,
+    records: &'a [Record<T>],
+    dropped: &'a mut u32,
+    colliders: [u32; 2],
+    bodies: [u32; 2],
+    centers: [&'a Body<T>; 2],
+    material: &'a Material<T>,
+    size: T,
+    first_record: u32,
+}
+
+impl<T: Real> Meeting<'_, '_, T> {
+    #[inline(always)]
+    fn add(&mut self, patch: &Patch<'_, T>) {
+        let share = T::ONE / T::of_i32(patch.points().len() as i32);
+        let old = self.records.get(self.first_record as usize..).unwrap_or_default();
+        for found in patch.points() {
+            if self.points.len() == self.points.capacity() {
+                *self.dropped = self.dropped.saturating_add(1);
+                evict_shallower(self.points, found.separation);
+            }
+            let Some(point) = self.points.grow() else { continue };
+            let same_pair = |record: &&Record<T>| record.colliders == self.colliders;
+            let matched =
+                old.iter().take_while(same_pair).position(|it| it.feature == found.feature);
+            point.record = matched.map_or(NONE, |offset| self.first_record + offset as u32);
+            point.first_record = self.first_record;
+            (point.colliders, point.bodies) = (self.colliders, self.bodies);
+            (point.feature, point.normal) = (found.feature, patch.normal());
+            (point.position, point.separation) = (found.on_b, found.separation);
+            point.levers = [
+                found.on_a - self.centers[0].now.position,
+                found.on_b - self.centers[1].now.position,
+            ];
+            let height = patch.normal().component_mul(&found.on_b);
+            let rounding = (abs(height.x) + abs(height.y) + abs(height.z)) * T::EPSILON;
+            point.slop = rounding + rounding + self.size * T::of(SLOP);
+            point.skin = self.size * T::of(SKIN);
+            point.material = *self.material;
+            if let Some((stiffness, damping)) = &mut point.material.compliance {
+                (*stiffness, *damping) = (*stiffness * share, *damping * share);
+            }
+        }
+    }
+}
+
+/// Removes the shallowest point, keeping the order, if it is shallower than `separation`.
+#[cold]
+#[inline(never)]
+fn evict_shallower<T: Real>(points: &mut Stack<'_, Point<T>>, separation: T) {
+    let (mut shallowest, mut at) = (separation, None);
+    for (index, point) in points.iter().enumerate() {
+        if point.separation > shallowest {
+            (shallowest, at) = (point.separation, Some(index));
+        }
+    }
+    if at.is_some() {
+        let mut indices = 0..;
+        points.retain(|_| indices.next() != at);
+    }
+}

@@ -1,0 +1,84 @@
+//! A bounded queue of contacts beginning and ending.
+
+use kinelet_math::Real;
+use kinelet_state::{Arena, Time};
+
+use crate::handle::Key;
+use crate::{ColliderHandle, World};
+
+/// What happened between two colliders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum ContactEventKind {
+    /// They began to touch.
+    Begin,
+    /// They came apart.
+    End,
+}
+
+/// Two colliders beginning or ceasing to touch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct ContactEvent {
+    /// Which of the two.
+    pub kind: ContactEventKind,
+    /// The colliders, in the order that their contacts have them.
+    pub colliders: [ColliderHandle; 2],
+    /// The end of the substep in which it happened.
+    pub time: Time,
+}
+
+pub(crate) struct Events<'m> {
+    ring: &'m mut [ContactEvent],
+    first: usize,
+    len: usize,
+    /// `len` at the start of the step, to which a fault returns.
+    good_len: usize,
+    /// The events of this step that found no room.
+    pub(crate) dropped: u32,
+}
+
+impl<'m> Events<'m> {
+    pub(super) fn new(arena: &mut Arena<'m>, capacity: usize) -> Option<Self> {
+        let colliders = [ColliderHandle(Key { index: 0, generation: 0 }); 2];
+        let blank = ContactEvent { kind: ContactEventKind::End, colliders, time: Time::ZERO };
+        Some(Self { ring: arena.take(capacity, blank)?, first: 0, len: 0, good_len: 0, dropped: 0 })
+    }
+
+    pub(super) fn begin_step(&mut self) {
+        (self.good_len, self.dropped) = (self.len, 0);
+    }
+
+    pub(super) fn undo_step(&mut self) {
+        self.len = self.good_len;
+    }
+
+    pub(super) fn push(&mut self, event: ContactEvent) {
+        // A world with no queue has not asked for events, and so loses none.
+        let Some(at) = (self.first + self.len).checked_rem(self.ring.len()) else { return };
+        if self.len == self.ring.len() {
+            self.dropped = self.dropped.saturating_add(1);
+        } else if let Some(slot) = self.ring.get_mut(at) {
+            *slot = event;
+            self.len += 1;
+        }
+    }
+
+    fn pop(&mut self) -> Option<ContactEvent> {
+        self.len = self.len.checked_sub(1)?;
+        let event = self.ring.get(self.first).copied();
+        self.first = (self.first + 1).checked_rem(self.ring.len())?;
+        event
+    }
+}
+
+impl<T: Real> World<'_, T> {
+    /// Takes the oldest event from the queue that
+    /// [`Capacity::contact_events`](crate::Capacity::contact_events) sizes. While the queue is full,
+    /// new events are dropped and counted in the step's report.
+    pub fn next_contact_event(&mut self) -> Option<ContactEvent> {
+        self.contacts.events.pop()
+    }
+}

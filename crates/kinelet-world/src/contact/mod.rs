@@ -1,0 +1,73 @@
+//! Contact: finding where colliders meet, and keeping them apart with friction.
+
+mod collider;
+mod detect;
+mod events;
+mod material;
+mod point;
+mod record;
+mod stages;
+
+use kinelet_math::Real;
+use kinelet_shape::{Bounds, GridSlot};
+use kinelet_state::Arena;
+
+pub use collider::{ColliderDef, ColliderMut, ColliderRef};
+pub use events::{ContactEvent, ContactEventKind};
+pub use material::Material;
+pub use record::Contact;
+
+use crate::pool::{Slots, Stack};
+use crate::step::Hook;
+use crate::{Capacity, Pool};
+use collider::{Collider, Pair};
+use events::Events;
+use point::Point;
+use record::Record;
+
+pub(crate) struct Contacts<'m, T: Real> {
+    pub(crate) colliders: Slots<'m, Collider<'m, T>>,
+    pairs: Stack<'m, Pair<T>>,
+    bounds: &'m mut [Bounds<T>],
+    grid: &'m mut [GridSlot],
+    /// This substep's points. Those of one pair of colliders are together.
+    pub(crate) points: Stack<'m, Point<T>>,
+    /// What the last substep's points came to, in the same order.
+    pub(crate) records: Stack<'m, Record<T>>,
+    pub(crate) events: Events<'m>,
+    /// The most points that found no room in a substep of this step.
+    pub(crate) dropped: u32,
+    /// Whether any material has ever had rolling or spinning friction.
+    pub(crate) rolls: bool,
+    /// Set by the first collider, so that firmware without any links none of this code.
+    pub(crate) hook: Option<Hook<'m, T>>,
+}
+
+impl<'m, T: Real> Contacts<'m, T> {
+    pub(crate) const fn words(capacity: &Capacity) -> usize {
+        let (colliders, points) = (capacity.size(Pool::Colliders), capacity.size(Pool::Contacts));
+        Slots::<Collider<'_, T>>::words(colliders)
+            .saturating_add(Arena::words::<Pair<T>>(capacity.size(Pool::Pairs)))
+            .saturating_add(Arena::words::<Bounds<T>>(colliders))
+            .saturating_add(Arena::words::<GridSlot>(GridSlot::needed(colliders)))
+            .saturating_add(Arena::words::<Point<T>>(points))
+            .saturating_add(Arena::words::<Record<T>>(points))
+            .saturating_add(Arena::words::<ContactEvent>(capacity.size(Pool::ContactEvents)))
+    }
+
+    pub(crate) fn new(arena: &mut Arena<'m>, capacity: &Capacity) -> Option<Self> {
+        let (colliders, points) = (capacity.size(Pool::Colliders), capacity.size(Pool::Contacts));
+        Some(Self {
+            colliders: Slots::new(arena, colliders, Collider::BLANK)?,
+            pairs: Stack::new(arena, capacity.size(Pool::Pairs), Pair::BLANK)?,
+            bounds: arena.take(colliders, Bounds::empty())?,
+            grid: arena.take(GridSlot::needed(colliders), GridSlot::EMPTY)?,
+            points: Stack::new(arena, points, Point::BLANK)?,
+            records: Stack::new(arena, points, Record::BLANK)?,
+            events: Events::new(arena, capacity.size(Pool::ContactEvents))?,
+            dropped: 0,
+            rolls: false,
+            hook: None,
+        })
+    }
+}

@@ -1,0 +1,247 @@
+//! Reading a robot, and changing it between steps.
+
+use core::fmt;
+
+use kinelet_math::{Real, abs, rotation};
+use kinelet_robot::{Coordinate, CoordinateKind, FrameId, Inertia, Model};
+
+use super::{Freedom, Position};
+use crate::error::{finite, invalid, require};
+use crate::solve::Demand;
+use crate::{Error, Motor, RobotHandle, World};
+
+const AN_INDEX: &str = "be the index in `v` of one of the robot's revolute or prismatic joints";
+
+/// A robot of a world, to read. Its `q`, `v` and torques are ordered as its model's are.
+///
+/// Forces are those of the last substep: N·m on a revolute joint, N on a prismatic one.
+#[derive(Clone, Copy)]
+pub struct RobotRef<'w, 'm, T: Real> {
+    model: Model<'m, T>,
+    positions: &'w [Position<T>],
+    freedoms: &'w [Freedom<T>],
+}
+
+impl<'w, 'm, T: Real> RobotRef<'w, 'm, T> {
+    /// Its model.
+    pub fn model(&self) -> Model<'m, T> {
+        self.model
+    }
+
+    /// Each entry of `q`.
+    pub fn positions(&self) -> impl ExactSizeIterator<Item = T> + use<'w, T> {
+        self.positions.iter().map(|position| position.now[0])
+    }
+
+    /// Each entry of `v`.
+    pub fn velocities(&self) -> impl ExactSizeIterator<Item = T> + use<'w, T> {
+        self.freedoms.iter().map(|freedom| freedom.now.velocity)
+    }
+
+    /// For each entry of `v`, what drove it: the direct input plus the motor's force.
+    pub fn torques(&self) -> impl ExactSizeIterator<Item = T> + use<'w, T> {
+        self.freedoms.iter().map(|freedom| freedom.force + freedom.now.drive_forces[2])
+    }
+
+    /// Copies out `q` and `v`, which must have the model's lengths.
+    pub fn read_state(&self, q: &mut [T], v: &mut [T]) -> Result<(), Error> {
+        self.check_lengths(q, v)?;
+        q.iter_mut().zip(self.positions()).for_each(|(to, from)| *to = from);
+        v.iter_mut().zip(self.velocities()).for_each(|(to, from)| *to = from);
+        Ok(())
+    }
+
+    /// The position of the joint whose rate is `v[index]`, rad or m.
+    pub fn position(&self, index: usize) -> Result<T, Error> {
+        let position = self.positions.get(self.joint(index)?.0.position());
+        Ok(position.ok_or(invalid("index", AN_INDEX))?.now[0])
+    }
+
+    /// The rate of a joint, `v[index]`.
+    pub fn velocity(&self, index: usize) -> Result<T, Error> {
+        Ok(self.joint(index)?.1.now.velocity)
+    }
+
+    /// The force of a joint's limits: positive at the lower one.
+    pub fn limit_force(&self, index: usize) -> Result<T, Error> {
+        let [lower, upper, ..] = self.joint(index)?.1.now.drive_forces;
+        Ok(lower + upper)
+    }
+
+    /// The force of a joint's dry friction.
+    pub fn friction_force(&self, index: usize) -> Result<T, Error> {
+        Ok(self.joint(index)?.1.now.drive_forces[3])
+    }
+
+    /// Whether dry friction is holding a joint still.
+    pub fn is_stuck(&self, index: usize) -> Result<bool, Error> {
+        Ok(self.joint(index)?.1.now.held_at.is_some())
+    }
+
+    /// A joint's motor, if it has one.
+    pub fn motor(&self, index: usize) -> Result<Option<Motor<T>>, Error> {
+        Ok(self.joint(index)?.1.motor)
+    }
+
+    fn joint(&self, index: usize) -> Result<(&'m Coordinate<T>, &'w Freedom<T>), Error> {
+        let found = self.model.coordinates().get(index).zip(self.freedoms.get(index));
+        let drivable =
+            |(it, _): &(&Coordinate<T>, _)| !matches!(it.kind(), CoordinateKind::Floating(_));
+        found.filter(drivable).ok_or(invalid("index", AN_INDEX))
+    }
+
+    fn check_lengths(&self, q: &[T], v: &[T]) -> Result<(), Error> {
+        require(q.len() == self.positions.len(), "q", "be as long as the model's positions")?;
+        require(v.len() == self.freedoms.len(), "v", "be as long as the model's velocities")
+    }
+}
+
+impl<T: Real> fmt::Debug for RobotRef<'_, '_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let q = fmt::from_fn(|f| f.debug_list().entries(self.positions()).finish());
+        f.debug_struct("RobotRef").field("q", &q).finish_non_exhaustive()
+    }
+}
+
+/// A robot of a world, to change.
+///
+/// Each call takes a bounded time, lasts until it is changed, and changes nothing if it is refused.
+#[derive(Debug)]
+pub struct RobotMut<'w, 'm, T: Real> {
+    world: &'w mut World<'m, T>,
+    handle: RobotHandle,
+}
+
+impl<'m, T: Real> RobotMut<'_, 'm, T> {
+    fn parts(&mut self) -> (&mut [Position<T>], &mut [Freedom<T>]) {
+        let robots = &mut self.world.robots;
+        match robots.robots.get(self.handle.0.index as usize) {
+            Some(it) => (
+                it.positions.of_mut(&mut robots.positions),
+                it.freedoms.of_mut(&mut robots.freedoms),
+            ),
+            None => (&mut [], &mut []),
+        }
+    }
+
+    /// Sets `q` and `v`, as from measurements. The links' bodies follow at once.
+    pub fn set_state(&mut self, q: &[T], v: &[T]) -> Result<(), Error> {
+        let robot = self.world.robot(self.handle)?;
+        robot.check_lengths(q, v)?;
+        finite(q, "q")?;
+        finite(v, "v")?;
+        for first in
+            robot.model.coordinates().iter().filter(|it| it.kind() == CoordinateKind::Floating(0))
+        {
+            let turn = q.get(first.position() + 3..).and_then(|rest| rest.first_chunk());
+            let unit = turn.is_some_and(|&[x, y, z, w]| {
+                let turn = rotation::from_wxyz_unchecked(w, x, y, z);
+                abs(turn.coords.dot(&turn.coords) - T::ONE) < T::of(0.01)
+            });
+            require(
+                unit,
+                "q",
+                "hold a quaternion (x, y, z, w) of unit length for a floating joint",
+            )?;
+        }
+        let index = self.handle.0.index as usize;
+        let (positions, freedoms) = self.parts();
+        positions.iter_mut().zip(q).for_each(|(position, &q)| position.next = [q, T::ZERO]);
+        for (freedom, &velocity) in freedoms.iter_mut().zip(v) {
+            freedom.good = freedom.now;
+            (freedom.now.velocity, freedom.now.held_at) = (velocity, None);
+        }
+        let sound = self.world.refresh_robot(index, true).is_some();
+        let (positions, freedoms) = self.parts();
+        if sound {
+            positions.iter_mut().for_each(|position| position.now = position.next);
+            self.world.moved = true;
+            return Ok(());
+        }
+        positions.iter_mut().for_each(|position| position.next = position.now);
+        freedoms.iter_mut().for_each(|freedom| freedom.now = freedom.good);
+        self.world.refresh_robot(index, true);
+        Err(invalid("q and v", "be small enough for the robot's dynamics to be finite"))
+    }
+
+    /// Sets the direct input of every entry of `v`: N·m or N, and for a floating joint a wrench in
+    /// its own axes. The model's effort limits do not apply to it.
+    pub fn set_torques(&mut self, torques: &[T]) -> Result<(), Error> {
+        let freedoms = self.parts().1;
+        require(
+            torques.len() == freedoms.len(),
+            "torques",
+            "be as long as the model's velocities",
+        )?;
+        finite(torques, "torques")?;
+        freedoms.iter_mut().zip(torques).for_each(|(freedom, &torque)| freedom.force = torque);
+        Ok(())
+    }
+
+    /// Sets the direct input of the joint whose rate is `v[index]`.
+    pub fn set_torque(&mut self, index: usize, torque: T) -> Result<(), Error> {
+        self.world.robot(self.handle)?.joint(index)?;
+        finite(&[torque], "torque")?;
+        self.parts().1.get_mut(index).into_iter().for_each(|freedom| freedom.force = torque);
+        Ok(())
+    }
+
+    /// Sets the motor of the joint whose rate is `v[index]`, or removes it.
+    pub fn set_motor(
+        &mut self,
+        index: usize,
+        motor: impl Into<Option<Motor<T>>>,
+    ) -> Result<(), Error> {
+        let motor = motor.into();
+        motor.iter().try_for_each(Motor::check)?;
+        let had = self.world.robot(self.handle)?.motor(index)?.is_some();
+        let one = Demand { rows: 1, jacobians: 1 };
+        match (had, motor.is_some()) {
+            (false, true) => self.world.reserve(self.world.demand + one)?,
+            (true, false) => self.world.demand = self.world.demand - one,
+            _ => {}
+        }
+        self.parts().1.get_mut(index).into_iter().for_each(|freedom| freedom.motor = motor);
+        Ok(())
+    }
+
+    /// Fixes a payload to a frame, with its inertia in that frame, in place of any other; or takes
+    /// it off.
+    pub fn set_payload(&mut self, payload: Option<(FrameId, Inertia<T>)>) -> Result<(), Error> {
+        let index = self.handle.0.index as usize;
+        let swap = |world: &mut World<'m, T>, payload| {
+            let old = core::mem::replace(&mut world.robots.robots.get_mut(index)?.payload, payload);
+            Some((old, world.refresh_robot(index, true).is_some()))
+        };
+        if let Some((old, false)) = swap(self.world, payload) {
+            swap(self.world, old);
+            return Err(invalid("payload", "be finite, and on one of the robot's frames"));
+        }
+        Ok(())
+    }
+}
+
+impl<'m, T: Real> World<'m, T> {
+    /// A robot, to read.
+    pub fn robot(&self, handle: RobotHandle) -> Result<RobotRef<'_, 'm, T>, Error> {
+        let robots = &self.robots;
+        let robot = robots.robots.get(handle.0.index as usize).ok_or(Error::NoRobot(handle))?;
+        Ok(RobotRef {
+            model: robot.model.ok_or(Error::NoRobot(handle))?,
+            positions: robot.positions.of(&robots.positions),
+            freedoms: robot.freedoms.of(&robots.freedoms),
+        })
+    }
+
+    /// A robot, to change.
+    pub fn robot_mut(&mut self, handle: RobotHandle) -> Result<RobotMut<'_, 'm, T>, Error> {
+        self.robot(handle)?;
+        Ok(RobotMut { world: self, handle })
+    }
+
+    /// Every robot.
+    pub fn robots(&self) -> impl Iterator<Item = (RobotHandle, RobotRef<'_, 'm, T>)> {
+        let handles = (0..self.robots.robots.len()).map(RobotHandle::at);
+        handles.filter_map(|handle| Some((handle, self.robot(handle).ok()?)))
+    }
+}
