@@ -41,6 +41,9 @@ impl<'a, T: Real> Robot<'a, T> {
         let small = RobotError::Memory { needed: Self::words(&model) };
         let (mut arena, order) = (Arena::new(scratch), Self::dense_order(&model));
         let work = arena.take(model.bodies().len(), Work::BLANK).ok_or(small)?;
+        work.iter_mut()
+            .zip(model.bodies())
+            .for_each(|(work, body)| work.placement.set(&body.placement));
         let dense = arena.take(order.saturating_mul(order), T::ZERO).ok_or(small)?;
         Ok(Self { model, work, dense })
     }
@@ -59,9 +62,7 @@ impl<'a, T: Real> Robot<'a, T> {
         self.check("v", v)?;
         RobotError::check_finite(v)?;
         let mut tree = self.tree();
-        tree.place(q)?;
-        tree.locate();
-        tree.move_bodies(v);
+        tree.place_moving(q, v)?;
         Ok(Kinematics::new(tree, v))
     }
 

@@ -1,10 +1,11 @@
 //! The mass matrix by the composite rigid body algorithm.
 
-use kinelet_math::{Real, Twist, Wrench};
+use kinelet_math::{Real, Wrench};
 
 use super::{Tree, Work, family};
-use crate::configuration::add_at;
-use crate::{Body, Freedom, Loads, RobotError};
+use crate::configuration::{add_at, chunk_mut};
+use crate::spatial::Articulated;
+use crate::{Body, Freedom, Inertia, Loads, RobotError};
 
 impl<T: Real> Tree<'_, T> {
     /// After `place`.
@@ -56,7 +57,8 @@ impl<T: Real> Tree<'_, T> {
     #[inline(always)]
     pub(crate) fn start_composites(&mut self, loads: &Loads<'_, T>) -> Result<(), RobotError> {
         for (body, work) in self.model.bodies().iter().zip(self.work.iter_mut()) {
-            work.composite = body.inertia;
+            // Number by number: as a whole, it would be a call to `memmove`.
+            work.composite = Inertia::from_parameters(body.inertia.parameters());
         }
         if let Some((body, payload)) = self.payload(loads)?
             && let Some(work) = self.work.get_mut(body)
@@ -106,13 +108,13 @@ fn floating_rows<T: Real>(
     matrix: &mut [T],
 ) {
     let (Some(body), Some(own)) = (bodies.get(i), work.get(i)) else { return };
-    for k in 0..6 {
-        let (mut unit, row) = ([T::ZERO; 6], body.velocity + k);
-        unit[k] = T::ONE;
-        let force = own.composite.times(&Twist::from_array(unit));
-        for (column, &value) in force.to_array().iter().enumerate() {
-            add_at(matrix, row * n + body.velocity + column, value);
+    let block = Articulated::rigid(&own.composite).matrix();
+    for (row, &force) in body.velocities().zip(&block.data.0) {
+        if let Some(entries) = chunk_mut(matrix, row * n + body.velocity) {
+            *entries = force;
         }
-        couple(bodies, work, i, force, row, n, matrix);
+        if body.parent().is_some() {
+            couple(bodies, work, i, Wrench::from_array(force), row, n, matrix);
+        }
     }
 }

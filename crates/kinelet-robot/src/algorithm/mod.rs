@@ -12,14 +12,14 @@ mod newton_euler;
 use kinelet_math::{Real, Twist, Wrench};
 
 use crate::configuration::{add_at, chunk_mut};
-use crate::model::NONE;
+
 use crate::spatial::{Articulated, Location};
 use crate::{Body, Freedom, Inertia, Loads, Model, Placement, RobotError};
 
 /// One body's scratch.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Work<T: Real> {
-    /// Where it is in its parent now.
+    /// Where it is in its parent now. Only the part that its joint changes is ever rewritten.
     pub placement: Placement<T>,
     pub location: Location<T>,
     pub velocity: Twist<T>,
@@ -34,16 +34,18 @@ pub(crate) struct Work<T: Real> {
 }
 
 impl<T: Real> Work<T> {
+    /// Zero bits throughout, which are the cheapest to fill memory with. The `placement` must be
+    /// set to the body's before use.
     pub(crate) const BLANK: Self = Self {
-        placement: Placement::IDENTITY,
-        location: Location::WORLD,
+        placement: Placement::ZERO,
+        location: Location::ZERO,
         velocity: Twist::ZERO,
         acceleration: Twist::ZERO,
         force: Wrench::ZERO,
         momentum: Wrench::ZERO,
         composite: Inertia::ZERO,
         articulated: Articulated::ZERO,
-        child: NONE,
+        child: 0,
     };
 }
 

@@ -75,6 +75,22 @@ impl<T: Real> Tree<'_, T> {
         }
     }
 
+    /// `place`, `locate` and `move_bodies` in one pass.
+    pub(crate) fn place_moving(&mut self, q: &[T], v: &[T]) -> Result<(), RobotError> {
+        self.check_positions(q)?;
+        let world = (Location::WORLD, Twist::ZERO);
+        for (i, body) in self.model.bodies().iter().enumerate() {
+            let Some((own, parent)) = family(self.work, i, body) else { break };
+            place(body, q, &mut own.placement)?;
+            let (location, velocity) =
+                parent.map_or((&world.0, &world.1), |p| (&p.location, &p.velocity));
+            let placement = own.placement;
+            own.location = location.then(&placement);
+            own.velocity = add_joint_motion(body, placement.motion_down(velocity), v);
+        }
+        Ok(())
+    }
+
     /// After `locate_chain`, which gave `root`. `a` may be empty.
     pub(crate) fn frame_motion(
         &self,
@@ -108,11 +124,11 @@ fn place<T: Real>(body: &Body<T>, q: &[T], placement: &mut Placement<T>) -> Resu
     match body.freedom {
         Freedom::Revolute => {
             let (sin, cos) = sin_cos(travel);
-            *placement = Placement { spin: rest.spin.then(Turn { cos, sin }), ..*rest };
+            placement.spin = rest.spin.then(Turn { cos, sin });
         }
         Freedom::Prismatic => {
             let slide = rest.turn_up(Vector3::new(T::ZERO, T::ZERO, travel));
-            *placement = Placement { translation: rest.translation + slide, ..*rest };
+            placement.translation = rest.translation + slide;
         }
         Freedom::Floating => {
             float(rest, &read_pose(q, body.position).ok_or(RobotError::NotFinite)?, placement);

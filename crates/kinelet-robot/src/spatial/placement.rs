@@ -24,6 +24,12 @@ impl<T: Real> Placement<T> {
     /// Two frames that coincide.
     pub const IDENTITY: Self = Self::new([T::ZERO; 3], None, [T::ONE, T::ZERO], [T::ONE, T::ZERO]);
 
+    /// Not a placement, but zero bits.
+    pub(crate) const ZERO: Self = Self {
+        swings: false,
+        ..Self::new([T::ZERO; 3], Some([T::ZERO; 2]), [T::ZERO; 2], [T::ZERO; 2])
+    };
+
     /// From a translation (m, in the parent's axes) and each angle as `[cosine, sine]`.
     pub const fn new([x, y, z]: [T; 3], swing: Option<[T; 2]>, tilt: [T; 2], spin: [T; 2]) -> Self {
         Self {
@@ -88,6 +94,14 @@ impl<T: Real> Placement<T> {
         }
     }
 
+    /// Copies `other` number by number: as a whole, it would be a call to `memmove`.
+    #[inline(always)]
+    pub(crate) fn set(&mut self, other: &Self) {
+        let [[x, y, z]] = other.translation.data.0;
+        (self.translation, self.swings) = (Vector3::new(x, y, z), other.swings);
+        (self.swing, self.tilt, self.spin) = (other.swing, other.tilt, other.spin);
+    }
+
     /// From the body's axes to the parent's.
     #[inline(always)]
     pub(crate) fn turn_up<U: Turned<T>>(&self, value: U) -> U {
@@ -134,6 +148,12 @@ impl<T: Real> Location<T> {
     pub(crate) const WORLD: Self = {
         let (o, l) = (T::ZERO, T::ONE);
         Self { axes: Matrix3::new(l, o, o, o, l, o, o, o, l), origin: Vector3::new(o, o, o) }
+    };
+
+    /// Not a location, but zero bits.
+    pub(crate) const ZERO: Self = {
+        let o = T::ZERO;
+        Self { axes: Matrix3::new(o, o, o, o, o, o, o, o, o), ..Self::WORLD }
     };
 
     /// The location of a child.
