@@ -1,0 +1,116 @@
+//! Steps that fail: what they name, what they keep, and how a run goes on.
+
+use kinelet_state::NumericState;
+
+use super::rig::*;
+
+/// A swinging arm and a free body, cut into substeps.
+fn scene() -> (Rig, BodyHandle) {
+    let mut rig = Rig::new();
+    rig.set_settings(Settings::new().substeps(3)).unwrap();
+    let joints = rig.arm(&[O, v(0.2, 0.0, 0.0), v(0.4, 0.1, 0.0)], 1.0, V::y()).1;
+    rig.j_mut(joints[1]).set_friction(0.05).unwrap();
+    let free = rig.add(rod(O, v(0.1, 0.0, 0.0), 1e-3));
+    rig.run(50);
+    (rig, free)
+}
+
+/// Checks that a step of `rig` has just failed cleanly, and that the run then goes on as if it
+/// had never been tried.
+fn assert_held_then_resumes(mut rig: Rig, fault: Fault) {
+    let mut untouched = scene().0;
+    for _ in 0..2 {
+        assert_eq!((rig.time(), rig.hash()), (untouched.time(), untouched.hash()));
+        assert_eq!(rig.fault(), Some(fault));
+        assert_eq!(rig.step(STEP), Err(fault));
+    }
+    let (link, _) = rig.bodies().next().unwrap();
+    rig.b_mut(link).apply_force([0.0, 0.0, 100.0]).unwrap();
+    rig.clear_fault();
+    rig.run(50);
+    untouched.run(50);
+    for (handle, body) in untouched.bodies() {
+        assert_at(rig.b(handle).center_of_mass(), body.center_of_mass(), 1e-6);
+    }
+}
+
+#[test]
+fn overflow_names_the_body_and_keeps_the_last_good_state() {
+    let (mut rig, free) = scene();
+    rig.b_mut(free).apply_force([T::MAX, 0.0, 0.0]).unwrap();
+    let fault = rig.step(STEP).unwrap_err();
+    assert!(matches!(fault, Fault::NotFinite { body, .. } if body == free));
+    assert!(fault.to_string().starts_with("body 3: "));
+    assert_held_then_resumes(rig, fault);
+}
+
+#[test]
+fn spin_too_fast_for_the_step_is_a_fault() {
+    let (mut rig, free) = scene();
+    rig.b_mut(free).apply_torque([0.0, 4.0, 0.0]).unwrap();
+    let fault = rig.step(STEP).unwrap_err();
+    assert!(matches!(fault, Fault::Spin { body, .. } if body == free));
+    assert_held_then_resumes(rig, fault);
+}
+
+/// Pushes with NaN once the clock has passed `after`.
+struct Spoiler {
+    body: BodyHandle,
+    after: Time,
+}
+
+impl NumericState<T> for Spoiler {}
+
+impl Component<T> for Spoiler {
+    fn apply_forces(&mut self, forces: &mut Forces<'_, '_, T>) {
+        let push = if forces.start() > self.after { T::NAN } else { 1.0 };
+        forces.apply_force(self.body, [push; 3]);
+    }
+}
+
+#[test]
+fn fault_in_a_later_substep_undoes_the_earlier_ones() {
+    let (mut rig, body) = scene();
+    let mut spoiler = Spoiler { body, after: rig.time() + Time::from_micros(500) };
+    let fault = rig.step_with(STEP, &mut spoiler).unwrap_err();
+    assert!(matches!(fault, Fault::Component(Error::Invalid { parameter: "force", .. })));
+    assert_held_then_resumes(rig, fault);
+}
+
+#[test]
+fn joints_pulled_apart_fault_before_the_gap_passes_its_limit() {
+    let mut rig = Rig::weightless();
+    let hand = rig.add(BodyDef::kinematic().velocity([0.1, 0.0, 0.0]));
+    let link = rig.add(lump(1.0, 1e-3));
+    let joints = [GROUND, hand].map(|end| rig.join(JointDef::ball(end, link, O)));
+    let fault = (0..1000).find_map(|_| rig.step(STEP).err()).unwrap();
+    let Fault::Gap { joint, gap, limit, .. } = fault else { panic!("{fault}") };
+    assert!(joints.contains(&joint) && gap > limit);
+    assert!(rig.widest_gap() <= limit as T);
+    assert_near(rig.b(hand).pose().position.x, 0.1 * rig.time().seconds::<T>(), 1e-7);
+
+    rig.j_mut(joints[1]).set_enabled(false);
+    rig.clear_fault();
+    rig.run(10);
+    assert!(rig.j(joints[0]).gap() < 1e-6);
+}
+
+#[test]
+fn substeps_cure_a_chain_that_whips_a_heavy_end() {
+    let run = |substeps| {
+        let mut rig = Rig::new();
+        rig.set_settings(Settings::new().substeps(substeps)).unwrap();
+        let mut parent = GROUND;
+        for k in 0..10 {
+            let from = V::x() * 0.1 * k as T;
+            let link = rig.add(rod(from, from + V::x() * 0.1, if k == 9 { 100.0 } else { 0.1 }));
+            rig.join(JointDef::ball(parent, link, from));
+            parent = link;
+        }
+        (0..400)
+            .try_for_each(|_| rig.step(Time::from_millis(2)).map(drop))
+            .map(|()| rig.widest_gap())
+    };
+    assert!(run(1).unwrap_err().to_string().contains("more substeps"));
+    assert!(run(4).unwrap() < 5e-5);
+}

@@ -1,0 +1,126 @@
+//! Closed loops, redundant rows and singular poses.
+
+use super::rig::*;
+
+/// Rods through `points` of the x-z plane, turned by `frame` and hinged to the ground at both ends.
+fn linkage(points: &[[T; 2]], frame: Rotation) -> (Rig, Vec<BodyHandle>, Vec<JointHandle>) {
+    let mut rig = Rig::under(frame * V::z() * -G);
+    let points: Vec<V> = points.iter().map(|&[x, z]| frame * v(x, 0.0, z)).collect();
+    let (links, mut joints) = rig.arm(&points, 0.25, frame * V::y());
+    let (last, end) = (links[links.len() - 1], points[points.len() - 1]);
+    joints.push(rig.join(JointDef::hinge(GROUND, last, end, frame * V::y())));
+    (rig, links, joints)
+}
+
+const FOUR_BAR: [[T; 2]; 4] = [[0.0, 0.0], [0.1, 0.0], [0.3, 0.25], [0.4, 0.0]];
+
+#[test]
+fn four_bar_moves_and_is_loaded_alike_in_any_plane() {
+    let (mut upright, _, joints) = linkage(&FOUR_BAR, frames()[0]);
+    let frame = frames()[2];
+    let mut tilted = linkage(&FOUR_BAR, frame).0;
+    let mobility = tilted.mobility(&mut vec![0.0; tilted.mobility_scratch_len()]).unwrap();
+    assert_eq!((mobility.degrees_of_freedom, mobility.rows, mobility.redundant_rows), (1, 20, 3));
+    let energy = tilted.energy();
+    for _ in 0..1500 {
+        upright.run(1);
+        tilted.run(1);
+        assert!(tilted.widest_gap() < 1e-6);
+        assert_near(tilted.energy(), energy, 0.01);
+        for &joint in &joints {
+            let (expected, got) = (upright.j(joint), tilted.j(joint));
+            assert_near(got.position(), expected.position(), tolerance(5e-3, 1e-6));
+            let force = frame * expected.reaction().force;
+            // Statics fixes the force in the plane. The rest is a stress, which must stay small.
+            let (off, load) = (got.reaction().force - force, 5.0 + force.norm());
+            assert_at(off.cross(&(frame * V::y())), O, load * tolerance(0.1, 1e-4));
+            assert_at(off, O, load * 0.1);
+            assert_at(got.reaction().torque, O, load * 0.01);
+        }
+    }
+}
+
+#[test]
+fn parallelogram_swings_as_a_pendulum() {
+    for frame in frames() {
+        let points = [[0.0, 0.0], [0.12, -0.16], [0.42, -0.16], [0.3, 0.0]];
+        let (mut rig, _, joints) = linkage(&points, frame);
+        // Two cranks, and a coupler that does not turn, as one body on the same hinge.
+        let inertia = 2.0 * 0.25 * (0.04 / 3.0 + 0.0016 / 12.0) + 0.25 * 0.04;
+        let center = frame * v(0.06, 0.0, -0.08);
+        let bob = rig.add(lump(1.0, inertia - 0.01).position(center));
+        let pendulum = rig.join(JointDef::hinge(GROUND, bob, O, frame * V::y()));
+        for _ in 0..20 {
+            rig.run(50);
+            assert_near(rig.j(joints[0]).position(), rig.j(pendulum).position(), 1e-3);
+        }
+    }
+}
+
+#[test]
+fn door_shares_its_weight_between_two_hinges_for_good() {
+    for frame in frames() {
+        let mut rig = Rig::under(frame * V::z() * -G);
+        let (center, up) = (frame * V::x() * 0.4, frame * V::z());
+        let door = rig.add(lump(20.0, 4.0).position(center));
+        let pivots = [up * 0.8, up * -0.8];
+        let hinges = pivots.map(|at| rig.join(JointDef::hinge(GROUND, door, at, up)));
+        rig.run(5000);
+        let (mut force, mut torque) = (O, O);
+        for (hinge, at) in hinges.into_iter().zip(pivots) {
+            let reaction = rig.j(hinge).reaction();
+            // Statics leaves the shares open.
+            assert_near(reaction.force.dot(&up) / G, 10.0, 2.0);
+            assert!(reaction.force.norm() < 20.0 * G && reaction.torque.norm() < 8.0 * G);
+            force += reaction.force;
+            torque += reaction.torque + (at - center).cross(&reaction.force);
+        }
+        assert_at(force, up * 20.0 * G, tolerance(4.0, 1e-3));
+        assert_at(torque, O, tolerance(4.0, 1e-3));
+    }
+}
+
+#[test]
+fn five_bar_is_driven_through_full_extension_and_back() {
+    // Each leg is 0.1 + 0.15 m, and the tip starts 0.2 m out from between the motors.
+    let (reach, stretched) = (T::hypot(0.05, 0.2), T::acos(0.05 / 0.25));
+    let start = T::atan2(0.2, 0.05) + T::acos((0.01 + reach * reach - 0.0225) / (0.2 * reach));
+    let (x, z) = (0.1 * start.cos() - 0.05, 0.1 * start.sin());
+    for (frame, micros) in frames().into_iter().zip([1000, 500, 1000]) {
+        let points = [[-0.05, 0.0], [x, z], [0.0, 0.2], [-x, z], [0.05, 0.0]];
+        let (mut rig, links, joints) = linkage(&points, frame);
+        let tip = |rig: &Rig| frame.inverse() * rig.b(links[1]).point_position([0.075, 0.0, 0.0]);
+        let mut furthest: T = 0.0;
+        for speed in [1.0, -1.0].map(|sign| sign * (start - stretched + 0.4) / 0.5) {
+            rig.j_mut(joints[0]).set_motor(Motor::velocity(speed, 50.0)).unwrap();
+            rig.j_mut(joints[4]).set_motor(Motor::velocity(-speed, 50.0)).unwrap();
+            for _ in 0..500_000 / micros {
+                rig.run_at(Time::from_micros(micros), 1);
+                assert!(rig.widest_gap() < 1e-6, "{:e} at {}", rig.widest_gap(), rig.time());
+                furthest = furthest.max(tip(&rig).z);
+            }
+        }
+        assert_near(furthest, T::sqrt(0.06), 1e-5);
+        assert_at(tip(&rig), v(0.0, 0.0, 0.2), 1e-4);
+    }
+}
+
+#[test]
+fn slider_crank_follows_its_geometry() {
+    for frame in frames() {
+        let mut rig = Rig::new();
+        let points = [0.0, 0.05, 0.25].map(|x| frame * V::x() * x);
+        let (links, joints) = rig.arm(&points, 0.2, frame * V::y());
+        let piston = rig.add(lump(0.5, 2e-4).position(points[2]));
+        rig.join(JointDef::hinge(links[1], piston, points[2], frame * V::y()));
+        let bore = rig.join(JointDef::slider(GROUND, piston, points[2], frame * V::x()));
+        rig.j_mut(joints[0]).set_motor(Motor::velocity(30.0, 20.0)).unwrap();
+        for _ in 0..500 {
+            rig.run(1);
+            let (sin, cos) = rig.j(joints[0]).position().sin_cos();
+            let stroke = 0.05 * cos + T::sqrt(0.04 - 0.0025 * sin * sin) - 0.25;
+            assert_near(rig.j(bore).position(), stroke, 2e-6);
+        }
+        assert_near(rig.j(joints[0]).velocity(), 30.0, 0.05);
+    }
+}

@@ -1,0 +1,37 @@
+//! The world against closed forms, identities and reference trajectories.
+//!
+//! Each topic is compiled twice, with `T` as `f32` and as `f64`, so that a test is written once
+//! with plain literals. A new topic goes in both lists, and starts with `use super::rig::*`.
+#![allow(clippy::disallowed_methods, reason = "expected values come from other code")]
+#![allow(clippy::duplicate_mod, reason = "each topic is compiled in both precisions")]
+
+#[path = "."]
+mod single {
+    type T = f32;
+    mod bodies;
+    mod drives;
+    mod editing;
+    mod faults;
+    mod gears;
+    mod joints;
+    mod loops;
+    mod memory;
+    mod rig;
+    mod springs;
+}
+
+#[path = "."]
+mod double {
+    type T = f64;
+    mod bodies;
+    mod convergence;
+    mod drives;
+    mod editing;
+    mod faults;
+    mod gears;
+    mod joints;
+    mod loops;
+    mod memory;
+    mod rig;
+    mod springs;
+}
