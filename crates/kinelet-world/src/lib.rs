@@ -26,6 +26,7 @@
 //! | build a mechanism | [`BodyDef`], [`JointDef`], [`SpringDef`] |
 //! | make bodies touch | [`ColliderDef`], [`Material`], [`Contact`] |
 //! | add a robot | [`RobotDef`], [`World::add_link`] |
+//! | drive a haptic device | [`Coupler`] |
 //! | read results, and feed measurements in | [`BodyRef`], [`BodyMut`], [`JointRef`], [`JointMut`] |
 //! | add forces and constraints of your own | [`Component`] |
 //! | trade time for accuracy | [`Settings`] |
@@ -44,6 +45,7 @@ mod energy;
 mod error;
 mod fault;
 mod handle;
+mod haptics;
 mod hash;
 mod joint;
 mod mobility;
@@ -65,6 +67,7 @@ pub use contact::{ContactEvent, ContactEventKind};
 pub use error::Error;
 pub use fault::Fault;
 pub use handle::{BodyHandle, ColliderHandle, JointHandle, RobotHandle, SpringHandle};
+pub use haptics::{Coupler, CouplerDef, HapticDevice};
 pub use joint::{Coordinate, JointDef, JointKind, JointMut, JointRef, Motor};
 pub use mobility::Mobility;
 pub use robot::{RobotDef, RobotMut, RobotRef};

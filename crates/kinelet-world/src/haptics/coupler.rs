@@ -1,0 +1,380 @@
+//! The spring and damper between a hand and a tool.
+
+use core::array::from_fn;
+
+use kinelet_math::{Matrix3, Matrix6, Pose, Real, Twist, UnitQuaternion, Vector3, Wrench};
+use kinelet_math::{add_compensated, min, mul, rotation, sqrt, transpose_mul};
+use kinelet_state::Time;
+
+use super::CouplerDef;
+use crate::body::{checked_pose, zero};
+use crate::error::finite;
+use crate::{BodyHandle, Component, Error, Forces, Solution, World};
+
+/// A 6D spring and damper from a haptic device's handle to a tool body, which gives the wrench to
+/// send to the device.
+///
+/// It is implicit, so no gain makes the tool unstable, and the tool needs a place in
+/// [`Capacity::implicit_bodies`](crate::Capacity::implicit_bodies). It does nothing until it is
+/// given the device's pose. It engages gently then, and again after a fault or a step that it was
+/// not lent to; so to move or rescale the workspace, make a new one.
+///
+/// ```
+/// use kinelet_shape::MassProperties;
+/// use kinelet_state::{Time, Word};
+/// use kinelet_world::{BodyDef, Capacity, Coupler, CouplerDef, HapticDevice, World};
+///
+/// const CAPACITY: Capacity = Capacity::new().bodies(1).implicit_bodies(1);
+/// let mut memory = [Word::UNINIT; CAPACITY.words::<f32>()];
+/// let mut world = World::<f32>::new(&mut memory, CAPACITY)?;
+/// let tool = world.add_body(&BodyDef::dynamic(MassProperties::UNIT))?;
+///
+/// let device = HapticDevice::new(0.2, 5.0, 2000.0);
+/// let def = CouplerDef::new(tool).device(device).position_only().max_force(20.0);
+/// let mut coupler = Coupler::new(&world, &def)?;
+/// for _ in 0..3000 {
+///     coupler.set_device_position([0.0, 0.0, 0.05], [0.0; 3])?;
+///     world.step_with(Time::from_millis(1), &mut coupler)?;
+/// }
+/// // The hand feels the tool's weight.
+/// assert!((coupler.wrench(&world).force.z + 9.81).abs() < 0.01);
+/// # Ok::<(), Box<dyn core::error::Error>>(())
+/// ```
+#[doc(alias = "VirtualToolCoupler")]
+#[derive(Clone, Copy, Debug)]
+pub struct Coupler<T: Real> {
+    def: CouplerDef<T>,
+    /// The linear and the angular stiffness and damping.
+    gains: [(T, T); 2],
+    /// The gains on each axis: zero where it is left out.
+    stiffness: [T; 6],
+    damping: [T; 6],
+    /// The device's axes in the world, if the gains differ between them and they are turned.
+    frame: Option<Matrix3<T>>,
+    /// The one rotation that is left out, if the other two are not. In world axes.
+    free_turn: Option<Vector3<T>>,
+    /// The force and the torque cap, in the world.
+    caps: Option<(T, T)>,
+    /// One over the time to engage, 1/s.
+    engage_rate: T,
+    pub(super) state: State<T>,
+    /// The substep under way ends with the wrench `spring + rate × relative velocity`, in the axes
+    /// of `frame`.
+    spring: [T; 6],
+    rate: [T; 6],
+    lever: Option<Vector3<T>>,
+}
+
+/// What stepping and the device change. All in the world.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct State<T: Real> {
+    pub(super) hand: Pose<T>,
+    /// The part of the hand's position that is too small to show in `hand`.
+    pub(super) remainder: Vector3<T>,
+    pub(super) velocity: Twist<T>,
+    /// From the hand to where the tool was on engaging: a shift and a rotation vector.
+    pub(super) slack: Twist<T>,
+    /// How far engaging has come, 0 to 1.
+    pub(super) progress: T,
+    /// On the tool, in the axes of `frame`, at the end of the last substep.
+    pub(super) wrench: Wrench<T>,
+    /// The end of the last substep, if it succeeded.
+    pub(super) until: Option<Time>,
+    pub(super) has_hand: bool,
+    pub(super) engaged: bool,
+}
+
+impl<T: Real> Coupler<T> {
+    /// The coupler that `def` describes, with default gains from the tool as it is in `world`.
+    pub fn new(world: &World<'_, T>, def: &CouplerDef<T>) -> Result<Self, Error> {
+        let (def, gains) = def.resolve(world)?;
+        let gain = |i: usize| if def.axes[i] { gains[i / 3] } else { (T::ZERO, T::ZERO) };
+        let [x, y, z, u, v, w] = def.axes;
+        let uniform = x == y && y == z && u == v && v == w;
+        let turned = def.offset.rotation.coords != rotation::identity::<T>().coords;
+        let free_turn = match (u, v, w) {
+            (false, true, true) => Some(Vector3::new(T::ONE, T::ZERO, T::ZERO)),
+            (true, false, true) => Some(Vector3::new(T::ZERO, T::ONE, T::ZERO)),
+            (true, true, false) => Some(Vector3::new(T::ZERO, T::ZERO, T::ONE)),
+            _ => None,
+        };
+        let caps = (def.max_force / def.force_scale, def.max_torque * def.scale / def.force_scale);
+        Ok(Self {
+            def,
+            gains,
+            stiffness: from_fn(|i| gain(i).0),
+            damping: from_fn(|i| gain(i).1),
+            frame: (turned && !uniform).then(|| rotation::to_matrix(&def.offset.rotation)),
+            free_turn: free_turn.map(|axis| def.offset.rotation * axis),
+            caps: (min(caps.0, caps.1) < T::INFINITY).then_some(caps),
+            engage_rate: T::ONE / def.engage_time.seconds::<T>(),
+            state: State {
+                hand: def.offset,
+                remainder: zero(),
+                velocity: Twist::ZERO,
+                slack: Twist::ZERO,
+                progress: T::ZERO,
+                wrench: Wrench::ZERO,
+                until: None,
+                has_hand: false,
+                engaged: true,
+            },
+            spring: [T::ZERO; 6],
+            rate: [T::ZERO; 6],
+            lever: None,
+        })
+    }
+
+    /// Gives the handle's pose and velocity in the device's base frame, at the start of the next
+    /// step. Lasts until it is changed: the hand moves on at this velocity.
+    pub fn set_device(&mut self, pose: Pose<T>, velocity: Twist<T>) -> Result<(), Error> {
+        let (offset, scale) = (self.def.offset, self.def.scale);
+        let pose = checked_pose(&pose)?;
+        let hand = offset * Pose::new(pose.position * scale, pose.rotation);
+        let linear = offset.rotation * (velocity.linear * scale);
+        let velocity = Twist::new(linear, offset.rotation * velocity.angular);
+        finite(&hand.position, "pose")?;
+        finite(&velocity.to_array(), "velocity")?;
+        let state = &mut self.state;
+        (state.hand, state.remainder, state.velocity) = (hand, zero(), velocity);
+        state.has_hand = true;
+        Ok(())
+    }
+
+    /// [`set_device`](Self::set_device) for a handle that does not turn: m and m/s.
+    pub fn set_device_position(
+        &mut self,
+        position: impl Into<Vector3<T>>,
+        velocity: impl Into<Vector3<T>>,
+    ) -> Result<(), Error> {
+        self.set_device(Pose::at(position), Twist::new(velocity, zero()))
+    }
+
+    /// Lets go of the tool at once, or takes hold of it again gently, until it is changed.
+    pub fn set_engaged(&mut self, engaged: bool) {
+        self.state.engaged = engaged;
+        if !engaged {
+            self.state.until = None;
+        }
+    }
+
+    /// The wrench to send to the device, about the handle, in the device's base axes, and within
+    /// the caps.
+    ///
+    /// Zero while `world` has a fault, and whenever the coupler took no part in its last step.
+    pub fn wrench(&self, world: &World<'_, T>) -> Wrench<T> {
+        if world.fault.is_some() || self.state.until != Some(world.time) {
+            return Wrench::ZERO;
+        }
+        let Wrench { mut force, mut torque } = self.state.wrench;
+        if self.frame.is_none() {
+            let back = self.def.offset.rotation.inverse();
+            (force, torque) = (back * force, back * torque);
+        }
+        let fade = -self.engagement();
+        force *= fade * self.def.force_scale;
+        torque *= fade * self.def.torque_scale();
+        force *= share_within(&force, self.def.max_force);
+        torque *= share_within(&torque, self.def.max_torque);
+        Wrench { force, torque }
+    }
+
+    /// How far the wrench has faded in: 0 when it has let go, 1 once it is fully engaged.
+    pub fn engagement(&self) -> T {
+        if self.state.until.is_some() { smooth(self.state.progress) } else { T::ZERO }
+    }
+
+    /// Where the hand is in the world.
+    pub fn hand(&self) -> Pose<T> {
+        self.state.hand
+    }
+
+    /// The body that it holds.
+    pub fn tool(&self) -> BodyHandle {
+        self.def.tool
+    }
+
+    /// The stiffness in use, N/m.
+    pub fn stiffness(&self) -> T {
+        self.gains[0].0
+    }
+
+    /// The damping in use, N·s/m.
+    pub fn damping(&self) -> T {
+        self.gains[0].1
+    }
+
+    /// The angular stiffness in use, N·m/rad.
+    pub fn angular_stiffness(&self) -> T {
+        self.gains[1].0
+    }
+
+    /// The angular damping in use, N·m·s/rad.
+    pub fn angular_damping(&self) -> T {
+        self.gains[1].1
+    }
+
+    /// Where the tool belongs while engaging, which starts afresh unless it is `continuing`.
+    #[cold]
+    #[inline(never)]
+    fn ease(&mut self, shift: &mut Vector3<T>, turn: &mut UnitQuaternion<T>, continuing: bool) {
+        let state = &mut self.state;
+        if !continuing {
+            state.slack = Twist::new(-*shift, -rotation::to_vector(turn));
+            state.progress = if self.engage_rate < T::INFINITY { T::ZERO } else { T::ONE };
+        }
+        let left = T::ONE - smooth(state.progress);
+        *shift += state.slack.linear * left;
+        *turn = rotation::from_vector(&(state.slack.angular * left)) * *turn;
+    }
+
+    /// The components of a world 6-vector along the axes on which the gains are diagonal.
+    #[inline(always)]
+    fn along_axes(&self, twist: Twist<T>) -> [T; 6] {
+        #[inline(never)]
+        fn turned<T: Real>(frame: &Matrix3<T>, twist: Twist<T>) -> Twist<T> {
+            Twist::new(transpose_mul(frame, &twist.linear), transpose_mul(frame, &twist.angular))
+        }
+        self.frame.as_ref().map_or(twist, |frame| turned(frame, twist)).to_array()
+    }
+
+    /// Adds a load that is off the centre of mass, or diagonal only in turned axes.
+    #[inline(never)]
+    fn add_general(
+        &self,
+        forces: &mut Forces<'_, '_, T>,
+        mut wrench: Wrench<T>,
+        gains: [[T; 6]; 2],
+    ) {
+        let frame = self.frame.unwrap_or(crate::body::identity());
+        wrench = Wrench::new(mul(&frame, &wrench.force), mul(&frame, &wrench.torque));
+        let [stiffness, damping] = gains.map(|gain| {
+            let mut matrix = [[T::ZERO; 6]; 6];
+            for (k, axis) in frame.data.0.iter().enumerate() {
+                for i in 0..3 {
+                    for j in 0..3 {
+                        matrix[i][j] += axis[i] * axis[j] * gain[k];
+                        matrix[i + 3][j + 3] += axis[i] * axis[j] * gain[k + 3];
+                    }
+                }
+            }
+            Matrix6::from(matrix)
+        });
+        if let Some(load) = forces.implicit_load(self.def.tool) {
+            load.add(&wrench, &stiffness, &damping, &self.state.velocity, self.lever.as_ref());
+        }
+    }
+}
+
+impl<T: Real> Component<T> for Coupler<T> {
+    #[inline]
+    fn apply_forces(&mut self, forces: &mut Forces<'_, '_, T>) {
+        let continuing = self.state.until.take() == Some(forces.start());
+        if !(self.state.has_hand && self.state.engaged) {
+            return;
+        }
+        let Ok(tool) = forces.world.find_body(self.def.tool) else {
+            forces.world.accept::<()>(Err(Error::NoBody(self.def.tool)));
+            return;
+        };
+        let (hand, now) = (&self.state.hand, &tool.now);
+        let mut shift = (hand.position - now.position) + (self.state.remainder - now.remainder);
+        let mut turn = hand.rotation * now.rotation.inverse();
+        let mut velocity = now.velocity;
+        if let Some(point) = &self.def.point {
+            let lever = tool.lever(point);
+            (shift, velocity, self.lever) = (shift - lever, velocity.shifted(&lever), Some(lever));
+        }
+        if !continuing || self.state.progress < T::ONE {
+            let mut eased = (shift, turn);
+            self.ease(&mut eased.0, &mut eased.1, continuing);
+            (shift, turn) = eased;
+        }
+        if let Some(axis) = &self.free_turn {
+            turn = swing(turn, axis);
+        }
+        let stretch = self.along_axes(Twist::new(shift, turn_vector(&turn)));
+        let relative = self.along_axes(self.state.velocity - velocity);
+
+        let h = forces.seconds();
+        let (mut k, mut d) = (self.stiffness, self.damping);
+        if let Some((max_force, max_torque)) = self.caps {
+            // Past a cap both gains shrink, so that the wrench keeps its direction.
+            let pull = |i: usize| k[i] * (stretch[i] + h * relative[i]) + d[i] * relative[i];
+            let shares = [
+                share_within(&Vector3::new(pull(0), pull(1), pull(2)), max_force),
+                share_within(&Vector3::new(pull(3), pull(4), pull(5)), max_torque),
+            ];
+            (k, d) = (from_fn(|i| k[i] * shares[i / 3]), from_fn(|i| d[i] * shares[i / 3]));
+        }
+        self.spring = from_fn(|i| k[i] * stretch[i]);
+        self.rate = from_fn(|i| d[i] + h * k[i]);
+        let wrench = Wrench::from_array(from_fn(|i| self.spring[i] + d[i] * relative[i]));
+        if self.frame.is_some() || self.lever.is_some() {
+            self.add_general(forces, wrench, [k, d]);
+        } else if let Some(load) = forces.implicit_load(self.def.tool) {
+            load.add_diagonal(&wrench, &k, &d, &self.state.velocity);
+        }
+    }
+
+    #[inline]
+    fn read_solution(&mut self, solution: &Solution<'_, '_, T>) {
+        let h = solution.seconds();
+        if self.state.has_hand
+            && self.state.engaged
+            && let Ok(tool) = solution.find_body(self.def.tool)
+        {
+            let velocity = tool.now.velocity;
+            let velocity = self.lever.map_or(velocity, |lever| velocity.shifted(&lever));
+            let relative = self.along_axes(self.state.velocity - velocity);
+            let wrench = from_fn(|i| self.spring[i] + self.rate[i] * relative[i]);
+            self.state.wrench = Wrench::from_array(wrench);
+            self.state.until = Some(solution.end());
+            if self.state.progress < T::ONE {
+                self.state.progress = min(self.state.progress + h * self.engage_rate, T::ONE);
+            }
+        }
+        let State { hand, remainder, velocity, .. } = &mut self.state;
+        for i in 0..3 {
+            let (position, rest) = (&mut hand.position.data.0[0][i], &mut remainder.data.0[0][i]);
+            (*position, *rest) =
+                add_compensated(*position, *rest, velocity.linear.data.0[0][i] * h);
+        }
+        if velocity.angular.dot(&velocity.angular) > T::ZERO {
+            hand.rotation = rotation::advance(&hand.rotation, &(velocity.angular * h));
+        }
+    }
+}
+
+/// From 0 to 1 as `x` is, with no slope at either end.
+#[inline(always)]
+fn smooth<T: Real>(x: T) -> T {
+    x * x * (T::of(3.0) - T::TWO * x)
+}
+
+/// The share of `vector` that is no longer than `cap`.
+#[inline(always)]
+fn share_within<T: Real>(vector: &Vector3<T>, cap: T) -> T {
+    let square = vector.dot(vector);
+    if square > cap * cap { cap / sqrt(square) } else { T::ONE }
+}
+
+/// [`rotation::to_vector`], by the series of `2 asin(s) / s` up to 0.2 rad.
+#[inline(always)]
+fn turn_vector<T: Real>(turn: &UnitQuaternion<T>) -> Vector3<T> {
+    let [[x, y, z, w]] = turn.coords.data.0;
+    let s = x * x + y * y + z * z;
+    if s > T::of(0.01) {
+        return rotation::to_vector(&{ *turn });
+    }
+    let ratio = T::TWO + s * (T::of(1.0 / 3.0) + s * (T::of(0.15) + s * T::of(5.0 / 56.0)));
+    Vector3::new(x, y, z) * if w < T::ZERO { -ratio } else { ratio }
+}
+
+/// What is left of `turn` without its twist about `axis`. Dropping that component of the rotation
+/// vector would point the torque wrongly once the twist is large.
+#[inline(never)]
+fn swing<T: Real>(turn: UnitQuaternion<T>, axis: &Vector3<T>) -> UnitQuaternion<T> {
+    let back = axis * -Vector3::new(turn.i, turn.j, turn.k).dot(axis);
+    rotation::from_wxyz(turn.w, back.x, back.y, back.z).map_or(turn, |untwist| turn * untwist)
+}

@@ -1,0 +1,10 @@
+//! Forces for a hand: a coupler to a tool in a world, and effects on one axis.
+
+mod coupler;
+mod definition;
+mod device;
+mod saved;
+
+pub use coupler::Coupler;
+pub use definition::CouplerDef;
+pub use device::HapticDevice;
