@@ -1,12 +1,12 @@
 //! Forward dynamics, as a correction to the motion with no joint accelerations.
 
-use kinelet_math::{Cholesky, Real, Twist, Wrench};
+use kinelet_math::{Cholesky, Real, Twist, Wrench, abs};
 
 use super::motion::add_joint_motion;
 use super::{Tree, Work, dense, family};
 use crate::configuration::chunk_mut;
 use crate::spatial::Articulated;
-use crate::{Freedom, Loads, RobotError};
+use crate::{Body, Coordinate, Freedom, Loads, RobotError};
 
 impl<T: Real> Tree<'_, T> {
     /// The articulated-body algorithm, after `body_forces` with no accelerations. `a` comes in
@@ -29,14 +29,14 @@ impl<T: Real> Tree<'_, T> {
         // Inward: each joint's acceleration if its parent had none, and `U / D` in `momentum`.
         for (i, body) in bodies.iter().enumerate().rev() {
             let Some((own, parent)) = family(self.work, i, body) else { break };
-            let (column, pivot, bias) = match body.freedom {
+            let (column, pivot, size, bias) = match body.freedom {
                 Freedom::Revolute => {
                     let column = own.articulated.about_z();
-                    (column, column.torque.z, own.force.torque.z)
+                    (column, column.torque.z, own.articulated.angular_size(), own.force.torque.z)
                 }
                 Freedom::Prismatic => {
                     let column = own.articulated.along_z();
-                    (column, column.force.z, own.force.force.z)
+                    (column, column.force.z, own.articulated.linear_size(), own.force.force.z)
                 }
                 Freedom::Floating => {
                     release(own, parent, body.velocity, a)?;
@@ -49,7 +49,7 @@ impl<T: Real> Tree<'_, T> {
                 break;
             };
             let pivot = pivot + coordinate.rotor_inertia;
-            if pivot < T::MIN_POSITIVE {
+            if pivot <= abs(size) * rounding::<T>() && is_massless(body, coordinate, pivot) {
                 return Err(RobotError::Massless { coordinate: body.velocity });
             }
             let inverse = T::ONE / pivot;
@@ -96,6 +96,26 @@ impl<T: Real> Tree<'_, T> {
         dense::solve(matrix, a);
         Ok(())
     }
+}
+
+/// The fraction of an inertia that rounding may move from one axis to another.
+#[inline(always)]
+fn rounding<T: Real>() -> T {
+    T::of(4.0) * T::EPSILON
+}
+
+/// Whether a `pivot` that is tiny beside the inertia about the other axes is only rounding, which
+/// would give a wild answer. It is real if the body itself or its rotor has inertia there, as in a
+/// long planar chain.
+#[cold]
+fn is_massless<T: Real>(body: &Body<T>, coordinate: &Coordinate<T>, pivot: T) -> bool {
+    let [xx, yy, zz] = body.inertia.rotational.diagonal;
+    let own = if body.freedom == Freedom::Revolute {
+        zz - (xx + yy) * rounding::<T>()
+    } else {
+        body.inertia.mass
+    };
+    pivot < T::MIN_POSITIVE || own + coordinate.rotor_inertia <= T::ZERO
 }
 
 /// A floating joint passes its own force to its parent, and no inertia.

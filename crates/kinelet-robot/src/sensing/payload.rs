@@ -1,6 +1,8 @@
 //! Weighing a payload by recursive least squares.
 
-use kinelet_math::{Cholesky, Real, Twist, Vector3, Wrench, abs, max, min, norm, rotation, sqrt};
+use kinelet_math::{
+    Cholesky, Real, Twist, Vector3, Wrench, abs, all_finite, max, min, norm, rotation, sqrt,
+};
 use kinelet_state::{Arena, NumericState, StateBuffer, StateError, StateReader, Time, Word};
 
 use super::LowPass;
@@ -130,7 +132,7 @@ impl<'m, T: Real> PayloadEstimator<'m, T> {
                 (i..5).for_each(|j| products[i][j] += row[i] * row[j]);
             }
         }
-        if used {
+        if used && all_finite(products.as_flattened()) {
             // A mean, unlike a sum or a covariance, stays bounded however long this runs.
             self.span = min(self.span + seconds, max(self.memory.seconds(), seconds));
             let share = seconds / self.span;

@@ -46,6 +46,18 @@ impl<T: Real> Articulated<T> {
         Wrench::new(self.linear.rows()[2], self.coupling[2])
     }
 
+    /// The moments of inertia about x and y together: what rounding in that about z is relative to.
+    #[inline(always)]
+    pub(crate) fn angular_size(&self) -> T {
+        self.angular.diagonal[0] + self.angular.diagonal[1]
+    }
+
+    /// The same for the mass along z.
+    #[inline(always)]
+    pub(crate) fn linear_size(&self) -> T {
+        self.linear.diagonal[0] + self.linear.diagonal[1]
+    }
+
     /// `self − a bᵀ`, for parallel `a` and `b`.
     #[inline(always)]
     pub(crate) fn minus_outer(&self, a: &Wrench<T>, b: &Wrench<T>) -> Self {

@@ -219,7 +219,35 @@ fn slow_motion_is_not_lost_far_from_zero<T: Real>() {
     assert_close(&q, &[T::of(1.0005)], roundings::<T>(2.0));
 }
 
+fn two_hinges_in_line_with_nothing_between_have_no_forward_dynamics<T: Real>() {
+    let mut rng = Rng::with_seed(11);
+    for _ in 0..200 {
+        let hinge = JointDefinition::revolute("", vector::<T>(&mut rng).into());
+        let mut robot = robot(&[
+            LinkDefinition::new("sleeve", hinge.origin(pose(&mut rng))),
+            LinkDefinition::new("rotor", hinge).parent("sleeve").inertia(inertia(&mut rng)),
+        ]);
+        let [q, v, mut a] = state(robot.model(), &mut rng);
+        let result = robot.forward_dynamics(&Loads::new(), &q, &v, &v, &mut a);
+        assert_eq!(result, Err(RobotError::Massless { coordinate: 0 }));
+    }
+}
+
+fn a_level_chain_of_a_thousand_links_falls_freely_away_from_its_pivot<T: Real>() {
+    let hinge = JointDefinition::revolute("", of([0.0, 1.0, 0.0])).at(of([0.1, 0.0, 0.0]));
+    let link = |i| LinkDefinition::new(name("link", i), hinge).inertia(rod(0.1, 0.1));
+    let links: Vec<_> = (0..1000)
+        .map(|i| if i == 0 { link(i) } else { link(i).parent(name("link", i - 1)) })
+        .collect();
+    let (mut robot, rest, mut a) = (robot::<T>(&links), vec![T::ZERO; 1000], vec![T::ZERO; 1000]);
+    robot.forward_dynamics(&Loads::new(), &rest, &rest, &rest, &mut a).unwrap();
+    let far = robot.frame_motion(FrameId::new(30), &rest, &rest, Some(&a)).unwrap().acceleration;
+    assert_close(far.linear.as_slice(), &of([0.0, 0.0, -9.81]), 1e-2);
+}
+
 both_precisions!(
+    a_level_chain_of_a_thousand_links_falls_freely_away_from_its_pivot,
+    two_hinges_in_line_with_nothing_between_have_no_forward_dynamics,
     frames_and_masses_are_where_the_joints_put_them,
     a_double_pendulum_obeys_its_textbook_equations,
     a_yawed_inertia_turns_with_its_frame,
