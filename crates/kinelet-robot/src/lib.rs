@@ -67,3 +67,9 @@ pub use model::{
 pub use robot::Robot;
 pub use sensing::{MomentumObserver, PayloadEstimator, Sample};
 pub use spatial::{Inertia, Placement};
+
+/// Runs the examples in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/robots.md")]
+#[doc = include_str!("../../../docs/control.md")]
+struct Manual;
