@@ -3,6 +3,7 @@
 //! This depends on no Kinelet crate, so it still builds and reports when one of them is broken.
 #![allow(unreachable_pub, reason = "a program has no outside")]
 
+mod accuracy;
 mod checks;
 mod emulator;
 mod firmware;
@@ -24,6 +25,7 @@ Usage: cargo xtask COMMAND
     --record        first record the scenes' present costs in benches/recorded.json
   firmware SCENE    build a scene file as Cortex-M4F firmware and run it in QEMU
     --json          print the figures as JSON
+  accuracy SCENE    run a scene file on the host, and print the figures that its budget bounds
   run PROGRAM       run firmware/src/bin/PROGRAM in QEMU and show its log
 ";
 
@@ -62,6 +64,11 @@ fn dispatch(mut arguments: Arguments) -> Result<ExitCode> {
                 true => println!("{}", serde_json::to_string_pretty(&figures)?),
                 false => print!("{}", scene::describe(&figures)),
             }
+        }
+        ["accuracy", scene] => {
+            let project = Project::find()?;
+            let figures = Kinelet::build(&project)?.judge(scene.as_ref())?;
+            println!("{}", serde_json::to_string_pretty(&figures)?);
         }
         ["run", program] => {
             let project = Project::find()?;

@@ -2,7 +2,7 @@
 
 use crate::process::Run;
 use crate::project::Project;
-use crate::{emulator, firmware, tools};
+use crate::{accuracy, emulator, firmware, tools};
 use anyhow::{Context, Result};
 use object::{Object, ObjectSection, SectionFlags, SectionKind, elf};
 use serde_json::{Map, Value};
@@ -35,6 +35,17 @@ impl Kinelet {
     pub fn run(&self, scene: &Path) -> Result<Figures> {
         let summary = Command::new(&self.0).args(["run", "--json"]).arg(scene).read()?;
         Ok(serde_json::from_str(&summary)?)
+    }
+
+    /// The same, with the figures that only this benchmark has.
+    pub fn judge(&self, scene: &Path) -> Result<Figures> {
+        let mut figures = self.run(scene)?;
+        if let Some(measure) = scene.file_stem().and_then(|name| accuracy::of(name.to_str()?)) {
+            let csv = Command::new(&self.0).args(["run", "--csv", "-"]).arg(scene).read()?;
+            let more = measure(&accuracy::Motion::parse(&csv)?)?;
+            figures.extend(more.into_iter().map(|(name, figure)| (name.into(), figure.into())));
+        }
+        Ok(figures)
     }
 
     /// Writes the scene as Rust, and gives the variable that points the firmware at it.

@@ -90,7 +90,7 @@ pub(crate) fn tell(line: impl Display) {
     _ = writeln!(io::stderr(), "{line}");
 }
 
-pub(crate) fn warn(warnings: &[kinelet_model::Error]) {
+pub(crate) fn warn(warnings: &[impl std::fmt::Display]) {
     warnings.iter().for_each(|warning| tell(format_args!("warning: {warning}")));
 }
 

@@ -2,8 +2,9 @@
 
 use crate::Scene;
 use crate::scene::{body, joint};
-use kinelet_math::Real;
+use kinelet_math::{Real, max};
 use kinelet_world::{BodyHandle, BodyRef, JointHandle, JointRef, World};
+use std::collections::HashMap;
 
 /// One quantity that a run records.
 #[derive(Clone, Debug)]
@@ -16,6 +17,8 @@ pub struct Column<T: Real> {
 #[derive(Clone, Copy, Debug)]
 enum Probe<T: Real> {
     Body(BodyHandle, OfBody<T>),
+    /// One of the four numbers that [`Touches`] has for the body.
+    Contact(BodyHandle, usize),
     Joint(JointHandle, OfJoint<T>),
     World(OfWorld<T>),
 }
@@ -38,12 +41,39 @@ impl<T: Real> Column<T> {
         self.unit
     }
 
-    pub(crate) fn read(&self, world: &World<'_, T>) -> Option<T> {
+    pub(crate) fn read(&self, world: &World<'_, T>, touches: &Touches<T>) -> Option<T> {
         match self.probe {
             Probe::Body(body, read) => world.body(body).ok().map(read),
+            Probe::Contact(body, index) => world.body(body).ok().map(|_| touches.of(body)[index]),
             Probe::Joint(joint, read) => world.joint(joint).ok().map(read),
             Probe::World(read) => Some(read(world)),
         }
+    }
+}
+
+const OF_CONTACT: [(&str, &str); 4] =
+    [("contact_fx", "N"), ("contact_fy", "N"), ("contact_fz", "N"), ("depth", "m")];
+
+/// What [`World::contact_force`] and [`World::contact_depth`] give, for every body in one pass.
+pub(crate) struct Touches<T>(HashMap<BodyHandle, [T; 4]>);
+
+impl<T: Real> Touches<T> {
+    pub(crate) fn new(world: &World<'_, T>) -> Self {
+        let mut sums = HashMap::new();
+        for contact in world.contacts() {
+            for (body, force) in
+                contact.bodies().into_iter().zip([-contact.force(), contact.force()])
+            {
+                let [x, y, z, depth] = sums.entry(body).or_insert([T::ZERO; 4]);
+                (*x, *y, *z) = (*x + force.x, *y + force.y, *z + force.z);
+                *depth = max(*depth, contact.depth());
+            }
+        }
+        Self(sums)
+    }
+
+    fn of(&self, body: BodyHandle) -> [T; 4] {
+        self.0.get(&body).copied().unwrap_or([T::ZERO; 4])
     }
 }
 
@@ -60,6 +90,9 @@ pub(crate) fn all<T: Real>(
         if body.kind != body::Kind::Fixed {
             for (quantity, unit, read) in of_body() {
                 add(&body.name, quantity, unit, Probe::Body(handle, read));
+            }
+            for (index, (quantity, unit)) in OF_CONTACT.into_iter().enumerate() {
+                add(&body.name, quantity, unit, Probe::Contact(handle, index));
             }
         }
     }

@@ -1,7 +1,7 @@
 //! A scene, running on the host.
 
 use crate::build::{Builder, Listing};
-use crate::columns::{self, Column};
+use crate::columns::{self, Column, Touches};
 use crate::{Error, Scene};
 use bumpalo::Bump;
 use kinelet_math::Real;
@@ -101,7 +101,10 @@ impl<'s, T: Real> Simulation<'s, T> {
     /// The present value of each of the [`columns`](Self::columns); NaN for one whose body or joint
     /// has been removed.
     pub fn row(&self) -> impl Iterator<Item = T> {
-        self.columns.iter().map(|column| column.read(&self.world).unwrap_or(T::of(f64::NAN)))
+        let touches = Touches::new(&self.world);
+        self.columns
+            .iter()
+            .map(move |column| column.read(&self.world, &touches).unwrap_or(T::of(f64::NAN)))
     }
 }
 

@@ -25,21 +25,10 @@ impl<'s, T: Real> Simulation<'s, T> {
         let scene = self.scene;
         let bodies = scene.bodies.iter().enumerate().flat_map(|(i, body)| self.of_body(i, body));
         let joints = scene.joints.iter().flat_map(|joint| self.of_joint(joint));
-        let findings = self.of_contact().into_iter().chain(bodies).chain(joints).take(MOST);
+        let findings = bodies.chain(joints).take(MOST);
         findings
             .map(|(place, what, help)| scene.source.error(place, what).with_help(help))
             .collect()
-    }
-
-    fn of_contact(&self) -> Option<Finding<'s>> {
-        let is_obstacle = |body: &&Body| body.mass.is_none() && body.shape.is_some();
-        let has_surface = |body: &&Body| body.surface.is_given();
-        let bodies = || self.scene.bodies.iter();
-        let body = bodies().find(is_obstacle).or(bodies().find(has_surface));
-        let place =
-            body.map(|body| &body.place).or(self.scene.pairs.first().map(|pair| &pair.place));
-        let help = "shapes give mass and inertia only; use joint limits as stops";
-        Some((place?, "contact is not simulated, so bodies pass through this".into(), help))
     }
 
     fn of_body(&self, index: usize, body: &'s Body) -> Vec<Finding<'s>> {

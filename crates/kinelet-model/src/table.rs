@@ -199,6 +199,10 @@ impl<'d> Value<'d> {
         self.value.get_ref().as_str().ok_or_else(|| self.refuse("text in quotes"))
     }
 
+    pub(crate) fn flag(&self) -> Result<bool, Error> {
+        self.value.get_ref().as_bool().ok_or_else(|| self.refuse("true or false, with no quotes"))
+    }
+
     /// What goes with the one of `choices` that this names.
     pub(crate) fn choice<V: Copy>(&self, choices: &[(&str, V)]) -> Result<V, Error> {
         let word = self.text()?;

@@ -37,6 +37,15 @@ errors! {
     /// A shape or its mass was refused.
     #[cfg(feature = "shape")]
     Shape(kinelet_shape::ShapeError),
+    /// A measure refused a sample.
+    #[cfg(feature = "measure")]
+    Measure(kinelet_measure::MeasureError),
+    /// A law of friction or restitution was refused.
+    #[cfg(feature = "solver")]
+    Law(kinelet_solver::LawError),
+    /// A call on a robot was refused.
+    #[cfg(feature = "robot")]
+    Robot(kinelet_robot::RobotError),
     /// A world refused a call.
     #[cfg(feature = "world")]
     World(kinelet_world::Error),

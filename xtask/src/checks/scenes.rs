@@ -34,7 +34,7 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     scenes.push(("everything".into(), project.root.join(EVERYTHING)));
     for (name, path) in scenes {
         let mut record = |what, outcome| tally.record(&format!("{name}: {what}"), outcome);
-        let host = match plain.run(&path) {
+        let host = match plain.judge(&path) {
             Ok(host) => host,
             Err(error) => {
                 record("runs", Err(error));

@@ -68,16 +68,19 @@ fn run<T: Real>(scene: &Scene, arguments: &Arguments) -> Result<()> {
     let mut stopwatch = Stopwatch::new();
     let mut fault = None;
     for step in 1..=scene.steps() {
-        if let Err(error) = stopwatch.time(|| simulation.step()) {
-            fault = Some(simulation.explain(&error));
-            break;
+        match stopwatch.time(|| simulation.step()) {
+            Ok(report) => summary.add_step(&simulation, report),
+            Err(error) => {
+                fault = Some(simulation.explain(&error));
+                break;
+            }
         }
-        summary.add_step(&simulation);
         if let Some(table) = table.as_mut().filter(|_| step % arguments.every == 0) {
             table.add_row(&simulation)?;
         }
     }
     table.map(|table| table.finish(&simulation)).transpose()?;
+    output::warn(summary.overflow(&simulation).as_slice());
 
     let nanos = stopwatch.mean_nanos();
     let text = match arguments.json {

@@ -2,6 +2,7 @@
 
 use kinelet_math::{Real, Vector3, norm};
 use kinelet_model::{Error, Simulation};
+use kinelet_world::{Pool, StepReport};
 use serde_json::{Value, json};
 use std::fmt::Write;
 
@@ -16,6 +17,10 @@ pub(super) struct Summary<'s> {
     angular_momentum_error: f64,
     /// The widest that any joint has been open, m, and its name.
     gap: Option<(f64, &'s str)>,
+    /// The deepest that any two shapes have overlapped, m.
+    penetration: Option<f64>,
+    /// The most contact points that found no room in one step, and the steps in which any did.
+    dropped_contacts: (u32, u64),
     /// The least and greatest coordinate of each joint.
     travel: Vec<[f64; 2]>,
 }
@@ -51,15 +56,32 @@ impl<'s> Summary<'s> {
             energy_error: 0.0,
             angular_momentum_error: 0.0,
             gap: None,
+            penetration: None,
+            dropped_contacts: (0, 0),
             travel: vec![[f64::INFINITY, f64::NEG_INFINITY]; simulation.joints().count()],
         };
         summary.observe(simulation);
         summary
     }
 
-    pub(super) fn add_step<T: Real>(&mut self, simulation: &Simulation<'s, T>) {
+    pub(super) fn add_step<T: Real>(&mut self, simulation: &Simulation<'s, T>, report: StepReport) {
         self.steps += 1;
+        let (most, steps) = &mut self.dropped_contacts;
+        *most = report.dropped_contacts.max(*most);
+        *steps += u64::from(report.dropped_contacts > 0);
         self.observe(simulation);
+    }
+
+    /// What to tell the user if the pool of contact points was ever full.
+    pub(super) fn overflow<T: Real>(&self, simulation: &Simulation<'s, T>) -> Option<String> {
+        let (most @ 1.., steps) = self.dropped_contacts else { return None };
+        let room = simulation.world().capacity().size(Pool::Contacts);
+        let message = format!(
+            "the pool of {room} contact points was full in {steps} steps, so up to {most} of the \
+             shallowest were left out"
+        );
+        let help = format!("set `max_contacts = {}` or more", room + most as usize);
+        Some(format!("{message}\n  help: {help}"))
     }
 
     fn observe<T: Real>(&mut self, simulation: &Simulation<'s, T>) {
@@ -68,6 +90,8 @@ impl<'s> Summary<'s> {
         self.energy_error = self.energy_error.max((now.energy - self.initial.energy).abs());
         let turned = norm(&(now.angular_momentum - self.initial.angular_momentum));
         self.angular_momentum_error = self.angular_momentum_error.max(turned);
+        let depths = simulation.world().contacts().map(|contact| contact.depth().as_f64());
+        self.penetration = depths.chain(self.penetration).reduce(f64::max);
         for ((name, handle), [low, high]) in simulation.joints().zip(&mut self.travel) {
             let Ok(joint) = simulation.world().joint(handle) else { continue };
             let (gap, q) = (joint.gap().as_f64(), joint.position().as_f64());
@@ -100,6 +124,8 @@ impl<'s> Summary<'s> {
             "max_relative_angular_momentum_error": self.angular_momentum_error / initial_momentum,
             "max_gap": self.gap.map_or(0.0, |gap| gap.0),
             "max_gap_joint": self.gap.map(|gap| gap.1),
+            "max_penetration": self.penetration.unwrap_or(0.0),
+            "max_dropped_contacts": self.dropped_contacts.0,
             "broken_joints": broken(simulation),
             "fault": fault.map(Error::to_string),
         })
@@ -139,6 +165,9 @@ impl<'s> Summary<'s> {
         );
         if let Some((gap, joint)) = self.gap {
             line("gap", format!("at most {gap:.2e} m, in joint {joint}"));
+        }
+        if let Some(depth) = self.penetration {
+            line("contact", format!("shapes overlap by at most {depth:.2e} m"));
         }
         if let names @ [_, ..] = &broken(simulation)[..] {
             line("broken", names.join(", "));

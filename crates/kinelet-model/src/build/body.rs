@@ -10,7 +10,7 @@ use kinelet_world::BodyDef;
 impl<T: Real> Builder<'_, T> {
     pub(super) fn add_bodies(&mut self) -> Result<(), Stop> {
         let scene = self.scene;
-        for body in &scene.bodies {
+        for (index, body) in scene.bodies.iter().enumerate() {
             self.listing.heading("Body", &body.name);
             if let (Some(shape), None) = (&body.shape, &body.mass) {
                 // Nothing weighs it, but a mistake in it is still reported.
@@ -37,6 +37,7 @@ impl<T: Real> Builder<'_, T> {
             let added = call!(world.add_body(definition.borrow())).question();
             let added = added.map_err(refused(scene, &body.place))?;
             self.bodies.push(self.listing.keep("body", &body.name, added));
+            self.add_collider(index, body)?;
         }
         Ok(())
     }

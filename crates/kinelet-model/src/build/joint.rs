@@ -1,4 +1,4 @@
-use super::staged::{Staged, call, chain, real, vector};
+use super::staged::{Staged, call, chain, plain, real, vector};
 use super::{Builder, Stop, refused};
 use crate::scene::joint::{self, Joint, Kind, Link, Target};
 use kinelet_math::Real;
@@ -62,6 +62,7 @@ impl<T: Real> Builder<'_, T> {
             motor: joint.motor.map(motor),
             break_force: joint.break_force.map(real),
             break_torque: joint.break_torque.map(real),
+            collide: joint.collide.map(plain),
         );
         let (definition, world) = (self.listing.bind("joint", definition), &mut self.world);
         let added = call!(world.add_joint(definition.borrow())).question().map_err(&refused)?;

@@ -2,9 +2,11 @@
 //! module for each kind of table, as in [`scene`](crate::scene).
 
 mod body;
+mod contact;
 mod force;
 mod joint;
 mod listing;
+mod reach;
 mod shape;
 pub(crate) mod staged;
 
@@ -18,6 +20,7 @@ use kinelet_world::{
     BodyHandle, Capacity, ConstantForce, JointHandle, Pool, Settings, SpringHandle, World,
 };
 pub(crate) use listing::Listing;
+use reach::Reach;
 use shape::Shapes;
 use staged::{Staged, call, chain, plain, real, vector};
 use std::fmt::Display;
@@ -28,6 +31,7 @@ const MAX_BYTES: usize = 2 << 30;
 /// A world in the making. Each list is in the scene's order.
 pub(crate) struct Builder<'s, T: Real> {
     pub(crate) scene: &'s Scene,
+    reach: Reach,
     shapes: Shapes<'s, T>,
     /// For weighing alone.
     shapes_in_f64: Shapes<'s, f64>,
@@ -52,7 +56,11 @@ impl<'s, T: Real> Builder<'s, T> {
         storage: &'s Bump,
         listing: Listing,
     ) -> Result<Self, Error> {
+        let reach = Reach::of(scene);
         let mut capacity = Capacity::new()
+            .colliders(reach.colliders())
+            .contacts(reach.points(scene))
+            .pairs(scene.pairs.len())
             .bodies(scene.bodies.len())
             .joints(scene.joints.len())
             .springs(scene.springs.len());
@@ -81,12 +89,13 @@ impl<'s, T: Real> Builder<'s, T> {
         let words = capacity.words::<T>();
         if words > MAX_BYTES / size_of::<Word>() {
             let error = Error::new(format!("it needs over {} GiB of memory", MAX_BYTES >> 30))
-                .with_help("use fewer joints on one body, or fewer loops");
+                .with_help("use fewer joints on one body, fewer loops, or a lower `max_contacts`");
             return Err(Stop::Mistake(error.in_file(&scene.source.path)));
         }
         let world = World::new(storage.alloc_slice_fill_copy(words, Word::UNINIT), capacity);
         let mut builder = Self {
             scene,
+            reach: Reach::of(scene),
             shapes: Shapes::new(scene, storage),
             shapes_in_f64: Shapes::new(scene, storage),
             world: Staged::new(world.map_err(refused(scene, &Place::default()))?, "world"),
@@ -98,6 +107,7 @@ impl<'s, T: Real> Builder<'s, T> {
         };
         builder.add_settings()?;
         builder.add_bodies()?;
+        builder.add_pairs()?;
         builder.add_joints()?;
         builder.add_springs()?;
         builder.add_forces();

@@ -145,7 +145,7 @@ fn point<T: Real>(point: &[T; 3]) -> Staged<[T; 3]> {
 }
 
 /// With the rotation worked out here, since a `static` cannot take a sine.
-fn constant_pose<T: Real>(frame: &Frame) -> Staged<Pose<T>> {
+pub(super) fn constant_pose<T: Real>(frame: &Frame) -> Staged<Pose<T>> {
     let [x, y, z] = frame.position.unwrap_or_default().map(real);
     let position = call!(Vector3::new(x, y, z));
     let [x, y, z, w] = rotation::from_rpy(frame.rpy.unwrap_or_default()).coords.into();

@@ -61,10 +61,11 @@ fn module<T: Real>(built: &Builder<'_, T>) -> String {
         "\
 use ::kinelet::math::{{Matrix3, Pose, Vector3, Wrench, rotation}};
 use ::kinelet::shape::{{ConvexHull, HullFace, MassProperties, MeshNode, Part, Shape, TriangleMesh}};
+use ::kinelet::solver::{{Friction, Restitution}};
 use ::kinelet::state::{{Time, Word}};
 use ::kinelet::world::{{
-    BodyDef, BodyHandle, Capacity, ConstantForce, Fault, JointDef, JointHandle, Motor, Pool,
-    Settings, SpringDef, SpringHandle, StepReport, World,
+    BodyDef, BodyHandle, Capacity, ColliderDef, ConstantForce, Fault, JointDef, JointHandle,
+    Material, Motor, Pool, Settings, SpringDef, SpringHandle, StepReport, World,
 }};
 
 /// What the scene is computed in.

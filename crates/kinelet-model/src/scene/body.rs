@@ -1,6 +1,6 @@
 //! `[[body]]`.
 
-use super::material::{self, Surface};
+use super::material::{self, Groups, Surface};
 use super::shape::{self, Meshes, Shape};
 use crate::Error;
 use crate::source::Place;
@@ -20,6 +20,7 @@ pub(crate) struct Body {
     pub(crate) linear_damping: Option<f64>,
     pub(crate) angular_damping: Option<f64>,
     pub(crate) surface: Surface,
+    pub(crate) groups: Groups,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,12 +70,10 @@ const KEYS: &[&str] = &[
     "angular_velocity",
     "linear_damping",
     "angular_damping",
-    "friction",
-    "restitution",
 ];
 
 pub(super) fn read(table: &Table, name: String, meshes: &mut Meshes) -> Result<Body, Error> {
-    table.allow(KEYS)?;
+    table.allow(&[KEYS, &material::KEYS, &Groups::KEYS].concat())?;
     let kind = table.optional("kind", |kind| kind.choice(&KINDS))?.unwrap_or(Kind::Dynamic);
     let shape = table.optional("shape", |shape| shape::read(shape, meshes))?;
     if let (Kind::Dynamic, Some(Shape { kind: shape::Kind::Plane, place })) = (kind, &shape) {
@@ -100,7 +99,15 @@ pub(super) fn read(table: &Table, name: String, meshes: &mut Meshes) -> Result<B
         linear_damping: table.optional("linear_damping", Value::non_negative)?,
         angular_damping: table.optional("angular_damping", Value::non_negative)?,
         surface: material::read_surface(table)?,
+        groups: Groups::read(table)?,
     })
+}
+
+impl Body {
+    /// Whether forces move it.
+    pub(crate) fn is_free(&self) -> bool {
+        !matches!(self.kind, Kind::Fixed | Kind::Kinematic)
+    }
 }
 
 impl Frame {

@@ -1,6 +1,6 @@
 //! `[[joint]]`.
 
-use super::body::{self, Body};
+use super::body::Body;
 use super::names::{End, Names};
 use crate::Error;
 use crate::source::Place;
@@ -20,6 +20,7 @@ pub(crate) struct Joint {
     pub(crate) force: Option<f64>,
     pub(crate) break_force: Option<f64>,
     pub(crate) break_torque: Option<f64>,
+    pub(crate) collide: Option<bool>,
 }
 
 /// What a joint ties together. Points and axes are in the world, at the starting pose; those that
@@ -77,7 +78,7 @@ const SYNONYMS: [(&str, &str); 6] = [
     ("weld", "fixed"),
 ];
 
-const SHARED_KEYS: &[&str] = &["name", "kind", "a", "b", "break_force", "break_torque"];
+const SHARED_KEYS: &[&str] = &["name", "kind", "a", "b", "break_force", "break_torque", "collide"];
 
 impl Kind {
     pub(crate) fn name(self) -> &'static str {
@@ -127,6 +128,7 @@ pub(super) fn read_all(
             force: table.optional("force", Value::number)?,
             break_force: table.optional("break_force", Value::positive)?,
             break_torque: table.optional("break_torque", Value::positive)?,
+            collide: table.optional("collide", Value::flag)?,
         })
     })
 }
@@ -157,7 +159,7 @@ fn read_kind(table: &Table) -> Result<Kind, Error> {
 
 fn read_link(table: &Table, kind: Kind, names: &Names, bodies: &[Body]) -> Result<Link, Error> {
     let ends = names.find_ends(table)?;
-    if !ends.iter().flatten().any(|&end| bodies[end].kind == body::Kind::Dynamic) {
+    if !ends.iter().flatten().any(|&end| bodies[end].is_free()) {
         let help = "make one of them dynamic, or remove the joint";
         return Err(table.error("neither `a` nor `b` is a dynamic body").with_help(help));
     }

@@ -1,6 +1,4 @@
-//! `friction` and `restitution`, of a body or of a `[[pair]]`.
-
-#![expect(dead_code, reason = "these are checked, but the world has no contact to use them")]
+//! How a body's surface, or a `[[pair]]`, behaves in contact.
 
 use super::names::Names;
 use crate::Error;
@@ -12,11 +10,33 @@ use std::collections::HashSet;
 pub(crate) struct Surface {
     pub(crate) friction: Option<Friction>,
     pub(crate) restitution: Option<Restitution>,
+    pub(crate) rolling: Option<f64>,
+    pub(crate) spinning: Option<f64>,
+    /// Stiffness and damping.
+    pub(crate) compliance: Option<[f64; 2]>,
 }
 
-impl Surface {
-    pub(crate) fn is_given(&self) -> bool {
-        self.friction.is_some() || self.restitution.is_some()
+/// A bit for each group that a shape is in, and for each that it meets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Groups(pub(crate) u32, pub(crate) u32);
+
+impl Groups {
+    pub(crate) const DEFAULT: Self = Self(1, u32::MAX);
+    pub(super) const KEYS: [&str; 2] = ["groups", "collides_with"];
+
+    pub(super) fn read(table: &Table) -> Result<Self, Error> {
+        let bits = |list: &Value| {
+            let add = |bits, group: &Value| Ok(bits | 1 << (group.whole(1, 32)? - 1));
+            list.items(32)?.iter().try_fold(0_u32, add)
+        };
+        Ok(Self(
+            table.optional("groups", bits)?.unwrap_or(Self::DEFAULT.0),
+            table.optional("collides_with", bits)?.unwrap_or(Self::DEFAULT.1),
+        ))
+    }
+
+    pub(crate) fn meets(self, other: Self) -> bool {
+        self.0 & other.1 != 0 && self.1 & other.0 != 0
     }
 }
 
@@ -43,15 +63,34 @@ pub(crate) struct Pair {
 /// The default of `transition_speed` and `capture_speed`, m/s.
 const SLOW: f64 = 0.01;
 
+pub(super) const KEYS: [&str; 6] = [
+    "friction",
+    "restitution",
+    "rolling_friction",
+    "spinning_friction",
+    "contact_stiffness",
+    "contact_damping",
+];
+
 pub(super) fn read_surface(table: &Table) -> Result<Surface, Error> {
-    let friction = table.optional("friction", read_friction)?;
-    Ok(Surface { friction, restitution: table.optional("restitution", read_restitution)? })
+    let damping = table.optional("contact_damping", Value::non_negative)?;
+    if damping.is_some() {
+        table.require("contact_stiffness", "10000")?;
+    }
+    let stiffness = table.optional("contact_stiffness", Value::positive)?;
+    Ok(Surface {
+        friction: table.optional("friction", read_friction)?,
+        restitution: table.optional("restitution", read_restitution)?,
+        rolling: table.optional("rolling_friction", Value::non_negative)?,
+        spinning: table.optional("spinning_friction", Value::non_negative)?,
+        compliance: stiffness.map(|stiffness| [stiffness, damping.unwrap_or(0.0)]),
+    })
 }
 
 pub(super) fn read_pairs(tables: &[Table], names: &Names) -> Result<Vec<Pair>, Error> {
     let mut seen = HashSet::new();
     super::read_all(tables, |_, table| {
-        table.allow(&["a", "b", "friction", "restitution"])?;
+        table.allow(&[&["a", "b"][..], &KEYS].concat())?;
         let (a, b) = (table.require("a", "\"floor\"")?, table.require("b", "\"puck\"")?);
         let bodies @ [first, second] = [names.find_body(&a)?, names.find_body(&b)?];
         if first == second {

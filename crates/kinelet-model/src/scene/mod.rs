@@ -21,7 +21,8 @@ const MAX_BYTES: usize = 32 << 20;
 const MAX_ITEMS: usize = 30_000;
 const MAX_STEPS: u64 = 1_000_000_000;
 
-const SETTINGS: [&str; 6] = ["format", "step", "duration", "gravity", "substeps", "precision"];
+const SETTINGS: [&str; 7] =
+    ["format", "step", "duration", "gravity", "substeps", "precision", "max_contacts"];
 const TABLES: [&str; 5] = ["body", "joint", "force", "spring", "pair"];
 
 /// The width of the numbers that a scene is computed in.
@@ -54,6 +55,7 @@ pub struct Scene {
     precision: Precision,
     pub(crate) gravity: [f64; 3],
     pub(crate) substeps: u32,
+    pub(crate) max_contacts: Option<u32>,
     pub(crate) solver: solver::Solver,
     pub(crate) bodies: Vec<body::Body>,
     pub(crate) joints: Vec<joint::Joint>,
@@ -122,6 +124,7 @@ impl Scene {
             precision: root.optional("precision", |v| v.choice(&precisions))?.unwrap_or_default(),
             gravity: root.optional("gravity", Value::vector)?.unwrap_or([0.0, 0.0, -9.81]),
             substeps: root.optional("substeps", |v| v.whole(1, 10_000))?.unwrap_or(1),
+            max_contacts: root.optional("max_contacts", |v| v.whole(1, 10_000_000))?,
             solver: root.optional("solver", solver::read)?.unwrap_or_default(),
             joints: joint::read_all(&joints, &names, &bodies)?,
             forces: read_all(&forces, |_, table| force::read_force(table, &names, &bodies))?,

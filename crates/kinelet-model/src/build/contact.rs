@@ -1,0 +1,118 @@
+use super::shape::constant_pose;
+use super::staged::{Staged, call, chain, plain, real};
+use super::{Builder, Stop, mistake, refused};
+use crate::scene::body::Body;
+use crate::scene::material::{self, Groups, Surface};
+use crate::scene::shape::{Kind, Shape};
+use kinelet_math::Real;
+use kinelet_solver::{Friction, LawError, Restitution};
+use kinelet_world::{ColliderDef, Material};
+
+impl<T: Real> Builder<'_, T> {
+    pub(super) fn add_collider(&mut self, index: usize, body: &Body) -> Result<(), Stop> {
+        let Some(shape) = body.shape.as_ref().filter(|_| self.reach.can_touch(index)) else {
+            return Ok(());
+        };
+        let (shape, frame) = match &shape.kind {
+            Kind::Mesh(mesh) if body.is_free() => {
+                (&Shape { place: shape.place.clone(), kind: Kind::Hull(mesh.clone()) }, None)
+            }
+            Kind::Compound(parts) if parts.len() == 1 => (&parts[0].0, Some(&parts[0].1)),
+            _ => (shape, None),
+        };
+        let shape = self.shapes.make(shape, &mut self.listing)?;
+        let material = material(&body.surface).map_err(mistake(self.scene, &body.place))?;
+        let mut definition = chain!(
+            call!(ColliderDef::new(self.end(Some(index)), shape)),
+            pose: frame.filter(|it| it.position.or(it.rpy).is_some()).map(constant_pose),
+            material: (material.value != Material::new()).then(|| self.listing.bind("material", material)),
+        );
+        if body.groups != Groups::DEFAULT {
+            definition = call!(definition.groups(plain(body.groups.0), plain(body.groups.1)));
+        }
+        let (definition, world) = (self.listing.bind("collider", definition), &mut self.world);
+        let added = call!(world.add_collider(definition.borrow())).question();
+        self.listing.run(added.map_err(refused(self.scene, &body.place))?);
+        Ok(())
+    }
+
+    pub(super) fn add_pairs(&mut self) -> Result<(), Stop> {
+        let scene = self.scene;
+        for pair in &scene.pairs {
+            let [a, b] = pair.bodies.map(|body| &scene.bodies[body]);
+            self.listing.heading("Pair", &format!("{} and {}", a.name, b.name));
+            let material = of_pair(&pair.surface, [&a.surface, &b.surface]);
+            let material =
+                self.listing.bind("material", material.map_err(mistake(scene, &pair.place))?);
+            let ([a, b], world) = (pair.bodies.map(|body| self.end(Some(body))), &mut self.world);
+            let set = call!(world.set_pair_material(a, b, material)).question();
+            self.listing.run(set.map_err(refused(scene, &pair.place))?);
+        }
+        Ok(())
+    }
+}
+
+fn material<T: Real>(surface: &Surface) -> Result<Staged<Material<T>>, LawError> {
+    let material = chain!(
+        call!(Material::new()),
+        friction: surface.friction.map(|law| friction(Some(law))).transpose()?,
+        restitution: surface.restitution.map(|law| restitution(Some(law))).transpose()?,
+        rolling_friction: surface.rolling.map(real),
+        spinning_friction: surface.spinning.map(real),
+    );
+    Ok(match surface.compliance {
+        Some([stiffness, damping]) => call!(material.compliance(real(stiffness), real(damping))),
+        None => material,
+    })
+}
+
+/// What the pair gives, and for the rest what its bodies would have met with.
+fn of_pair<T: Real>(
+    pair: &Surface,
+    [a, b]: [&Surface; 2],
+) -> Result<Staged<Material<T>>, LawError> {
+    let larger = |a: Option<f64>, b: Option<f64>| a.into_iter().chain(b).reduce(f64::max);
+    let in_series = a.compliance.zip(b.compliance).map(|([k1, d1], [k2, d2])| {
+        let share = k2 / (k1 + k2);
+        [k1 * share, d1 * share * share + d2 * (1.0 - share) * (1.0 - share)]
+    });
+    let surface = Surface {
+        rolling: pair.rolling.or(larger(a.rolling, b.rolling)),
+        spinning: pair.spinning.or(larger(a.spinning, b.spinning)),
+        compliance: pair.compliance.or(in_series).or(a.compliance).or(b.compliance),
+        ..*pair
+    };
+    let frictions = (friction::<T>(a.friction)?, friction(b.friction)?);
+    let bounces = (restitution::<T>(a.restitution)?, restitution(b.restitution)?);
+    let ((friction, other_friction), (bounce, other_bounce)) = (frictions, bounces);
+    Ok(chain!(
+        material(&surface)?,
+        friction: pair.friction.is_none().then(|| call!(friction.combine(other_friction.borrow()))),
+        restitution: pair.restitution.is_none().then(|| call!(bounce.combine(other_bounce.borrow()))),
+    ))
+}
+
+fn friction<T: Real>(law: Option<material::Friction>) -> Result<Staged<Friction<T>>, LawError> {
+    match law {
+        None => Ok(Staged::new(Friction::DEFAULT, "Friction::<Scalar>::DEFAULT")),
+        Some(material::Friction::Coulomb(mu)) => call!(Friction::new(real(mu))).question(),
+        Some(material::Friction::Law { at_rest, sliding, viscous, transition_speed }) => {
+            let [at_rest, sliding, viscous, speed] =
+                [at_rest, sliding, viscous, transition_speed].map(real);
+            call!(Friction::from_parts(at_rest, sliding, viscous, speed)).question()
+        }
+    }
+}
+
+fn restitution<T: Real>(
+    law: Option<material::Restitution>,
+) -> Result<Staged<Restitution<T>>, LawError> {
+    match law {
+        None => Ok(Staged::new(Restitution::DEFAULT, "Restitution::<Scalar>::DEFAULT")),
+        Some(material::Restitution::Constant(e)) => call!(Restitution::new(real(e))).question(),
+        Some(material::Restitution::Law { min, capture_speed, min_speed }) => {
+            call!(Restitution::from_parts(real(min), real(capture_speed), real(min_speed)))
+                .question()
+        }
+    }
+}
