@@ -72,7 +72,8 @@ pub struct PoseError<T> {
 
 impl<T: Real, D: Dynamics<T>> Controller<'_, T, D> {
     /// Moves `q` from a first guess towards the target, within the position limits, in a fixed
-    /// number of iterations. Floating joints stay where they are.
+    /// number of iterations. Floating joints stay where they are, and a closed chain
+    /// stays where it can be assembled.
     ///
     /// The search is local. For a target out of reach it ends near the closest pose, and says how
     /// far that is. A target or setting that is refused leaves `q` alone.
@@ -95,8 +96,13 @@ impl<T: Real, D: Dynamics<T>> Controller<'_, T, D> {
         self.command.fill(T::ZERO);
         self.step_within_limits(q);
         for _ in 0..target.iterations {
-            let error =
-                target.error(&self.dynamics.frame_jacobian(target.frame, q, self.columns)?);
+            let error = match self.dynamics.frame_jacobian(target.frame, q, self.columns) {
+                Err(RobotError::Unreachable | RobotError::Singular) => {
+                    self.step_back(q, T::HALF);
+                    continue;
+                }
+                pose => target.error(&pose?),
+            };
             self.hold_base();
             // Damping by the error itself (Sugihara's rule) bounds each step near a radian, however
             // far the target, and vanishes as the target is reached.
@@ -109,7 +115,11 @@ impl<T: Real, D: Dynamics<T>> Controller<'_, T, D> {
             }
             self.step_within_limits(q);
         }
-        let error = target.error(&self.dynamics.frame_pose(target.frame, q)?);
+        let pose = self.dynamics.frame_pose(target.frame, q).or_else(|_| {
+            self.step_back(q, T::ONE);
+            self.dynamics.frame_pose(target.frame, q)
+        });
+        let error = target.error(&pose?);
         Ok(PoseError { distance: norm(&error.linear), angle: norm(&error.angular) })
     }
 
@@ -139,11 +149,20 @@ impl<T: Real, D: Dynamics<T>> Controller<'_, T, D> {
         any
     }
 
-    fn step_within_limits(&self, q: &mut [T]) {
-        for (c, &step) in self.dynamics.coordinates().iter().zip(self.command.iter()) {
+    /// Takes the step in `command`, and leaves there what the limits allowed of it.
+    fn step_within_limits(&mut self, q: &mut [T]) {
+        for (c, step) in self.dynamics.coordinates().iter().zip(self.command.iter_mut()) {
             if let Some(position) = q.get_mut(c.position).filter(|_| !c.floats()) {
-                *position = clamp(*position + step, c.lower, c.upper);
+                let next = clamp(*position + *step, c.lower, c.upper);
+                (*position, *step) = (next, next - *position);
             }
         }
+    }
+
+    /// Undoes a `fraction` of a step that left a closed chain's workspace.
+    fn step_back(&mut self, q: &mut [T], fraction: T) {
+        self.command.iter_mut().for_each(|step| *step *= -fraction);
+        self.step_within_limits(q);
+        self.command.iter_mut().for_each(|step| *step *= (fraction - T::ONE) / fraction);
     }
 }

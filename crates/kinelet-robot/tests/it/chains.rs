@@ -3,7 +3,8 @@
 use fastrand::Rng;
 use kinelet_math::{Pose, Real, Twist, Vector3, norm, rotation};
 use kinelet_robot::{
-    Dynamics, FrameId, JointDefinition, LinkDefinition, Loads, Loop, Losses, RobotError,
+    Dynamics, FrameId, InverseKinematics, JointDefinition, LinkDefinition, Loads, Loop, Losses,
+    RobotError,
 };
 use kinelet_state::StateBuffer;
 
@@ -85,18 +86,24 @@ fn a_wrong_count_of_motors_is_refused<T: Real>() {
 
 fn a_delta_keeps_its_rods_whole_and_its_platform_below<T: Real>() {
     let (mut chain, mut rng, [radius, arm, length]) = (delta::<T>(), Rng::with_seed(2), DELTA);
-    for _ in 0..300 {
-        let q = [(); 3].map(|()| 0.5 + 0.9 * number::<f64>(&mut rng));
-        let platform = chain.frame_pose(PLATFORM, &of(q)).unwrap().position.map(T::as_f64);
-        let mut height = 0.0;
+    for case in 0..1000 {
+        // Every other pose is far beyond the working range, and may be refused.
+        let range = if case % 2 == 0 { 0.9 } else { 2.5 };
+        let q = [(); 3].map(|()| 0.5 + range * number::<f64>(&mut rng));
+        let platform = match chain.frame_pose(PLATFORM, &of(q)) {
+            Err(RobotError::Unreachable | RobotError::Singular) if range > 1.0 => continue,
+            pose => pose.unwrap().position.map(T::as_f64),
+        };
+        let mut elbows = [Vector3::zeros(); 3];
         for i in 0..3 {
             let (heading, out) =
                 (core::f64::consts::TAU * i as f64 / 3.0, radius + arm * q[i].cos());
             let elbow = Vector3::new(out * heading.cos(), out * heading.sin(), -arm * q[i].sin());
             assert_close(&[norm(&(platform - elbow))], &[length], roundings::<T>(20.0));
-            height += elbow.z / 3.0;
+            elbows[i] = elbow;
         }
-        assert!(platform.z < height);
+        let [a, b, c] = elbows;
+        assert!((b - a).cross(&(c - a)).dot(&(platform - a)) < 0.0, "{q:?} is on the other branch");
     }
 }
 
@@ -118,7 +125,30 @@ fn following_goes_round_what_bars_the_straight_way_and_is_saved<T: Real>() {
     assert_eq!(chain.frame_pose(PEN, &near), first);
 }
 
+fn inverse_kinematics_keeps_a_chain_inside_its_workspace<T: Real>() {
+    let (mut rng, mut five_bar, mut delta) =
+        (Rng::with_seed(12), controller(five_bar::<T>(true)), controller(delta::<T>()));
+    for _ in 0..100 {
+        let (goal, mut q) =
+            (Vector3::from(of([0.0, 0.0, -0.33])) + vector(&mut rng) * T::of(0.07), of([0.3; 3]));
+        let error = delta
+            .inverse_kinematics(&InverseKinematics::position(PLATFORM, goal.into()), &mut q)
+            .unwrap();
+        assert!(error.distance.as_f64() < roundings::<T>(50.0), "{error:?}");
+
+        // Most of these are out of reach, or on the other branch.
+        let goal = Vector3::new(number(&mut rng), T::ZERO, number(&mut rng)) * T::of(0.2);
+        let mut q = of([1.9, 1.24]);
+        let error = five_bar
+            .inverse_kinematics(&InverseKinematics::position(PEN, goal.into()), &mut q)
+            .unwrap();
+        let miss = norm(&(pen(q.map(T::as_f64), true).1 - goal.map(T::as_f64)));
+        assert_close(&[error.distance.as_f64()], &[miss], roundings::<T>(2000.0));
+    }
+}
+
 both_precisions!(
+    inverse_kinematics_keeps_a_chain_inside_its_workspace,
     a_five_bar_stays_on_its_branch_or_says_that_it_cannot,
     a_singular_pose_is_told_from_an_unreachable_one,
     a_wrong_count_of_motors_is_refused,
