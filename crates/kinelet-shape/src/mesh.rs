@@ -2,6 +2,7 @@
 
 use kinelet_math::{Real, Vector3};
 
+use crate::contact::MeshMethod;
 use crate::hull::check_vertices;
 use crate::{Bounds, ShapeError};
 
@@ -48,6 +49,8 @@ pub struct TriangleMesh<'a, T: Real> {
     neighbors: &'a [[u32; 3]],
     nodes: &'a [MeshNode<T>],
     closed: bool,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) method: MeshMethod<T>,
 }
 
 impl<'a, T: Real> TriangleMesh<'a, T> {
@@ -60,7 +63,7 @@ impl<'a, T: Real> TriangleMesh<'a, T> {
         nodes: &'a [MeshNode<T>],
         closed: bool,
     ) -> Self {
-        Self { vertices, triangles, neighbors, nodes, closed }
+        Self { vertices, triangles, neighbors, nodes, closed, method: MeshMethod::ONLY }
     }
 
     /// Its vertices, m, in the shape's frame.

@@ -52,14 +52,16 @@ impl<T: Real> Candidates<T> {
         self.points.get_mut(..self.count).unwrap_or(&mut [])
     }
 
-    /// Points that coincide become one, with the lower feature and the smaller gap.
+    /// Points that coincide or share a feature become one, with the lower feature and the smaller gap.
     #[inline(never)]
     pub(super) fn add(&mut self, at: &Vector3<T>, gap: T, feature: u32) {
         self.nearest = min(self.nearest, gap);
         let (normal, reach) = (self.normal, self.tolerance.slack * T::TWO);
         if gap <= self.margin {
             for point in rolled(self.points()) {
-                if (at - point.at).cross(&normal).norm_squared() <= reach * reach {
+                if point.feature == feature
+                    || (at - point.at).cross(&normal).norm_squared() <= reach * reach
+                {
                     point.feature = point.feature.min(feature);
                     if gap < point.gap {
                         (point.at, point.gap) = (*at, gap);

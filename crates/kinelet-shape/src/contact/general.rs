@@ -85,10 +85,16 @@ impl<T: Real> Facing<'_, T> {
                 break;
             }
         }
-        let Separation { normal, gap } = *separation;
-        self.clip(&normal, gap, found);
+        self.clip(&separation.normal, separation.gap, found);
+        self.complete(separation, found);
+    }
+
+    /// Adds the nearest point if the facets missed it, as they do on the arc of a rim.
+    #[inline(never)]
+    pub(super) fn complete(&self, separation: &Separation<T>, found: &mut Candidates<T>) {
+        let (a, b, gap) = (self.a, self.b, separation.gap);
         if !self.reaches(gap, found) {
-            let on_a = separation.witness(a, b, &tolerance) + normal * a.radius;
+            let on_a = separation.witness(a, b, &found.tolerance) + found.normal * a.radius;
             found.add(&on_a, gap - a.radius - b.radius, NEAREST);
         }
     }

@@ -4,6 +4,7 @@ mod boxes;
 mod candidates;
 mod clip;
 mod general;
+mod merger;
 mod plane;
 mod sphere;
 mod triangles;
@@ -11,7 +12,7 @@ mod triangles;
 use kinelet_math::{Pose, Real, Vector3};
 
 use crate::rolled::rolled;
-use crate::{ContactPoint, Patch, Shape};
+use crate::{ContactPoint, Patch, Shape, TriangleMesh};
 
 /// Reports where two shapes touch, overlap or come within `margin` (m) of each other.
 ///
@@ -88,12 +89,30 @@ fn singles<T: Real>(
         (Shape::Plane, Shape::Sphere { radius }) => plane::sphere(pose_a, *radius, pose_b, sink),
         (Shape::Plane, Shape::Box { size }) => plane::cuboid(pose_a, size, pose_b, sink),
         (Shape::Plane, _) => plane::convex(pose_a, b, pose_b, sink),
-        (Shape::Mesh(mesh), _) => triangles::convex(mesh, pose_a, b, pose_b, sink),
+        (Shape::Mesh(mesh), _) => (mesh.method.0)(mesh, pose_a, b, pose_b, sink),
         (Shape::Hull(_), _) => general::pair(a, pose_a, b, pose_b, sink),
         (_, Shape::Sphere { radius }) => sphere::primitive(a, pose_a, *radius, pose_b, sink),
         (Shape::Box { size: size_a }, Shape::Box { size: size_b })
             if boxes::face(size_a, pose_a, size_b, pose_b, sink) => {}
         _ => general::pair(a, pose_a, b, pose_b, sink),
+    }
+}
+
+/// The code for contact with a mesh. Each mesh carries it, so that firmware without a mesh does not
+/// link it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MeshMethod<T: Real>(MeshFunction<T>);
+
+type MeshFunction<T> =
+    fn(&TriangleMesh<'_, T>, &Pose<T>, &Shape<'_, T>, &Pose<T>, &mut Sink<'_, T>);
+
+impl<T: Real> MeshMethod<T> {
+    pub(crate) const ONLY: Self = Self(triangles::convex);
+}
+
+impl<T: Real> PartialEq for MeshMethod<T> {
+    fn eq(&self, _: &Self) -> bool {
+        true
     }
 }
 

@@ -6,19 +6,15 @@
 
 use kinelet_math::{Pose, Real, Vector3, abs, max};
 
-use super::candidates::{Candidate, Candidates, send};
-use super::clip::{FACE, Facing};
-use super::{Sink, mix};
+use super::Sink;
+use super::candidates::Candidates;
+use super::clip::Facing;
+use super::merger::{FLAT, Merger};
 use crate::convex::{Convex, Core, Frame, Tolerance, gap_along, triangle_normal};
-use crate::facet::TRIANGLE_CORNER;
-use crate::rolled::rolled;
+
 use crate::separation::Separation;
 use crate::{Bounds, Shape, TriangleMesh, gjk};
 
-/// Normals within this angle, rad, are the same, and an edge that bends less is flat.
-const FLAT: f64 = 1e-3;
-/// Patches that wait for more triangles in their plane: enough for the corner of a room.
-const WAITING: usize = 3;
 /// A point sunk behind a triangle leaves by another, if that is within this fraction of its depth.
 const NEARER: f64 = 0.9;
 
@@ -34,7 +30,7 @@ pub(super) fn convex<T: Real>(
     let Some(convex) = &Convex::new(shape, &axes, &Vector3::zeros()) else { return };
     let reach = Bounds::of_convex(convex, &-origin).grown(sink.margin);
     let mut found = Candidates::new(&Tolerance::of(convex, convex), sink.margin);
-    let mut merger = Merger { waiting: [Waiting::NONE; WAITING], next: 0, frame: &frame, sink };
+    let mut merger = Merger::new(&frame, sink);
     let mut node = 0;
     while let Some(index) = mesh.next_overlapping(&mut node, &reach) {
         if let Some(triangle) = &Triangle::facing(mesh, index, &origin, &convex.center)
@@ -49,14 +45,11 @@ pub(super) fn convex<T: Real>(
                 });
             }
             if !found.points().is_empty() {
-                name_points(index, on_face, &mut found);
-                merger.add(index, triangle.top(&found.normal), &mut found);
+                merger.add(index, on_face, triangle.top(&found.normal), &mut found);
             }
         }
     }
-    for slot in 0..WAITING {
-        merger.flush(slot);
-    }
+    merger.finish();
 }
 
 /// Whether the surface comes within `reach` of a point in the mesh's frame.
@@ -85,25 +78,6 @@ fn is_within<T: Real>(
 ) -> bool {
     let dot = Convex { core: Core::Segment(T::ZERO), origin: *point, ..*convex };
     gjk::search(convex, &dot, guess, reach, reach * T::of(FLAT)).gap < reach
-}
-
-/// A corner of the shape that rests on a face is named for the face's direction, which it keeps
-/// as it slides. Any other point is named for its triangle.
-#[inline(never)]
-fn name_points<T: Real>(triangle: u32, on_face: bool, found: &mut Candidates<T>) {
-    // The offset keeps axis-aligned normals away from the steps of the rounding.
-    let step = |x: T| (x * T::of(1.0 / FLAT) + T::of(2000.37)).as_i32() as u32;
-    let direction = mix(mix(step(found.normal.x), step(found.normal.y)), step(found.normal.z));
-    for point in rolled(found.points()) {
-        let (high, low) = (point.feature >> 16, point.feature & FACE);
-        let own_corner = high.max(low) == FACE && high.min(low) < u32::from(TRIANGLE_CORNER);
-        // When points merge the lower feature stays, which should be the one that lasts.
-        point.feature = if on_face && own_corner {
-            mix(direction, high.min(low)) >> 1
-        } else {
-            mix(mix(1, triangle), point.feature) | 1 << 31
-        };
-    }
 }
 
 /// A triangle, wound to face the shape.
@@ -188,13 +162,18 @@ impl<T: Real> Triangle<T> {
             return Some(true);
         }
         let mut separation = Separation::find(triangle, convex, limit, &tolerance)?;
-        if separation.gap > gap + tolerance.tight && self.allows(&separation.normal) {
+        let beats_face = separation.gap > gap + tolerance.tight;
+        if beats_face && self.allows(&separation.normal) {
             facing.settle(&mut separation, found);
             return Some(false);
         }
         let touching = separation.gap - convex.radius <= tolerance.slack;
         if touching && hidden != self.inner_edges {
             self.clip_face(&mut facing, hidden, gap, found);
+        }
+        if shallow && !beats_face && convex.is_cylinder() && self.is_passed(convex) {
+            // A rim on a gentle ridge, with its lowest point over neither side.
+            facing.complete(&separation, found);
         }
         // A shape that reaches round behind the triangle is not in it.
         (shallow || touching).then_some(true)
@@ -288,73 +267,4 @@ fn wing<T: Real>(
         _ => Bend::Convex,
     };
     (width > T::ZERO).then_some((wing, bend))
-}
-
-#[derive(Clone, Copy)]
-struct Waiting<T> {
-    normal: Vector3<T>,
-    offset: T,
-    triangle: u32,
-    points: [Candidate<T>; 4],
-    count: usize,
-}
-
-impl<T: Real> Waiting<T> {
-    const NONE: Self = Self {
-        normal: Vector3::new(T::ZERO, T::ZERO, T::ZERO),
-        offset: T::ZERO,
-        triangle: 0,
-        points: [Candidate::ZERO; 4],
-        count: 0,
-    };
-
-    fn points(&self) -> &[Candidate<T>] {
-        self.points.get(..self.count).unwrap_or(&[])
-    }
-}
-
-/// Joins the patches of triangles that lie in one plane.
-struct Merger<'m, 'r, T: Real> {
-    waiting: [Waiting<T>; WAITING],
-    next: usize,
-    frame: &'m Frame<T>,
-    sink: &'m mut Sink<'r, T>,
-}
-
-impl<T: Real> Merger<'_, '_, T> {
-    #[inline(never)]
-    fn add(&mut self, triangle: u32, offset: T, found: &mut Candidates<T>) {
-        let same = rolled(&self.waiting).position(|patch| {
-            (patch.normal - found.normal).norm_squared() <= T::of(FLAT * FLAT)
-                && abs(patch.offset - offset) <= found.tolerance.slack
-        });
-        let slot = same.unwrap_or_else(|| {
-            self.next = (self.next + 1) % WAITING;
-            self.flush(self.next);
-            self.next
-        });
-        let Some(patch) = self.waiting.get_mut(slot) else { return };
-        if same.is_none() {
-            (patch.normal, patch.offset, patch.triangle) = (found.normal, offset, triangle);
-        }
-        for point in patch.points() {
-            found.add(&point.at, point.gap, point.feature);
-        }
-        found.thin();
-        patch.count = found.points().len();
-        for (i, point) in rolled(found.points()).enumerate() {
-            patch.points[i & 3] = *point;
-        }
-    }
-
-    #[inline(never)]
-    fn flush(&mut self, slot: usize) {
-        if let Some(patch) = self.waiting.get_mut(slot)
-            && patch.count > 0
-        {
-            self.sink.parts[usize::from(self.sink.swapped)] = patch.triangle;
-            send(&patch.normal, patch.points(), self.frame, self.sink);
-            patch.count = 0;
-        }
-    }
 }

@@ -160,8 +160,7 @@ fn compare<T: Real>(a: &Twin<T>, pose_a: &Pose<f64>, b: &Twin<T>, pose_b: &Pose<
 
 /// `relative` gives the second shape's pose in the first's frame.
 fn for_every_pair<T: Real>(relative: impl Fn(&mut Rng, &Twin<T>, &Twin<T>) -> Pose<f64>) {
-    let trials = std::env::var("KINELET_SHAPE_TRIALS").map_or(200, |n| n.parse().unwrap());
-    for seed in 0..trials {
+    for seed in 0..crate::trials() {
         let rng = &mut Rng::with_seed(seed);
         for kind_a in CONVEX.into_iter().chain([Kind::Plane]) {
             for kind_b in CONVEX {

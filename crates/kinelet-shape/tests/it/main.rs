@@ -9,6 +9,11 @@ macro_rules! in_both_precisions {
     };
 }
 
+/// How many random cases of each kind to try.
+fn trials() -> u64 {
+    std::env::var("KINELET_SHAPE_TRIALS").map_or(200, |count| count.parse().unwrap())
+}
+
 mod against_parry;
 mod broad_phase;
 mod building;

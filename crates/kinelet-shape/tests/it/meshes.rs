@@ -11,6 +11,7 @@ use crate::specimens::*;
 in_both_precisions!(
     tool_dragged_over_a_flat_mesh_feels_a_plane,
     box_mesh_feels_like_a_box,
+    hills_are_touched_where_they_are_nearest,
     corner_of_a_room_gives_one_patch_for_each_wall,
     sheet_is_touched_from_either_side,
     box_rests_across_a_ridge,
@@ -83,6 +84,37 @@ fn box_mesh_feels_like_a_box<T: Real>() {
             let points = touch((&surface, &origin), (tool, &at), 0.01);
             let least = deepest(&points).unwrap_or_else(|| panic!("tool {k}, trial {trial}"));
             assert!((least.separation - gap).abs() < 1e-4, "tool {k}, trial {trial}: {points:.5?}");
+        }
+    }
+}
+
+fn hills_are_touched_where_they_are_nearest<T: Real>() {
+    let (rng, origin) = (&mut Rng::with_seed(3), Pose::IDENTITY);
+    for relief in [1e-5, 1e-3, 0.01, 0.06] {
+        let hills =
+            mesh::<T>(&terrain(25, |x, y| relief * (19.0 * x).sin() * (13.0 * y + x).cos()));
+        for trial in 0..crate::trials() / 2 {
+            for (k, tool) in tools::<T>().iter().enumerate() {
+                let mut at = random_pose(rng, 0.3);
+                if trial % 2 == 0 {
+                    at = pose(at.position, [f64::from(rng.u8(0..2)) * FRAC_PI_2, 0.0, 0.0]);
+                }
+                at.position.z = 0.15;
+                let gap = |at: &Pose<f64>| {
+                    let near = kinelet_shape::distance(&hills, &Pose::IDENTITY, tool, &narrow(at));
+                    near.unwrap().distance.as_f64()
+                };
+                for _ in 0..4 {
+                    at.position.z -= gap(&at);
+                }
+                let expected = gap(&at);
+                let points = touch((&hills, &origin), (tool, &at), expected + 2e-3);
+                let least = deepest(&points).map_or(f64::INFINITY, |point| point.separation);
+                assert!(
+                    (least - expected).abs() < 4e-5,
+                    "{relief}, tool {k}, trial {trial}: {expected}, {points:.5?}"
+                );
+            }
         }
     }
 }

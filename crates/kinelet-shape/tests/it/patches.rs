@@ -18,6 +18,8 @@ in_both_precisions!(
     swapping_the_shapes_reverses_the_patch,
     compound_names_each_part,
     gaps_scale_with_the_shapes,
+    small_shapes_rest_on_a_vast_floor,
+    rods_side_by_side_touch_at_both_ends_of_their_overlap,
     values_that_are_not_finite_end_without_a_panic,
 );
 
@@ -183,6 +185,56 @@ fn compound_names_each_part<T: Real>() {
         points.sort_by_key(|point| point.parts[0]);
         assert_eq!(points.iter().map(|point| point.parts[0]).collect::<Vec<_>>(), [0, 2]);
         assert!((points[1].on_a - V::new(0.0, 0.1, 0.0)).norm() < 1e-7);
+    }
+}
+
+fn small_shapes_rest_on_a_vast_floor<T: Real>() {
+    let (rng, size, below) =
+        (&mut Rng::with_seed(4), [40.0, 40.0, 0.2], Pose::at([0.0, 0.0, -0.1]));
+    let (radius, length) = (T::of(0.0025), T::of(0.005));
+    for (k, floor) in
+        [cuboid(size), hull(&box_corners(size)), mesh(&box_triangles(size))].iter().enumerate()
+    {
+        for (shape, roll, count) in [
+            (Shape::sphere(radius), 0.0, 1),
+            (Shape::capsule(radius, length), FRAC_PI_2, 2),
+            (Shape::cylinder(radius, length), FRAC_PI_2, 2),
+            (Shape::cylinder(radius, length), 0.0, 4),
+            (cuboid([0.005; 3]), 0.0, 4),
+        ] {
+            for gap in [1e-4, 0.0, -1e-5, -5e-4].repeat(25) {
+                let position = vector(rng, 0.3).xy().push(0.0025 + gap);
+                let at = pose(position, [roll, 0.0, between(rng, 0.0, TAU)]);
+                let points = touch((&shape, &at), (floor, &below), 1e-3);
+                let exact = |p: &Found| {
+                    (p.separation - gap).abs() < 1e-7 && (p.normal + V::z()).norm() < 1e-6
+                };
+                assert!(
+                    points.len() == count && points.iter().all(exact),
+                    "floor {k}, {shape:?} {gap}: {points:.8?}"
+                );
+            }
+        }
+    }
+}
+
+fn rods_side_by_side_touch_at_both_ends_of_their_overlap<T: Real>() {
+    let (rng, radius, length) = (&mut Rng::with_seed(5), T::of(0.01), T::of(0.1));
+    let rods = [Shape::capsule(radius, length), Shape::cylinder(radius, length)];
+    for (a, b) in [(0, 0), (0, 1), (1, 1)] {
+        let mut names = None;
+        for _ in 0..100 {
+            let at = jittered(rng, [0.012, 0.016, 0.03], [0.0; 3]);
+            let points = touch((&rods[a], &Pose::IDENTITY), (&rods[b], &at), 1e-3);
+            assert_eq!(*names.get_or_insert(features(&points)), features(&points), "{a} {b}");
+            assert_eq!(points.len(), 2);
+            for z in [-0.02, 0.05] {
+                assert!(
+                    points.iter().any(|p| (p.on_a - V::new(0.006, 0.008, z)).norm() < 1e-5),
+                    "{a} {b} {points:.6?}"
+                );
+            }
+        }
     }
 }
 

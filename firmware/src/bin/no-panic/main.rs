@@ -10,6 +10,7 @@ mod math;
 mod measure;
 mod rigid;
 mod robot;
+mod shape;
 mod solver;
 mod state;
 mod world;
@@ -23,6 +24,7 @@ fn calls<T: kinelet_math::Real>() {
     measure::calls::<T>();
     rigid::calls::<T>();
     robot::calls::<T>();
+    shape::calls::<T>();
     solver::calls::<T>();
     state::calls::<T>();
     world::calls::<T>();
