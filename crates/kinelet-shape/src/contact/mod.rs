@@ -8,6 +8,7 @@ mod merger;
 mod plane;
 mod sphere;
 mod triangles;
+mod way_out;
 
 use kinelet_math::{Pose, Real, Vector3};
 

@@ -4,16 +4,17 @@
 //! vertex may give the normal only where the neighbouring triangles fall away from it. Points in
 //! one plane are then merged, which makes a flat mesh act as a plane does.
 
-use kinelet_math::{Pose, Real, Vector3, abs, max};
+use kinelet_math::{Pose, Real, Vector3, max};
 
 use super::Sink;
 use super::candidates::Candidates;
 use super::clip::Facing;
 use super::merger::{FLAT, Merger};
-use crate::convex::{Convex, Core, Frame, Tolerance, gap_along, triangle_normal};
+use super::way_out::{DEEP, escape, is_near, is_within};
+use crate::convex::{Convex, Frame, Tolerance, gap_along, triangle_normal};
 
 use crate::separation::Separation;
-use crate::{Bounds, Shape, TriangleMesh, gjk};
+use crate::{Bounds, Shape, TriangleMesh};
 
 /// A point sunk behind a triangle leaves by another, if that is within this fraction of its depth.
 const NEARER: f64 = 0.9;
@@ -31,17 +32,24 @@ pub(super) fn convex<T: Real>(
     let reach = Bounds::of_convex(convex, &-origin).grown(sink.margin);
     let mut found = Candidates::new(&Tolerance::of(convex, convex), sink.margin);
     let mut merger = Merger::new(&frame, sink);
-    let mut node = 0;
+    let (mut node, mut way_out) = (0, None);
     while let Some(index) = mesh.next_overlapping(&mut node, &reach) {
         if let Some(triangle) = &Triangle::facing(mesh, index, &origin, &convex.center)
             && let Some(on_face) = triangle.touch(convex, &mut found)
         {
             if on_face && found.nearest + convex.radius < -found.tolerance.slack {
                 let (normal, slack) = (found.normal, found.tolerance.slack);
+                let deepest = if found.nearest + convex.radius < -convex.thickness * T::of(DEEP) {
+                    *way_out.get_or_insert_with(|| escape(mesh, &origin, convex, &reach)) * T::TWO
+                        + slack
+                } else {
+                    T::INFINITY
+                };
                 found.retain(|point| {
                     let depth = -(point.gap + convex.radius);
                     let sunk = point.at - normal * depth - origin;
-                    depth <= slack || !is_near(mesh, &sunk, depth * T::of(NEARER))
+                    depth <= slack
+                        || (depth <= deepest && !is_near(mesh, &sunk, depth * T::of(NEARER)))
                 });
             }
             if !found.points().is_empty() {
@@ -50,34 +58,6 @@ pub(super) fn convex<T: Real>(
         }
     }
     merger.finish();
-}
-
-/// Whether the surface comes within `reach` of a point in the mesh's frame.
-#[inline(never)]
-fn is_near<T: Real>(mesh: &TriangleMesh<'_, T>, point: &Vector3<T>, reach: T) -> bool {
-    let (around, mut node) = (Bounds::around(*point, reach), 0);
-    while let Some(index) = mesh.next_overlapping(&mut node, &around) {
-        if let Some(corners) = &mesh.corners(index)
-            && let Some(normal) = &triangle_normal(corners)
-            && abs(normal.dot(&(point - corners[0]))) < reach
-            && is_within(&Convex::triangle(corners), point, normal, reach)
-        {
-            return true;
-        }
-    }
-    false
-}
-
-/// Whether a point is within `reach` of a core.
-#[inline(never)]
-fn is_within<T: Real>(
-    convex: &Convex<'_, T>,
-    point: &Vector3<T>,
-    guess: &Vector3<T>,
-    reach: T,
-) -> bool {
-    let dot = Convex { core: Core::Segment(T::ZERO), origin: *point, ..*convex };
-    gjk::search(convex, &dot, guess, reach, reach * T::of(FLAT)).gap < reach
 }
 
 /// A triangle, wound to face the shape.

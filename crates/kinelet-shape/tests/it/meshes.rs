@@ -15,6 +15,7 @@ in_both_precisions!(
     corner_of_a_room_gives_one_patch_for_each_wall,
     sheet_is_touched_from_either_side,
     box_rests_across_a_ridge,
+    box_on_the_top_of_a_sheet_is_pushed_only_up,
     rod_that_reaches_under_a_table_is_not_in_its_top,
     sunken_hull_that_overhangs_its_tip_is_pushed_up,
     no_ray_slips_between_triangles,
@@ -144,6 +145,23 @@ fn sheet_is_touched_from_either_side<T: Real>() {
         assert!(
             (points[0].normal - V::from(normal)).norm() < 1e-5 && points[0].separation.abs() < 1e-6
         );
+    }
+}
+
+fn box_on_the_top_of_a_sheet_is_pushed_only_up<T: Real>() {
+    let (rng, slab) = (&mut Rng::with_seed(4), cuboid::<T>([0.12, 0.1, 0.02]));
+    let spire = (mesh::<T>(&terrain(20, |x, y| -2.0 * x.hypot(y))), Pose::IDENTITY);
+    let fence = (mesh(&terrain(20, |_, _| 0.0)), pose([0.0, 0.0, -0.5], [FRAC_PI_2, 0.0, 0.0]));
+    for (k, (sheet, sheet_pose)) in [spire, fence].iter().enumerate() {
+        for gap in [0.0, -1e-5, -2e-4].repeat(100) {
+            let at = pose(vector(rng, 0.03).xy().push(0.01 + gap), [0.0, 0.0, rng.f64()]);
+            let points = touch((sheet, sheet_pose), (&slab, &at), 1e-3);
+            let least = deepest(&points).unwrap();
+            assert!(
+                (least.separation - gap).abs() < 1e-6 && least.normal.z > 0.999,
+                "{k} {gap} {least:.5?}"
+            );
+        }
     }
 }
 
