@@ -158,11 +158,10 @@ impl<T: Real> Contacts<'_, T> {
         &mut self,
         rows: &mut Rows<'_, T>,
         blocks: &mut [Block<T>],
-        tolerance: T,
-    ) -> bool {
+        tolerance: T, backwards: bool) -> bool {
         let (mut change, mut scale) = (T::ZERO, T::ZERO);
-        for point in self.points.iter_mut() {
-            change = max(change, point.sweep(rows, blocks));
+        let mut points = self.points.iter_mut();
+while let Some(point) = if backwards { points.next_back() } else { points.next() } { change = max(change, point.sweep(rows, blocks));
             scale = max(scale, point.speed_scale());
         }
         change <= tolerance * scale

@@ -79,7 +79,7 @@ impl<T: Real> World<'_, T> {
         let mut exact = false;
         for round in 1..self.settings.sweeps + 1 {
             let touched = !self.contacts.points.is_empty()
-                && !self.contacts.sweep(&mut self.rows, blocks, self.settings.sweep_tolerance);
+                && !self.contacts.sweep(&mut self.rows, blocks, self.settings.sweep_tolerance, round % 2 == 0);
             let swept =
                 if self.rows.count() > 0 { self.rows.sweep(blocks) } else { Swept::Settled };
             let alone = self.contacts.points.is_empty() && self.rows.count() == 1;
