@@ -6,7 +6,6 @@ use kinelet_math::{Real, Vector3, Wrench};
 use kinelet_rigid::ImplicitLoad;
 use kinelet_state::{NumericState, Time};
 
-use crate::body::Implicit;
 use crate::error::finite;
 use crate::pool::NONE;
 use crate::{BodyHandle, Error, Fault, JointHandle, Pool, RowDef, RowId, World};
@@ -176,6 +175,13 @@ impl<T: Real> World<'_, T> {
     /// Keeps the first refusal of a substep as its fault.
     #[inline]
     pub(crate) fn accept<V>(&mut self, result: Result<V, Error>) -> Option<V> {
+        // Each further refusal by the same pool is one more place that it needs.
+        if let Err(Error::Full { pool, .. }) = &result
+            && let Some(Fault::Component(Error::Full { pool: full, needed })) = &mut self.fault
+            && full == pool
+        {
+            *needed += 1;
+        }
         result.inspect_err(|&error| _ = self.fault.get_or_insert(Fault::Component(error))).ok()
     }
 
@@ -190,7 +196,8 @@ impl<T: Real> World<'_, T> {
         let body = self.bodies.get_mut(handle.0).ok_or(Error::NoBody(handle))?;
         if body.is_dynamic() && body.implicit == NONE {
             let full = Error::Full { pool: Pool::ImplicitBodies, needed: self.implicit.len() + 1 };
-            body.implicit = self.implicit.push(Implicit::BLANK).ok_or(full)?;
+            self.implicit.grow().ok_or(full)?.start();
+            body.implicit = self.implicit.len() as u32 - 1;
         }
         Ok(body.implicit)
     }

@@ -14,6 +14,8 @@ use crate::{BodyHandle, Error, JointHandle, RobotHandle};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
+// With a one-byte tag, every step's result would be copied byte by byte.
+#[repr(u32)]
 pub enum Fault {
     /// A body's state would have become NaN or infinite.
     #[non_exhaustive]

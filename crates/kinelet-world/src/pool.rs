@@ -80,6 +80,7 @@ impl<'m, U: Copy> Stack<'m, U> {
     /// Keeps the items that pass, in their order.
     pub(crate) fn retain(&mut self, mut keep: impl FnMut(&U) -> bool) {
         for index in 0..core::mem::take(&mut self.len) {
+            rolled();
             if let Some(&item) = self.items.get(index).filter(|item| keep(item)) {
                 self.push(item);
             }
@@ -221,6 +222,7 @@ impl<'m, U: Copy> Slots<'m, U> {
     #[inline(always)]
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Key, &U)> {
         self.slots.iter().enumerate().filter_map(|(index, slot)| {
+            rolled();
             let key = Key { index: index as u32, generation: slot.generation };
             (slot.link == LIVE).then_some((key, &slot.item))
         })
@@ -235,8 +237,35 @@ impl<'m, U: Copy> Slots<'m, U> {
     pub(crate) fn iter_mut_from(&mut self, first: u32) -> impl Iterator<Item = (Key, &mut U)> {
         let slots = self.slots.get_mut(first as usize..).unwrap_or_default();
         slots.iter_mut().enumerate().filter_map(move |(index, slot)| {
+            rolled();
             let key = Key { index: first + index as u32, generation: slot.generation };
             (slot.link == LIVE).then_some((key, &mut slot.item))
         })
     }
+}
+
+/// Keeps the loop around it from being unrolled for a microcontroller. These loops run a few times,
+/// so four copies of one cost flash and save nothing.
+#[inline(always)]
+pub(crate) fn rolled() {
+    if cfg!(target_os = "none") {
+        core::hint::black_box(());
+    }
+}
+
+/// [`rolled`], for the loop that drains an iterator.
+pub(crate) trait Rolled: Iterator + Sized {
+    #[inline(always)]
+    fn rolled(self) -> impl Iterator<Item = Self::Item> {
+        self.inspect(|_| rolled())
+    }
+}
+
+impl<I: Iterator> Rolled for I {}
+
+/// A count that the optimiser cannot see, which does for a loop of fixed length what [`rolled`]
+/// does for the others.
+#[inline(always)]
+pub(crate) fn hidden(count: usize) -> usize {
+    core::hint::black_box(count)
 }

@@ -104,7 +104,7 @@ impl<T: Real> RowDef<T> {
                 Law::spring(stiffness, damping, self.error, self.rate, h)
             }
             None if low == T::ZERO && high == T::INFINITY => {
-                Law::stop(self.error, T::ZERO, push_out_speed, h).moving_at(self.rate)
+                Law::stop(self.error, push_out_speed, h).moving_at(self.rate)
             }
             None => Law::rate(self.rate - self.error / h),
         };

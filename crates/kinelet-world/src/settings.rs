@@ -50,7 +50,7 @@ impl<T: Real> Settings<T> {
     }
 
     /// The most sweeps over contacts, limits, motors and friction in each solve, 1 to 10,000.
-    /// Default 12.
+    /// Default 12. Undoing an overlap takes up to a third as many again.
     pub const fn sweeps(mut self, count: u32) -> Self {
         self.sweeps = count;
         self

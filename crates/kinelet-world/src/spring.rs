@@ -8,6 +8,7 @@ use crate::body::{Body, zero};
 use crate::error::{finite, non_negative, require};
 use crate::pool::NONE;
 use crate::solve::{Demand, Law};
+use crate::step::Stage;
 use crate::{BodyHandle, Error, Pool, SpringHandle, World};
 
 /// A spring is explicit, and keeps its energy, while `(h d + h² k) / m` is below this. Sixteen
@@ -204,6 +205,7 @@ impl<T: Real> World<'_, T> {
         let key = self.springs.insert(&spring).ok_or(full)?;
         self.reserve(self.demand + Spring::<T>::DEMAND)
             .inspect_err(|_| self.springs.remove(key.index))?;
+        self.spring_hook = Some(Self::spring_stage);
         Ok(SpringHandle(key))
     }
 
@@ -237,9 +239,18 @@ impl<T: Real> World<'_, T> {
         })
     }
 
+    fn spring_stage(&mut self, stage: Stage<T>) {
+        match stage {
+            Stage::Load(h) => self.apply_springs(h),
+            Stage::Rows(h) => self.add_spring_rows(h),
+            Stage::Commit(h, _) if self.fault.is_none() => self.read_spring_rows(h),
+            _ => {}
+        }
+    }
+
     /// Loads the bodies with the explicit springs, and marks the others as needing rows.
     #[inline(never)]
-    pub(crate) fn apply_springs(&mut self, h: T) {
+    fn apply_springs(&mut self, h: T) {
         for (_, spring) in self.springs.iter_mut() {
             let Some([a, b]) = self.bodies.pair(spring.bodies) else { continue };
             let (levers, span) = spring.span([a, b]);
@@ -263,7 +274,7 @@ impl<T: Real> World<'_, T> {
     }
 
     #[inline(never)]
-    pub(crate) fn add_spring_rows(&mut self, h: T) {
+    fn add_spring_rows(&mut self, h: T) {
         for index in 0..self.springs.extent() {
             let Some(&spring) = self.springs.live(index) else { continue };
             let Some(bodies) = self.bodies.pair(spring.bodies) else { continue };
@@ -285,7 +296,7 @@ impl<T: Real> World<'_, T> {
     }
 
     #[inline(never)]
-    pub(crate) fn read_spring_rows(&mut self, h: T) {
+    fn read_spring_rows(&mut self, h: T) {
         for (_, spring) in self.springs.iter_mut().filter(|(_, spring)| spring.first_row != NONE) {
             for k in 0..spring.axis_count() {
                 spring.forces[k] = self.rows.impulse(spring.first_row + k as u32) / h;

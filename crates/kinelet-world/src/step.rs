@@ -1,7 +1,5 @@
 //! The step, as a sequence of named stages.
 
-use core::num::NonZeroU64;
-
 use kinelet_math::{Real, max, min};
 use kinelet_state::{Time, step_state};
 
@@ -25,17 +23,24 @@ pub struct StepReport {
     pub dropped_events: u32,
 }
 
-/// The points of a step at which robots and contacts have work. Each carries the substep, s.
+/// The points of a step at which joints, springs, robots and contacts have work. Each carries the substep, s.
 #[derive(Clone, Copy)]
+#[repr(u32)]
 pub(crate) enum Stage<T> {
     /// Before the first substep.
     Begin,
+    /// Add loads.
+    Load(T),
     /// Find the velocities without constraints.
     Accelerate(T),
     /// Add rows.
     Rows(T),
+    /// Solve every row, with the joints.
+    Correct(T),
     /// Predict the poses of links, for the joints on them.
     Predict(T),
+    /// Begin (true) or end the solve that undoes overlaps.
+    Push(T, bool),
     /// Find the final positions.
     Advance(T),
     /// Take the result as the state at this time.
@@ -44,7 +49,8 @@ pub(crate) enum Stage<T> {
     Undo,
 }
 
-/// The stages of a part that not every world has.
+/// The stages of a part that not every world has. Adding the first such part sets its hook, so
+/// firmware links only what it uses.
 pub(crate) type Hook<'m, T> = fn(&mut World<'m, T>, Stage<T>);
 
 impl<'m, T: Real> World<'m, T> {
@@ -60,51 +66,67 @@ impl<'m, T: Real> World<'m, T> {
         components: &mut C,
     ) -> Result<StepReport, Fault> {
         self.fault.map_or(Ok(()), Err)?;
-        let mut report = StepReport::default();
+        self.report = StepReport::default();
         if duration == Time::ZERO {
-            return Ok(report);
+            return Ok(self.report);
         }
         let (start, seconds, count) = (self.time, duration.seconds::<T>(), self.settings.substeps);
         self.begin_step(seconds);
         let mut substep = Substep { start, end: start, h: seconds / T::of_i32(count as i32) };
-        for index in 1..=count {
+        for index in 1..count + 1 {
             substep.start = substep.end;
-            substep.end = start + share(duration, index, count);
-            if let Err(fault) = self.substep(&substep, components, &mut report) {
-                self.fail(fault);
-                return Err(fault);
+            substep.end =
+                start + if index < count { share(duration, index, count) } else { duration };
+            if self.substep(&substep, components).is_none() {
+                return Err(self.fail());
             }
         }
         self.end_step(substep.end);
-        report.dropped_contacts = self.contacts.dropped;
-        report.dropped_events = self.contacts.events.dropped;
-        Ok(report)
+        Ok(self.report)
     }
 
+    /// `None` once there is a fault.
     #[inline(always)]
     fn substep<C: Component<T> + ?Sized>(
         &mut self,
         substep: &Substep<T>,
         components: &mut C,
-        report: &mut StepReport,
-    ) -> Result<(), Fault> {
-        self.warm_seconds = min(substep.h, self.last_seconds + self.last_seconds);
+    ) -> Option<()> {
+        let (h, commit) = (substep.h, Stage::Commit(substep.h, substep.end));
+        self.warm_seconds = min(h, self.last_seconds + self.last_seconds);
         components.apply_forces(&mut Forces { world: self, substep });
-        self.apply_own_forces(substep.h);
-        self.accelerate(substep.h);
-        self.run(self.robots.hook, Stage::Accelerate(substep.h));
-        self.build_own_rows(substep.h);
+        self.run(self.spring_hook, Stage::Load(h));
+        self.run(self.joint_hook, Stage::Load(h));
+
+        self.accelerate(h);
+        self.run(self.robots.hook, Stage::Accelerate(h));
+
+        self.rows.clear();
+        self.run(self.joint_hook, Stage::Rows(h));
+        self.run(self.spring_hook, Stage::Rows(h));
+        self.run(self.robots.hook, Stage::Rows(h));
+        self.run(self.contacts.hook, Stage::Rows(h));
         components.add_rows(&mut Constraints { world: self, substep });
-        self.fault.map_or(Ok(()), Err)?;
-        self.solve(substep.h, report);
-        self.run(self.robots.hook, Stage::Commit(substep.h, substep.end));
-        self.fault.map_or(Ok(()), Err)?;
-        self.commit(substep.h)?;
-        self.run(self.contacts.hook, Stage::Commit(substep.h, substep.end));
-        self.last_seconds = substep.h;
+        self.sound()?;
+
+        self.solve(h);
+
+        self.run(self.robots.hook, commit);
+        self.commit_bodies(h);
+        self.run(self.joint_hook, commit);
+        self.run(self.spring_hook, commit);
+        self.sound()?;
+        self.run(self.contacts.hook, commit);
+        self.last_seconds = h;
+
         components.read_solution(&Solution { world: self, substep });
-        step_state(components, substep.start, substep.end, self.auxiliary)
-            .map_err(Fault::ComponentState)
+        let advanced = step_state(components, substep.start, substep.end, self.auxiliary);
+        advanced.map_err(|error| self.fault = Some(Fault::ComponentState(error))).ok()
+    }
+
+    #[inline(always)]
+    fn sound(&self) -> Option<()> {
+        self.fault.is_none().then_some(())
     }
 
     #[inline(always)]
@@ -117,16 +139,13 @@ impl<'m, T: Real> World<'m, T> {
     /// Takes in what the caller has set, and keeps the state that a fault would return to.
     #[inline(always)]
     fn begin_step(&mut self, seconds: T) {
-        if self.moved {
-            self.remeasure_joints();
-        }
         for (_, body) in self.bodies.iter_mut_from(1) {
-            body.good = body.now;
+            body.good.assign(&body.now);
             if body.kind == BodyKind::Kinematic {
                 body.aim(seconds);
             }
         }
-        self.joints.iter_mut().for_each(|(_, joint)| joint.good = joint.now);
+        self.run(self.joint_hook, Stage::Begin);
         self.run(self.robots.hook, Stage::Begin);
         self.run(self.contacts.hook, Stage::Begin);
     }
@@ -139,33 +158,22 @@ impl<'m, T: Real> World<'m, T> {
                 body.arrive();
             }
         }
-        self.time = time;
+        (self.time, self.moved) = (time, false);
     }
 
     #[cold]
     #[inline(never)]
-    fn fail(&mut self, fault: Fault) {
+    fn fail(&mut self) -> Fault {
         for (_, body) in self.bodies.iter_mut_from(1) {
             body.set_state(&{ body.good });
             body.drop_inputs();
         }
-        self.joints.iter_mut().for_each(|(_, joint)| joint.now = joint.good);
-        self.springs.iter_mut().for_each(|(_, spring)| spring.forces = [T::ZERO; 3]);
         self.implicit.set_len(0);
-        self.run(self.robots.hook, Stage::Undo);
-        self.run(self.contacts.hook, Stage::Undo);
+        for hook in [self.joint_hook, self.robots.hook, self.contacts.hook] {
+            self.run(hook, Stage::Undo);
+        }
         self.last_seconds = T::ZERO;
-        self.fault = Some(fault);
-    }
-
-    #[inline(always)]
-    fn apply_own_forces(&mut self, h: T) {
-        if self.springs.count() > 0 {
-            self.apply_springs(h);
-        }
-        if self.joints.count() > 0 {
-            self.apply_joint_inputs();
-        }
+        *self.fault.get_or_insert(Fault::NotFinite { body: BodyHandle::WORLD })
     }
 
     /// Finds each body's velocity without constraints.
@@ -182,62 +190,30 @@ impl<'m, T: Real> World<'m, T> {
         }
     }
 
-    /// Factors the joints, and adds the rows that are solved through them.
-    #[inline(always)]
-    fn build_own_rows(&mut self, h: T) {
-        self.rows.clear();
-        if !self.factors.blocks.is_empty() {
-            self.build_joint_blocks(h);
-            self.factors.assemble();
-            self.factors.factor();
-        }
-        if self.demand.rows > 0 {
-            self.add_joint_rows(h);
-            self.add_spring_rows(h);
-            self.run(self.robots.hook, Stage::Rows(h));
-        }
-        self.run(self.contacts.hook, Stage::Rows(h));
-    }
-
-    /// Makes the predicted state the real one, if it is sound.
+    /// Makes the bodies' predicted states the real ones, and checks them.
     #[inline(never)]
-    fn commit(&mut self, h: T) -> Result<(), Fault> {
-        let mut spinning = None;
-        for (key, body) in self.bodies.iter_mut_from(1) {
-            if !body.steps() {
-                continue;
-            }
-            if body.spins_too_fast(h) {
-                spinning.get_or_insert(BodyHandle(key));
-            }
+    fn commit_bodies(&mut self, h: T) {
+        for (key, body) in self.bodies.iter_mut_from(1).filter(|(_, body)| body.steps()) {
             body.implicit = NONE;
-            if !body.commit(h) {
+            let (spinning, finite) = (body.spins_too_fast(h), body.commit(h));
+            if spinning || !finite {
                 let body = BodyHandle(key);
-                return Err(spinning.map_or(Fault::NotFinite { body }, |body| Fault::Spin { body }));
+                let fault = if finite { Fault::Spin { body } } else { Fault::NotFinite { body } };
+                self.fault.get_or_insert(fault);
             }
         }
         self.implicit.set_len(0);
-        if self.joints.count() > 0 {
-            if self.factors.has_loops {
-                self.factors.remove_self_stress(self.rows.change);
-            }
-            self.finish_joints(h)?;
-        }
-        if self.springs.count() > 0 {
-            self.read_spring_rows(h);
-        }
-        spinning.map_or(Ok(()), |body| Err(Fault::Spin { body }))
     }
 }
 
-/// `duration × index / count`, rounded down.
-#[inline(always)]
+/// `duration × index / count`, rounded down, by 32-bit divisions while the duration allows.
+#[inline(never)]
 fn share(duration: Time, index: u32, count: u32) -> Time {
-    match NonZeroU64::new(count.into()) {
-        Some(count) if u64::from(index) < count.get() => {
-            let (nanos, index) = (duration.as_nanos(), u64::from(index));
-            Time::from_nanos(nanos / count * index + nanos % count * index / count)
-        }
-        _ => duration,
-    }
+    let (nanos, index, count) = (duration.as_nanos(), u64::from(index), count.max(1));
+    let (whole, rest) = match u32::try_from(nanos) {
+        Ok(nanos) => (u64::from(nanos / count), nanos % count),
+        Err(_) => (nanos / u64::from(count), (nanos % u64::from(count)) as u32),
+    };
+    // Counts are at most 10,000, so this product fits.
+    Time::from_nanos(whole * index + u64::from(rest * index as u32 / count))
 }

@@ -13,7 +13,8 @@ use crate::pool::{Slots, Stack};
 use crate::robot::Robots;
 use crate::solve::{Demand, Factors, Rows};
 use crate::spring::Spring;
-use crate::{Capacity, Error, Fault, Pool, Settings};
+use crate::step::Hook;
+use crate::{Capacity, Error, Fault, Pool, Settings, StepReport};
 
 /// Bodies, robots, joints, springs and colliders in one block of the caller's memory, and their clock.
 ///
@@ -36,6 +37,12 @@ pub struct World<'m, T: Real> {
     pub(crate) gears: u32,
     /// How many are on robots' links.
     pub(crate) linked_joints: u32,
+    pub(crate) joint_hook: Option<Hook<'m, T>>,
+    pub(crate) spring_hook: Option<Hook<'m, T>>,
+    /// The work of the step so far.
+    pub(crate) report: StepReport,
+    /// The most sweeps for the solve in progress.
+    pub(crate) sweep_limit: u32,
     pub(crate) settings: Settings<T>,
     pub(crate) gravity: Vector3<T>,
     pub(crate) time: Time,
@@ -76,6 +83,10 @@ impl<'m, T: Real> World<'m, T> {
             demand: Demand::NONE,
             gears: 0,
             linked_joints: 0,
+            joint_hook: None,
+            spring_hook: None,
+            report: StepReport::default(),
+            sweep_limit: 0,
             settings: Settings::new(),
             gravity: Vector3::new(T::ZERO, T::ZERO, T::of(-9.81)),
             time: Time::ZERO,

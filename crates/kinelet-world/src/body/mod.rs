@@ -44,6 +44,13 @@ impl<T: Real> State<T> {
         velocity: Twist::ZERO,
     };
 
+    /// `*self = *other`, in pieces that are copied inline: a call to `memcpy` takes twice as long.
+    #[inline(always)]
+    pub(crate) fn assign(&mut self, other: &Self) {
+        (self.position, self.remainder) = (other.position, other.remainder);
+        (self.rotation, self.velocity) = (other.rotation, other.velocity);
+    }
+
     /// From this centre of mass to `other`'s, accurate however far both are from the origin.
     #[inline(always)]
     pub(crate) fn offset_to(&self, other: &Self) -> Vector3<T> {
@@ -101,15 +108,29 @@ impl<T: Real> Inertia<T> {
     }
 }
 
+/// [`Body::accelerate_implicitly`].
+type Accelerate<T> =
+    fn(&Body<T>, &mut Implicit<T>, &Matrix3<T>, &Twist<T>, &Wrench<T>, T) -> Twist<T>;
+
 /// The 6×6 matrices of a body that has a stiffness or damping in this substep.
 #[derive(Clone, Copy)]
 pub(crate) struct Implicit<T: Real> {
     pub(crate) load: ImplicitLoad<T>,
     factors: Option<Cholesky<T, 6>>,
+    /// Set with the load, so that firmware with no such load links none of this code.
+    accelerate: Option<Accelerate<T>>,
 }
 
 impl<T: Real> Implicit<T> {
-    pub(crate) const BLANK: Self = Self { load: ImplicitLoad::ZERO, factors: None };
+    pub(crate) const BLANK: Self =
+        Self { load: ImplicitLoad::ZERO, factors: None, accelerate: None };
+
+    /// Makes this the entry of a body with no load yet.
+    #[inline(always)]
+    pub(crate) fn start(&mut self) {
+        self.load = ImplicitLoad::ZERO;
+        self.accelerate = Some(Body::accelerate_implicitly);
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -188,6 +209,12 @@ impl<T: Real> Body<T> {
         self.kind == BodyKind::Dynamic
     }
 
+    /// Whether its rows need no 6×6 matrix, no robot and no joint.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self) -> bool {
+        self.kind != BodyKind::Link && self.implicit & self.last_block == NONE
+    }
+
     /// Whether it has a motion of its own to integrate.
     #[inline(always)]
     pub(crate) fn steps(&self) -> bool {
@@ -227,12 +254,14 @@ impl<T: Real> Body<T> {
     }
 
     /// Puts the body frame at `pose`, keeping the velocity.
+    #[inline(never)]
     pub(crate) fn place(&mut self, pose: &Pose<T>) {
         let center = mul(&rotation::to_matrix(&pose.rotation), &self.center());
         let (position, rotation) = (pose.position + center, pose.rotation);
         self.set_state(&State { position, remainder: zero(), rotation, ..self.now });
     }
 
+    #[inline(never)]
     pub(crate) fn set_state(&mut self, state: &State<T>) {
         (self.now, self.next, self.coasting) = (*state, *state, None);
         self.axes = rotation::to_matrix(&state.rotation);

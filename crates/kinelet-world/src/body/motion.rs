@@ -49,9 +49,11 @@ impl<T: Real> Body<T> {
         self.load = Wrench::ZERO;
         let gravity = if self.feels_gravity { *gravity } else { zero() };
 
-        if let Some(implicit) = implicit.get_mut(self.implicit as usize) {
+        if let Some(implicit) = implicit.get_mut(self.implicit as usize)
+            && let Some(accelerate) = implicit.accelerate
+        {
             load.force += gravity * self.inertia.given.mass();
-            self.free = self.accelerate_implicitly(implicit, &axes, &velocity, &load, h);
+            self.free = accelerate(self, implicit, &{ axes }, &{ velocity }, &{ load }, h);
             return;
         }
         let (mut linear, mut angular) = self.inertia.roots;
@@ -74,7 +76,7 @@ impl<T: Real> Body<T> {
     }
 
     #[inline(never)]
-    fn accelerate_implicitly(
+    pub(super) fn accelerate_implicitly(
         &self,
         implicit: &mut Implicit<T>,
         axes: &Matrix3<T>,
@@ -162,7 +164,7 @@ impl<T: Real> Body<T> {
             let spin = transpose_mul(&axes, &self.next.velocity.angular);
             self.next.velocity.angular += mul(&axes, &self.inertia.gyroscope.second_half(&spin, h));
         }
-        self.now = self.next;
+        self.now.assign(&self.next);
         // Whatever else is not finite shows in one of these.
         let sum = self.now.position + self.now.velocity.linear + self.now.velocity.angular;
         (sum.x + sum.y + sum.z + self.now.rotation.coords.w) * T::ZERO == T::ZERO

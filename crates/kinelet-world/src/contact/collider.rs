@@ -187,6 +187,7 @@ impl<'m, T: Real> World<'m, T> {
         self.admit(&collider.material)
             .inspect_err(|_| self.contacts.colliders.remove(key.index))?;
         self.contacts.hook = Some(Self::contact_stage);
+        self.contacts.sweep = Some(super::Contacts::sweep);
         Ok(ColliderHandle(key))
     }
 

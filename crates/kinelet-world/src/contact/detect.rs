@@ -8,7 +8,7 @@ use super::point::Point;
 use super::record::Record;
 use super::{Contacts, Material};
 use crate::body::Body;
-use crate::pool::{NONE, Stack};
+use crate::pool::{NONE, Stack, rolled};
 use crate::{BodyKind, World};
 
 /// Points this close, as a share of the smaller shape's radius, are kept even at rest, so that a
@@ -94,7 +94,7 @@ impl<T: Real> World<'_, T> {
             let mut add = |patch: &Patch<'_, T>| meeting.add(patch);
             kinelet_shape::contacts(&a.shape, &a.placed, &b.shape, &b.placed, margin, &mut add);
         });
-        self.contacts.dropped = self.contacts.dropped.max(dropped);
+        self.report.dropped_contacts = self.report.dropped_contacts.max(dropped);
     }
 }
 
@@ -138,10 +138,7 @@ impl<T: Real> Meeting<'_, '_, T> {
             let rounding = (abs(height.x) + abs(height.y) + abs(height.z)) * T::EPSILON;
             point.slop = rounding + rounding + self.size * T::of(SLOP);
             point.skin = self.size * T::of(SKIN);
-            point.material = *self.material;
-            if let Some((stiffness, damping)) = &mut point.material.compliance {
-                (*stiffness, *damping) = (*stiffness * share, *damping * share);
-            }
+            point.material.assign_share(self.material, share);
         }
     }
 }
@@ -152,6 +149,7 @@ impl<T: Real> Meeting<'_, '_, T> {
 fn evict_shallower<T: Real>(points: &mut Stack<'_, Point<T>>, separation: T) {
     let (mut shallowest, mut at) = (separation, None);
     for (index, point) in points.iter().enumerate() {
+        rolled();
         if point.separation > shallowest {
             (shallowest, at) = (point.separation, Some(index));
         }

@@ -74,6 +74,15 @@ impl<T: Real> Material<T> {
         non_negative(damping, "damping")
     }
 
+    /// Makes this the material of a point that bears `share` of a patch of `whole`.
+    #[inline(always)]
+    pub(super) fn assign_share(&mut self, whole: &Self, share: T) {
+        (self.friction, self.restitution) = (whole.friction, whole.restitution);
+        (self.rolling, self.spinning) = (whole.rolling, whole.spinning);
+        self.compliance =
+            whole.compliance.map(|(stiffness, damping)| (stiffness * share, damping * share));
+    }
+
     #[inline]
     pub(super) fn resists_turning(&self) -> bool {
         self.rolling + self.spinning > T::ZERO

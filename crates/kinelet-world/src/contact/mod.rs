@@ -18,12 +18,16 @@ pub use material::Material;
 pub use record::Contact;
 
 use crate::pool::{Slots, Stack};
+use crate::solve::{Block, Rows};
 use crate::step::Hook;
 use crate::{Capacity, Pool};
 use collider::{Collider, Pair};
 use events::Events;
 use point::Point;
 use record::Record;
+
+/// [`Contacts::sweep`].
+type Sweep<'m, T> = fn(&mut Contacts<'m, T>, &mut Rows<'m, T>, &mut [Block<T>], T, bool) -> bool;
 
 pub(crate) struct Contacts<'m, T: Real> {
     pub(crate) colliders: Slots<'m, Collider<'m, T>>,
@@ -35,12 +39,12 @@ pub(crate) struct Contacts<'m, T: Real> {
     /// What the last substep's points came to, in the same order.
     pub(crate) records: Stack<'m, Record<T>>,
     pub(crate) events: Events<'m>,
-    /// The most points that found no room in a substep of this step.
-    pub(crate) dropped: u32,
+
     /// Whether any material has ever had rolling or spinning friction.
     pub(crate) rolls: bool,
     /// Set by the first collider, so that firmware without any links none of this code.
     pub(crate) hook: Option<Hook<'m, T>>,
+    pub(crate) sweep: Option<Sweep<'m, T>>,
 }
 
 impl<'m, T: Real> Contacts<'m, T> {
@@ -65,9 +69,10 @@ impl<'m, T: Real> Contacts<'m, T> {
             points: Stack::new(arena, points, Point::BLANK)?,
             records: Stack::new(arena, points, Record::BLANK)?,
             events: Events::new(arena, capacity.size(Pool::ContactEvents))?,
-            dropped: 0,
+
             rolls: false,
             hook: None,
+            sweep: None,
         })
     }
 }

@@ -3,9 +3,14 @@
 use kinelet_math::{Real, Vector3, abs, clamp, max, sqrt};
 
 use super::Material;
+use super::record::Record;
 use crate::body::zero;
 use crate::pool::NONE;
 use crate::solve::{Block, Law, RECOVERY, Rows, Triple};
+
+/// A slip slower than this share of the speed that the normal force gives in one substep is the
+/// solver's own error, and does not end static friction.
+pub(super) const CREEP: f64 = 0.1;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Point<T: Real> {
@@ -13,8 +18,10 @@ pub(crate) struct Point<T: Real> {
     pub(super) sliding: Triple<T>,
     /// The normal row's softness.
     pub(super) softness: T,
-    /// The further rates that undo an overlap and a slip. They move poses and leave no velocity.
-    pub(super) push: [T; 3],
+    /// The further rate that undoes an overlap. It moves poses and leaves no velocity.
+    push: T,
+    /// The biases before any push.
+    pub(super) kept_bias: [T; 3],
     /// The coefficient of friction at this substep's slip speed.
     pub(super) friction: T,
     /// The torques about the same three directions, if the material resists turning.
@@ -32,7 +39,7 @@ pub(crate) struct Point<T: Real> {
     pub(super) position: Vector3<T>,
     pub(super) levers: [Vector3<T>; 2],
     pub(super) separation: T,
-    /// The overlap or slip that is too small to undo.
+    /// The overlap or slip that is too small to start a push for.
     pub(super) slop: T,
     /// The separation within which it is found at any speed.
     pub(super) skin: T,
@@ -48,7 +55,8 @@ impl<T: Real> Point<T> {
     pub(super) const BLANK: Self = Self {
         sliding: Triple::BLANK,
         softness: T::ZERO,
-        push: [T::ZERO; 3],
+        push: T::ZERO,
+        kept_bias: [T::ZERO; 3],
         friction: T::ZERO,
         turning: None,
         normal: zero(),
@@ -70,23 +78,80 @@ impl<T: Real> Point<T> {
         touching: false,
     };
 
+    /// Completes the rows' laws, given its last record and the velocity of the second surface over the
+    /// first. Returns whether an overlap or a slip is large enough to call for a push.
+    #[inline(always)]
+    pub(super) fn set_laws(
+        &mut self,
+        old: Option<&Record<T>>,
+        &[opening, along_u, along_v]: &[T; 3],
+        push_out: T,
+        h: T,
+    ) -> bool {
+        let pressed = old.map_or(T::ZERO, |old| self.normal.dot(&old.force));
+        let law =
+            self.normal_law(pressed > T::ZERO && old.is_some_and(|old| old.steady), push_out, h);
+        (self.approach, self.bounce) = (-opening, None);
+        if self.material.compliance.is_some() {
+            self.sliding.soften(law.softness);
+        } else if self.material.restitution.can_bounce() {
+            let restitution = self.material.restitution.at_velocity(-opening);
+            self.bounce =
+                (restitution > T::ZERO).then(|| self.sliding.bias[0] + restitution * opening);
+        }
+        (self.softness, self.push) = (law.softness, law.push);
+        self.sliding.bias[0] += law.bias;
+
+        let slip_speed = sqrt(along_u * along_u + along_v * along_v);
+        let creep = T::of(CREEP) * pressed * h * self.sliding.inverse_masses[0];
+        let held = old.filter(|old| old.stuck || slip_speed < creep);
+        self.slip = held.map_or(zero(), |old| old.slip);
+        self.friction =
+            self.material.friction.at_velocity(if held.is_some() { T::ZERO } else { slip_speed });
+        law.push != T::ZERO && abs(self.separation) > self.slop
+            || self.slip.dot(&self.slip) > self.slop * self.slop
+    }
+
+    /// The rates that undo its overlap and its slip. One point calls for a push, but all take part
+    /// in it, or a face would be asked to bend.
+    #[inline(always)]
+    pub(super) fn push_rates(&self, h: T) -> [T; 3] {
+        let back = self.slip * (-T::of(RECOVERY) / h);
+        [self.push, self.tangents[0].dot(&back), self.tangents[1].dot(&back)]
+    }
+
+    /// Applies its last forces for `seconds`, as a first guess.
+    #[inline(always)]
+    pub(super) fn start(&mut self, old: &Record<T>, seconds: T, rows: &mut Rows<'_, T>) {
+        let [normal, u, v] = self.resolve(&(old.force * seconds));
+        self.sliding.start([max(normal, T::ZERO), u, v], rows);
+        if self.turning.is_some() {
+            self.start_turning(old, seconds, rows);
+        }
+    }
+
+    #[inline(never)]
+    fn start_turning(&mut self, old: &Record<T>, seconds: T, rows: &mut Rows<'_, T>) {
+        let torques = self.resolve(&(old.torque * seconds));
+        self.turning.iter_mut().for_each(|turning| turning.start(torques, rows));
+    }
+
     /// `loaded` says whether the point carried a steady force in the last substep.
     #[inline(always)]
-    pub(super) fn normal_law(&self, loaded: bool, push_out: T, h: T) -> Law<T> {
+    fn normal_law(&self, loaded: bool, push_out: T, h: T) -> Law<T> {
         let gap = self.separation;
         if let Some((stiffness, damping)) = self.material.compliance {
             // The damper has nothing to act on until they touch.
             let damping = if gap > self.slop { T::ZERO } else { damping };
             return Law::spring(stiffness, damping, gap, T::ZERO, h);
         }
-        let law = Law::stop(gap, self.slop, push_out, h);
+        let law = Law::stop(gap, push_out, h);
         if !(loaded && gap > T::ZERO && gap < self.skin * T::of(0.1)) {
             return law;
         }
         // This gap is the error of sweeps that stopped early. Fed back into the velocities, on top
         // of a warm start, it would set a stack rocking; so close it as an overlap is opened.
-        let push = if gap > self.slop { -law.bias * T::of(RECOVERY) } else { T::ZERO };
-        Law { bias: T::ZERO, push, ..law }
+        Law { bias: T::ZERO, push: -law.bias * T::of(RECOVERY), ..law }
     }
 
     /// The components of a world vector along the normal and the tangents.
@@ -121,8 +186,14 @@ impl<T: Real> Point<T> {
         let triple = &mut self.sliding;
         let mut residuals = triple.residuals(rows, blocks);
         residuals[0] += self.softness * triple.impulse[0];
-        let normal = max(triple.impulse[0] - residuals[0] * triple.masses[0], T::ZERO);
-        let change = triple.update(rows, blocks, &residuals, normal, self.friction * normal);
+        let grips = |&[normal, u, v]: &[T; 3]| {
+            normal > T::ZERO && u * u + v * v < (self.friction * normal) * (self.friction * normal)
+        };
+        let impulse = triple.unbounded(&residuals).filter(grips).unwrap_or_else(|| {
+            let normal = max(triple.impulse[0] - residuals[0] * triple.masses[0], T::ZERO);
+            triple.bounded(&residuals, normal, self.friction * normal)
+        });
+        let change = triple.set(rows, blocks, impulse);
         if self.turning.is_some() {
             return max(change, self.sweep_turning(rows, blocks));
         }
@@ -136,7 +207,11 @@ impl<T: Real> Point<T> {
         let residuals = triple.residuals(rows, blocks);
         let grip = self.material.spinning * normal;
         let spin = clamp(triple.impulse[0] - residuals[0] * triple.masses[0], -grip, grip);
-        let change = triple.update(rows, blocks, &residuals, spin, self.material.rolling * normal);
+        let change = triple.set(
+            rows,
+            blocks,
+            triple.bounded(&residuals, spin, self.material.rolling * normal),
+        );
         // An angular speed, as a speed at the longer lever of a body that moves.
         let lever = &self.levers[1];
         abs(change) * sqrt(lever.dot(lever))

@@ -3,23 +3,22 @@
 use kinelet_math::{Real, Vector3, Wrench, max, norm, perpendiculars};
 use kinelet_state::Time;
 
-use super::point::Point;
+use super::point::{CREEP, Point};
 use super::record::{Record, collider_handle};
 use super::{ContactEvent, ContactEventKind, Contacts};
 use crate::World;
 use crate::body::{Body, zero};
-use crate::pool::Slots;
-use crate::solve::{Block, RECOVERY, Rows, Triple, add_scaled};
+use crate::pool::{Rolled, rolled};
+use crate::solve::{Block, Rows, add_scaled};
 use crate::step::Stage;
 
-/// A slip slower than this share of the speed that the normal force gives in one substep is the
-/// solver's own error, and does not end static friction.
-const CREEP: f64 = 0.1;
+/// The share of a slip that each push writes off, so that slips which no rigid motion could undo
+/// together do not keep the pushes going.
+const FORGET: f64 = 0.005;
 
 /// The velocity of the second surface over the first.
 #[inline(always)]
-fn relative_velocity<T: Real>(point: &Point<T>, bodies: &Slots<'_, Body<T>>) -> Vector3<T> {
-    let Some([a, b]) = bodies.pair(point.bodies) else { return zero() };
+fn relative_velocity<T: Real>(point: &Point<T>, [a, b]: [&Body<T>; 2]) -> Vector3<T> {
     b.now.velocity.shifted(&point.levers[1]).linear
         - a.now.velocity.shifted(&point.levers[0]).linear
 }
@@ -27,19 +26,16 @@ fn relative_velocity<T: Real>(point: &Point<T>, bodies: &Slots<'_, Body<T>>) -> 
 impl<T: Real> World<'_, T> {
     pub(super) fn contact_stage(&mut self, stage: Stage<T>) {
         match stage {
-            Stage::Begin => {
-                self.contacts.dropped = 0;
-                self.contacts.events.begin_step();
-            }
+            Stage::Begin => self.contacts.events.begin_step(),
             Stage::Rows(h) => {
                 self.find_contacts(h);
-                for index in 0..self.contacts.points.len() {
-                    self.add_contact_rows(index, h);
-                }
+                self.add_contact_rows(h);
             }
+            Stage::Push(h, begin) => self.contacts.push(begin, &self.rows, h),
             Stage::Commit(h, time) => {
                 self.contacts.report_events(time);
                 self.record_contacts(h);
+                self.report.dropped_events = self.contacts.events.dropped;
             }
             Stage::Undo => {
                 self.contacts.records.iter_mut().for_each(|record| record.steady = false);
@@ -49,70 +45,50 @@ impl<T: Real> World<'_, T> {
         }
     }
 
-    #[inline(always)]
-    fn add_contact_rows(&mut self, index: usize, h: T) -> Option<()> {
-        let point = self.contacts.points.get_mut(index)?;
-        let (u, v) = perpendiculars(&point.normal);
-        point.tangents = [u, v];
-        let (n, [a, b], [lever_a, lever_b]) = (point.normal, point.bodies, point.levers);
-        let turns = point.material.resists_turning();
-        let on_a = |along: Vector3<T>| Wrench::new(-along, along.cross(&lever_a));
-        let on_b = |along: Vector3<T>| Wrench::new(along, lever_b.cross(&along));
-        let mut sliding =
-            self.triple(&[(a, [on_a(n), on_a(u), on_a(v)]), (b, [on_b(n), on_b(u), on_b(v)])]);
-        let turning = turns.then(|| self.turning_triple([a, b], &[n, u, v]));
-
-        let point = self.contacts.points.get_mut(index)?;
-        let old = self.contacts.records.get(point.record as usize);
-        let [opening, along_u, along_v] = point.resolve(&relative_velocity(point, &self.bodies));
-        let loaded = old.is_some_and(|old| old.steady && old.force != zero());
-        let law = point.normal_law(loaded, self.settings.push_out_speed, h);
-        point.approach = -opening;
-        point.bounce = None;
-        if point.material.compliance.is_none() {
-            let restitution = point.material.restitution.at_velocity(-opening);
-            point.bounce = (restitution > T::ZERO).then(|| sliding.bias[0] + restitution * opening);
-        } else {
-            sliding.soften(law.softness);
-        }
-        (point.softness, point.push) = (law.softness, [law.push, T::ZERO, T::ZERO]);
-        sliding.bias[0] += law.bias;
-
-        let mut slip_speed = norm(&Vector3::new(along_u, along_v, T::ZERO));
-        point.slip = zero();
-        point.turning = turning;
-        if let Some(old) = old {
-            let [normal, force_u, force_v] = point.resolve(&old.force);
-            if old.stuck || slip_speed < T::of(CREEP) * normal * h * sliding.inverse_masses[0] {
-                slip_speed = T::ZERO;
-                point.slip = old.slip;
-                if old.slip.dot(&old.slip) > point.slop * point.slop {
-                    let [_, back_u, back_v] = point.resolve(&(old.slip * (-T::of(RECOVERY) / h)));
-                    point.push = [law.push, back_u, back_v];
-                }
+    #[inline(never)]
+    fn add_contact_rows(&mut self, h: T) {
+        let (warm, push_out) = (self.warm_seconds, self.settings.push_out_speed);
+        for index in 0..self.contacts.points.len() {
+            let Some(point) = self.contacts.points.get_mut(index) else { break };
+            let Some([a, b]) = self.bodies.pair(point.bodies) else { continue };
+            let (u, v) = perpendiculars(&point.normal);
+            point.tangents = [u, v];
+            let velocity = point.resolve(&relative_velocity(point, [a, b]));
+            if a.is_plain() && b.is_plain() && !point.material.resists_turning() {
+                let ([first, second], [lever_a, lever_b]) = (point.bodies, &point.levers);
+                let sides = [(first, a, lever_a), (second, b, lever_b)];
+                point.sliding.set_plain(&mut self.rows, sides, &[point.normal, u, v]);
+                point.turning = None;
+            } else {
+                self.store_contact_rows(index);
             }
-            if old.steady {
-                let warm = self.warm_seconds;
-                sliding.start(
-                    [max(normal, T::ZERO) * warm, force_u * warm, force_v * warm],
-                    &mut self.rows,
-                );
-                if let Some(mut turning) = turning {
-                    turning.start(point.resolve(&(old.torque * warm)), &mut self.rows);
-                    point.turning = Some(turning);
+            if let Some(point) = self.contacts.points.get_mut(index) {
+                let old = self.contacts.records.get(point.record as usize);
+                self.rows.pushes |= point.set_laws(old, &velocity, push_out, h);
+                if let Some(old) = old.filter(|old| old.steady) {
+                    point.start(old, warm, &mut self.rows);
                 }
             }
         }
-        point.friction = point.material.friction.at_velocity(slip_speed);
-        point.sliding = sliding;
-        self.rows.pushes |= point.push != [T::ZERO; 3];
-        Some(())
     }
 
+    /// Stores the rows of a point on any kind of body.
     #[inline(never)]
-    fn turning_triple(&mut self, [a, b]: [u32; 2], axes: &[Vector3<T>; 3]) -> Triple<T> {
-        let torques = axes.map(|about| Wrench::new(zero(), about));
-        self.triple(&[(a, torques.map(|torque| -torque)), (b, torques)])
+    fn store_contact_rows(&mut self, index: usize) -> Option<()> {
+        let point = self.contacts.points.get(index)?;
+        let (n, [u, v], [a, b]) = (point.normal, point.tangents, point.bodies);
+        let ([lever_a, lever_b], turns) = (point.levers, point.material.resists_turning());
+        let on_a = |along: Vector3<T>| Wrench::new(-along, along.cross(&lever_a));
+        let on_b = |along: Vector3<T>| Wrench::new(along, lever_b.cross(&along));
+        let sides = [(a, [on_a(n), on_a(u), on_a(v)]), (b, [on_b(n), on_b(u), on_b(v)])];
+        self.contacts.points.get_mut(index)?.sliding = self.triple(&sides);
+        self.contacts.points.get_mut(index)?.turning = None;
+        if turns {
+            let on = |about: Vector3<T>| Wrench::new(zero(), about);
+            let sides = [(a, [on(-n), on(-u), on(-v)]), (b, [on(n), on(u), on(v)])];
+            self.contacts.points.get_mut(index)?.turning = Some(self.triple(&sides));
+        }
+        Some(())
     }
 
     /// Replaces the records by this substep's.
@@ -122,8 +98,10 @@ impl<T: Real> World<'_, T> {
         records.set_len(points.len());
         let rate = T::ONE / h;
         for (point, record) in points.iter().zip(records.iter_mut()) {
+            rolled();
             let stuck = point.is_stuck();
-            let velocity = relative_velocity(point, &self.bodies);
+            let Some(bodies) = self.bodies.pair(point.bodies) else { continue };
+            let velocity = relative_velocity(point, bodies);
             let mut slip = point.slip + velocity * h;
             slip -= point.normal * point.normal.dot(&slip);
             if !stuck {
@@ -158,10 +136,13 @@ impl<T: Real> Contacts<'_, T> {
         &mut self,
         rows: &mut Rows<'_, T>,
         blocks: &mut [Block<T>],
-        tolerance: T, backwards: bool) -> bool {
+        tolerance: T,
+        backwards: bool,
+    ) -> bool {
         let (mut change, mut scale) = (T::ZERO, T::ZERO);
         let mut points = self.points.iter_mut();
-while let Some(point) = if backwards { points.next_back() } else { points.next() } { change = max(change, point.sweep(rows, blocks));
+        while let Some(point) = if backwards { points.next_back() } else { points.next() } {
+            change = max(change, point.sweep(rows, blocks));
             scale = max(scale, point.speed_scale());
         }
         change <= tolerance * scale
@@ -171,15 +152,15 @@ while let Some(point) = if backwards { points.next_back() } else { points.next()
     /// Call it with the solution that it is leaving still in `rows`.
     #[inline(never)]
     pub(crate) fn push(&mut self, begin: bool, rows: &Rows<'_, T>, h: T) {
-        let sign = if begin { -T::ONE } else { T::ONE };
         for point in self.points.iter_mut() {
-            if !begin {
-                add_scaled(&mut point.sliding.bias, &point.push, T::ONE);
-            }
-            // What the push moves is the difference of this at its end and at its beginning.
-            point.slip += point.compose(&point.sliding.settled_residuals(rows)) * (sign * h);
             if begin {
-                add_scaled(&mut point.sliding.bias, &point.push, -T::ONE);
+                let rates = point.push_rates(h);
+                point.kept_bias = point.sliding.bias;
+                add_scaled(&mut point.sliding.bias, &rates, -T::ONE);
+                point.slip *= T::of(1.0 - FORGET);
+            } else {
+                point.slip += point.compose(&point.sliding.rates_since_kept(rows)) * h;
+                point.sliding.bias = point.kept_bias;
             }
             for triple in core::iter::once(&mut point.sliding).chain(&mut point.turning) {
                 if begin {
@@ -216,9 +197,11 @@ while let Some(point) = if backwards { points.next_back() } else { points.next()
             let old = self.records.get_mut(first.first_record as usize).filter(|old| old.touching);
             // Once touching, they stay so until they are a clear distance apart.
             let reach = if old.is_some() { first.skin * T::of(0.01) } else { T::ZERO };
-            let touching =
-                pair.iter().any(|it| it.sliding.impulse[0] > T::ZERO || it.separation <= reach);
-            pair.iter_mut().for_each(|point| point.touching = touching);
+            let touching = pair
+                .iter()
+                .rolled()
+                .any(|it| it.sliding.impulse[0] > T::ZERO || it.separation <= reach);
+            pair.iter_mut().rolled().for_each(|point| point.touching = touching);
             if touching {
                 match old {
                     Some(old) => old.touching = false,

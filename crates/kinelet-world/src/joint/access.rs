@@ -65,7 +65,7 @@ impl<T: Real> JointRef<'_, '_, T> {
     /// if that is a hinge.
     pub fn gap(&self) -> T {
         let Detail::Gear(gear) = &self.joint.detail else {
-            return norm(&self.joint.errors(self.bodies).0[0]);
+            return norm(&self.joint.gaps(self.bodies).0[0]);
         };
         let scale = self.world.joints.at(gear.joints[1]).map_or(T::ONE, Joint::metres_per_unit);
         let travel = self.world.gear_travel(gear).unwrap_or_default();
@@ -76,7 +76,7 @@ impl<T: Real> JointRef<'_, '_, T> {
     pub fn misalignment(&self) -> T {
         match self.kind() {
             JointKind::Gear => T::ZERO,
-            _ => norm(&self.joint.errors(self.bodies).0[1]),
+            _ => norm(&self.joint.gaps(self.bodies).0[1]),
         }
     }
 
@@ -84,7 +84,8 @@ impl<T: Real> JointRef<'_, '_, T> {
     /// in world axes. It leaves out the motor, friction, damping and the direct force. For a gear,
     /// the load along its second joint.
     ///
-    /// Redundant rows share their load evenly, in the least-squares sense.
+    /// Where rows are redundant the reactions balance, but how they are shared is arbitrary. One
+    /// reading has a noise of about `mass × size × ε / h²`: in `f32` at 1 ms, 0.03 N for each kg·m.
     pub fn reaction(&self) -> Wrench<T> {
         let Detail::Gear(gear) = &self.joint.detail else {
             return self.joint.reaction(self.bodies);
@@ -92,7 +93,7 @@ impl<T: Real> JointRef<'_, '_, T> {
         let along = self.world.joints.at(gear.joints[1]).and_then(|second| {
             let mut forces = [[T::ZERO; 3]; 2];
             forces[second.free_block()][2] = self.joint.now.forces[0][0];
-            Some(second.directions(self.world.bodies.pair(second.bodies)?, true).load(&forces))
+            Some(second.rows(self.world.bodies.pair(second.bodies)?, true).load(&forces))
         });
         along.unwrap_or_default()
     }

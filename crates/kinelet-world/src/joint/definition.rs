@@ -193,6 +193,7 @@ impl<T: Real> JointDef<T> {
     }
 
     /// The joint's `u`, `v` and `n` in world axes.
+    #[inline(never)]
     fn frame(&self) -> Result<[Vector3<T>; 3], Error> {
         let unit = |axis| direction(axis).ok_or(invalid("axis", "be finite and not zero"));
         let first = unit(&self.axes[0])?;
@@ -226,6 +227,7 @@ impl<T: Real> JointDef<T> {
         Ok(joint)
     }
 
+    #[inline(never)]
     fn attach(&self, joint: &mut Joint<T>, world: &World<'_, T>) -> Result<(), Error> {
         let [a, b] = self.bodies;
         let bodies = [world.find_body(a)?, world.find_body(b)?];
@@ -236,7 +238,7 @@ impl<T: Real> JointDef<T> {
         finite(self.anchors.iter().flatten(), "anchor")?;
         let frame = self.frame()?;
         joint.bodies = [a.0.index, b.0.index];
-        for side in 0..2 {
+        for side in 0..crate::pool::hidden(2).min(2) {
             let body = bodies[side];
             let lever = (self.anchors[side] - body.now.position) - body.now.remainder;
             joint.anchors[side] = transpose_mul(&body.axes, &lever) + body.center();

@@ -153,21 +153,26 @@ impl<T: Real> Drive<T> {
     ) -> [Option<Law<T>>; 4] {
         let coordinate = travel.minus(&self.zero);
         let limits = self.limits.as_ref();
-        let slop = T::of(16.0) * T::EPSILON;
+        // A limit passed by no more than rounding is not worth a second solve.
+        let stop = |gap: T| {
+            let rounded = gap < T::ZERO && gap > T::of(-16.0) * T::EPSILON;
+            Law::stop(if rounded { T::ZERO } else { gap }, push_out, h)
+        };
         let grip = self.friction * h;
         [
-            limits.map(|[low, _]| Law::stop(coordinate.since(low), slop, push_out, h)),
-            limits
-                .map(|[_, high]| Law::stop(high.since(&coordinate), slop, push_out, h).reversed()),
+            limits.map(|[low, _]| stop(coordinate.since(low))),
+            limits.map(|[_, high]| stop(high.since(&coordinate)).reversed()),
             self.motor.as_ref().map(|motor| motor.law(&coordinate, h)),
             (grip > T::ZERO).then(|| Law::rate(-slip * T::of(RECOVERY) / h).within(-grip, grip)),
         ]
     }
 
-    /// Notes whether dry friction, having given `impulse`, holds the joint.
+    /// Notes whether dry friction, having given `impulse`, holds the joint to within `play`.
     #[inline]
-    pub(crate) fn note_friction(&self, state: &mut State<T>, impulse: T, h: T) {
-        let stuck = abs(impulse) < self.friction * h;
+    pub(crate) fn note_friction(&self, state: &mut State<T>, impulse: T, play: T, h: T) {
+        // In a loop, friction rows are redundant and some reach their bound without slipping.
+        let held = state.stuck && abs(state.travel.since(&state.held_at)) < play;
+        let stuck = held || abs(impulse) < self.friction * h;
         if !(stuck && state.stuck) {
             state.held_at = state.travel;
         }

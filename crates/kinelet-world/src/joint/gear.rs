@@ -15,6 +15,7 @@ pub(super) struct Gear<T> {
 impl<T: Real> Gear<T> {
     /// The weighted sum of two travels. The whole turns are combined in `f64`, where the products
     /// of tooth counts are exact, so the sum is as precise after a year as at the start.
+    #[inline(never)]
     fn combine(&self, [first, second]: [&Coordinate<T>; 2]) -> Coordinate<T> {
         let [p, q] = self.weights;
         let turns = p.as_f64() * first.turns() as f64 + q.as_f64() * second.turns() as f64;
@@ -32,6 +33,7 @@ impl<T: Real> Joint<T> {
 }
 
 impl<T: Real> World<'_, T> {
+    #[inline(never)]
     pub(super) fn gear_travel(&self, gear: &Gear<T>) -> Option<Coordinate<T>> {
         let [first, second] = self.joints.pair(gear.joints)?;
         let first = first.travel(self.bodies.pair(first.bodies)?);
@@ -71,7 +73,7 @@ impl<T: Real> World<'_, T> {
                 joint.now.held_at = travel;
                 joint.release();
             }
-            let error = joint.mesh_error(&gear) * scale;
+            let error = joint.mesh_error(&gear) * scale / joint.size;
             joint.error_squared = error * error;
         }
     }

@@ -19,6 +19,7 @@ pub(crate) struct Directions<T: Real> {
 
 impl<T: Real> Directions<T> {
     /// The loads on the two bodies of a unit force in one of the six rows.
+    #[inline(never)]
     pub(crate) fn row(&self, index: usize) -> [Wrench<T>; 2] {
         if let Some(about) = index.checked_sub(3).and_then(|k| self.angular.get(k)) {
             return [Wrench::new(zero(), -about), Wrench::new(zero(), *about)];
@@ -139,6 +140,18 @@ impl<T: Real> Joint<T> {
         ([linear, angular], flipped)
     }
 
+    /// [`directions`](Self::directions), out of line.
+    #[inline(never)]
+    pub(super) fn rows(&self, bodies: [&Body<T>; 2], damped: bool) -> Directions<T> {
+        self.directions(bodies, damped)
+    }
+
+    /// [`errors`](Self::errors), out of line.
+    #[inline(never)]
+    pub(super) fn gaps(&self, bodies: [&Body<T>; 2]) -> ([Vector3<T>; 2], bool) {
+        self.errors(bodies)
+    }
+
     /// A hinge's or slider's travel at the bodies' present poses.
     #[inline]
     pub(super) fn travel(&self, bodies: [&Body<T>; 2]) -> Coordinate<T> {
@@ -154,7 +167,7 @@ impl<T: Real> Joint<T> {
     /// The loads on both bodies of a unit force along a hinge's or slider's free axis.
     #[inline(never)]
     pub(super) fn axis_sides(&self, bodies: [&Body<T>; 2]) -> [(u32, Wrench<T>); 2] {
-        let [a, b] = self.directions(bodies, true).row(3 * self.free_block() + 2);
+        let [a, b] = self.rows(bodies, true).row(3 * self.free_block() + 2);
         [(self.bodies[0], a), (self.bodies[1], b)]
     }
 
@@ -177,6 +190,6 @@ impl<T: Real> Joint<T> {
         if self.drive().is_some() {
             forces[self.free_block()][2] = self.now.drive_forces[0] + self.now.drive_forces[1];
         }
-        self.directions(bodies, true).load(&forces)
+        self.rows(bodies, true).load(&forces)
     }
 }

@@ -1,6 +1,7 @@
 //! Joints on robots' links. A robot has too many velocities for the direct solver's blocks, so
 //! these joints are plain rows, solved exactly together with limits and motors.
 
+use crate::pool::hidden;
 use kinelet_math::{Real, Vector3, Wrench, max};
 
 use super::Joint;
@@ -31,19 +32,19 @@ impl<T: Real> World<'_, T> {
         let joint = self.joints.at(index)?;
         let (bodies, size, damping, damper) =
             (joint.bodies, joint.size, joint.damping(), joint.damper_row());
-        let directions = joint.directions(self.bodies.pair(bodies)?, damper.is_some());
+        let directions = joint.rows(self.bodies.pair(bodies)?, damper.is_some());
         let mut jacobians = [Jacobian::EMPTY; 6];
         // What turns each row's inverse mass into that of a force.
         let weight = |k: usize| if k < 3 { T::ONE } else { size * size };
         let mut largest = T::ZERO;
-        for (k, jacobian) in jacobians.iter_mut().enumerate() {
+        for (k, jacobian) in jacobians.iter_mut().enumerate().take(hidden(6)) {
             let [a, b] = directions.row(k);
             if b != Wrench::ZERO {
                 *jacobian = self.jacobian(&[(bodies[0], a), (bodies[1], b)]);
                 largest = max(largest, jacobian.bare * weight(k));
             }
         }
-        for (k, jacobian) in jacobians.iter().enumerate() {
+        for (k, jacobian) in jacobians.iter().enumerate().take(hidden(6)) {
             // A robot that cannot move along a row leaves only rounding in it. Measure that against
             // the joint's other rows, or it would be taken for a very heavy direction.
             let softness = largest / weight(k) * regularisation();
@@ -59,21 +60,22 @@ impl<T: Real> World<'_, T> {
         Some(())
     }
 
-    /// Asks each such joint's rows to undo its error at the predicted poses. Returns whether all
-    /// are within tolerance.
+    /// Asks each such joint's rows to undo its error at the predicted poses. Returns the largest `note_error`.
     #[inline(never)]
-    pub(crate) fn measure_linked_gaps(&mut self, h: T) -> bool {
-        let mut closed = true;
+    pub(crate) fn measure_linked_gaps(&mut self, h: T) -> T {
+        let mut worst = T::ZERO;
         for (_, joint) in self.joints.iter_mut().filter(|(_, it)| it.linked && it.is_active()) {
             let Some(bodies) = self.bodies.pair(joint.bodies) else { continue };
-            let (errors, flipped) = joint.errors(bodies);
-            for (k, error) in joint.row_errors(bodies, &errors).into_iter().enumerate() {
+            let (errors, flipped) = joint.gaps(bodies);
+            for (k, error) in
+                joint.row_errors(bodies, &errors).into_iter().enumerate().take(hidden(6))
+            {
                 if joint.damper_row() != Some(k) {
                     self.rows.aim(joint.first_row + k as u32, error / h);
                 }
             }
-            closed &= joint.note_error(&errors, flipped, self.settings.gap_tolerance);
+            worst = max(worst, joint.note_error(&errors, flipped));
         }
-        closed
+        worst
     }
 }

@@ -41,6 +41,21 @@ pub(crate) struct State<T> {
     pub(crate) broken: bool,
 }
 
+impl<T: Real> State<T> {
+    /// `*self = *other`, in pieces that are copied inline: `memmove` takes five times as long.
+    #[inline(always)]
+    fn assign(&mut self, other: &Self) {
+        let Self { travel, held_at, forces, drive_forces, stuck, broken } = other;
+        (self.travel, self.held_at) = (
+            Coordinate::from_turns(travel.turns(), travel.rest()),
+            Coordinate::from_turns(held_at.turns(), held_at.rest()),
+        );
+        let ([[a, b, c], [d, e, f]], [g, h, i, j]) = (*forces, *drive_forces);
+        (self.forces, self.drive_forces) = ([[a, b, c], [d, e, f]], [g, h, i, j]);
+        (self.stuck, self.broken) = (*stuck, *broken);
+    }
+}
+
 /// The parameters that only some kinds have.
 #[derive(Clone, Copy)]
 enum Detail<T> {
@@ -69,7 +84,7 @@ pub(crate) struct Joint<T: Real> {
     frames: [Matrix3<T>; 2],
     /// The length, m, that its tolerances are fractions of.
     pub(crate) size: T,
-    /// The square of its latest error, m², with misalignment as an arc of radius `size`.
+    /// The square of its latest error: its gap as a share of `size`, and its misalignment.
     error_squared: T,
     /// The force and the torque that break it.
     strength: [T; 2],

@@ -1,28 +1,24 @@
 //! The joints' part in each stage of a substep.
 
-use kinelet_math::{Real, Vector3, Wrench, abs, norm, sqrt};
+use kinelet_math::{Real, Vector3, Wrench, abs, max, norm, sqrt};
 
 use super::{Detail, Joint, JointKind, State};
 use crate::pool::NONE;
 use crate::solve::Law;
+use crate::step::Stage;
 use crate::{Fault, JointHandle, World};
 
 impl<T: Real> Joint<T> {
-    /// Keeps the size of its errors, and returns whether that is within `tolerance` of its size.
+    /// Keeps the size of its errors, and returns its square as a share of the joint's own size.
     #[inline(always)]
-    pub(super) fn note_error(
-        &mut self,
-        errors: &[Vector3<T>; 2],
-        flipped: bool,
-        tolerance: T,
-    ) -> bool {
+    pub(super) fn note_error(&mut self, errors: &[Vector3<T>; 2], flipped: bool) -> T {
         let [linear, angular] = errors;
-        let mut squared = linear.dot(linear);
+        let mut squared = linear.dot(linear) / (self.size * self.size);
         if self.kind != JointKind::Ball {
-            squared += if flipped { T::ONE } else { angular.dot(angular) } * self.size * self.size;
+            squared += if flipped { T::ONE } else { angular.dot(angular) };
         }
         self.error_squared = if self.is_active() { squared } else { T::ZERO };
-        self.error_squared <= (tolerance * self.size) * (tolerance * self.size)
+        self.error_squared
     }
 
     /// Whether its last reaction was more than it can bear.
@@ -41,6 +37,37 @@ impl<T: Real> Joint<T> {
 }
 
 impl<T: Real> World<'_, T> {
+    pub(super) fn joint_stage(&mut self, stage: Stage<T>) {
+        match stage {
+            Stage::Begin => {
+                if self.moved {
+                    self.remeasure_joints();
+                }
+                self.joints.iter_mut().for_each(|(_, joint)| joint.good.assign(&joint.now));
+            }
+            Stage::Load(_) => self.apply_joint_inputs(),
+            Stage::Rows(h) => {
+                self.build_joint_blocks(h);
+                self.factors.assemble();
+                self.factors.factor();
+                if self.demand.rows > 0 {
+                    self.add_joint_rows(h);
+                }
+            }
+            Stage::Correct(h) => self.correct_joints(h),
+            Stage::Commit(h, _) => {
+                if self.factors.has_loops {
+                    self.factors.remove_self_stress(self.rows.change);
+                }
+                if let Err(fault) = self.finish_joints(h) {
+                    self.fault.get_or_insert(fault);
+                }
+            }
+            Stage::Undo => self.joints.iter_mut().for_each(|(_, joint)| joint.now = joint.good),
+            _ => {}
+        }
+    }
+
     /// Measures every coordinate afresh, after the caller has set poses.
     #[inline(never)]
     pub(crate) fn remeasure_joints(&mut self) {
@@ -53,7 +80,6 @@ impl<T: Real> World<'_, T> {
             }
         }
         self.measure_gears();
-        self.moved = false;
     }
 
     /// Loads both bodies with a force along an active hinge or slider.
@@ -138,9 +164,14 @@ impl<T: Real> World<'_, T> {
                 self.rows.add_drive(&jacobian, &laws, &forces, self.warm_seconds);
             }
             Detail::Gear(gear) if self.gear_is_engaged(gear) => {
-                let law = Law::rate(-joint.mesh_error(gear) / h);
-                let guess = joint.now.forces[0][0] * self.warm_seconds;
+                let mut law = Law::rate(-joint.mesh_error(gear) / h);
+                let mut guess = joint.now.forces[0][0] * self.warm_seconds;
                 let jacobian = self.jacobian(&self.gear_sides(gear)?);
+                // A gear that repeats what a loop says would fight it over a rounding error.
+                let least = jacobian.bare * T::of(1e-4);
+                if self.factors.has_loops && jacobian.inverse_mass < least {
+                    (law.softness, guess) = (least, T::ZERO);
+                }
                 self.rows.add(&jacobian, &law, guess);
             }
             _ => {}
@@ -155,7 +186,7 @@ impl<T: Real> World<'_, T> {
                 let sides = self.gear_sides(gear).filter(|_| self.gear_is_engaged(gear));
                 sides.iter().for_each(|sides| visit(sides));
             } else if let Some(bodies) = self.bodies.pair(joint.bodies) {
-                let directions = joint.directions(bodies, false);
+                let directions = joint.rows(bodies, false);
                 for [a, b] in (0..6).map(|k| directions.row(k)).filter(|it| it[1] != Wrench::ZERO) {
                     visit(&[(joint.bodies[0], a), (joint.bodies[1], b)]);
                 }
@@ -164,11 +195,11 @@ impl<T: Real> World<'_, T> {
     }
 
     /// Gives the direct solver each joint's error at the predicted poses, as a rate over the
-    /// substep. Returns whether all are within tolerance.
+    /// substep. Returns the largest `note_error`.
     #[inline(never)]
-    pub(crate) fn measure_gaps(&mut self, h: T) -> bool {
+    pub(crate) fn measure_gaps(&mut self, h: T) -> T {
         let rate = -T::ONE / h;
-        let mut closed = true;
+        let mut worst = T::ZERO;
         for (_, joint) in self.joints.iter_mut().filter(|(_, joint)| joint.block_count() > 0) {
             let Some(bodies) = self.bodies.pair(joint.bodies) else { continue };
             let ([linear, angular], flipped) = joint.errors(bodies);
@@ -178,9 +209,9 @@ impl<T: Real> World<'_, T> {
             if let Some(second) = rest.first_mut() {
                 second.aim(&(angular * rate), self.rows.change);
             }
-            closed &= joint.note_error(&[linear, angular], flipped, self.settings.gap_tolerance);
+            worst = max(worst, joint.note_error(&[linear, angular], flipped));
         }
-        closed
+        worst
     }
 
     /// Records coordinates and forces, breaks what is overloaded, and checks the gaps.
@@ -213,7 +244,8 @@ impl<T: Real> World<'_, T> {
                     Detail::Drive(drive) => {
                         let impulses = self.rows.drive_impulses(row, drive.rows());
                         joint.now.drive_forces = impulses.map(|impulse| impulse * rate);
-                        drive.note_friction(&mut joint.now, impulses[3], h);
+                        let unit = if joint.kind == JointKind::Hinge { T::ONE } else { joint.size };
+                        drive.note_friction(&mut joint.now, impulses[3], T::of(1e-5) * unit, h);
                     }
                     Detail::Gear(_) => joint.now.forces[0][0] = self.rows.impulse(row) * rate,
                     _ => {}
@@ -229,9 +261,9 @@ impl<T: Real> World<'_, T> {
             self.measure_gears();
         }
         for (key, joint) in self.joints.iter() {
-            let limit = self.settings.gap_limit * joint.size;
+            let limit = self.settings.gap_limit;
             if joint.error_squared > limit * limit {
-                let single = |value: T| value.as_f64() as f32;
+                let single = |share: T| (share * joint.size).as_f64() as f32;
                 let (gap, limit) = (single(sqrt(joint.error_squared)), single(limit));
                 return Err(Fault::Gap { joint: JointHandle(key), gap, limit });
             }

@@ -25,6 +25,7 @@ impl<T: Real> World<'_, T> {
         };
         ordered.inspect_err(|_| self.unlist_joint(key.index))?;
         self.count_joint(&joint, 1);
+        self.joint_hook = Some(Self::joint_stage);
         Ok(JointHandle(key))
     }
 
@@ -49,6 +50,7 @@ impl<T: Real> World<'_, T> {
     }
 
     /// Puts a joint at the head of its bodies' lists. A gear is in none.
+    #[inline(never)]
     fn list_joint(&mut self, index: u32) {
         let joint = self.joints.at_mut(index).filter(|joint| joint.kind != JointKind::Gear);
         let Some(joint) = joint else { return };
@@ -60,6 +62,7 @@ impl<T: Real> World<'_, T> {
     }
 
     /// Takes a joint out of its pool, and makes the lists afresh.
+    #[inline(never)]
     fn unlist_joint(&mut self, index: u32) {
         self.joints.remove(index);
         self.bodies.iter_mut().for_each(|(_, body)| body.first_joint = NONE);
@@ -70,6 +73,7 @@ impl<T: Real> World<'_, T> {
         }
     }
 
+    #[inline(never)]
     fn count_joint(&mut self, joint: &Joint<T>, change: i32) {
         if let Detail::Gear(_) = joint.detail {
             self.gears = self.gears.wrapping_add_signed(change);

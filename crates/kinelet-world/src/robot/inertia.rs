@@ -5,6 +5,7 @@
 //! `M = Lᵀ L`, taken from the leaves inwards, has no fill. The robot's root of its inverse mass is
 //! `S = L⁻¹`.
 
+use crate::pool::rolled;
 use kinelet_math::{Real, sqrt};
 
 use super::Freedom;
@@ -20,6 +21,7 @@ fn ancestors<'f, T: Real, U>(
 ) {
     let mut index = freedom.parent as usize;
     for item in items.rev() {
+        rolled();
         let Some(ancestor) = freedoms.get(index) else { return };
         visit(index, ancestor, item);
         index = ancestor.parent as usize;
@@ -109,6 +111,7 @@ pub(super) fn scale_path<T: Real>(
         let (&diagonal, row) = freedom.row.of(factors).split_last()?;
         let values = [x * diagonal, y * diagonal, z * diagonal];
         for (other, &entry) in rest.iter_mut().zip(row) {
+            rolled();
             (0..3).for_each(|k| other[k] -= entry * values[k]);
         }
         visit(tip, values);

@@ -74,15 +74,16 @@ impl<'m, T: Real> World<'m, T> {
         for index in 0..self.robots.robots.len() {
             let done = match stage {
                 Stage::Begin if self.robots.stale => self.refresh_robot(index, true),
-                Stage::Begin => Some(()),
+
                 Stage::Accelerate(h) => self.accelerate_robot(index, h),
-                Stage::Rows(h) => self.add_robot_rows(index, h),
+                Stage::Rows(h) if self.demand.rows > 0 => self.add_robot_rows(index, h),
                 Stage::Predict(h) => {
                     self.advance_robot(index, h).and_then(|()| self.refresh_robot(index, false))
                 }
                 Stage::Advance(h) => self.advance_robot(index, h),
                 Stage::Commit(h, _) => self.commit_robot(index, h),
                 Stage::Undo => self.refresh_robot(index, true),
+                _ => Some(()),
             };
             if done.is_none() {
                 self.fault.get_or_insert(Fault::Robot { robot: RobotHandle::at(index) });

@@ -4,6 +4,7 @@
 //! take hundreds more to find the forces. This solves for those directly. It goes only as far as
 //! the first bound, fixes that row there and solves again, so it never makes things worse.
 
+use crate::pool::{Rolled, rolled};
 use kinelet_math::{Real, abs, clamp, max, sqrt};
 use kinelet_state::Arena;
 
@@ -69,9 +70,11 @@ impl<'m, T: Real> Dense<'m, T> {
             let row = rest.get_mut(..i)?;
             let (mut pivot, mut step) = (unknown.diagonal, -unknown.residual);
             for (j, other) in earlier.iter().enumerate() {
+                rolled();
                 let (left, [entry, ..]) = row.split_at_mut_checked(j)? else { return None };
                 let theirs = above.get(below(j)..)?;
-                let value = left.iter().zip(theirs).fold(entry[0], |x, (a, b)| x - a[1] * b[1]);
+                let value =
+                    left.iter().zip(theirs).rolled().fold(entry[0], |x, (a, b)| x - a[1] * b[1]);
                 entry[1] = value * other.inverse_root;
                 pivot -= entry[1] * entry[1];
                 step -= entry[1] * other.step;
@@ -84,7 +87,11 @@ impl<'m, T: Real> Dense<'m, T> {
         while let Some((unknown, earlier)) = unknowns.split_last_mut() {
             unknown.step *= unknown.inverse_root;
             let row = self.triangle.get(below(earlier.len())..)?;
-            earlier.iter_mut().zip(row).for_each(|(other, x)| other.step -= x[1] * unknown.step);
+            earlier
+                .iter_mut()
+                .zip(row)
+                .rolled()
+                .for_each(|(other, x)| other.step -= x[1] * unknown.step);
             unknowns = earlier;
         }
         Some(())
@@ -140,7 +147,9 @@ impl<T: Real> Rows<'_, T> {
     fn mutual(&self, first: &Row<T>, second: &Row<T>) -> T {
         let mut sum = T::ZERO;
         for part in first.parts.of(&self.parts) {
-            if let Some(other) = second.parts.of(&self.parts).iter().find(|it| it.slot == part.slot)
+            rolled();
+            if let Some(other) =
+                second.parts.of(&self.parts).iter().rolled().find(|it| it.slot == part.slot)
             {
                 sum += dot6(&part.values, &other.values);
             }
@@ -148,6 +157,7 @@ impl<T: Real> Rows<'_, T> {
         // Couplings run from the highest block down.
         let mut others = second.couplings.of(&self.couplings).iter().peekable();
         for coupling in first.couplings.of(&self.couplings) {
+            rolled();
             while others.next_if(|other| other.block > coupling.block).is_some() {}
             if let Some(other) = others.next_if(|other| other.block == coupling.block) {
                 sum -= dot3(&coupling.values, &other.values);
@@ -161,6 +171,7 @@ impl<T: Real> Rows<'_, T> {
         let bound = |row: &Row<T>, step: T| if step > T::ZERO { row.law.high } else { row.law.low };
         let (mut share, mut stopper) = (T::ONE, None);
         for (index, unknown) in self.dense.unknowns.iter().enumerate() {
+            rolled();
             let row = self.rows.get(unknown.row as usize)?;
             let room = abs(bound(row, unknown.step) - row.impulse);
             if room < share * abs(unknown.step) {

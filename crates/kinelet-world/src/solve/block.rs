@@ -102,9 +102,25 @@ impl<T: Real> Side<T> {
                 let linear = self.linear[0][0] * other.linear[0][0];
                 (0..3).for_each(|k| product[k][k] += linear);
             }
-            _ => return self.dense_product(other),
+            _ => {
+                let dense = self.dense_product(other);
+                (0..3).for_each(|r| (0..3).for_each(|c| product[r][c] = dense[r][c]));
+            }
         }
         product
+    }
+
+    /// Entry by entry, here and elsewhere: a whole array would be copied by a call to `memmove`.
+    #[inline(never)]
+    pub(super) fn store_product(&self, other: &Self, to: &mut Square<T>) {
+        let product = self.product(other);
+        (0..3).for_each(|r| (0..3).for_each(|c| to[r][c] = product[r][c]));
+    }
+
+    #[inline(never)]
+    pub(super) fn add_product(&self, other: &Self, to: &mut Square<T>) {
+        let product = self.product(other);
+        (0..3).for_each(|r| (0..3).for_each(|c| to[r][c] += product[r][c]));
     }
 
     #[inline(never)]
@@ -160,7 +176,15 @@ impl<T: Real> Block<T> {
         mark: NONE,
     };
 
+    /// Makes it a block on these bodies, with no place in the ordering.
+    #[inline(never)]
+    pub(super) fn reset(&mut self, [a, b]: [u32; 2]) {
+        (self.sides[0].body, self.sides[1].body) = (a, b);
+        (self.column, self.parent, self.mark) = (Span::EMPTY, NONE, NONE);
+    }
+
     /// Makes all three rows zero, keeping the block's place in the ordering.
+    #[inline(never)]
     pub(crate) fn switch_off(&mut self) {
         for side in &mut self.sides {
             *side = Side { body: side.body, ..Side::BLANK };
@@ -226,8 +250,14 @@ impl<T: Real> Block<T> {
     pub(crate) fn start(&mut self, impulse: [T; 3], change: &mut [[T; 6]]) {
         (self.impulse, self.damper) = (impulse, None);
         if impulse != [T::ZERO; 3] {
-            self.push(&impulse, change);
+            self.push_all(change);
         }
+    }
+
+    /// Applies the whole of its impulse.
+    #[inline(never)]
+    pub(super) fn push_all(&self, change: &mut [[T; 6]]) {
+        self.push(&self.impulse, change);
     }
 
     /// Makes the last row a damper that gives `resistance` of impulse for each unit of rate.

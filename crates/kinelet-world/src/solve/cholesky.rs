@@ -3,6 +3,7 @@
 //! Blocks are eliminated from the highest index down, so a joint added to a new leaf goes on the
 //! end without disturbing the rest.
 
+use crate::pool::{Rolled, rolled};
 use kinelet_math::{Real, max, sqrt};
 use kinelet_state::Arena;
 
@@ -70,10 +71,10 @@ impl<'m, T: Real> Factors<'m, T> {
         let entries = &mut *self.entries;
         while let Some((block, lower)) = blocks.split_last_mut() {
             let mut diagonal = [T::ZERO; 6];
-            for side in block.sides.iter().filter(|side| side.body != NONE) {
-                let product = side.product(side);
-                for (sum, (r, c)) in diagonal.iter_mut().zip(LOWER) {
-                    *sum += product[r][c];
+            for side in &block.sides {
+                if side.body != NONE {
+                    let product = side.product(side);
+                    diagonal.iter_mut().zip(LOWER).for_each(|(sum, (r, c))| *sum += product[r][c]);
                 }
             }
             for k in 0..3 {
@@ -89,20 +90,19 @@ impl<'m, T: Real> Factors<'m, T> {
 
             for entry in block.column.of_mut(entries) {
                 let Some(other) = lower.get(entry.row as usize) else { continue };
-                let mut shared = false;
-                for side in block.sides.iter().filter(|side| side.body != NONE) {
-                    let Some(theirs) = other.sides.iter().find(|it| it.body == side.body) else {
-                        continue;
-                    };
-                    let mut product = theirs.product(side);
-                    if shared {
-                        let sums = product.as_flattened_mut().iter_mut();
-                        sums.zip(entry.values.as_flattened()).for_each(|(sum, x)| *sum += *x);
+                let ([a, b], [c, d]) = (&block.sides, &other.sides);
+                let on = |body: u32| match body {
+                    NONE => None,
+                    _ if body == c.body => Some(c),
+                    _ => (body == d.body).then_some(d),
+                };
+                match (on(a.body), on(b.body)) {
+                    (None, None) => entry.values = [[T::ZERO; 3]; 3],
+                    (Some(theirs), None) => theirs.store_product(a, &mut entry.values),
+                    (first, Some(theirs)) => {
+                        theirs.store_product(b, &mut entry.values);
+                        first.iter().for_each(|theirs| theirs.add_product(a, &mut entry.values));
                     }
-                    (entry.values, shared) = (product, true);
-                }
-                if !shared {
-                    entry.values = [[T::ZERO; 3]; 3];
                 }
             }
             blocks = lower;
@@ -137,7 +137,7 @@ impl<'m, T: Real> Factors<'m, T> {
                 if below.is_empty() {
                     continue;
                 }
-                let mut fill = target.column.of_mut(earlier).iter_mut();
+                let mut fill = target.column.of_mut(earlier).iter_mut().rolled();
                 for other in below {
                     let Some(fill) = fill.find(|fill| fill.row == other.row) else { break };
                     for r in 0..3 {
@@ -156,6 +156,7 @@ impl<'m, T: Real> Factors<'m, T> {
         let z = Block::solve_lower(&block.diagonal, &block.work);
         block.work = z;
         for entry in block.column.of(entries) {
+            rolled();
             if let Some(target) = lower.get_mut(entry.row as usize) {
                 (0..3).for_each(|r| target.work[r] -= dot3(&entry.values[r], &z));
             }
@@ -180,6 +181,7 @@ impl<'m, T: Real> Factors<'m, T> {
             let (lower, [block, ..]) = blocks.split_at_mut(index) else { return };
             let mut rest = block.work;
             for entry in block.column.of(entries) {
+                rolled();
                 if let Some(solved) = lower.get(entry.row as usize) {
                     let [a, b, c] = &entry.values;
                     (0..3).for_each(|k| rest[k] -= dot3(&[a[k], b[k], c[k]], &solved.work));
@@ -205,11 +207,16 @@ impl<'m, T: Real> Factors<'m, T> {
             block.impulse[k] != T::ZERO
                 && block.floor[k] * inverse_root * inverse_root > T::of(1e-3)
         };
-        if !self.blocks.iter().any(|block| (0..3).any(|k| suspect(block, k))) {
+        if !self
+            .blocks
+            .iter()
+            .rolled()
+            .any(|block| suspect(block, 0) || suspect(block, 1) || suspect(block, 2))
+        {
             return;
         }
         change.fill([T::ZERO; 6]);
-        self.blocks.iter().for_each(|block| block.push(&block.impulse, change));
+        self.blocks.iter().for_each(|block| block.push_all(change));
         for block in self.blocks.iter_mut() {
             block.work = block.rates(change);
             if let Some((softness, _)) = block.damper {

@@ -1,5 +1,6 @@
 //! Turning loads on bodies into a scaled row, with its reach through the joints.
 
+use crate::pool::Rolled;
 use kinelet_math::{Real, Wrench};
 
 use super::{Factors, Rows, add_scaled, dot3, dot6};
@@ -53,9 +54,11 @@ impl<T: Real> Rows<'_, T> {
     #[inline]
     pub(crate) fn parts_at(&mut self, start: usize, slot: u32, width: usize) -> &mut [Part<T>] {
         let end = self.parts.len();
-        let found = self.parts.iter().skip(start).position(|part| part.slot == slot);
+        let found = self.parts.iter().skip(start).rolled().position(|part| part.slot == slot);
         if found.is_none() {
-            (0..width).for_each(|_| _ = self.parts.push(Part { slot, values: [T::ZERO; 6] }));
+            (0..width)
+                .rolled()
+                .for_each(|_| _ = self.parts.push(Part { slot, values: [T::ZERO; 6] }));
         }
         let first = found.map_or(end, |offset| start + offset);
         Span::new(first, first + width).of_mut(&mut self.parts)
@@ -63,9 +66,10 @@ impl<T: Real> Rows<'_, T> {
 
     /// The single row that has these parts and couplings.
     pub(crate) fn measure(&self, parts: Span, couplings: Span, free_rate: T) -> Jacobian<T> {
-        let squares = parts.of(&self.parts).iter().map(|it| dot6(&it.values, &it.values));
+        let squares = parts.of(&self.parts).iter().rolled().map(|it| dot6(&it.values, &it.values));
         let bare = squares.fold(T::ZERO, |sum, square| sum + square);
-        let squares = couplings.of(&self.couplings).iter().map(|it| dot3(&it.values, &it.values));
+        let squares =
+            couplings.of(&self.couplings).iter().rolled().map(|it| dot3(&it.values, &it.values));
         let inverse_mass = squares.fold(bare, |rest, square| rest - square);
         Jacobian { parts, couplings, free_rate, bare, inverse_mass }
     }
@@ -142,7 +146,7 @@ impl<T: Real> World<'_, T> {
                     break;
                 };
                 for side in &block.sides {
-                    let first = parts.iter().position(|part| part.slot == side.body);
+                    let first = parts.iter().rolled().position(|part| part.slot == side.body);
                     if let Some(part) = first.and_then(|first| parts.get(first + row)) {
                         side.add_rates(&mut block.work, &part.values);
                     }

@@ -39,15 +39,15 @@ impl<T: Real> Law<T> {
         Self { softness, ..Self::rate(-bias) }
     }
 
-    /// Lets `gap` close within the substep but no further. If it is already below `−slop`, opens
-    /// it at up to `push_out`.
+    /// Lets `gap` close within the substep but no further. If it is already negative, opens it
+    /// at up to `push_out`.
     #[inline(always)]
-    pub(crate) fn stop(gap: T, slop: T, push_out: T, h: T) -> Self {
+    pub(crate) fn stop(gap: T, push_out: T, h: T) -> Self {
         if gap == T::INFINITY {
             return Self::SLACK;
         }
         let closing = gap / h;
-        let push = if gap < -slop { min(-closing * T::of(RECOVERY), push_out) } else { T::ZERO };
+        let push = min(max(-closing, T::ZERO) * T::of(RECOVERY), push_out);
         Self { bias: max(closing, T::ZERO), high: T::INFINITY, push, ..Self::SLACK }
     }
 

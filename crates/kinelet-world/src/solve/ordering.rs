@@ -3,6 +3,7 @@
 //! Joints are numbered outwards from a root, breadth first, and eliminated from the highest down.
 //! A tree then has no fill at all, and a loop a constant amount for each of its joints.
 
+use crate::pool::rolled;
 use kinelet_math::Real;
 
 use super::Demand;
@@ -59,6 +60,7 @@ impl<T: Real> World<'_, T> {
 
     /// Adds a block that is eliminated first. One of its bodies has no other joint, so its
     /// neighbours all touch each other already and it causes no fill.
+    #[inline(never)]
     fn append_block(&mut self, bodies: [u32; 2]) -> Result<(), Error> {
         let index = self.factors.blocks.len() as u32;
         let mut block = Block::BLANK;
@@ -100,6 +102,7 @@ impl<T: Real> World<'_, T> {
     }
 
     /// Tries a fresh order, and goes back to the old numbers if it does not fit.
+    #[inline(never)]
     fn reorder(&mut self, demand: Demand) -> Result<(), Error> {
         self.factors.has_loops = self.number_breadth_first();
         let swap = |world: &mut Self| {
@@ -112,6 +115,7 @@ impl<T: Real> World<'_, T> {
     }
 
     /// Numbers the blocks in each joint's `other_block`. Returns whether there are loops.
+    #[inline(never)]
     fn number_breadth_first(&mut self) -> bool {
         self.bodies.iter_mut().for_each(|(_, body)| body.queued = NONE);
         self.joints.iter_mut().for_each(|(_, joint)| joint.other_block = NONE);
@@ -126,6 +130,7 @@ impl<T: Real> World<'_, T> {
 
     /// Numbers the joints connected to `root`. The queue is a list through `Body::queued`, whose
     /// last body points at itself.
+    #[inline(never)]
     fn number_mechanism(&mut self, root: u32, next_block: &mut u32) -> Option<bool> {
         let (mut current, mut last) = (root, root);
         let (mut has_loops, mut grounded) = (false, false);
@@ -160,6 +165,7 @@ impl<T: Real> World<'_, T> {
     }
 
     /// Lays out the blocks and the columns of the factor for the joints' present numbers.
+    #[inline(never)]
     fn find_fill(&mut self) -> Result<(), Error> {
         let ordered = || self.joints.iter().filter(|(_, joint)| joint.first_block != NONE);
         let count: u32 = ordered().map(|(_, joint)| joint.block_count()).sum();
@@ -167,21 +173,23 @@ impl<T: Real> World<'_, T> {
         self.bodies.iter_mut().for_each(|(_, body)| body.last_block = NONE);
         for (_, joint) in ordered() {
             let last = joint.first_block + joint.block_count() - 1;
-            let mut block = Block::BLANK;
-            for (side, index) in block.sides.iter_mut().zip(joint.bodies) {
+            let mut bodies = [NONE; 2];
+            for (side, index) in bodies.iter_mut().zip(joint.bodies) {
                 if let Some(body) = self.bodies.at_mut(index).filter(|body| body.is_dynamic()) {
-                    side.body = index;
+                    *side = index;
                     if body.last_block == NONE || body.last_block < last {
                         body.last_block = last;
                     }
                 }
             }
-            self.factors.of_joint(joint.first_block, joint.block_count()).fill(block);
+            let blocks = self.factors.of_joint(joint.first_block, joint.block_count());
+            blocks.iter_mut().for_each(|block| block.reset(bodies));
         }
 
         self.visit_entries(false);
         let mut needed = 0_usize;
         for block in self.factors.blocks.iter_mut() {
+            rolled();
             let length = block.column.end as usize;
             (block.column, block.mark) = (Span::new(needed, needed), NONE);
             needed = needed.saturating_add(length);
@@ -195,6 +203,7 @@ impl<T: Real> World<'_, T> {
         let blocks = &mut *self.factors.blocks;
         self.factors.depth = 0;
         for index in 0..blocks.len() {
+            rolled();
             let depth = 1 + blocks.get(blocks[index].parent as usize).map_or(0, |it| it.depth);
             blocks[index].depth = depth;
             self.factors.depth = self.factors.depth.max(depth as usize);
@@ -206,6 +215,7 @@ impl<T: Real> World<'_, T> {
     ///
     /// A row's entries lie on the paths of the elimination tree from its neighbours up to itself,
     /// and its neighbours on one body all lie on the path from that body's highest block.
+    #[inline(never)]
     fn visit_entries(&mut self, record: bool) {
         let blocks = &mut *self.factors.blocks;
         for row in (0..blocks.len() as u32).rev() {

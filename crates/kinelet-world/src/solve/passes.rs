@@ -1,10 +1,11 @@
 //! The passes of one solve: velocities, then pushes out of overlaps, then bounces.
 
-use kinelet_math::Real;
+use crate::pool::Rolled;
+use kinelet_math::{Real, max};
 
 use super::rows::Swept;
+use crate::World;
 use crate::step::Stage;
-use crate::{StepReport, World};
 
 /// The most exact solves of the free rows in one round of sweeps.
 const EXACT_SOLVES: u32 = 4;
@@ -15,14 +16,17 @@ impl<T: Real> World<'_, T> {
     /// Overlaps are undone by a second solve, which sets the poses and is then thrown away, so it
     /// adds no energy. Bounces are a third, which sets only velocities.
     #[inline(always)]
-    pub(crate) fn solve(&mut self, h: T, report: &mut StepReport) {
-        self.correct(h, report);
+    pub(crate) fn solve(&mut self, h: T) {
+        self.sweep_limit = self.settings.sweeps;
+        self.correct(h);
         let pushes = self.rows.pushes;
         if pushes {
-            self.contacts.push(true, &self.rows, h);
+            self.run(self.contacts.hook, Stage::Push(h, true));
             self.rows.begin_push(&mut self.factors.blocks);
-            self.correct(h, report);
-            self.contacts.push(false, &self.rows, h);
+            self.sweep_limit = self.settings.sweeps.div_ceil(3);
+            self.correct(h);
+            self.sweep_limit = self.settings.sweeps;
+            self.run(self.contacts.hook, Stage::Push(h, false));
         }
         self.predict(false, h);
         self.run(self.robots.hook, Stage::Advance(h));
@@ -31,45 +35,51 @@ impl<T: Real> World<'_, T> {
         }
         let bounces = !self.contacts.points.is_empty() && self.contacts.aim_bounces();
         if pushes || bounces {
-            self.revise_velocities(bounces, report);
+            self.revise_velocities(bounces);
         }
     }
 
     /// Solves every row. Each correction asks the joints to undo the error that they would have at
     /// the end of the substep, as SHAKE does, with the factors from its start.
     #[inline(always)]
-    fn correct(&mut self, h: T, report: &mut StepReport) {
+    fn correct(&mut self, h: T) {
         if self.factors.blocks.is_empty() && self.linked_joints == 0 {
-            self.sweep(report);
+            self.sweep();
         } else {
-            self.correct_joints(h, report);
+            self.run(self.joint_hook, Stage::Correct(h));
         }
     }
 
     #[inline(never)]
-    fn correct_joints(&mut self, h: T, report: &mut StepReport) {
+    pub(crate) fn correct_joints(&mut self, h: T) {
+        let mut before = T::INFINITY;
         for correction in 0..self.settings.corrections + 1 {
             self.predict(true, h);
-            let mut closed = self.measure_gaps(h);
+            let mut worst = self.measure_gaps(h);
             if self.linked_joints > 0 {
                 self.run(self.robots.hook, Stage::Predict(h));
-                closed &= self.measure_linked_gaps(h);
+                worst = max(worst, self.measure_linked_gaps(h));
             }
-            if correction > 0 && closed || correction == self.settings.corrections {
+            // At a singular pose the old factors point the wrong way, and more passes do harm.
+            let done = worst <= self.settings.gap_tolerance * self.settings.gap_tolerance
+                || worst > before;
+            if correction > 0 && done || correction == self.settings.corrections {
                 return;
             }
+            before = if correction > 0 { worst } else { before };
             self.factors.forward();
-            self.sweep(report);
+            self.sweep();
             self.factors.backward(self.rows.change);
-            report.corrections += 1;
+            self.report.corrections += 1;
         }
     }
 
     /// Solves the rows that act through the joints, to convergence or the limit.
     #[inline(always)]
-    fn sweep(&mut self, report: &mut StepReport) {
+    fn sweep(&mut self) {
         if self.rows.count() > 0 || !self.contacts.points.is_empty() {
-            report.sweeps = report.sweeps.saturating_add(self.sweep_until_settled());
+            let sweeps = self.sweep_until_settled();
+            self.report.sweeps = self.report.sweeps.saturating_add(sweeps);
         }
     }
 
@@ -77,9 +87,11 @@ impl<T: Real> World<'_, T> {
     fn sweep_until_settled(&mut self) -> u32 {
         let blocks = &mut *self.factors.blocks;
         let mut exact = false;
-        for round in 1..self.settings.sweeps + 1 {
-            let touched = !self.contacts.points.is_empty()
-                && !self.contacts.sweep(&mut self.rows, blocks, self.settings.sweep_tolerance, round % 2 == 0);
+        for round in 1..self.sweep_limit + 1 {
+            let touched = self.contacts.sweep.is_some_and(|sweep| {
+                let tolerance = self.settings.sweep_tolerance;
+                !sweep(&mut self.contacts, &mut self.rows, blocks, tolerance, round % 2 == 0)
+            });
             let swept =
                 if self.rows.count() > 0 { self.rows.sweep(blocks) } else { Swept::Settled };
             let alone = self.contacts.points.is_empty() && self.rows.count() == 1;
@@ -91,7 +103,7 @@ impl<T: Real> World<'_, T> {
                 && (touched || round <= EXACT_SOLVES)
                 && self.rows.solve_free_rows(blocks);
         }
-        self.settings.sweeps
+        self.sweep_limit
     }
 
     /// Moves the bodies that have joints, or those that have none, by the impulses so far.
@@ -115,10 +127,10 @@ impl<T: Real> World<'_, T> {
     /// Sets the velocities from the impulses, now that the poses are final; after solving again,
     /// if the laws have changed.
     #[inline(never)]
-    fn revise_velocities(&mut self, solve: bool, report: &mut StepReport) {
+    fn revise_velocities(&mut self, solve: bool) {
         if solve {
-            self.factors.blocks.iter_mut().for_each(|block| block.work = [T::ZERO; 3]);
-            self.sweep(report);
+            self.factors.blocks.iter_mut().rolled().for_each(|block| block.work = [T::ZERO; 3]);
+            self.sweep();
             self.factors.backward(self.rows.change);
         }
         for (key, body) in self.bodies.iter_mut().filter(|(_, body)| body.is_dynamic()) {

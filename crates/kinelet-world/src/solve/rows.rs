@@ -1,5 +1,6 @@
 //! The rows that are solved through the joints, and projected sweeps over them.
 
+use crate::pool::{Rolled, rolled};
 use core::ops::{Add, Sub};
 
 use kinelet_math::{Real, abs, clamp, max};
@@ -70,7 +71,7 @@ pub(crate) struct Rows<'m, T> {
     /// `u`: the scaled change in velocity that constraints have made, for each body.
     pub(crate) change: &'m mut [[T; 6]],
     /// `u` before any push.
-    kept: &'m mut [[T; 6]],
+    pub(super) kept: &'m mut [[T; 6]],
     pub(super) dense: Dense<'m, T>,
     /// The rows that components have added in this substep.
     pub(crate) lent: usize,
@@ -204,11 +205,13 @@ impl<'m, T: Real> Rows<'m, T> {
     pub(crate) fn rate(&self, parts: Span, couplings: Span, blocks: &[Block<T>]) -> T {
         let mut rate = T::ZERO;
         for part in parts.of(&self.parts) {
+            rolled();
             if let Some(change) = self.change.get(part.slot as usize) {
                 rate += dot6(&part.values, change);
             }
         }
         for coupling in couplings.of(&self.couplings) {
+            rolled();
             if let Some(block) = blocks.get(coupling.block as usize) {
                 rate += dot3(&coupling.values, &block.work);
             }
@@ -220,11 +223,13 @@ impl<'m, T: Real> Rows<'m, T> {
     #[inline(always)]
     pub(crate) fn push(&mut self, parts: Span, couplings: Span, blocks: &mut [Block<T>], by: T) {
         for part in parts.of(&self.parts) {
+            rolled();
             if let Some(change) = self.change.get_mut(part.slot as usize) {
                 add_scaled(change, &part.values, by);
             }
         }
         for coupling in couplings.of(&self.couplings) {
+            rolled();
             if let Some(block) = blocks.get_mut(coupling.block as usize) {
                 add_scaled(&mut block.work, &coupling.values, -by);
             }
@@ -269,9 +274,10 @@ impl<'m, T: Real> Rows<'m, T> {
 
     /// Keeps the solution so far, and adds each row's push to its law.
     pub(crate) fn begin_push(&mut self, blocks: &mut [Block<T>]) {
-        self.kept.iter_mut().zip(&*self.change).for_each(|(kept, change)| *kept = *change);
-        blocks.iter_mut().for_each(|block| block.kept = block.impulse);
+        self.kept.iter_mut().zip(&*self.change).rolled().for_each(|(kept, change)| *kept = *change);
+        blocks.iter_mut().rolled().for_each(|block| block.kept = block.impulse);
         for row in self.rows.iter_mut() {
+            rolled();
             row.kept = [row.impulse, row.law.bias];
             row.law.bias -= row.law.push;
         }
@@ -280,8 +286,9 @@ impl<'m, T: Real> Rows<'m, T> {
     /// Goes back to the solution that was kept.
     pub(crate) fn end_push(&mut self, blocks: &mut [Block<T>]) {
         core::mem::swap(&mut self.kept, &mut self.change);
-        blocks.iter_mut().for_each(|block| block.impulse = block.kept);
+        blocks.iter_mut().rolled().for_each(|block| block.impulse = block.kept);
         for row in self.rows.iter_mut() {
+            rolled();
             [row.impulse, row.law.bias] = row.kept;
         }
     }

@@ -77,6 +77,41 @@ fn fault_in_a_later_substep_undoes_the_earlier_ones() {
     assert_held_then_resumes(rig, fault);
 }
 
+/// Asks for one lent row, or for one implicit load.
+struct Greedy(BodyHandle, Pool);
+
+impl NumericState<T> for Greedy {}
+
+impl Component<T> for Greedy {
+    fn apply_forces(&mut self, forces: &mut Forces<'_, '_, T>) {
+        if self.1 == Pool::ImplicitBodies {
+            forces.implicit_load(self.0);
+        }
+    }
+
+    fn add_rows(&mut self, constraints: &mut Constraints<'_, '_, T>) {
+        if self.1 == Pool::LentRows {
+            constraints.add(&RowDef::along(self.0, V::z(), O));
+        }
+    }
+}
+
+#[test]
+fn pool_that_fills_in_a_step_gives_the_size_needed() {
+    for pool in [Pool::LentRows, Pool::ImplicitBodies] {
+        let step = |size| {
+            let mut rig = Rig::with(Capacity::new().bodies(3).with(pool, size));
+            let mut components = [0; 3].map(|_| Greedy(rig.add(lump(1.0, 1.0)), pool));
+            rig.step_with(STEP, &mut components)
+        };
+        let Err(Fault::Component(Error::Full { pool: full, needed, .. })) = step(1) else {
+            panic!("three fitted in one");
+        };
+        assert_eq!((full, needed), (pool, 3));
+        assert!(step(needed).is_ok());
+    }
+}
+
 #[test]
 fn joints_pulled_apart_fault_before_the_gap_passes_its_limit() {
     let mut rig = Rig::weightless();

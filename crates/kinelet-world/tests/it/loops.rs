@@ -106,6 +106,22 @@ fn five_bar_is_driven_through_full_extension_and_back() {
 }
 
 #[test]
+fn geared_cranks_carry_a_parallelogram_through_its_flat_pose() {
+    for frame in frames() {
+        let points = [[0.0, 0.0], [0.0, 0.1], [0.3, 0.1], [0.3, 0.0]];
+        let (mut rig, _, joints) = linkage(&points, frame);
+        rig.join(JointDef::gear(joints[0], joints[3], 1.0));
+        rig.j_mut(joints[0]).set_motor(Motor::velocity(6.0, 50.0)).unwrap();
+        for _ in 0..2000 {
+            rig.run(1);
+            // Near the flat pose the gear and the loop trade the load, and neither is stiff.
+            assert!(rig.widest_gap() < 1e-5, "{:e} at {}", rig.widest_gap(), rig.time());
+        }
+        assert_near(rig.j(joints[3]).position(), 12.0, 0.01);
+    }
+}
+
+#[test]
 fn slider_crank_follows_its_geometry() {
     for frame in frames() {
         let mut rig = Rig::new();
@@ -122,5 +138,18 @@ fn slider_crank_follows_its_geometry() {
             assert_near(rig.j(bore).position(), stroke, 2e-6);
         }
         assert_near(rig.j(joints[0]).velocity(), 30.0, 0.05);
+    }
+}
+
+#[test]
+fn friction_on_every_joint_holds_a_loop() {
+    for frame in frames() {
+        let (mut rig, _, joints) = linkage(&FOUR_BAR, frame);
+        joints.iter().for_each(|&joint| rig.j_mut(joint).set_friction(0.3).unwrap());
+        rig.run(2000);
+        for &joint in &joints {
+            assert_near(rig.j(joint).position(), 0.0, 1e-5);
+            assert!(rig.j(joint).reaction().force.norm() < 20.0);
+        }
     }
 }
