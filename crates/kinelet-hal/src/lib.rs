@@ -70,5 +70,5 @@ pub use quadrature::{QuadratureDecoder, QuadraturePins};
 pub use torque::{Command, TorqueMap};
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/hardware.md")]
+#[doc = include_str!("../docs/hardware.md")]
 struct Manual;

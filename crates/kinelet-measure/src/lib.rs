@@ -77,5 +77,5 @@ pub use window_fit::{Fit, WindowFit};
 pub use wrapping::{Unwrap, WrappingCounter};
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/measures.md")]
+#[doc = include_str!("../docs/measures.md")]
 struct Manual;

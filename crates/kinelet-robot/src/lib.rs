@@ -70,6 +70,6 @@ pub use spatial::{Inertia, Placement};
 
 /// Runs the examples in the manual.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/robots.md")]
-#[doc = include_str!("../../../docs/control.md")]
+#[doc = include_str!("../docs/robots.md")]
+#[doc = include_str!("../docs/control.md")]
 struct Manual;

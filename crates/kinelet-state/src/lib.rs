@@ -57,5 +57,5 @@ pub use time::Time;
 pub use timer::{RangeError, Timer};
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/state.md")]
+#[doc = include_str!("../docs/state.md")]
 struct Manual;
