@@ -29,6 +29,7 @@
 //! | drive a haptic device | [`Coupler`] |
 //! | read results, and feed measurements in | [`BodyRef`], [`BodyMut`], [`JointRef`], [`JointMut`] |
 //! | add forces and constraints of your own | [`Component`] |
+//! | save, roll back, and send state elsewhere | [`Snapshot`], [`SnapshotRing`] |
 //! | trade time for accuracy | [`Settings`] |
 //! | handle a step that fails | [`Fault`] |
 #![no_std]
@@ -41,18 +42,21 @@ mod capacity;
 mod component;
 mod constant_force;
 mod contact;
+mod dc_motor;
 mod energy;
 mod error;
 mod fault;
 mod handle;
 mod haptics;
-mod hash;
 mod joint;
+mod lag;
+mod maxwell;
 mod mobility;
 mod pool;
 mod robot;
 mod row;
 mod settings;
+mod snapshot;
 mod solve;
 mod spring;
 mod step;
@@ -64,15 +68,18 @@ pub use component::{Component, Constraints, Forces, Solution};
 pub use constant_force::ConstantForce;
 pub use contact::{ColliderDef, ColliderMut, ColliderRef, Contact, Material};
 pub use contact::{ContactEvent, ContactEventKind};
+pub use dc_motor::DcMotor;
 pub use error::Error;
 pub use fault::Fault;
 pub use handle::{BodyHandle, ColliderHandle, JointHandle, RobotHandle, SpringHandle};
 pub use haptics::{Coupler, CouplerDef, HapticDevice};
 pub use joint::{Coordinate, JointDef, JointKind, JointMut, JointRef, Motor};
+pub use maxwell::Maxwell;
 pub use mobility::Mobility;
 pub use robot::{RobotDef, RobotMut, RobotRef};
 pub use row::{RowDef, RowId};
 pub use settings::Settings;
+pub use snapshot::{RestoreReport, Snapshot, SnapshotError, SnapshotRing, SnapshotSize};
 pub use spring::{SpringDef, SpringMut, SpringRef};
 pub use step::StepReport;
 pub use world::World;

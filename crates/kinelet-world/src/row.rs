@@ -1,8 +1,9 @@
 //! A constraint row of the caller's own.
 
 use kinelet_math::{Real, Vector3, Wrench};
+use kinelet_solver::Constraint;
 
-use crate::error::{finite, non_negative, require};
+use crate::error::{finite, invalid, non_negative, require};
 use crate::pool::NONE;
 use crate::solve::Law;
 use crate::{BodyHandle, Error, Pool, World};
@@ -53,6 +54,40 @@ impl<T: Real> RowDef<T> {
         let direction = direction.into();
         let on_body = Wrench::new(direction, lever.cross(&direction));
         Self::new(BodyHandle::WORLD, Wrench::ZERO, body, on_body)
+    }
+
+    /// A [packed](Constraint::packed) row of `kinelet-solver`, between the two `bodies` that its
+    /// blocks stand for, in a substep of [`seconds`](crate::Constraints::seconds).
+    ///
+    /// It keeps its bias, softness and bounds, starts from its impulse, and does nothing while it is
+    /// not active. Its new impulse is [`Solution::force`](crate::Solution::force) times `seconds`.
+    pub fn from_constraint(
+        constraint: &(impl Constraint<T> + ?Sized),
+        bodies: [BodyHandle; 2],
+        seconds: T,
+    ) -> Result<Self, Error> {
+        let packed = constraint.packed().ok_or(invalid(
+            "constraint",
+            "have Jacobians of six entries, and not be a friction row",
+        ))?;
+        require(seconds > T::ZERO && seconds < T::INFINITY, "seconds", "be positive and finite")?;
+        let [on_a, on_b] = packed.jacobians.map(Wrench::from_array);
+        let row = Self::new(bodies[0], on_a, bodies[1], on_b);
+        if !constraint.row().is_active() {
+            return Ok(row.force_bounds(T::ZERO, T::ZERO));
+        }
+        non_negative(packed.softness, "softness")?;
+        let (low, high) = packed.bounds;
+        let row = row
+            .rate(-packed.bias)
+            .force_bounds(low / seconds, high / seconds)
+            .warm_start(constraint.row().impulse() / seconds);
+        let damping = T::ONE / (packed.softness * seconds);
+        Ok(if damping < T::INFINITY && damping > T::ZERO {
+            row.spring(T::ZERO, damping)
+        } else {
+            row
+        })
     }
 
     /// The position error now: the quantity whose derivative is the rate. The row removes it over

@@ -45,6 +45,8 @@ pub(crate) enum Stage<T> {
     Advance(T),
     /// Take the result as the state at this time.
     Commit(T, Time),
+    /// Take in a state that was set from outside the step.
+    Refresh,
     /// Return to the start of the step.
     Undo,
 }

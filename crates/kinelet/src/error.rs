@@ -52,6 +52,9 @@ errors! {
     /// A world's step failed.
     #[cfg(feature = "world")]
     Fault(kinelet_world::Fault),
+    /// A snapshot was refused.
+    #[cfg(feature = "world")]
+    Snapshot(kinelet_world::SnapshotError),
 }
 
 impl core::error::Error for Error {}

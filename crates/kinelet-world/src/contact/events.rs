@@ -55,6 +55,13 @@ impl<'m> Events<'m> {
         self.len = self.good_len;
     }
 
+    /// Drops the unread events that had not yet happened at `time`.
+    pub(crate) fn forget_after(&mut self, time: Time) {
+        let (wrapped, oldest) = self.ring.split_at_checked(self.first).unwrap_or_default();
+        let unread = oldest.iter().chain(wrapped).take(self.len);
+        self.len = unread.take_while(|event| event.time <= time).count();
+    }
+
     pub(super) fn push(&mut self, event: ContactEvent) {
         // A world with no queue has not asked for events, and so loses none.
         let Some(at) = (self.first + self.len).checked_rem(self.ring.len()) else { return };

@@ -24,7 +24,7 @@ use crate::{Capacity, Pool};
 use collider::{Collider, Pair};
 use events::Events;
 use point::Point;
-use record::Record;
+pub(crate) use record::Record;
 
 /// [`Contacts::sweep`].
 type Sweep<'m, T> = fn(&mut Contacts<'m, T>, &mut Rows<'m, T>, &mut [Block<T>], T, bool) -> bool;

@@ -27,7 +27,7 @@ pub(crate) struct Record<T: Real> {
     /// Whether its pair of colliders is touching.
     pub(crate) touching: bool,
     /// In the first record of a pair: the first record of the second collider's next pair.
-    pub(super) next_pair: u32,
+    pub(crate) next_pair: u32,
 }
 
 impl<T: Real> Record<T> {

@@ -41,6 +41,12 @@ impl<T: Real> Motor<T> {
         self
     }
 
+    /// The same motor with another target position, if it has one.
+    pub(crate) fn aimed_at(mut self, position: Coordinate<T>) -> Self {
+        self.servo = self.servo.map(|(_, stiffness, damping)| (position, stiffness, damping));
+        self
+    }
+
     /// The same motor with another cap on its force.
     pub const fn with_max_force(mut self, max_force: T) -> Self {
         self.max_force = max_force;

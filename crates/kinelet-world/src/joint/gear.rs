@@ -7,9 +7,9 @@ use crate::World;
 
 /// Holds `weights[0] × first + weights[1] × second` constant, where `weights[1]` is positive.
 #[derive(Clone, Copy)]
-pub(super) struct Gear<T> {
-    pub(super) joints: [u32; 2],
-    pub(super) weights: [T; 2],
+pub(crate) struct Gear<T> {
+    pub(crate) joints: [u32; 2],
+    pub(crate) weights: [T; 2],
 }
 
 impl<T: Real> Gear<T> {
@@ -34,7 +34,7 @@ impl<T: Real> Joint<T> {
 
 impl<T: Real> World<'_, T> {
     #[inline(never)]
-    pub(super) fn gear_travel(&self, gear: &Gear<T>) -> Option<Coordinate<T>> {
+    pub(crate) fn gear_travel(&self, gear: &Gear<T>) -> Option<Coordinate<T>> {
         let [first, second] = self.joints.pair(gear.joints)?;
         let first = first.travel(self.bodies.pair(first.bodies)?);
         let second = second.travel(self.bodies.pair(second.bodies)?);
@@ -42,7 +42,7 @@ impl<T: Real> World<'_, T> {
     }
 
     /// The loads of a unit force on the second joint, and its reaction through the first.
-    pub(super) fn gear_sides(&self, gear: &Gear<T>) -> Option<[(u32, Wrench<T>); 4]> {
+    pub(crate) fn gear_sides(&self, gear: &Gear<T>) -> Option<[(u32, Wrench<T>); 4]> {
         let [first, second] = self.joints.pair(gear.joints)?;
         let [a, b] = first.axis_sides(self.bodies.pair(first.bodies)?);
         let [c, d] = second.axis_sides(self.bodies.pair(second.bodies)?);
@@ -51,7 +51,7 @@ impl<T: Real> World<'_, T> {
     }
 
     /// Whether both of a gear's joints still act.
-    pub(super) fn gear_is_engaged(&self, gear: &Gear<T>) -> bool {
+    pub(crate) fn gear_is_engaged(&self, gear: &Gear<T>) -> bool {
         self.joints.pair(gear.joints).is_some_and(|[a, b]| a.is_active() && b.is_active())
     }
 

@@ -142,19 +142,19 @@ impl<T: Real> Joint<T> {
 
     /// [`directions`](Self::directions), out of line.
     #[inline(never)]
-    pub(super) fn rows(&self, bodies: [&Body<T>; 2], damped: bool) -> Directions<T> {
+    pub(crate) fn rows(&self, bodies: [&Body<T>; 2], damped: bool) -> Directions<T> {
         self.directions(bodies, damped)
     }
 
     /// [`errors`](Self::errors), out of line.
     #[inline(never)]
-    pub(super) fn gaps(&self, bodies: [&Body<T>; 2]) -> ([Vector3<T>; 2], bool) {
+    pub(crate) fn gaps(&self, bodies: [&Body<T>; 2]) -> ([Vector3<T>; 2], bool) {
         self.errors(bodies)
     }
 
     /// A hinge's or slider's travel at the bodies' present poses.
     #[inline]
-    pub(super) fn travel(&self, bodies: [&Body<T>; 2]) -> Coordinate<T> {
+    pub(crate) fn travel(&self, bodies: [&Body<T>; 2]) -> Coordinate<T> {
         if self.kind == JointKind::Slider {
             let separation = self.separation(bodies, &self.levers(bodies));
             return separation.dot(&self.axis::<0, 2>(bodies)).into();
@@ -166,7 +166,7 @@ impl<T: Real> Joint<T> {
 
     /// The loads on both bodies of a unit force along a hinge's or slider's free axis.
     #[inline(never)]
-    pub(super) fn axis_sides(&self, bodies: [&Body<T>; 2]) -> [(u32, Wrench<T>); 2] {
+    pub(crate) fn axis_sides(&self, bodies: [&Body<T>; 2]) -> [(u32, Wrench<T>); 2] {
         let [a, b] = self.rows(bodies, true).row(3 * self.free_block() + 2);
         [(self.bodies[0], a), (self.bodies[1], b)]
     }

@@ -11,7 +11,7 @@ use crate::solve::{Jacobian, Law, regularisation};
 
 impl<T: Real> Joint<T> {
     /// The errors of its six rows.
-    fn row_errors(&self, bodies: [&Body<T>; 2], errors: &[Vector3<T>; 2]) -> [T; 6] {
+    pub(crate) fn row_errors(&self, bodies: [&Body<T>; 2], errors: &[Vector3<T>; 2]) -> [T; 6] {
         let mut linear = errors[0];
         if self.holds_a_point() {
             linear = self.frame(bodies).map(|axis| axis.dot(&linear)).into();

@@ -58,7 +58,7 @@ impl<T: Real> State<T> {
 
 /// The parameters that only some kinds have.
 #[derive(Clone, Copy)]
-enum Detail<T> {
+pub(crate) enum Detail<T> {
     None,
     Drive(Drive<T>),
     Length(T),
@@ -89,7 +89,7 @@ pub(crate) struct Joint<T: Real> {
     /// The force and the torque that break it.
     strength: [T; 2],
     pub(crate) now: State<T>,
-    detail: Detail<T>,
+    pub(crate) detail: Detail<T>,
     /// The next in the list of each body's joints.
     pub(crate) next_joint: [u32; 2],
     /// Scratch: its first block in another ordering.
@@ -145,7 +145,7 @@ impl<T: Real> Joint<T> {
     }
 
     #[inline(always)]
-    fn drive(&self) -> Option<&Drive<T>> {
+    pub(crate) fn drive(&self) -> Option<&Drive<T>> {
         match &self.detail {
             Detail::Drive(drive) => Some(drive),
             _ => None,
@@ -167,7 +167,7 @@ impl<T: Real> Joint<T> {
     }
 
     /// Forgets the forces of a joint that no longer acts.
-    fn release(&mut self) {
+    pub(crate) fn release(&mut self) {
         self.now.forces = [[T::ZERO; 3]; 2];
         self.now.drive_forces = [T::ZERO; 4];
         self.now.stuck = false;

@@ -91,7 +91,7 @@ impl<T: Real> World<'_, T> {
     }
 
     #[inline]
-    pub(super) fn find_joint(&self, handle: JointHandle) -> Result<&Joint<T>, Error> {
+    pub(crate) fn find_joint(&self, handle: JointHandle) -> Result<&Joint<T>, Error> {
         self.joints.get(handle.0).ok_or(Error::NoJoint(handle))
     }
 }

@@ -24,7 +24,7 @@ use crate::{BodyKind, Capacity, Motor, Pool, World};
 #[derive(Clone, Copy)]
 pub(crate) struct Robot<'m, T: Real> {
     /// `None` only in a slot that is not in use.
-    model: Option<Model<'m, T>>,
+    pub(crate) model: Option<Model<'m, T>>,
     /// The model's world frame in the world, unless they are the same.
     mount: Option<Pose<T>>,
     payload: Option<(FrameId, Inertia<T>)>,
@@ -60,20 +60,20 @@ pub(crate) struct Freedom<T> {
     pub(crate) force: T,
     pub(crate) motor: Option<Motor<T>>,
     /// The nearest freedom towards the root, within the robot.
-    parent: u32,
+    pub(crate) parent: u32,
     /// Its row of the robot's mass matrix: an entry for each ancestor, root first, then its own.
-    row: Span,
+    pub(crate) row: Span,
     /// The first of its rows in this substep, and which of the four there are.
     first_row: u32,
     rows: [bool; 4],
-    good: State<T>,
+    pub(crate) good: State<T>,
 }
 
 /// One entry of a robot's `q`, with the part too small to show in it.
 #[derive(Clone, Copy)]
 pub(crate) struct Position<T> {
     pub(crate) now: [T; 2],
-    next: [T; 2],
+    pub(crate) next: [T; 2],
     good: [T; 2],
 }
 
@@ -108,7 +108,7 @@ pub(crate) struct Robots<'m, T: Real> {
     pub(crate) positions: Stack<'m, Position<T>>,
     pub(crate) freedoms: Stack<'m, Freedom<T>>,
     /// Between substeps each robot's mass matrix `M`; within one, `L` with `M + h D = Lᵀ L`.
-    matrices: Stack<'m, T>,
+    pub(crate) matrices: Stack<'m, T>,
     columns: Stack<'m, Column<T>>,
     /// Scratch for one robot at a time: for its dynamics, and for plain arrays.
     words: &'m mut [Word],

@@ -82,7 +82,7 @@ impl<'m, T: Real> World<'m, T> {
                 }
                 Stage::Advance(h) => self.advance_robot(index, h),
                 Stage::Commit(h, _) => self.commit_robot(index, h),
-                Stage::Undo => self.refresh_robot(index, true),
+                Stage::Refresh | Stage::Undo => self.refresh_robot(index, true),
                 _ => Some(()),
             };
             if done.is_none() {

@@ -17,7 +17,9 @@ mod single {
     mod loops;
     mod memory;
     mod rig;
+    mod snapshots;
     mod springs;
+    mod stateful;
 }
 
 #[path = "."]
@@ -33,5 +35,7 @@ mod double {
     mod loops;
     mod memory;
     mod rig;
+    mod snapshots;
     mod springs;
+    mod stateful;
 }

@@ -1,0 +1,277 @@
+//! The sections that every later release must load. `docs/snapshots.md` gives their layout, which
+//! can change only under a new section version.
+
+use kinelet_math::{Pose, Real, Twist, UnitQuaternion, Vector3, Wrench, abs, mul, rotation};
+use kinelet_state::{StateError, StateReader, StateSize};
+
+use super::section::{Image, Section, Sink, Written, pack, read_flags};
+use super::size::times;
+use crate::body::{Body, State};
+use crate::joint::Detail;
+use crate::step::Stage;
+use crate::{BodyKind, Capacity, Coordinate, Motor, Pool, World};
+
+/// The most that the sections take together.
+pub(super) const fn most(capacity: &Capacity) -> StateSize {
+    StateSize::new(3, 0)
+        .plus(times(StateSize::new(1, 32), capacity.size(Pool::Bodies)))
+        .plus(times(StateSize::new(6, 4), capacity.size(Pool::Joints)))
+        .plus(times(StateSize::new(0, 2), capacity.size(Pool::RobotPositions)))
+        .plus(times(StateSize::new(3, 4), capacity.size(Pool::RobotVelocities)))
+}
+
+fn read_rotation<T: Real>(
+    reader: &mut StateReader<'_, T>,
+) -> Result<UnitQuaternion<T>, StateError> {
+    let [x, y, z, w] = reader.read_array()?;
+    let unit = abs(x * x + y * y + z * z + w * w - T::ONE) < T::of(0.01);
+    if unit { Ok(rotation::from_wxyz_unchecked(w, x, y, z)) } else { Err(StateError::Invalid) }
+}
+
+struct SavedBody<T: Real> {
+    state: State<T>,
+    center: Vector3<T>,
+    applied: Wrench<T>,
+    aimed: bool,
+    arrived: bool,
+    target: Pose<T>,
+}
+
+impl<T: Real> SavedBody<T> {
+    #[inline(always)]
+    fn write(body: &Body<T>, sink: &mut impl Sink<T>) -> Written {
+        let State { position, remainder, rotation, velocity } = &body.now;
+        sink.integers(&[pack([body.aimed, body.arrived])])?;
+        sink.reals(position.as_slice())?;
+        sink.reals(remainder.as_slice())?;
+        sink.reals(rotation.coords.as_slice())?;
+        sink.reals(&velocity.to_array())?;
+        sink.reals(body.center().as_slice())?;
+        sink.reals(&body.applied.to_array())?;
+        if body.kind == BodyKind::Kinematic {
+            let target = if body.aimed { body.target } else { Pose::IDENTITY };
+            sink.reals(target.position.as_slice())?;
+            sink.reals(target.rotation.coords.as_slice())?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn read(kind: BodyKind, reader: &mut StateReader<'_, T>) -> Result<Self, StateError> {
+        let [aimed, arrived] = read_flags(reader)?;
+        let saved = Self {
+            state: State {
+                position: reader.read_vector()?,
+                remainder: reader.read_vector()?,
+                rotation: read_rotation(reader)?,
+                velocity: Twist::from_array(reader.read_array()?),
+            },
+            center: reader.read_vector()?,
+            applied: Wrench::from_array(reader.read_array()?),
+            aimed,
+            arrived,
+            target: match kind {
+                BodyKind::Kinematic => {
+                    Pose::new(reader.read_vector::<3>()?, read_rotation(reader)?)
+                }
+                _ => Pose::IDENTITY,
+            },
+        };
+        let sound = kind != BodyKind::Fixed || saved.state.velocity == Twist::ZERO;
+        if sound { Ok(saved) } else { Err(StateError::Invalid) }
+    }
+
+    fn apply(mut self, body: &mut Body<T>) {
+        if self.center != body.center() {
+            // Its mass has been tuned since. The body frame is what goes back.
+            let shift =
+                mul(&rotation::to_matrix(&self.state.rotation), &(body.center() - self.center));
+            self.state.position += shift;
+            self.state.velocity = self.state.velocity.shifted(&shift);
+            self.applied = self.applied.shifted(&shift);
+        }
+        // A link has already been placed by its robot.
+        if body.kind != BodyKind::Link {
+            body.set_state(&self.state);
+        }
+        body.drop_inputs();
+        (body.applied, body.target) = (self.applied, self.target);
+        (body.aimed, body.arrived) = (self.aimed, self.arrived);
+    }
+}
+
+/// The inputs held on a hinge, a slider or one of a robot's velocities. A gear keeps where it
+/// meshed in `position`.
+struct Inputs<T> {
+    /// Whether there is a motor, and whether it has a target position.
+    motor: [bool; 2],
+    force: T,
+    position: Coordinate<T>,
+    velocity: T,
+}
+
+impl<T: Real> Inputs<T> {
+    #[inline(always)]
+    fn of(force: T, motor: Option<&Motor<T>>) -> Self {
+        let position = motor.and_then(Motor::target_position);
+        Self {
+            motor: [motor.is_some(), position.is_some()],
+            force,
+            position: position.unwrap_or(Coordinate::ZERO),
+            velocity: motor.map_or(T::ZERO, Motor::target_velocity),
+        }
+    }
+
+    #[inline(always)]
+    fn write(&self, sink: &mut impl Sink<T>) -> Written {
+        let turns = self.position.turns() as u64;
+        sink.integers(&[pack(self.motor), turns as u32, (turns >> 32) as u32])?;
+        sink.reals(&[self.force, self.position.rest(), self.velocity])
+    }
+
+    #[inline(never)]
+    fn read(reader: &mut StateReader<'_, T>) -> Result<Self, StateError> {
+        let (motor, turns) = (read_flags(reader)?, reader.read_i64()?);
+        let [force, rest, velocity] = reader.read_array()?;
+        Ok(Self { motor, force, position: Coordinate::from_turns(turns, rest), velocity })
+    }
+
+    /// Whether there is a motor, its kind, its gains and its cap are parameters, and stay.
+    fn apply(&self, force: &mut T, motor: &mut Option<Motor<T>>) {
+        *force = self.force;
+        if let Some(motor) = motor
+            && self.motor == [true, motor.gains().is_some()]
+        {
+            *motor = motor.aimed_at(self.position).with_velocity(self.velocity);
+        }
+    }
+}
+
+struct SavedJoint<T> {
+    /// Enabled, and broken.
+    flags: [bool; 2],
+    travel: Coordinate<T>,
+    inputs: Inputs<T>,
+}
+
+impl<T: Real> SavedJoint<T> {
+    fn read(reader: &mut StateReader<'_, T>) -> Result<Self, StateError> {
+        Ok(Self {
+            flags: read_flags(reader)?,
+            travel: Coordinate::from_turns(reader.read_i64()?, reader.read_real()?),
+            inputs: Inputs::read(reader)?,
+        })
+    }
+}
+
+impl<T: Real> World<'_, T> {
+    pub(super) fn write_clock(&self, sink: &mut impl Sink<T>) -> Written {
+        sink.wide(self.time.as_nanos())?;
+        sink.integers(&[pack([self.moved])])
+    }
+
+    pub(super) fn write_bodies(&self, sink: &mut impl Sink<T>) -> Written {
+        self.bodies.iter().skip(1).try_for_each(|(_, body)| SavedBody::write(body, sink))
+    }
+
+    pub(super) fn write_joints(&self, sink: &mut impl Sink<T>) -> Written {
+        for (_, joint) in self.joints.iter() {
+            sink.integers(&[pack([joint.enabled, joint.now.broken])])?;
+            sink.wide(joint.now.travel.turns() as u64)?;
+            sink.reals(&[joint.now.travel.rest()])?;
+            let inputs = match &joint.detail {
+                Detail::Drive(drive) => Inputs::of(drive.force, drive.motor.as_ref()),
+                Detail::Gear(_) => {
+                    Inputs { position: joint.now.held_at, ..Inputs::of(T::ZERO, None) }
+                }
+                _ => Inputs::of(T::ZERO, None),
+            };
+            inputs.write(sink)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn write_robots(&self, sink: &mut impl Sink<T>) -> Written {
+        self.robots.positions.iter().try_for_each(|position| sink.reals(&position.now))?;
+        for freedom in self.robots.freedoms.iter() {
+            sink.reals(&[freedom.now.velocity])?;
+            Inputs::of(freedom.force, freedom.motor.as_ref()).write(sink)?;
+        }
+        Ok(())
+    }
+
+    /// Reads everything that [`read_physical`](Self::read_physical) will, and keeps nothing.
+    pub(super) fn check_physical(&self, image: &Image<'_, T>) -> Written {
+        let mut clock = image.reader(Section::Clock);
+        clock.read_time()?;
+        read_flags::<T, 1>(&mut clock)?;
+        let mut bodies = image.reader(Section::Bodies);
+        for (_, body) in self.bodies.iter().skip(1) {
+            SavedBody::read(body.kind, &mut bodies)?;
+        }
+        let mut joints = image.reader(Section::Joints);
+        for _ in 0..self.joints.count() {
+            SavedJoint::read(&mut joints)?;
+        }
+        let mut robots = image.reader(Section::Robots);
+        robots.read_reals(2 * self.robots.positions.len())?;
+        for _ in 0..self.robots.freedoms.len() {
+            robots.read_real()?;
+            Inputs::read(&mut robots)?;
+        }
+        Ok(())
+    }
+
+    /// Puts the robots in their saved state, unless their dynamics are not finite there.
+    fn read_robots(&mut self, mut reader: StateReader<'_, T>) -> Written {
+        for position in self.robots.positions.iter_mut() {
+            position.next = reader.read_array()?;
+        }
+        let mut inputs = reader.clone();
+        for freedom in self.robots.freedoms.iter_mut() {
+            freedom.good = freedom.now;
+            freedom.now.velocity = reader.read_real()?;
+            Inputs::read(&mut reader)?;
+        }
+        let fault = self.fault.take();
+        self.run(self.robots.hook, Stage::Refresh);
+        if self.fault.is_some() {
+            self.robots.positions.iter_mut().for_each(|position| position.next = position.now);
+            self.robots.freedoms.iter_mut().for_each(|freedom| freedom.now = freedom.good);
+            self.run(self.robots.hook, Stage::Refresh);
+            self.fault = fault;
+            return Err(StateError::Invalid);
+        }
+        self.robots.positions.iter_mut().for_each(|position| position.now = position.next);
+        for freedom in self.robots.freedoms.iter_mut() {
+            inputs.read_real()?;
+            Inputs::read(&mut inputs)?.apply(&mut freedom.force, &mut freedom.motor);
+        }
+        Ok(())
+    }
+
+    /// Takes in an image that has been checked, and clears any fault. Only the robots, which come
+    /// first, can still refuse it.
+    pub(super) fn read_physical(&mut self, image: &Image<'_, T>) -> Written {
+        self.read_robots(image.reader(Section::Robots))?;
+        let mut clock = image.reader(Section::Clock);
+        self.time = clock.read_time()?;
+        [self.moved] = read_flags(&mut clock)?;
+        let mut bodies = image.reader(Section::Bodies);
+        for (_, body) in self.bodies.iter_mut_from(1) {
+            SavedBody::read(body.kind, &mut bodies)?.apply(body);
+        }
+        let mut joints = image.reader(Section::Joints);
+        for (_, joint) in self.joints.iter_mut() {
+            let SavedJoint { flags, travel, inputs } = SavedJoint::read(&mut joints)?;
+            [joint.enabled, joint.now.broken] = flags;
+            joint.now.travel = travel;
+            match &mut joint.detail {
+                Detail::Drive(drive) => inputs.apply(&mut drive.force, &mut drive.motor),
+                Detail::Gear(_) => joint.now.held_at = inputs.position,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}

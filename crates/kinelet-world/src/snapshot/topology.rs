@@ -1,0 +1,76 @@
+//! The fingerprint by which a snapshot is known to fit a world.
+//!
+//! Stored snapshots carry it, so neither what it covers nor how it is mixed may ever change.
+
+use kinelet_math::Real;
+use kinelet_robot::CoordinateKind;
+
+use crate::joint::Detail;
+use crate::pool::NONE;
+use crate::{BodyKind, JointKind, World};
+
+struct Fingerprint(u64);
+
+impl Fingerprint {
+    #[inline(always)]
+    fn add<const N: usize>(&mut self, values: [u32; N]) {
+        for value in values {
+            self.0 =
+                (self.0.rotate_left(32) ^ u64::from(value)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        }
+    }
+}
+
+impl<T: Real> World<'_, T> {
+    /// Covers what there is and what it connects; not its dimensions, nor the world's capacity, nor
+    /// the order in which the solver takes it.
+    pub(super) fn topology(&self) -> u64 {
+        let mut print = Fingerprint(1);
+        for (key, body) in self.bodies.iter().skip(1) {
+            match body.kind {
+                BodyKind::Dynamic => print.add([1, key.index]),
+                BodyKind::Kinematic => print.add([2, key.index]),
+                BodyKind::Fixed => print.add([3, key.index]),
+                BodyKind::Link => print.add([4, key.index, body.link.robot, body.link.carrier]),
+            }
+        }
+        for (key, joint) in self.joints.iter() {
+            let kind = match joint.kind {
+                JointKind::Fixed => 16,
+                JointKind::Hinge => 17,
+                JointKind::Slider => 18,
+                JointKind::Ball => 19,
+                JointKind::Universal => 20,
+                JointKind::Cylindrical => 21,
+                JointKind::Planar => 22,
+                JointKind::Distance => 23,
+                JointKind::Gear => 24,
+            };
+            let [a, b] = match &joint.detail {
+                Detail::Gear(gear) => gear.joints,
+                _ => joint.bodies,
+            };
+            print.add([kind, key.index, a, b]);
+        }
+        for (key, spring) in self.springs.iter() {
+            print.add([48, key.index, spring.bodies[0], spring.bodies[1]]);
+        }
+        for (key, collider) in self.contacts.colliders.iter() {
+            print.add([64, key.index, collider.body]);
+        }
+        for model in self.robots.robots.iter().filter_map(|robot| robot.model.as_ref()) {
+            print.add([80]);
+            for body in model.bodies() {
+                print.add([81, body.parent().map_or(NONE, |parent| parent as u32)]);
+            }
+            for coordinate in model.coordinates() {
+                print.add([match coordinate.kind() {
+                    CoordinateKind::Angle => 82,
+                    CoordinateKind::Length => 83,
+                    _ => 84,
+                }]);
+            }
+        }
+        print.0
+    }
+}
