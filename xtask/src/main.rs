@@ -9,6 +9,7 @@ mod emulator;
 mod firmware;
 mod process;
 mod project;
+mod reference;
 mod scene;
 mod tools;
 
@@ -67,6 +68,7 @@ fn dispatch(mut arguments: Arguments) -> Result<ExitCode> {
         }
         ["accuracy", scene] => {
             let project = Project::find()?;
+            reference::provide(&project, scene.as_ref())?;
             let figures = Kinelet::build(&project)?.judge(scene.as_ref())?;
             println!("{}", serde_json::to_string_pretty(&figures)?);
         }

@@ -58,6 +58,7 @@ impl Kinelet {
     /// Builds the scene as firmware and runs it in QEMU.
     pub fn run_firmware(&self, project: &Project, scene: &Path) -> Result<Figures> {
         tools::need_emulator(project)?;
+        crate::reference::provide(project, scene)?;
         let (variable, source) = self.generate(project, scene)?;
         let image = firmware::build(project, "scene", &["scene"], &[(variable, &source)])?;
         let log = emulator::run(&image)?;

@@ -2,59 +2,134 @@
 
 use crate::Scene;
 use crate::scene::{body, joint};
-use kinelet_math::{Real, max};
-use kinelet_world::{BodyHandle, BodyRef, JointHandle, JointRef, World};
+use kinelet_math::{Real, max, norm};
+use kinelet_robot::JointKind;
+use kinelet_world::{BodyHandle, BodyRef, Coupler, JointRef, RobotRef, World};
 use std::collections::HashMap;
 
 /// One quantity that a run records.
 #[derive(Clone, Debug)]
-pub struct Column<T: Real> {
+pub struct Column {
     name: String,
     unit: &'static str,
-    probe: Probe<T>,
+    pub(crate) quantity: Quantity,
 }
 
+/// Which of a scene's things, by its place among its kind, and which entry of that kind's list.
 #[derive(Clone, Copy, Debug)]
-enum Probe<T: Real> {
-    Body(BodyHandle, OfBody<T>),
-    /// One of the four numbers that [`Touches`] has for the body.
-    Contact(BodyHandle, usize),
-    Joint(JointHandle, OfJoint<T>),
-    World(OfWorld<T>),
+pub(crate) enum Quantity {
+    Time,
+    Body(usize, usize),
+    Contact(usize, usize),
+    Joint(usize, usize),
+    /// `multiplier × the entry at index in v + offset`, which differs for a mimic joint.
+    Robot {
+        robot: usize,
+        entry: usize,
+        index: usize,
+        multiplier: f64,
+        offset: f64,
+    },
+    Coupler(usize, usize),
+    Energy(usize),
+    Measure(usize),
+    TimeOfExtreme(usize),
 }
 
-type OfBody<T> = fn(BodyRef<'_, T>) -> T;
-type OfJoint<T> = fn(JointRef<'_, '_, T>) -> T;
-type OfWorld<T> = fn(&World<'_, T>) -> T;
+impl Column {
+    pub(crate) fn new(name: String, unit: &'static str, quantity: Quantity) -> Self {
+        Self { name, unit, quantity }
+    }
 
-/// The end of a column's name, its unit, and how to read it.
-type Quantity<Read> = (&'static str, &'static str, Read);
-
-impl<T: Real> Column<T> {
     /// Its name, such as `rod.vx`.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Its unit, such as `m/s`; empty for a pure number.
+    /// Its unit, such as `m/s`; empty for a pure number, and for a measure.
     pub fn unit(&self) -> &str {
         self.unit
     }
-
-    pub(crate) fn read(&self, world: &World<'_, T>, touches: &Touches<T>) -> Option<T> {
-        match self.probe {
-            Probe::Body(body, read) => world.body(body).ok().map(read),
-            Probe::Contact(body, index) => world.body(body).ok().map(|_| touches.of(body)[index]),
-            Probe::Joint(joint, read) => world.joint(joint).ok().map(read),
-            Probe::World(read) => Some(read(world)),
-        }
-    }
 }
 
-const OF_CONTACT: [(&str, &str); 4] =
-    [("contact_fx", "N"), ("contact_fy", "N"), ("contact_fz", "N"), ("depth", "m")];
+/// A module with the ends of some columns' names and their units, a function that reads one, and
+/// the same expressions as text, for generated code.
+macro_rules! list {
+    ($list:ident ($($argument:ident: $of:ty),*) $($name:literal $unit:literal $value:expr,)*) => {
+        pub(crate) mod $list {
+            use super::*;
 
-/// What [`World::contact_force`] and [`World::contact_depth`] give, for every body in one pass.
+            pub(crate) const NAMES: &[(&str, &str)] = &[$(($name, $unit)),*];
+            pub(crate) const CODE: &[&str] = &[$(stringify!($value)),*];
+
+            pub(crate) fn read<T: Real>(entry: usize, $($argument: $of),*) -> Option<T> {
+                let mut entries = 0..;
+                $(if entries.next() == Some(entry) {
+                    return $value.into();
+                })*
+                None
+            }
+        }
+    };
+}
+
+list! { of_body(body: BodyRef<'_, T>)
+    "x" "m" body.pose().position.x,
+    "y" "m" body.pose().position.y,
+    "z" "m" body.pose().position.z,
+    "qw" "" body.pose().rotation.w,
+    "qx" "" body.pose().rotation.i,
+    "qy" "" body.pose().rotation.j,
+    "qz" "" body.pose().rotation.k,
+    "vx" "m/s" body.velocity().linear.x,
+    "vy" "m/s" body.velocity().linear.y,
+    "vz" "m/s" body.velocity().linear.z,
+    "wx" "rad/s" body.velocity().angular.x,
+    "wy" "rad/s" body.velocity().angular.y,
+    "wz" "rad/s" body.velocity().angular.z,
+}
+
+list! { of_contact(world: &World<'_, T>, body: BodyHandle)
+    "contact_fx" "N" world.contact_force(body).ok()?.x,
+    "contact_fy" "N" world.contact_force(body).ok()?.y,
+    "contact_fz" "N" world.contact_force(body).ok()?.z,
+    "depth" "m" world.contact_depth(body).ok()?,
+}
+
+list! { of_joint(joint: JointRef<'_, '_, T>)
+    "q" "m" joint.position(),
+    "v" "m/s" joint.velocity(),
+    "gap" "m" joint.gap(),
+    "force" "N" norm(&joint.reaction().force),
+}
+
+list! { of_robot(robot: RobotRef<'_, '_, T>, index: usize)
+    "q" "m" robot.position(index).ok()?,
+    "v" "m/s" robot.velocity(index).ok()?,
+    "tau" "N" robot.torques().nth(index)?,
+}
+
+list! { of_coupler(world: &World<'_, T>, coupler: &Coupler<T>)
+    "fx" "N" coupler.wrench(world).force.x,
+    "fy" "N" coupler.wrench(world).force.y,
+    "fz" "N" coupler.wrench(world).force.z,
+    "tx" "N·m" coupler.wrench(world).torque.x,
+    "ty" "N·m" coupler.wrench(world).torque.y,
+    "tz" "N·m" coupler.wrench(world).torque.z,
+    "hand_x" "m" coupler.hand().position.x,
+    "hand_y" "m" coupler.hand().position.y,
+    "hand_z" "m" coupler.hand().position.z,
+}
+
+list! { of_energy(world: &World<'_, T>)
+    "kinetic" "J" world.kinetic_energy(),
+    "potential" "J" world.potential_energy(),
+}
+
+/// The units of a coordinate that turns, in the order of [`of_robot`].
+const TURNING: [&str; 3] = ["rad", "rad/s", "N·m"];
+
+/// What [`of_contact`] reads, for every body in one pass over the contacts.
 pub(crate) struct Touches<T>(HashMap<BodyHandle, [T; 4]>);
 
 impl<T: Real> Touches<T> {
@@ -72,65 +147,61 @@ impl<T: Real> Touches<T> {
         Self(sums)
     }
 
-    fn of(&self, body: BodyHandle) -> [T; 4] {
-        self.0.get(&body).copied().unwrap_or([T::ZERO; 4])
+    pub(crate) fn read(&self, entry: usize, body: BodyHandle) -> T {
+        self.0.get(&body).map_or(T::ZERO, |sums| sums[entry])
     }
 }
 
-pub(crate) fn all<T: Real>(
-    scene: &Scene,
-    bodies: &[BodyHandle],
-    joints: &[JointHandle],
-) -> Vec<Column<T>> {
+/// Every column but the time and the measures.
+pub(crate) fn all(scene: &Scene) -> Vec<Column> {
     let mut columns = Vec::new();
-    let mut add = |owner: &str, quantity, unit, probe| {
-        columns.push(Column { name: format!("{owner}.{quantity}"), unit, probe });
+    let mut add = |owner: &str, (name, unit), quantity| {
+        columns.push(Column::new(format!("{owner}.{name}"), unit, quantity));
     };
-    for (body, &handle) in scene.bodies.iter().zip(bodies) {
-        if body.kind != body::Kind::Fixed {
-            for (quantity, unit, read) in of_body() {
-                add(&body.name, quantity, unit, Probe::Body(handle, read));
-            }
-            for (index, (quantity, unit)) in OF_CONTACT.into_iter().enumerate() {
-                add(&body.name, quantity, unit, Probe::Contact(handle, index));
+    let entries =
+        |names: &'static [(&'static str, &'static str)]| names.iter().copied().enumerate();
+    for (i, body) in scene.bodies.iter().enumerate().filter(|it| it.1.kind != body::Kind::Fixed) {
+        entries(of_body::NAMES).for_each(|(k, name)| add(&body.name, name, Quantity::Body(i, k)));
+        entries(of_contact::NAMES)
+            .for_each(|(k, name)| add(&body.name, name, Quantity::Contact(i, k)));
+    }
+    for (i, joint) in scene.joints.iter().enumerate() {
+        for (k, (name, unit)) in
+            entries(of_joint::NAMES).skip(if joint.kind.has_coordinate() { 0 } else { 2 })
+        {
+            let unit = if joint.kind == joint::Kind::Hinge && k < 2 { TURNING[k] } else { unit };
+            add(&joint.name, (name, unit), Quantity::Joint(i, k));
+        }
+    }
+    for (robot, given) in scene.robots.iter().enumerate() {
+        let mut memory = Vec::new();
+        let joints = given.urdf.model::<f64>(&mut memory).joints();
+        for joint in joints.iter().filter(|joint| joint.kind() != JointKind::Floating) {
+            let (multiplier, offset) = joint.mimic().unwrap_or((1.0, 0.0));
+            let planar = joint.kind() == JointKind::Planar;
+            for (part, index) in joint.velocities().enumerate() {
+                let owner = format!(
+                    "{}/{}{}",
+                    given.name,
+                    joint.name(),
+                    if planar { [".x", ".y", ".angle"][part] } else { "" }
+                );
+                let slides = joint.kind() == JointKind::Prismatic || planar && part < 2;
+                // A mimic joint has no torque of its own.
+                for (entry, (name, unit)) in
+                    entries(of_robot::NAMES).take(if joint.mimic().is_some() { 2 } else { 3 })
+                {
+                    let offset = if entry == 0 { offset } else { 0.0 };
+                    let quantity = Quantity::Robot { robot, entry, index, multiplier, offset };
+                    add(&owner, (name, if slides { unit } else { TURNING[entry] }), quantity);
+                }
             }
         }
     }
-    for (joint, &handle) in scene.joints.iter().zip(joints) {
-        for (quantity, unit, read) in of_joint(joint.kind) {
-            add(&joint.name, quantity, unit, Probe::Joint(handle, read));
-        }
+    for (i, coupler) in scene.couplers.iter().enumerate() {
+        entries(of_coupler::NAMES)
+            .for_each(|(k, name)| add(&coupler.name, name, Quantity::Coupler(i, k)));
     }
-    add("energy", "kinetic", "J", Probe::World(|world| world.kinetic_energy()));
-    add("energy", "potential", "J", Probe::World(|world| world.potential_energy()));
+    entries(of_energy::NAMES).for_each(|(k, name)| add("energy", name, Quantity::Energy(k)));
     columns
-}
-
-fn of_body<T: Real>() -> Vec<Quantity<OfBody<T>>> {
-    vec![
-        ("x", "m", |body| body.pose().position.x),
-        ("y", "m", |body| body.pose().position.y),
-        ("z", "m", |body| body.pose().position.z),
-        ("qw", "", |body| body.pose().rotation.w),
-        ("qx", "", |body| body.pose().rotation.i),
-        ("qy", "", |body| body.pose().rotation.j),
-        ("qz", "", |body| body.pose().rotation.k),
-        ("vx", "m/s", |body| body.velocity().linear.x),
-        ("vy", "m/s", |body| body.velocity().linear.y),
-        ("vz", "m/s", |body| body.velocity().linear.z),
-        ("wx", "rad/s", |body| body.velocity().angular.x),
-        ("wy", "rad/s", |body| body.velocity().angular.y),
-        ("wz", "rad/s", |body| body.velocity().angular.z),
-    ]
-}
-
-fn of_joint<T: Real>(kind: joint::Kind) -> Vec<Quantity<OfJoint<T>>> {
-    let (position, rate) = if kind == joint::Kind::Hinge { ("rad", "rad/s") } else { ("m", "m/s") };
-    let all: [Quantity<OfJoint<T>>; 4] = [
-        ("q", position, |joint| joint.position()),
-        ("v", rate, |joint| joint.velocity()),
-        ("gap", "m", |joint| joint.gap()),
-        ("force", "N", |joint| kinelet_math::norm(&joint.reaction().force)),
-    ];
-    all[if kind.has_coordinate() { 0 } else { 2 }..].to_vec()
 }

@@ -33,6 +33,7 @@ mod columns;
 mod error;
 mod generate;
 mod mesh;
+mod runtime;
 mod scene;
 mod simulation;
 mod source;

@@ -1,11 +1,19 @@
 //! A scene, running on the host.
 
-use crate::build::{Builder, Listing};
-use crate::columns::{self, Column, Touches};
+use crate::build::{Builder, Listing, Path, Running};
+use crate::columns::{Column, Quantity, Touches};
+use crate::columns::{of_body, of_contact, of_coupler, of_energy, of_joint, of_robot};
+use crate::runtime::tap::{self, Tap};
+use crate::runtime::{gravity, path};
 use crate::{Error, Scene};
 use bumpalo::Bump;
 use kinelet_math::Real;
-use kinelet_world::{BodyHandle, ConstantForce, Fault, JointHandle, StepReport, World};
+use kinelet_measure::{Measure, MeasureError};
+use kinelet_robot::Robot;
+use kinelet_state::Word;
+use kinelet_world::{
+    BodyHandle, ConstantForce, Coupler, Fault, JointHandle, RobotHandle, StepReport, World,
+};
 use std::fmt;
 
 /// The memory that a [`Simulation`] borrows, which grows to fit.
@@ -27,50 +35,126 @@ pub struct Simulation<'s, T: Real> {
     pub(crate) bodies: Vec<BodyHandle>,
     pub(crate) joints: Vec<JointHandle>,
     forces: Vec<ConstantForce<T>>,
-    columns: Vec<Column<T>>,
+    pub(crate) robots: Vec<RobotHandle>,
+    couplers: Vec<Coupler<T>>,
+    paths: Vec<Option<Path<'s, T>>>,
+    measures: Vec<Box<dyn Running<T>>>,
+    /// The first measure that skipped a sample.
+    refused: Option<(usize, MeasureError)>,
+    /// For gravity compensation.
+    scratch: (Vec<Word>, Vec<T>),
 }
 
 impl<'s, T: Real> Simulation<'s, T> {
     /// The scene at its start, in the precision `T`, whichever its file asks for.
     pub fn new(scene: &'s Scene, storage: &'s Storage) -> Result<Self, Error> {
-        Builder::build(scene, &storage.0, Listing::default()).map(Self::from_built)
+        Self::from_built(Builder::build(scene, &storage.0, Listing::default())?)
     }
 
-    pub(crate) fn from_built(built: Builder<'s, T>) -> Self {
-        let scene = built.scene;
-        let bodies = Vec::from_iter(built.bodies.iter().map(|body| body.value));
-        let joints = Vec::from_iter(built.joints.iter().map(|joint| joint.value));
-        Self {
-            scene,
+    pub(crate) fn from_built(built: Builder<'s, T>) -> Result<Self, Error> {
+        let mut simulation = Self {
+            scene: built.scene,
             world: built.world.value,
-            columns: columns::all(scene, &bodies, &joints),
+            bodies: built.bodies.iter().map(|body| body.value).collect(),
+            joints: built.joints.iter().map(|joint| joint.value).collect(),
             forces: built.forces.iter().map(|force| force.value).collect(),
-            bodies,
-            joints,
-        }
+            robots: built.robots.iter().map(|robot| robot.value).collect(),
+            couplers: built.couplers.iter().map(|coupler| coupler.value).collect(),
+            paths: built.paths.into_iter().map(|path| Some(path?.value)).collect(),
+            measures: built.measures.into_iter().map(|made| made.running.value).collect(),
+            refused: None,
+            scratch: Default::default(),
+        };
+        simulation.measure();
+        simulation.skipped_sample().map_or(Ok(simulation), Err)
     }
 
     /// Advances by the scene's [`step`](Scene::step). After a fault, the state is the last good one.
     pub fn step(&mut self) -> Result<StepReport, Fault> {
-        self.world.step_with(self.scene.step(), &mut self.forces[..])
+        self.control().map_err(Fault::Component)?;
+        let lent = &mut (&mut self.forces[..], &mut self.couplers[..]);
+        let report = self.world.step_with(self.scene.step(), lent)?;
+        self.measure();
+        Ok(report)
     }
 
-    /// A fault in the scene's own terms: with the name and line of the body or joint.
+    fn control(&mut self) -> Result<(), kinelet_world::Error> {
+        let (words, reals) = &mut self.scratch;
+        for (_, &handle) in
+            self.scene.robots.iter().zip(&self.robots).filter(|it| it.0.compensates_gravity)
+        {
+            let model = self.world.robot(handle)?.model();
+            words.resize(Robot::words(&model), Word::UNINIT);
+            reals.resize(model.positions() + model.velocities(), T::ZERO);
+            let (q, tau) = reals.split_at_mut(model.positions());
+            gravity::compensate(&mut self.world, handle, words, q, tau)?;
+        }
+        for (coupler, samples) in self.couplers.iter_mut().zip(&self.paths) {
+            if let Some(samples) = samples {
+                path::follow(coupler, samples, self.world.time(), self.scene.step())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn measure(&mut self) {
+        for (index, measure) in self.scene.measures.iter().enumerate() {
+            let operands = [0, 1].map(|k| match measure.of.get(k) {
+                Some(&Quantity::Measure(earlier)) => self.measures[earlier].tap(),
+                Some(&column) => Tap::real(self.read(column).unwrap_or(T::of(f64::NAN))),
+                None => Tap::real(T::ZERO),
+            });
+            let refused = self.measures[index].sample(self.world.time(), operands).err();
+            self.refused = self.refused.or(refused.map(|error| (index, error)));
+        }
+    }
+
+    fn read(&self, quantity: Quantity) -> Option<T> {
+        let world = &self.world;
+        match quantity {
+            Quantity::Time => Some(world.time().seconds()),
+            Quantity::Body(i, k) => of_body::read(k, world.body(self.bodies[i]).ok()?),
+            Quantity::Contact(i, k) => of_contact::read(k, world, self.bodies[i]),
+            Quantity::Joint(i, k) => of_joint::read(k, world.joint(self.joints[i]).ok()?),
+            Quantity::Robot { robot, entry, index, multiplier, offset } => {
+                let value = of_robot::read(entry, world.robot(self.robots[robot]).ok()?, index)?;
+                Some(value * T::of(multiplier) + T::of(offset))
+            }
+            Quantity::Coupler(i, k) => of_coupler::read(k, world, &self.couplers[i]),
+            Quantity::Energy(k) => of_energy::read(k, world),
+            Quantity::Measure(i) => Some(self.measures[i].tap().value()),
+            Quantity::TimeOfExtreme(i) => Some(self.measures[i].time()?.seconds()),
+        }
+    }
+
+    /// The first sample that a measure has skipped, if any has, with that measure's line.
+    pub fn skipped_sample(&self) -> Option<Error> {
+        let (index, error) = self.refused?;
+        let found = self.scene.source.error(&self.scene.measures[index].place, error);
+        Some(match error {
+            MeasureError::NotCounted => found.with_help("give it a measure of the kind `quantize`"),
+            _ => found,
+        })
+    }
+
+    /// A fault in the scene's own terms: with the name and line of the body, joint or robot.
     pub fn explain(&self, fault: &Fault) -> Error {
         let body = self.bodies.iter().position(|&body| Some(body) == fault.body());
         let joint = self.joints.iter().position(|&joint| Some(joint) == fault.joint());
         let body = body.map(|body| &self.scene.bodies[body].place);
+        let robot = self.robots.iter().position(|&robot| Some(robot) == fault.robot());
+        let robot = robot.map(|robot| &self.scene.robots[robot].place);
         let seconds = self.world.time().seconds::<f64>();
         let message = format!("fault in the step after t = {seconds} s: {}", fault.explanation());
-        match joint.map(|joint| &self.scene.joints[joint].place).or(body) {
+        match joint.map(|joint| &self.scene.joints[joint].place).or(body).or(robot) {
             Some(place) => self.scene.source.error(place, message),
             None => Error::new(message).in_file(&self.scene.source.path),
         }
     }
 
-    /// A hash of the physical state.
+    /// A hash of the physical state and of the measures' values.
     pub fn hash(&self) -> u64 {
-        self.world.hash()
+        self.measures.iter().fold(self.world.hash(), |hash, it| tap::mix(hash, it.tap().value()))
     }
 
     /// The world, to read.
@@ -83,7 +167,7 @@ impl<'s, T: Real> Simulation<'s, T> {
         &mut self.world
     }
 
-    /// The scene's bodies by name, in the file's order.
+    /// The scene's bodies by name, in the file's order, then its robots' links as `robot/link`.
     pub fn bodies(&self) -> impl Iterator<Item = (&'s str, BodyHandle)> {
         self.scene.bodies.iter().map(|body| body.name.as_str()).zip(self.bodies.iter().copied())
     }
@@ -93,18 +177,24 @@ impl<'s, T: Real> Simulation<'s, T> {
         self.scene.joints.iter().map(|joint| joint.name.as_str()).zip(self.joints.iter().copied())
     }
 
+    /// The scene's robots by name, in the file's order.
+    pub fn robots(&self) -> impl Iterator<Item = (&'s str, RobotHandle)> {
+        self.scene.robots.iter().map(|robot| robot.name.as_str()).zip(self.robots.iter().copied())
+    }
+
     /// What a run records, apart from the time.
-    pub fn columns(&self) -> &[Column<T>] {
-        &self.columns
+    pub fn columns(&self) -> &[Column] {
+        &self.scene.columns
     }
 
     /// The present value of each of the [`columns`](Self::columns); NaN for one whose body or joint
     /// has been removed.
     pub fn row(&self) -> impl Iterator<Item = T> {
         let touches = Touches::new(&self.world);
-        self.columns
-            .iter()
-            .map(move |column| column.read(&self.world, &touches).unwrap_or(T::of(f64::NAN)))
+        self.columns().iter().map(move |column| match column.quantity {
+            Quantity::Contact(body, entry) => touches.read(entry, self.bodies[body]),
+            quantity => self.read(quantity).unwrap_or(T::of(f64::NAN)),
+        })
     }
 }
 

@@ -2,9 +2,11 @@
 
 use crate::scene::body::{Amount, Body};
 use crate::scene::joint::{Joint, Kind, Link};
+use crate::scene::robot::Robot;
 use crate::source::Place;
 use crate::{Error, Simulation};
 use kinelet_math::{Real, norm};
+use kinelet_world::RobotHandle;
 use std::f64::consts::TAU;
 
 /// Past this ratio of masses across a joint, one substep seldom keeps it shut.
@@ -25,10 +27,32 @@ impl<'s, T: Real> Simulation<'s, T> {
         let scene = self.scene;
         let bodies = scene.bodies.iter().enumerate().flat_map(|(i, body)| self.of_body(i, body));
         let joints = scene.joints.iter().flat_map(|joint| self.of_joint(joint));
-        let findings = bodies.chain(joints).take(MOST);
-        findings
-            .map(|(place, what, help)| scene.source.error(place, what).with_help(help))
-            .collect()
+        let robots = scene
+            .robots
+            .iter()
+            .zip(&self.robots)
+            .flat_map(|(robot, &handle)| self.of_robot(robot, handle));
+        let findings = bodies.chain(joints).chain(robots);
+        let own =
+            findings.map(|(place, what, help)| scene.source.error(place, what).with_help(help));
+        let of_urdfs = scene.robots.iter().flat_map(|robot| robot.urdf.warnings()).cloned();
+        own.chain(of_urdfs).take(MOST).collect()
+    }
+
+    fn of_robot(&self, robot: &'s Robot, handle: RobotHandle) -> Vec<Finding<'s>> {
+        let Ok(model) = self.world.robot(handle).map(|it| it.model()) else { return Vec::new() };
+        let leaders = model.joints().iter().filter(|joint| joint.mimic().is_none());
+        let outside = leaders.filter_map(|joint| {
+            let coordinate = model.coordinates().get(joint.velocities().start)?;
+            let q = T::of(robot.q[coordinate.position()]);
+            let what = format!("its joint {:?} starts at {q}, outside its limits", joint.name());
+            (q < coordinate.lower() || q > coordinate.upper()).then_some((
+                &robot.place,
+                what,
+                "give it a place in `q`",
+            ))
+        });
+        outside.collect()
     }
 
     fn of_body(&self, index: usize, body: &'s Body) -> Vec<Finding<'s>> {

@@ -3,7 +3,9 @@
 use crate::Error;
 use crate::error::{excerpt, suggest};
 use crate::source::{Place, Source};
+use kinelet_state::Time;
 use std::fmt::Display;
+use std::path::PathBuf;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -201,6 +203,22 @@ impl<'d> Value<'d> {
 
     pub(crate) fn flag(&self) -> Result<bool, Error> {
         self.value.get_ref().as_bool().ok_or_else(|| self.refuse("true or false, with no quotes"))
+    }
+
+    /// The path of a file that exists, from the folder of the file that names it.
+    pub(crate) fn file(&self) -> Result<PathBuf, Error> {
+        let path = self.source.beside(self.text()?);
+        if !path.is_file() {
+            let error = self.error(format!("there is no file {}", path.display()));
+            return Err(error.with_help("give its path from the folder that holds the scene"));
+        }
+        Ok(path)
+    }
+
+    /// Seconds, to the nearest nanosecond.
+    pub(crate) fn time(&self) -> Result<Time, Error> {
+        let seconds = self.such_that(|x| (0.0..=1e9).contains(&x), "from 0 to 1e9 s")?;
+        Ok(Time::from_secs_f64(seconds).unwrap_or(Time::ZERO))
     }
 
     /// What goes with the one of `choices` that this names.

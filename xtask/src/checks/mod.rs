@@ -39,6 +39,12 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// Counts a part that cannot run, even in CI: one that needs the reference data.
+    pub fn skip(&mut self, name: &str, why: &dyn std::fmt::Display) {
+        println!("skipped: {name}: {why:#}");
+        self.skipped += 1;
+    }
+
     /// Counts one part of a check, so that the check can go on to the next.
     pub fn record(&mut self, name: &str, outcome: Result<()>) {
         match outcome {
@@ -46,10 +52,7 @@ impl Tally {
                 println!("ok: {name}");
                 self.passed += 1;
             }
-            Err(error) if error.is::<Missing>() && !is_ci() => {
-                println!("skipped: {name}: {error:#}");
-                self.skipped += 1;
-            }
+            Err(error) if error.is::<Missing>() && !is_ci() => self.skip(name, &error),
             Err(error) => {
                 println!("FAILED: {name}: {error:#}");
                 self.failed += 1;

@@ -33,8 +33,13 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     let mut scenes = benchmarks(project)?;
     scenes.push(("everything".into(), project.root.join(EVERYTHING)));
     for (name, path) in scenes {
+        let provided = crate::reference::provide(project, &path);
+        if let Some(missing) = provided.as_ref().err().and_then(|e| e.downcast_ref::<Missing>()) {
+            tally.skip(&name, missing);
+            continue;
+        }
         let mut record = |what, outcome| tally.record(&format!("{name}: {what}"), outcome);
-        let host = match plain.judge(&path) {
+        let host = match provided.and_then(|()| plain.judge(&path)) {
             Ok(host) => host,
             Err(error) => {
                 record("runs", Err(error));

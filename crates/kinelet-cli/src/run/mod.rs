@@ -80,6 +80,7 @@ fn run<T: Real>(scene: &Scene, arguments: &Arguments) -> Result<()> {
         }
     }
     table.map(|table| table.finish(&simulation)).transpose()?;
+    output::warn(simulation.skipped_sample().as_slice());
     output::warn(summary.overflow(&simulation).as_slice());
 
     let nanos = stopwatch.mean_nanos();

@@ -5,7 +5,7 @@ use crate::scene::body::{Amount, Body, Kind, Mass};
 use crate::scene::shape;
 use kinelet_math::{Matrix3, Real, rotation};
 use kinelet_shape::{MassProperties, Shape, ShapeError};
-use kinelet_world::BodyDef;
+use kinelet_world::{BodyDef, BodyHandle};
 
 impl<T: Real> Builder<'_, T> {
     pub(super) fn add_bodies(&mut self) -> Result<(), Stop> {
@@ -16,30 +16,37 @@ impl<T: Real> Builder<'_, T> {
                 // Nothing weighs it, but a mistake in it is still reported.
                 self.shapes_in_f64.make(shape, &mut Listing::default())?;
             }
-            let start = match &body.mass {
-                Some(mass) => {
-                    let mass = self.mass(body, mass)?;
-                    call!(BodyDef::dynamic(mass))
-                }
-                None if body.kind == Kind::Kinematic => call!(BodyDef::kinematic()),
-                None => call!(BodyDef::fixed()),
+            let added = match body.kind {
+                Kind::Link { robot, frame, .. } => self.add_link(body, robot, frame)?,
+                _ => self.add_body(body)?,
             };
-            let definition = chain!(
-                start,
-                position: body.frame.position.map(vector),
-                rotation: body.frame.rpy.map(|rpy| call!(rotation::from_rpy(vector(rpy)))),
-                velocity: body.velocity.map(vector),
-                angular_velocity: body.angular_velocity.map(vector),
-                linear_damping: body.linear_damping.map(real),
-                angular_damping: body.angular_damping.map(real),
-            );
-            let (definition, world) = (self.listing.bind("body", definition), &mut self.world);
-            let added = call!(world.add_body(definition.borrow())).question();
-            let added = added.map_err(refused(scene, &body.place))?;
             self.bodies.push(self.listing.keep("body", &body.name, added));
             self.add_collider(index, body)?;
         }
         Ok(())
+    }
+
+    fn add_body(&mut self, body: &Body) -> Result<Staged<BodyHandle>, Stop> {
+        let start = match &body.mass {
+            Some(mass) => {
+                let mass = self.mass(body, mass)?;
+                call!(BodyDef::dynamic(mass))
+            }
+            None if body.kind == Kind::Kinematic => call!(BodyDef::kinematic()),
+            None => call!(BodyDef::fixed()),
+        };
+        let definition = chain!(
+            start,
+            position: body.frame.position.map(vector),
+            rotation: body.frame.rpy.map(|rpy| call!(rotation::from_rpy(vector(rpy)))),
+            velocity: body.velocity.map(vector),
+            angular_velocity: body.angular_velocity.map(vector),
+            linear_damping: body.linear_damping.map(real),
+            angular_damping: body.angular_damping.map(real),
+        );
+        let (definition, world) = (self.listing.bind("body", definition), &mut self.world);
+        let added = call!(world.add_body(definition.borrow())).question();
+        added.map_err(refused(self.scene, &body.place))
     }
 
     fn mass(&mut self, body: &Body, mass: &Mass) -> Result<Staged<MassProperties<T>>, Stop> {

@@ -4,7 +4,7 @@ use super::{Builder, Stop, mistake, refused};
 use crate::scene::body::Body;
 use crate::scene::material::{self, Groups, Surface};
 use crate::scene::shape::{Kind, Shape};
-use kinelet_math::Real;
+use kinelet_math::{Pose, Real};
 use kinelet_solver::{Friction, LawError, Restitution};
 use kinelet_world::{ColliderDef, Material};
 
@@ -13,7 +13,7 @@ impl<T: Real> Builder<'_, T> {
         let Some(shape) = body.shape.as_ref().filter(|_| self.reach.can_touch(index)) else {
             return Ok(());
         };
-        let (shape, frame) = match &shape.kind {
+        let (shape, pose) = match &shape.kind {
             Kind::Mesh(mesh) if body.is_free() => {
                 (&Shape { place: shape.place.clone(), kind: Kind::Hull(mesh.clone()) }, None)
             }
@@ -24,7 +24,7 @@ impl<T: Real> Builder<'_, T> {
         let material = material(&body.surface).map_err(mistake(self.scene, &body.place))?;
         let mut definition = chain!(
             call!(ColliderDef::new(self.end(Some(index)), shape)),
-            pose: frame.filter(|it| it.position.or(it.rpy).is_some()).map(constant_pose),
+            pose: pose.filter(|&&pose| pose != Pose::IDENTITY).map(constant_pose),
             material: (material.value != Material::new()).then(|| self.listing.bind("material", material)),
         );
         if body.groups != Groups::DEFAULT {

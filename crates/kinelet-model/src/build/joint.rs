@@ -20,8 +20,8 @@ impl<T: Real> Builder<'_, T> {
     }
 
     fn define(&self, joint: &Joint, added: &[Option<Staged<JointHandle>>]) -> Staged<JointDef<T>> {
-        let (ends, anchors, axes) = match joint.link {
-            Link::Bodies { ends, anchors, axes } => (ends, anchors, axes),
+        let (ends, anchor, anchor_b, axes) = match joint.link {
+            Link::Bodies { ends, anchor, anchor_b, axes } => (ends, anchor, anchor_b, axes),
             Link::Joints { joints, ratio } => {
                 let [a, b] =
                     joints.map(|joint| added[joint].clone().expect("no gear names a gear"));
@@ -29,7 +29,12 @@ impl<T: Real> Builder<'_, T> {
             }
         };
         let [a, b] = ends.map(|end| self.end(end));
-        let ([anchor, anchor_b], [axis, axis_b]) = (anchors.map(vector), axes.map(vector));
+        let origin = || {
+            let body = self.world.value.body(self.end(ends[1].or(ends[0])).value);
+            body.map_or([0.0; 3], |body| body.pose().position.map(T::as_f64).into())
+        };
+        let [anchor, anchor_b] = [anchor.unwrap_or_else(origin), anchor_b].map(vector);
+        let [axis, axis_b] = axes.map(vector);
         match joint.kind {
             Kind::Fixed => call!(JointDef::fixed(a, b, anchor)),
             Kind::Hinge => call!(JointDef::hinge(a, b, anchor, axis)),

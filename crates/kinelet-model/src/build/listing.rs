@@ -41,6 +41,11 @@ impl Listing {
         Staged::new(staged.value, variable)
     }
 
+    /// The same with `let mut`.
+    pub(crate) fn bind_mut<V>(&mut self, variable: &str, staged: Staged<V>) -> Staged<V> {
+        Staged::new(self.bind(&format!("mut {variable}"), staged).value, variable)
+    }
+
     /// The same, under a name that nothing else will take.
     pub(crate) fn keep<V>(&mut self, kind: &str, name: &str, staged: Staged<V>) -> Staged<V> {
         let variable = self.variables.unique(&format!("{kind}_{name}"));

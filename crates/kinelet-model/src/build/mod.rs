@@ -3,10 +3,13 @@
 
 mod body;
 mod contact;
+mod coupler;
 mod force;
 mod joint;
 mod listing;
+mod measure;
 mod reach;
+mod robot;
 mod shape;
 pub(crate) mod staged;
 
@@ -14,15 +17,19 @@ use crate::scene::names::End;
 use crate::source::Place;
 use crate::{Error, Scene};
 use bumpalo::Bump;
+pub(crate) use coupler::Path;
 use kinelet_math::Real;
 use kinelet_state::Word;
 use kinelet_world::{
-    BodyHandle, Capacity, ConstantForce, JointHandle, Pool, Settings, SpringHandle, World,
+    BodyHandle, Capacity, ConstantForce, Coupler, JointHandle, Pool, RobotHandle, Settings,
+    SpringHandle, World,
 };
 pub(crate) use listing::Listing;
+pub(crate) use measure::{Made, Running};
 use reach::Reach;
 use shape::Shapes;
 use staged::{Staged, call, chain, plain, real, vector};
+use std::collections::HashSet;
 use std::fmt::Display;
 
 /// The most memory that a scene's world may take.
@@ -31,6 +38,7 @@ const MAX_BYTES: usize = 2 << 30;
 /// A world in the making. Each list is in the scene's order.
 pub(crate) struct Builder<'s, T: Real> {
     pub(crate) scene: &'s Scene,
+    storage: &'s Bump,
     reach: Reach,
     shapes: Shapes<'s, T>,
     /// For weighing alone.
@@ -41,6 +49,11 @@ pub(crate) struct Builder<'s, T: Real> {
     pub(crate) joints: Vec<Staged<JointHandle>>,
     pub(crate) springs: Vec<Staged<SpringHandle>>,
     pub(crate) forces: Vec<Staged<ConstantForce<T>>>,
+    pub(crate) robots: Vec<Staged<RobotHandle>>,
+    pub(crate) couplers: Vec<Staged<Coupler<T>>>,
+    /// One for each coupler.
+    pub(crate) paths: Vec<Option<Staged<Path<'s, T>>>>,
+    pub(crate) measures: Vec<Made<T>>,
 }
 
 /// Why building stopped.
@@ -63,7 +76,13 @@ impl<'s, T: Real> Builder<'s, T> {
             .pairs(scene.pairs.len())
             .bodies(scene.bodies.len())
             .joints(scene.joints.len())
-            .springs(scene.springs.len());
+            .springs(scene.springs.len())
+            .implicit_bodies(
+                HashSet::<usize>::from_iter(scene.couplers.iter().map(|it| it.body)).len(),
+            );
+        for robot in &scene.robots {
+            capacity = capacity.robot(&robot.urdf.model::<T>(&mut Vec::new()));
+        }
         // What the solver needs depends on the topology, so only a trial can tell.
         let least = loop {
             match Builder::<T>::attempt(scene, &Bump::new(), Listing::default(), capacity) {
@@ -95,6 +114,7 @@ impl<'s, T: Real> Builder<'s, T> {
         let world = World::new(storage.alloc_slice_fill_copy(words, Word::UNINIT), capacity);
         let mut builder = Self {
             scene,
+            storage,
             reach: Reach::of(scene),
             shapes: Shapes::new(scene, storage),
             shapes_in_f64: Shapes::new(scene, storage),
@@ -104,13 +124,20 @@ impl<'s, T: Real> Builder<'s, T> {
             joints: Vec::new(),
             springs: Vec::new(),
             forces: Vec::new(),
+            robots: Vec::new(),
+            couplers: Vec::new(),
+            paths: Vec::new(),
+            measures: Vec::new(),
         };
         builder.add_settings()?;
+        builder.add_robots()?;
         builder.add_bodies()?;
         builder.add_pairs()?;
         builder.add_joints()?;
         builder.add_springs()?;
         builder.add_forces();
+        builder.add_couplers()?;
+        builder.add_measures();
         Ok(builder)
     }
 

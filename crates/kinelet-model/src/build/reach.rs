@@ -2,7 +2,7 @@
 //! can touch nothing gets no collider, so that it costs a chip no memory, time or code.
 
 use crate::Scene;
-use crate::scene::body::Body;
+use crate::scene::body::{self, Body};
 use crate::scene::joint::Link;
 use crate::scene::material::Groups;
 use crate::scene::shape::{Kind, Shape};
@@ -24,15 +24,23 @@ pub(crate) struct Reach {
 struct Class {
     groups: Groups,
     is_free: bool,
+    /// The robot that it is a link of, unless that collides with itself.
+    robot: Option<usize>,
 }
 
 impl Class {
-    fn of(body: &Body) -> Self {
-        Self { groups: body.groups, is_free: body.is_free() }
+    fn of(scene: &Scene, body: &Body) -> Self {
+        let robot = match body.kind {
+            body::Kind::Link { robot, .. } if !scene.robots[robot].self_collision => Some(robot),
+            _ => None,
+        };
+        Self { groups: body.groups, is_free: body.is_free(), robot }
     }
 
     fn meets(self, other: Self) -> bool {
-        self.groups.meets(other.groups) && (self.is_free || other.is_free)
+        self.groups.meets(other.groups)
+            && (self.is_free || other.is_free)
+            && (self.robot.is_none() || self.robot != other.robot)
     }
 }
 
@@ -40,13 +48,13 @@ impl Reach {
     pub(super) fn of(scene: &Scene) -> Self {
         let mut classes = BTreeMap::<Class, usize>::new();
         for body in &scene.bodies {
-            *classes.entry(Class::of(body)).or_default() += pieces(body);
+            *classes.entry(Class::of(scene, body)).or_default() += pieces(body);
         }
         let met =
             |class: Class| classes.iter().filter(|it| class.meets(*it.0)).map(|it| it.1).sum();
         let met = BTreeMap::from_iter(classes.keys().map(|&class| (class, met(class))));
         let mut partners: Vec<usize> =
-            scene.bodies.iter().map(|body| met[&Class::of(body)]).collect();
+            scene.bodies.iter().map(|body| met[&Class::of(scene, body)]).collect();
 
         let mut exempt = BTreeSet::from_iter((0..partners.len()).map(|body| [body, body]));
         for joint in &scene.joints {
@@ -59,7 +67,7 @@ impl Reach {
             }
         }
         for [a, b] in exempt {
-            if Class::of(&scene.bodies[a]).meets(Class::of(&scene.bodies[b])) {
+            if Class::of(scene, &scene.bodies[a]).meets(Class::of(scene, &scene.bodies[b])) {
                 partners[a] -= pieces(&scene.bodies[b]);
             }
         }

@@ -3,7 +3,6 @@ use super::staged::{Staged, call, exact, plain, real, vector};
 use super::{Stop, mistake};
 use crate::Scene;
 use crate::mesh::Mesh;
-use crate::scene::body::Frame;
 use crate::scene::shape::{self, Kind};
 use bumpalo::Bump;
 use kinelet_math::{Pose, Real, Vector3, rotation};
@@ -43,8 +42,8 @@ impl<'s, T: Real> Shapes<'s, T> {
             Kind::Hull(ref mesh) => return self.hull(mesh, listing).map_err(refused),
             Kind::Mesh(ref mesh) => return self.mesh(mesh, listing).map_err(refused),
             Kind::Compound(ref parts) => {
-                let parts = parts.iter().map(|(shape, frame)| {
-                    Ok(call!(Part::new(self.make(shape, listing)?, constant_pose(frame))))
+                let parts = parts.iter().map(|(shape, pose)| {
+                    Ok(call!(Part::new(self.make(shape, listing)?, constant_pose(pose))))
                 });
                 let parts = parts.collect::<Result<Vec<_>, _>>()?;
                 let values =
@@ -145,10 +144,10 @@ fn point<T: Real>(point: &[T; 3]) -> Staged<[T; 3]> {
 }
 
 /// With the rotation worked out here, since a `static` cannot take a sine.
-pub(super) fn constant_pose<T: Real>(frame: &Frame) -> Staged<Pose<T>> {
-    let [x, y, z] = frame.position.unwrap_or_default().map(real);
+pub(super) fn constant_pose<T: Real>(pose: &Pose<f64>) -> Staged<Pose<T>> {
+    let [x, y, z] = <[f64; 3]>::from(pose.position).map(real);
     let position = call!(Vector3::new(x, y, z));
-    let [x, y, z, w] = rotation::from_rpy(frame.rpy.unwrap_or_default()).coords.into();
+    let [x, y, z, w] = pose.rotation.coords.into();
     let turn = call!(rotation::from_wxyz_unchecked(real(w), real(x), real(y), real(z)));
     let code = format!("Pose {{ position: {}, rotation: {} }}", position.code, turn.code);
     Staged::new(Pose { position: position.value, rotation: turn.value }, code)

@@ -4,6 +4,7 @@
 //! the generated code cannot drift apart.
 
 use kinelet_math::Real;
+use kinelet_state::Time;
 
 /// A value, and an expression that gives the same bits.
 #[derive(Clone)]
@@ -63,6 +64,10 @@ pub(crate) fn real<T: Real>(value: f64) -> Staged<T> {
 
 pub(crate) fn vector<T: Real>(value: [f64; 3]) -> Staged<[T; 3]> {
     Staged::array(value.map(real))
+}
+
+pub(crate) fn time(value: Time) -> Staged<Time> {
+    Staged::new(value, format!("Time::from_nanos({})", value.as_nanos()))
 }
 
 /// An integer or a `bool`.

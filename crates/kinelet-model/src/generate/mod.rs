@@ -2,6 +2,7 @@
 
 mod identifiers;
 mod scene;
+mod step;
 
 pub(crate) use identifiers::Identifiers;
 

@@ -5,6 +5,7 @@ use super::shape::{self, Meshes, Shape};
 use crate::Error;
 use crate::source::Place;
 use crate::table::{Table, Value};
+use kinelet_math::{Pose, rotation};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Body {
@@ -28,6 +29,12 @@ pub(crate) enum Kind {
     Dynamic,
     Fixed,
     Kinematic,
+    /// One of a robot's frames, which `moves` unless it is welded to a fixed base.
+    Link {
+        robot: usize,
+        frame: usize,
+        moves: bool,
+    },
 }
 
 pub(crate) const KINDS: [(&str, Kind); 3] =
@@ -99,18 +106,25 @@ pub(super) fn read(table: &Table, name: String, meshes: &mut Meshes) -> Result<B
         linear_damping: table.optional("linear_damping", Value::non_negative)?,
         angular_damping: table.optional("angular_damping", Value::non_negative)?,
         surface: material::read_surface(table)?,
-        groups: Groups::read(table)?,
+        groups: Groups::DEFAULT.read(table)?,
     })
 }
 
 impl Body {
     /// Whether forces move it.
     pub(crate) fn is_free(&self) -> bool {
-        !matches!(self.kind, Kind::Fixed | Kind::Kinematic)
+        matches!(self.kind, Kind::Dynamic | Kind::Link { moves: true, .. })
     }
 }
 
 impl Frame {
+    pub(crate) fn pose(&self) -> Pose<f64> {
+        Pose::new(
+            self.position.unwrap_or_default(),
+            rotation::from_rpy(self.rpy.unwrap_or_default()),
+        )
+    }
+
     pub(crate) fn read(table: &Table) -> Result<Self, Error> {
         let position = table.optional("position", Value::vector)?;
         Ok(Self { position, rpy: table.optional("rpy", Value::vector)? })

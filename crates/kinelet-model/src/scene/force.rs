@@ -1,6 +1,6 @@
 //! `[[force]]` and `[[spring]]`.
 
-use super::body::{Body, Kind};
+use super::body::Body;
 use super::names::{End, Names};
 use crate::Error;
 use crate::source::Place;
@@ -31,8 +31,8 @@ pub(super) fn read_force(table: &Table, names: &Names, bodies: &[Body]) -> Resul
     table.allow(&["body", "force", "torque", "at"])?;
     let name = table.require("body", "\"the name of a body\"")?;
     let body = names.find_body(&name)?;
-    if bodies[body].kind != Kind::Dynamic {
-        return Err(name.refuse("a dynamic body, since no force moves any other"));
+    if !bodies[body].is_free() {
+        return Err(name.refuse("a dynamic body or a moving link, since no force moves any other"));
     }
     let torque = table.optional("torque", Value::vector)?;
     if torque.is_none() {

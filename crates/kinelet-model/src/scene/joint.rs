@@ -24,10 +24,10 @@ pub(crate) struct Joint {
 }
 
 /// What a joint ties together. Points and axes are in the world, at the starting pose; those that
-/// a kind has no use for are zero.
+/// a kind has no use for are zero. An anchor that is left out is the origin of `b`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Link {
-    Bodies { ends: [End; 2], anchors: [[f64; 3]; 2], axes: [[f64; 3]; 2] },
+    Bodies { ends: [End; 2], anchor: Option<[f64; 3]>, anchor_b: [f64; 3], axes: [[f64; 3]; 2] },
     Joints { joints: [usize; 2], ratio: f64 },
 }
 
@@ -169,14 +169,13 @@ fn read_link(table: &Table, kind: Kind, names: &Names, bodies: &[Body]) -> Resul
     };
     let anchor = match kind {
         // These move the same wherever their anchor is.
-        Kind::Fixed | Kind::Slider | Kind::Planar if table.get("anchor").is_none() => {
-            ends[1].or(ends[0]).and_then(|end| bodies[end].frame.position).unwrap_or_default()
-        }
-        _ => read("anchor", |value| value.vector())?,
+        Kind::Fixed | Kind::Slider | Kind::Planar => table.optional("anchor", Value::vector)?,
+        _ => Some(read("anchor", |value| value.vector())?),
     };
     Ok(Link::Bodies {
         ends,
-        anchors: [anchor, read("anchor_b", |value| value.vector())?],
+        anchor,
+        anchor_b: read("anchor_b", |value| value.vector())?,
         axes: [
             read("axis", |value| value.direction())?,
             read("axis_b", |value| value.direction())?,

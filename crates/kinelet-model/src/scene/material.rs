@@ -16,6 +16,19 @@ pub(crate) struct Surface {
     pub(crate) compliance: Option<[f64; 2]>,
 }
 
+impl Surface {
+    /// This, with `other` for what it leaves out.
+    pub(super) fn or(self, other: Self) -> Self {
+        Self {
+            friction: self.friction.or(other.friction),
+            restitution: self.restitution.or(other.restitution),
+            rolling: self.rolling.or(other.rolling),
+            spinning: self.spinning.or(other.spinning),
+            compliance: self.compliance.or(other.compliance),
+        }
+    }
+}
+
 /// A bit for each group that a shape is in, and for each that it meets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Groups(pub(crate) u32, pub(crate) u32);
@@ -24,14 +37,15 @@ impl Groups {
     pub(crate) const DEFAULT: Self = Self(1, u32::MAX);
     pub(super) const KEYS: [&str; 2] = ["groups", "collides_with"];
 
-    pub(super) fn read(table: &Table) -> Result<Self, Error> {
+    /// What the table gives, and these for the rest.
+    pub(super) fn read(self, table: &Table) -> Result<Self, Error> {
         let bits = |list: &Value| {
             let add = |bits, group: &Value| Ok(bits | 1 << (group.whole(1, 32)? - 1));
             list.items(32)?.iter().try_fold(0_u32, add)
         };
         Ok(Self(
-            table.optional("groups", bits)?.unwrap_or(Self::DEFAULT.0),
-            table.optional("collides_with", bits)?.unwrap_or(Self::DEFAULT.1),
+            table.optional("groups", bits)?.unwrap_or(self.0),
+            table.optional("collides_with", bits)?.unwrap_or(self.1),
         ))
     }
 

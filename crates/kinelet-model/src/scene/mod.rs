@@ -1,29 +1,39 @@
 //! Scene files, read into a description in `f64`. There is a module for each kind of table.
 
 pub(crate) mod body;
+pub(crate) mod coupler;
 pub(crate) mod force;
 pub(crate) mod joint;
+mod link;
 pub(crate) mod material;
+pub(crate) mod measure;
 pub(crate) mod names;
+mod path;
+pub(crate) mod robot;
 pub(crate) mod shape;
 mod solver;
 
 use crate::Error;
+use crate::columns::{self, Column};
 use crate::source::{Source, check_size};
 use crate::table::{Document, Table, Value};
 use kinelet_state::Time;
 use names::Names;
+use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 const MAX_BYTES: usize = 32 << 20;
 /// Of each kind of table.
 const MAX_ITEMS: usize = 30_000;
+/// Each is read from a file of its own.
+const MAX_ROBOTS: usize = 256;
 const MAX_STEPS: u64 = 1_000_000_000;
 
 const SETTINGS: [&str; 7] =
     ["format", "step", "duration", "gravity", "substeps", "precision", "max_contacts"];
-const TABLES: [&str; 5] = ["body", "joint", "force", "spring", "pair"];
+const TABLES: [&str; 8] =
+    ["body", "joint", "force", "spring", "pair", "robot", "coupler", "measure"];
 
 /// The width of the numbers that a scene is computed in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,7 +55,7 @@ impl fmt::Display for Precision {
     }
 }
 
-/// A scene file that has been read and checked, with the meshes that it names.
+/// A scene file that has been read and checked, with the files that it names.
 #[derive(Clone, Debug)]
 pub struct Scene {
     pub(crate) source: Source,
@@ -57,11 +67,16 @@ pub struct Scene {
     pub(crate) substeps: u32,
     pub(crate) max_contacts: Option<u32>,
     pub(crate) solver: solver::Solver,
+    /// Its own, then robots' links.
     pub(crate) bodies: Vec<body::Body>,
     pub(crate) joints: Vec<joint::Joint>,
     pub(crate) forces: Vec<force::Force>,
     pub(crate) springs: Vec<force::Spring>,
     pub(crate) pairs: Vec<material::Pair>,
+    pub(crate) robots: Vec<robot::Robot>,
+    pub(crate) couplers: Vec<coupler::Coupler>,
+    pub(crate) measures: Vec<measure::Measure>,
+    pub(crate) columns: Vec<Column>,
 }
 
 impl Scene {
@@ -105,20 +120,35 @@ impl Scene {
         root.optional("format", |format| format.such_that(|x| x == 1.0, known))?;
         root.allow(&[&SETTINGS[..], &TABLES, &["solver"]].concat())?;
         let list = |key| {
-            let tables = root.list(key, MAX_ITEMS)?;
+            let tables = root.list(key, if key == "robot" { MAX_ROBOTS } else { MAX_ITEMS })?;
             tables.iter().try_for_each(refuse_stray_settings).map(|()| tables)
         };
-        let [bodies, joints, forces, springs, pairs] = TABLES.map(list);
+        let [bodies, joints, forces, springs, pairs, robots, couplers, measures] = TABLES.map(list);
         let (bodies, joints, forces, springs, pairs) =
             (bodies?, joints?, forces?, springs?, pairs?);
+        let (robot_tables, couplers, measures) = (robots?, couplers?, measures?);
 
         let (step, steps) = read_timing(&root)?;
         let precisions = [("f32", Precision::F32), ("f64", Precision::F64)];
-        let names = Names::gather(&bodies, &joints, &springs)?;
+        let mut names =
+            Names::gather([&bodies, &joints, &springs, &robot_tables, &couplers, &measures])?;
         let mut meshes = shape::Meshes::default();
-        let bodies =
+        let mut bodies =
             read_all(&bodies, |index, table| body::read(table, names.body(index), &mut meshes))?;
-        Ok(Self {
+        let robots =
+            read_all(&robot_tables, |index, table| robot::read(table, names.robot(index)))?;
+        let named = named_bodies([&joints, &forces, &springs, &pairs, &couplers]);
+        for (table, robot) in robot_tables.iter().zip(robots.iter().enumerate()) {
+            let links = link::read_all(table, robot, &named, &mut meshes)?;
+            names.add_links(table, robot.1, &links)?;
+            bodies.extend(links);
+        }
+        let couplers =
+            read_all(&couplers, |index, table| coupler::read(table, index, &names, &bodies))?;
+        let mut files = meshes.into_files();
+        files.extend(robots.iter().flat_map(|robot| robot.urdf.inputs()).map(Path::to_owned));
+        files.extend(couplers.iter().flat_map(|it| &it.path).map(|path| path.file.clone()));
+        let mut scene = Self {
             step,
             steps,
             precision: root.optional("precision", |v| v.choice(&precisions))?.unwrap_or_default(),
@@ -131,10 +161,24 @@ impl Scene {
             springs: read_all(&springs, |index, table| force::read_spring(table, index, &names))?,
             pairs: material::read_pairs(&pairs, &names)?,
             bodies,
-            files: meshes.into_files(),
+            robots,
+            couplers,
+            files,
             source: source.clone(),
-        })
+            measures: Vec::new(),
+            columns: Vec::new(),
+        };
+        scene.columns = columns::all(&scene);
+        scene.measures = measure::read_all(&measures, &names, step, &mut scene.columns)?;
+        Ok(scene)
     }
+}
+
+/// Every name that these tables give where a body is wanted.
+fn named_bodies<'d>(lists: [&[Table<'d>]; 5]) -> HashSet<&'d str> {
+    let values =
+        lists.into_iter().flatten().flat_map(|table| ["a", "b", "body"].map(|key| table.get(key)));
+    values.filter_map(|value| value?.text().ok()).collect()
 }
 
 fn read_all<V>(

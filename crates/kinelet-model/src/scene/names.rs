@@ -1,6 +1,8 @@
-//! What a scene's bodies, joints and springs are called. All are known before any is used, so a
+//! What a scene's bodies, joints and other things are called. All are known before any is used, so a
 //! table may name one that comes later in the file.
 
+use super::body::Body;
+use super::robot::Robot;
 use crate::Error;
 use crate::error::{excerpt, suggest};
 use crate::table::{Table, Value};
@@ -16,6 +18,11 @@ pub(crate) struct Names {
     bodies: List,
     joints: List,
     springs: List,
+    robots: List,
+    couplers: List,
+    measures: List,
+    /// Every link of every robot, whether it is a body or not.
+    links: Vec<String>,
 }
 
 /// The names of one kind of table.
@@ -27,15 +34,54 @@ struct List {
 
 impl Names {
     pub(crate) fn gather(
-        bodies: &[Table],
-        joints: &[Table],
-        springs: &[Table],
+        [bodies, joints, springs, robots, couplers, measures]: [&[Table]; 6],
     ) -> Result<Self, Error> {
         Ok(Self {
             bodies: List::gather("body", bodies)?,
             joints: List::gather("joint", joints)?,
             springs: List::gather("spring", springs)?,
+            robots: List::gather("robot", robots)?,
+            couplers: List::gather("coupler", couplers)?,
+            measures: List::gather("measure", measures)?,
+            links: Vec::new(),
         })
+    }
+
+    /// Lets tables name the `bodies` of a robot's links, which come after all others so far.
+    pub(crate) fn add_links(
+        &mut self,
+        table: &Table,
+        robot: &Robot,
+        bodies: &[Body],
+    ) -> Result<(), Error> {
+        for Body { name, .. } in bodies {
+            if self.bodies.indices.insert(name.clone(), self.bodies.names.len()).is_some() {
+                let error =
+                    table.error(format!("its link {:?} has the name of a body", excerpt(name)));
+                return Err(error.with_help("rename the body or the robot"));
+            }
+            self.bodies.names.push(name.clone());
+        }
+        self.links.extend(
+            robot.urdf.links().iter().map(|link| format!("{}/{}", robot.name, link.name())),
+        );
+        Ok(())
+    }
+
+    pub(crate) fn robot(&self, index: usize) -> String {
+        self.robots.names[index].clone()
+    }
+
+    pub(crate) fn coupler(&self, index: usize) -> String {
+        self.couplers.names[index].clone()
+    }
+
+    pub(crate) fn measure(&self, index: usize) -> String {
+        self.measures.names[index].clone()
+    }
+
+    fn links(&self) -> impl Iterator<Item = &str> {
+        self.links.iter().map(String::as_str)
     }
 
     pub(crate) fn body(&self, index: usize) -> String {
@@ -51,18 +97,18 @@ impl Names {
     }
 
     pub(crate) fn find_body(&self, name: &Value) -> Result<usize, Error> {
-        self.bodies.find(name, None)
+        self.bodies.find(name, self.links())
     }
 
     pub(crate) fn find_joint(&self, name: &Value) -> Result<usize, Error> {
-        self.joints.find(name, None)
+        self.joints.find(name, [])
     }
 
     /// The two different things that a table's `a` and `b` name. `a` is the world by default.
     pub(crate) fn find_ends(&self, table: &Table) -> Result<[End; 2], Error> {
         let find = |name: &Value| match name.text()? {
             WORLD => Ok(None),
-            _ => self.bodies.find(name, Some(WORLD)).map(Some),
+            _ => self.bodies.find(name, self.links().chain([WORLD])).map(Some),
         };
         let b = table.require("b", "\"the name of a body\"")?;
         let ends = [table.optional("a", find)?.flatten(), find(&b)?];
@@ -90,7 +136,11 @@ impl List {
         Ok(list)
     }
 
-    fn find(&self, name: &Value, also: Option<&str>) -> Result<usize, Error> {
+    fn find<'a>(
+        &'a self,
+        name: &Value,
+        also: impl IntoIterator<Item = &'a str>,
+    ) -> Result<usize, Error> {
         let text = name.text()?;
         self.indices.get(text).copied().ok_or_else(|| {
             name.error(format!("there is no {} called {:?}", self.kind, excerpt(text)))

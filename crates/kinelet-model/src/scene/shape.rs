@@ -5,6 +5,7 @@ use crate::Error;
 use crate::mesh::Mesh;
 use crate::source::Place;
 use crate::table::{Table, Value};
+use kinelet_math::Pose;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -40,7 +41,7 @@ pub(crate) enum Kind {
     /// Of the mesh's vertices.
     Hull(Arc<Mesh>),
     Mesh(Arc<Mesh>),
-    Compound(Vec<(Shape, Frame)>),
+    Compound(Vec<(Shape, Pose<f64>)>),
 }
 
 impl Shape {
@@ -134,7 +135,7 @@ fn compound(table: &Table, meshes: &mut Meshes) -> Result<Kind, Error> {
         if KINDS[CONVEX..].iter().any(|other| kind.text().is_ok_and(|kind| kind == other.0)) {
             return Err(kind.refuse("a sphere, box, capsule, cylinder or hull in a compound"));
         }
-        parts.push((read_table(&part, &["position", "rpy"], meshes)?, Frame::read(&part)?));
+        parts.push((read_table(&part, &["position", "rpy"], meshes)?, Frame::read(&part)?.pose()));
     }
     if parts.is_empty() {
         return Err(list.refuse("a list of one shape or more"));
@@ -155,14 +156,10 @@ fn scale(table: &Table) -> Result<[f64; 3], Error> {
 impl Meshes {
     fn load(&mut self, table: &Table) -> Result<Arc<Mesh>, Error> {
         let file = table.require("file", "\"part.stl\"")?;
-        let (path, scale) = (table.source().beside(file.text()?), scale(table)?);
+        let (path, scale) = (file.file()?, scale(table)?);
         let key = (path.clone(), scale.map(f64::to_bits));
         if let Some(mesh) = self.by_file_and_scale.get(&key) {
             return Ok(mesh.clone());
-        }
-        if !path.is_file() {
-            let error = file.error(format!("there is no file {}", path.display()));
-            return Err(error.with_help("give its path from the folder that holds the scene"));
         }
         let mesh = Arc::new(Mesh::load(&path, scale).map_err(|error| match error.line() {
             Some(_) => error.with_key(file.place().key),

@@ -122,6 +122,11 @@ impl Urdf {
         self.parts.lend(memory)
     }
 
+    /// The same in a scene's storage.
+    pub(crate) fn model_in<'a, T: Real>(&'a self, storage: &'a bumpalo::Bump) -> Model<'a, T> {
+        self.parts.lend(storage.alloc_slice_fill_copy(self.parts.words::<T>(), Word::UNINIT))
+    }
+
     /// The same with its scratch, ready to compute.
     pub fn robot<'a, T: Real>(&'a self, memory: &'a mut Vec<Word>) -> Robot<'a, T> {
         memory.resize(self.parts.words::<T>() + self.scratch, Word::UNINIT);

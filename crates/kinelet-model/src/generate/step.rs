@@ -1,0 +1,129 @@
+//! What a generated scene does before and after its world's step, as [`Simulation`] does it.
+//!
+//! [`Simulation`]: crate::Simulation
+
+use super::Identifiers;
+use crate::build::Builder;
+use crate::build::staged::real;
+use crate::columns::{Quantity, of_body, of_contact, of_coupler, of_energy, of_joint, of_robot};
+use kinelet_math::Real;
+
+/// The fields under which a generated scene keeps each kind of thing, in the file's order.
+pub(super) struct Fields {
+    pub(super) bodies: Vec<String>,
+    pub(super) joints: Vec<String>,
+    pub(super) springs: Vec<String>,
+    pub(super) robots: Vec<String>,
+    pub(super) couplers: Vec<String>,
+    pub(super) measures: Vec<String>,
+}
+
+impl Fields {
+    pub(super) fn of(scene: &crate::Scene) -> Self {
+        fn unique<V>(items: &[V], name: fn(&V) -> &String) -> Vec<String> {
+            let mut identifiers = Identifiers::default();
+            items.iter().map(|item| identifiers.unique(name(item))).collect()
+        }
+        Self {
+            bodies: unique(&scene.bodies, |it| &it.name),
+            joints: unique(&scene.joints, |it| &it.name),
+            springs: unique(&scene.springs, |it| &it.name),
+            robots: unique(&scene.robots, |it| &it.name),
+            couplers: unique(&scene.couplers, |it| &it.name),
+            measures: unique(&scene.measures, |it| &it.name),
+        }
+    }
+}
+
+/// The statements that run controllers and move hands.
+pub(super) fn control<T: Real>(built: &Builder<'_, T>, fields: &Fields) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (_, name) in
+        built.scene.robots.iter().zip(&fields.robots).filter(|it| it.0.compensates_gravity)
+    {
+        lines.extend([
+            format!("let scratch = &mut [Word::UNINIT; models::{name}::WORDS];"),
+            format!("let (q, tau) = (&mut [0.0; models::{name}::POSITIONS], &mut [0.0; models::{name}::VELOCITIES]);"),
+            format!("gravity::compensate(&mut self.world, self.robots.{name}, scratch, q, tau)?;"),
+        ]);
+    }
+    for (path, name) in built.paths.iter().zip(&fields.couplers) {
+        let follow = |path| {
+            format!("path::follow(&mut self.couplers.{name}, {path}, self.world.time(), STEP)?;")
+        };
+        lines.extend(path.as_ref().map(|path| follow(&path.code)));
+    }
+    lines
+}
+
+/// The couplers as one component: pairs within pairs, since tuples are components only up to eight.
+pub(super) fn lent(names: &[String]) -> String {
+    match names {
+        [] => "()".into(),
+        [name] => format!("&mut self.couplers.{name}"),
+        _ => {
+            let (left, right) = names.split_at(names.len() / 2);
+            format!("({}, {})", lent(left), lent(right))
+        }
+    }
+}
+
+/// The statements that bring every measure to the present.
+pub(super) fn measure<T: Real>(built: &Builder<'_, T>, fields: &Fields) -> Vec<String> {
+    let mut lines = vec!["let (world, time) = (&self.world, self.world.time());".to_owned()];
+    for (measure, name) in built.scene.measures.iter().zip(&fields.measures) {
+        let operands = Vec::from_iter(measure.of.iter().map(|&of| operand::<T>(of, fields)));
+        match &operands[..] {
+            [] => {}
+            [only] => lines.push(format!("*self.measures.{name}.operand_mut() = {only};")),
+            _ => lines.extend([
+                format!("let operands = ({});", operands.join(", ")),
+                format!("let (left, right) = self.measures.{name}.operands_mut();"),
+                "(*left, *right) = operands;".into(),
+            ]),
+        }
+        lines.push(format!(
+            "self.refused = self.refused.or(self.measures.{name}.update(time).err());"
+        ));
+    }
+    lines
+}
+
+fn operand<T: Real>(quantity: Quantity, fields: &Fields) -> String {
+    let Fields { bodies, joints, robots, couplers, measures, .. } = fields;
+    let (bindings, value) = match quantity {
+        Quantity::Measure(i) => return format!("Tap::of(&self.measures.{})", measures[i]),
+        Quantity::Time => return "Tap::real(time.seconds())".into(),
+        Quantity::Energy(k) => return format!("Tap::real({})", of_energy::CODE[k]),
+        Quantity::TimeOfExtreme(i) => {
+            (String::new(), format!("self.measures.{}.time()?.seconds()", measures[i]))
+        }
+        Quantity::Body(i, k) => (
+            format!("let body = world.body(self.bodies.{}).ok()?;", bodies[i]),
+            of_body::CODE[k].into(),
+        ),
+        Quantity::Contact(i, k) => {
+            (format!("let body = self.bodies.{};", bodies[i]), of_contact::CODE[k].into())
+        }
+        Quantity::Joint(i, k) => (
+            format!("let joint = world.joint(self.joints.{}).ok()?;", joints[i]),
+            of_joint::CODE[k].into(),
+        ),
+        Quantity::Coupler(i, k) => {
+            (format!("let coupler = &self.couplers.{};", couplers[i]), of_coupler::CODE[k].into())
+        }
+        Quantity::Robot { robot, entry, index, multiplier, offset } => (
+            format!(
+                "let (robot, index) = (world.robot(self.robots.{}).ok()?, {index});",
+                robots[robot]
+            ),
+            format!(
+                "{} * {} + {}",
+                of_robot::CODE[entry],
+                real::<T>(multiplier).code,
+                real::<T>(offset).code
+            ),
+        ),
+    };
+    format!("Tap::real((|| {{ {bindings} Some({value}) }})().unwrap_or(Scalar::NAN))")
+}

@@ -1,0 +1,186 @@
+//! `[[measure]]`.
+
+use super::names::Names;
+use crate::Error;
+use crate::columns::{Column, Quantity};
+use crate::error::{excerpt, suggest};
+use crate::source::Place;
+use crate::table::{Table, Value};
+use kinelet_measure::{ExtremeKind, Fit};
+use kinelet_state::Time;
+use std::collections::HashMap;
+
+/// Of one measure's history, and of all together.
+const MAX_SLOTS: u32 = 1_000_000;
+const MAX_TOTAL_SLOTS: usize = 10_000_000;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Measure {
+    pub(crate) name: String,
+    pub(crate) place: Place,
+    pub(crate) kind: Kind,
+    pub(crate) of: Vec<Quantity>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Kind {
+    Constant(f64),
+    Variable(f64),
+    Time,
+    Sinusoid { amplitude: f64, hertz: f64, phase: Option<f64> },
+    Plus,
+    Minus,
+    Scale(f64),
+    Quantize(f64),
+    Differentiate { approximate: bool },
+    Integrate(f64),
+    Delay { delay: Time, slots: usize },
+    Extreme(ExtremeKind),
+    SampleAndHold(Time),
+    LowPass(Time),
+    TrackingLoop(Time),
+    FilteredDifference(Time),
+    WindowFit { fit: Fit, slots: usize },
+    EdgeTiming(Time),
+}
+
+/// Is given the scene's step.
+type Reader = fn(&Table, Time) -> Result<Kind, Error>;
+
+/// Each kind's name, count of operands, keys and reader.
+const KINDS: [(&str, (usize, &[&str], Reader)); 21] = [
+    ("constant", (0, &["value"], |table, _| number(table, "value").map(Kind::Constant))),
+    ("variable", (0, &["value"], |table, _| number(table, "value").map(Kind::Variable))),
+    ("time", (0, &[], |_, _| Ok(Kind::Time))),
+    ("sinusoid", (0, &["amplitude", "frequency", "phase"], sinusoid)),
+    ("plus", (2, &[], |_, _| Ok(Kind::Plus))),
+    ("minus", (2, &[], |_, _| Ok(Kind::Minus))),
+    ("scale", (1, &["factor"], |table, _| number(table, "factor").map(Kind::Scale))),
+    (
+        "quantize",
+        (1, &["unit"], |table, _| table.require("unit", "0.0015")?.positive().map(Kind::Quantize)),
+    ),
+    ("differentiate", (1, &["approximate"], differentiate)),
+    ("integrate", (1, &["initial"], integrate)),
+    ("delay", (1, &["delay"], delay)),
+    ("minimum", (1, &[], |_, _| Ok(Kind::Extreme(ExtremeKind::Minimum)))),
+    ("maximum", (1, &[], |_, _| Ok(Kind::Extreme(ExtremeKind::Maximum)))),
+    ("min_abs", (1, &[], |_, _| Ok(Kind::Extreme(ExtremeKind::MinAbs)))),
+    ("max_abs", (1, &[], |_, _| Ok(Kind::Extreme(ExtremeKind::MaxAbs)))),
+    (
+        "sample_and_hold",
+        (1, &["period"], |table, _| time(table, "period").map(Kind::SampleAndHold)),
+    ),
+    ("low_pass", (1, &[TAU], |table, _| time(table, TAU).map(Kind::LowPass))),
+    ("tracking_loop", (1, &[TAU], |table, _| time(table, TAU).map(Kind::TrackingLoop))),
+    ("filtered_difference", (1, &[TAU], |table, _| time(table, TAU).map(Kind::FilteredDifference))),
+    ("window_fit", (1, &["samples", "fit"], window_fit)),
+    ("edge_timing", (1, &["timeout"], |table, _| time(table, "timeout").map(Kind::EdgeTiming))),
+];
+const TAU: &str = "time_constant";
+
+/// Adds each measure to `columns`, where those after it can find it.
+pub(super) fn read_all(
+    tables: &[Table],
+    names: &Names,
+    step: Time,
+    columns: &mut Vec<Column>,
+) -> Result<Vec<Measure>, Error> {
+    if tables.is_empty() {
+        return Ok(Vec::new());
+    }
+    let known = columns.iter().map(|column| (column.name().to_owned(), column.quantity));
+    let mut known = HashMap::from_iter(known.chain([("t".to_owned(), Quantity::Time)]));
+    let mut total_slots = 0;
+    super::read_all(tables, |index, table| {
+        let (operands, keys, read) = table.require("kind", "\"differentiate\"")?.choice(&KINDS)?;
+        table.allow(&[&["name", "kind", "of"][..2 + operands.min(1)], keys].concat())?;
+        let of = match operands {
+            0 => Vec::new(),
+            1 => vec![table.require("of", "\"rod.z\"")?],
+            _ => {
+                let list = table.require("of", "[\"rod.z\", \"rod.x\"]")?;
+                let two = list.items(2).ok().filter(|items| items.len() == 2);
+                two.ok_or_else(|| list.refuse("a list of two columns"))?
+            }
+        };
+        let of = of.iter().map(|name| find(name, &known, columns)).collect::<Result<_, _>>()?;
+        let (name, kind) = (names.measure(index), read(table, step)?);
+        if let Kind::Delay { slots, .. } | Kind::WindowFit { slots, .. } = kind {
+            total_slots += slots;
+        }
+        if total_slots > MAX_TOTAL_SLOTS {
+            return Err(
+                table.error(format!("the measures now remember over {MAX_TOTAL_SLOTS} samples"))
+            );
+        }
+        let value = Column::new(name.clone(), "", Quantity::Measure(index));
+        let time = Column::new(format!("{name}.time"), "s", Quantity::TimeOfExtreme(index));
+        for column in [value].into_iter().chain(matches!(kind, Kind::Extreme(_)).then_some(time)) {
+            if known.insert(column.name().to_owned(), column.quantity).is_some() {
+                let error =
+                    table.error(format!("there is a column called {:?} already", column.name()));
+                return Err(error.with_help("rename the measure"));
+            }
+            columns.push(column);
+        }
+        Ok(Measure { name, place: table.place(), kind, of })
+    })
+}
+
+fn find(
+    name: &Value,
+    known: &HashMap<String, Quantity>,
+    columns: &[Column],
+) -> Result<Quantity, Error> {
+    let text = name.text()?;
+    known.get(text).copied().ok_or_else(|| {
+        name.error(format!("there is no column or earlier measure called {:?}", excerpt(text)))
+            .with_help(suggest(text, columns.iter().map(Column::name)))
+    })
+}
+
+fn number(table: &Table, key: &str) -> Result<f64, Error> {
+    table.require(key, "1.0")?.number()
+}
+
+fn time(table: &Table, key: &str) -> Result<Time, Error> {
+    table.require(key, "0.01")?.time()
+}
+
+fn sinusoid(table: &Table, _: Time) -> Result<Kind, Error> {
+    let in_range = |x| (0.0..=5e8).contains(&x);
+    Ok(Kind::Sinusoid {
+        amplitude: number(table, "amplitude")?,
+        hertz: table.require("frequency", "1.0")?.such_that(in_range, "from 0 to 5e8 Hz")?,
+        phase: table.optional("phase", Value::number)?,
+    })
+}
+
+fn differentiate(table: &Table, _: Time) -> Result<Kind, Error> {
+    Ok(Kind::Differentiate {
+        approximate: table.optional("approximate", Value::flag)? == Some(true),
+    })
+}
+
+fn integrate(table: &Table, _: Time) -> Result<Kind, Error> {
+    Ok(Kind::Integrate(table.optional("initial", Value::number)?.unwrap_or(0.0)))
+}
+
+fn delay(table: &Table, step: Time) -> Result<Kind, Error> {
+    let value = table.require("delay", "0.01")?;
+    let delay = value.time()?;
+    match delay.as_nanos().div_ceil(step.as_nanos()) {
+        steps if steps > MAX_SLOTS.into() => {
+            Err(value.refuse(format!("at most {MAX_SLOTS} steps")))
+        }
+        steps => Ok(Kind::Delay { delay, slots: steps as usize + 2 }),
+    }
+}
+
+fn window_fit(table: &Table, _: Time) -> Result<Kind, Error> {
+    let fits = [("line", (Fit::Line, 2)), ("parabola", (Fit::Parabola, 3))];
+    let (fit, least) = table.optional("fit", |fit| fit.choice(&fits))?.unwrap_or(fits[1].1);
+    let slots = table.require("samples", "32")?.whole(least, 10_000)? as usize;
+    Ok(Kind::WindowFit { fit, slots })
+}

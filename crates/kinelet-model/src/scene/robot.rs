@@ -1,0 +1,160 @@
+//! `[[robot]]`.
+
+use super::body::Frame;
+use crate::error::{excerpt, suggest};
+use crate::source::Place;
+use crate::table::{Table, Value};
+use crate::{Error, Urdf, UrdfOptions};
+use kinelet_robot::{CoordinateKind, Model};
+use std::sync::Arc;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Robot {
+    pub(crate) name: String,
+    pub(crate) place: Place,
+    pub(crate) urdf: Arc<Urdf>,
+    pub(crate) self_collision: bool,
+    /// The starting state, as the model orders it.
+    pub(crate) q: Vec<f64>,
+    pub(crate) v: Vec<f64>,
+    pub(crate) servos: Vec<Servo>,
+    pub(crate) compensates_gravity: bool,
+}
+
+/// The PD control of one joint.
+#[derive(Clone, Debug)]
+pub(crate) struct Servo {
+    /// In `v`.
+    pub(crate) index: usize,
+    pub(crate) target: f64,
+    pub(crate) stiffness: f64,
+    pub(crate) damping: f64,
+    pub(crate) max_effort: f64,
+}
+
+const KEYS: &[&str] = &[
+    "name",
+    "urdf",
+    "base",
+    "position",
+    "rpy",
+    "q",
+    "v",
+    "lock",
+    "ignore_mimic",
+    "controller",
+    "self_collision",
+    "urdf_shapes",
+    "link",
+];
+
+pub(super) fn read(table: &Table, name: String) -> Result<Robot, Error> {
+    table.allow(&[KEYS, &super::material::KEYS, &super::material::Groups::KEYS].concat())?;
+    let floats =
+        table.optional("base", |base| base.choice(&[("fixed", false), ("floating", true)]))?;
+    let (floats, pose) = (floats.unwrap_or(false), Frame::read(table)?.pose());
+    let mut options = UrdfOptions::new()
+        .floating_base(floats)
+        .ignore_mimic(table.optional("ignore_mimic", Value::flag)?.unwrap_or(false));
+    if !floats {
+        options = options.base_pose(pose);
+    }
+    for (joint, position) in table.optional("lock", Value::table)?.iter().flat_map(Table::entries) {
+        options = options.lock(joint, position.number()?);
+    }
+    let urdf = Urdf::load(table.require("urdf", "\"arm.urdf\"")?.file()?, &options)?;
+
+    let mut memory = Vec::new();
+    let model = urdf.model::<f64>(&mut memory);
+    let (mut q, mut v) = (vec![0.0; model.positions()], vec![0.0; model.velocities()]);
+    model.neutral(&mut q).map_err(|error| table.error(error))?;
+    if let Some(base) = model.joints().first().filter(|_| floats) {
+        base.set_pose(&mut q, &pose).map_err(|error| table.error(error))?;
+    }
+    for (index, position) in by_joint(table, "q", &model, Value::number)? {
+        q[model.coordinates()[index].position()] = position;
+    }
+    for (index, rate) in by_joint(table, "v", &model, Value::number)? {
+        v[index] = rate;
+    }
+    let controller =
+        table.optional("controller", |value| read_controller(&value.table()?, &model, &q))?;
+    let (servos, compensates_gravity) = controller.unwrap_or_default();
+    Ok(Robot {
+        name,
+        place: table.place(),
+        self_collision: table.optional("self_collision", Value::flag)?.unwrap_or(false),
+        urdf: Arc::new(urdf),
+        q,
+        v,
+        servos,
+        compensates_gravity,
+    })
+}
+
+/// The servos, and whether gravity is compensated.
+fn read_controller(
+    table: &Table,
+    model: &Model<'_, f64>,
+    q: &[f64],
+) -> Result<(Vec<Servo>, bool), Error> {
+    if !table.require("kind", "\"pd\"")?.choice(&[("pd", true), ("gravity", false)])? {
+        return table.allow(&["kind"]).map(|()| (Vec::new(), true));
+    }
+    table.allow(&["kind", "stiffness", "damping", "target", "gravity_compensation"])?;
+    table.require("stiffness", "5.0")?;
+    let idle = |(index, coordinate): (usize, &kinelet_robot::Coordinate<f64>)| Servo {
+        index,
+        target: q[coordinate.position()],
+        stiffness: 0.0,
+        damping: 0.0,
+        max_effort: coordinate.max_effort(),
+    };
+    let mut servos = Vec::from_iter(model.coordinates().iter().enumerate().map(idle));
+    for (index, target) in by_joint(table, "target", model, Value::number)? {
+        servos[index].target = target;
+    }
+    for (index, stiffness) in by_joint(table, "stiffness", model, Value::non_negative)? {
+        servos[index].stiffness = stiffness;
+    }
+    for (index, damping) in by_joint(table, "damping", model, Value::non_negative)? {
+        servos[index].damping = damping;
+    }
+    servos.retain(|servo| servo.stiffness + servo.damping > 0.0);
+    Ok((servos, table.optional("gravity_compensation", Value::flag)?.unwrap_or(false)))
+}
+
+/// One number for every joint, or a table of them by joint name; each with its index in `v`.
+fn by_joint<'d>(
+    table: &Table<'d>,
+    key: &str,
+    model: &Model<'_, f64>,
+    read: fn(&Value<'d>) -> Result<f64, Error>,
+) -> Result<Vec<(usize, f64)>, Error> {
+    let Some(value) = table.get(key) else { return Ok(Vec::new()) };
+    if value.is_list() {
+        return Err(value.refuse("a number, or a table by joint name, like `{ elbow = 0.5 }`"));
+    }
+    let Ok(named) = value.table() else {
+        let number = read(&value)?;
+        let driven = |&index: &usize| {
+            !matches!(model.coordinates()[index].kind(), CoordinateKind::Floating(_))
+        };
+        return Ok((0..model.velocities()).filter(driven).map(|index| (index, number)).collect());
+    };
+    let entry = |(name, value): (&str, Value<'d>)| match model.find_joint(name) {
+        Some(joint) if joint.mimic().is_some() => Err(value
+            .error("this joint mimics another")
+            .with_help("name that one, or add `ignore_mimic = true`")),
+        Some(joint) if joint.velocities().len() == 1 => {
+            Ok((joint.velocities().start, read(&value)?))
+        }
+        Some(_) => Err(value
+            .error("this joint has several coordinates")
+            .with_help("place a floating base with `position` and `rpy`")),
+        None => Err(value
+            .error(format!("the robot has no moving joint called {:?}", excerpt(name)))
+            .with_help(suggest(name, model.joints().iter().map(|joint| joint.name())))),
+    };
+    named.entries().map(entry).collect()
+}
