@@ -53,6 +53,7 @@ mod lag;
 mod maxwell;
 mod mobility;
 mod pool;
+mod profile;
 mod robot;
 mod row;
 mod settings;
@@ -76,6 +77,8 @@ pub use haptics::{Coupler, CouplerDef, HapticDevice};
 pub use joint::{Coordinate, JointDef, JointKind, JointMut, JointRef, Motor};
 pub use maxwell::Maxwell;
 pub use mobility::Mobility;
+#[cfg(feature = "std")]
+pub use profile::Profile;
 pub use robot::{RobotDef, RobotMut, RobotRef};
 pub use row::{RowDef, RowId};
 pub use settings::Settings;

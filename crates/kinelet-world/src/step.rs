@@ -5,6 +5,7 @@ use kinelet_state::{Time, step_state};
 
 use crate::component::Substep;
 use crate::pool::NONE;
+use crate::profile::Lap;
 use crate::{BodyHandle, BodyKind, Component, Constraints, Fault, Forces, Solution, World};
 
 /// The work that a step did, summed over its substeps.
@@ -16,6 +17,9 @@ pub struct StepReport {
     pub corrections: u32,
     /// The sweeps over contacts, limits, motors and friction.
     pub sweeps: u32,
+    /// The solves that used all their [sweeps](crate::Settings::sweeps) and had not settled. A few,
+    /// after an impact, are normal. Step after step, they call for more sweeps or substeps.
+    pub unsettled: u32,
     /// The most contact points that found no room in one substep. The deepest were kept. Raise
     /// [`Capacity::contacts`](crate::Capacity::contacts) by this much.
     pub dropped_contacts: u32,
@@ -84,6 +88,7 @@ impl<'m, T: Real> World<'m, T> {
             }
         }
         self.end_step(substep.end);
+        self.tally();
         Ok(self.report)
     }
 
@@ -95,6 +100,7 @@ impl<'m, T: Real> World<'m, T> {
         components: &mut C,
     ) -> Option<()> {
         let (h, commit) = (substep.h, Stage::Commit(substep.h, substep.end));
+        self.lap(None);
         self.warm_seconds = min(h, self.last_seconds + self.last_seconds);
         components.apply_forces(&mut Forces { world: self, substep });
         self.run(self.spring_hook, Stage::Load(h));
@@ -102,16 +108,20 @@ impl<'m, T: Real> World<'m, T> {
 
         self.accelerate(h);
         self.run(self.robots.hook, Stage::Accelerate(h));
+        self.lap(Some(Lap::Forces));
 
         self.rows.clear();
         self.run(self.joint_hook, Stage::Rows(h));
         self.run(self.spring_hook, Stage::Rows(h));
         self.run(self.robots.hook, Stage::Rows(h));
+        self.lap(Some(Lap::Joints));
         self.run(self.contacts.hook, Stage::Rows(h));
+        self.lap(Some(Lap::Contacts));
         components.add_rows(&mut Constraints { world: self, substep });
         self.sound()?;
 
         self.solve(h);
+        self.lap(Some(Lap::Solve));
 
         self.run(self.robots.hook, commit);
         self.commit_bodies(h);
@@ -120,6 +130,7 @@ impl<'m, T: Real> World<'m, T> {
         self.sound()?;
         self.run(self.contacts.hook, commit);
         self.last_seconds = h;
+        self.lap(Some(Lap::Commit));
 
         components.read_solution(&Solution { world: self, substep });
         let advanced = step_state(components, substep.start, substep.end, self.auxiliary);

@@ -43,6 +43,8 @@ pub struct World<'m, T: Real> {
     pub(crate) report: StepReport,
     /// The most sweeps for the solve in progress.
     pub(crate) sweep_limit: u32,
+    #[cfg(feature = "std")]
+    pub(crate) stopwatch: Option<crate::profile::Stopwatch>,
     pub(crate) settings: Settings<T>,
     pub(crate) gravity: Vector3<T>,
     pub(crate) time: Time,
@@ -87,6 +89,8 @@ impl<'m, T: Real> World<'m, T> {
             spring_hook: None,
             report: StepReport::default(),
             sweep_limit: 0,
+            #[cfg(feature = "std")]
+            stopwatch: None,
             settings: Settings::new(),
             gravity: Vector3::new(T::ZERO, T::ZERO, T::of(-9.81)),
             time: Time::ZERO,

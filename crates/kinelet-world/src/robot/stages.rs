@@ -6,7 +6,7 @@ use kinelet_robot::{Coordinate, CoordinateKind};
 use super::kinematics::Arrays;
 use super::{Freedom, Robots, inertia};
 use crate::joint::Drive;
-use crate::pool::Span;
+use crate::pool::{Span, rolled};
 use crate::solve::Rows;
 use crate::step::Stage;
 use crate::{BodyKind, Fault, Motor, RobotHandle, World};
@@ -19,14 +19,15 @@ impl<T: Real> Freedom<T> {
     /// A servo's force now, and its impulse against each unit of velocity gained, if it is so far
     /// from its cap that it can join the mass matrix instead of taking a row.
     #[inline(always)]
-    fn linear_servo(&self, q: T, h: T) -> Option<(T, T)> {
+    fn linear_servo(&self, q: T, inertia: T, h: T) -> Option<(T, T)> {
         let motor = self.motor.as_ref()?;
         let (target, (stiffness, damping)) = motor.target_position().zip(motor.gains())?;
         let v = self.now.velocity;
         let force =
             stiffness * (target.value() - q - h * v) + damping * (motor.target_velocity() - v);
         let resistance = damping + h * stiffness;
-        let most = abs(force) + resistance * (abs(v) + T::of(SURPRISE));
+        let gain = abs(self.force - self.bias) * h / inertia;
+        let most = abs(force) + resistance * (abs(v) + gain + T::of(SURPRISE));
         (most <= motor.max_force()).then_some((force, resistance))
     }
 
@@ -104,19 +105,20 @@ impl<'m, T: Real> World<'m, T> {
         for ((freedom, coordinate), impulse) in
             freedoms.iter_mut().zip(coordinates).zip(&mut *impulses)
         {
-            let servo = freedom.linear_servo(positions.get(coordinate.position())?.now[0], h);
+            let inertia = freedom.row.of_mut(matrices).last_mut()?;
+            let servo =
+                freedom.linear_servo(positions.get(coordinate.position())?.now[0], *inertia, h);
             let (force, resistance) = servo.unwrap_or((T::ZERO, T::ZERO));
             freedom.rows = [false, false, freedom.motor.is_some() && servo.is_none(), false];
             let damping = coordinate.damping();
             *impulse = (freedom.force + force - freedom.bias - damping * freedom.now.velocity) * h;
-            *freedom.row.of_mut(matrices).last_mut()? += (damping + resistance) * h;
+            *inertia += (damping + resistance) * h;
         }
         for (_, body) in self.bodies.iter_mut_from(1) {
             if body.kind != BodyKind::Link || body.link.robot as usize != index {
                 continue;
             }
-            // Only to say how far ahead its colliders should look.
-            body.free = body.now.velocity + Twist::new(self.gravity * h, crate::body::zero());
+
             let load = body.applied + core::mem::take(&mut body.load);
             if load != Wrench::ZERO {
                 for column in body.link.columns.of(columns) {
@@ -134,6 +136,16 @@ impl<'m, T: Real> World<'m, T> {
         for (first, coordinate) in coordinates.iter().enumerate() {
             if coordinate.kind() == CoordinateKind::Floating(0) {
                 turn_velocity(freedoms.get_mut(first..)?.first_chunk_mut()?, h);
+            }
+        }
+        for (_, body) in self.bodies.iter_mut_from(1) {
+            if body.kind == BodyKind::Link && body.link.robot as usize == index {
+                // How far ahead its colliders should look.
+                body.free = Twist::ZERO;
+                for column in body.link.columns.of(columns) {
+                    rolled();
+                    body.free += column.twist * freedoms.get(column.freedom as usize)?.free;
+                }
             }
         }
         let slots = self.rows.change.get_mut(robot.slot as usize..)?;

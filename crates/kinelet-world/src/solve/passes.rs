@@ -103,6 +103,7 @@ impl<T: Real> World<'_, T> {
                 && (touched || round <= EXACT_SOLVES)
                 && self.rows.solve_free_rows(blocks);
         }
+        self.report.unsettled += 1;
         self.sweep_limit
     }
 

@@ -1,0 +1,98 @@
+//! With `std`: where the time of a run goes, and how hard the solver works.
+
+use kinelet_math::Real;
+
+use crate::World;
+
+/// A part of a substep that has just ended.
+#[derive(Clone, Copy)]
+pub(crate) enum Lap {
+    Forces,
+    Joints,
+    Contacts,
+    Solve,
+    Commit,
+}
+
+#[cfg(not(feature = "std"))]
+impl<T: Real> World<'_, T> {
+    #[inline(always)]
+    pub(crate) fn lap(&mut self, _: Option<Lap>) {}
+
+    #[inline(always)]
+    pub(crate) fn tally(&mut self) {}
+}
+
+/// Totals over the steps since [`World::start_profile`].
+#[cfg(feature = "std")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Profile {
+    /// Gathering loads, those of components too, and finding the velocities without constraints.
+    pub forces: core::time::Duration,
+    /// Building and factoring the rows of joints, drives and springs.
+    pub joints: core::time::Duration,
+    /// Finding contacts and building their rows.
+    pub contacts: core::time::Duration,
+    /// Adding components' rows, and all corrections and sweeps.
+    pub solve: core::time::Duration,
+    /// Taking the new state, with the robots' dynamics there, and recording forces.
+    pub commit: core::time::Duration,
+    /// The steps that succeeded.
+    pub steps: u64,
+    /// The times that the joints were solved.
+    pub corrections: u64,
+    /// The sweeps.
+    pub sweeps: u64,
+    /// The solves that ran out of sweeps.
+    pub unsettled: u64,
+    /// The most contact points in use at the end of a step.
+    pub most_contacts: usize,
+}
+
+#[cfg(feature = "std")]
+pub(crate) struct Stopwatch {
+    profile: Profile,
+    last: std::time::Instant,
+}
+
+#[cfg(feature = "std")]
+impl<T: Real> World<'_, T> {
+    /// Starts a [`Profile`] afresh. It reads the clock six times a substep, and changes no result.
+    pub fn start_profile(&mut self) {
+        let last = std::time::Instant::now();
+        self.stopwatch = Some(Stopwatch { profile: Profile::default(), last });
+    }
+
+    /// Stops profiling, and gives the totals if it had been started.
+    pub fn finish_profile(&mut self) -> Option<Profile> {
+        self.stopwatch.take().map(|stopwatch| stopwatch.profile)
+    }
+
+    /// Books the time since the last call to `lap`, or to nothing.
+    #[inline(always)]
+    pub(crate) fn lap(&mut self, lap: Option<Lap>) {
+        let Some(Stopwatch { profile, last }) = &mut self.stopwatch else { return };
+        let before = core::mem::replace(last, std::time::Instant::now());
+        let total = match lap {
+            None => return,
+            Some(Lap::Forces) => &mut profile.forces,
+            Some(Lap::Joints) => &mut profile.joints,
+            Some(Lap::Contacts) => &mut profile.contacts,
+            Some(Lap::Solve) => &mut profile.solve,
+            Some(Lap::Commit) => &mut profile.commit,
+        };
+        *total += *last - before;
+    }
+
+    #[inline(always)]
+    pub(crate) fn tally(&mut self) {
+        if let Some(Stopwatch { profile, .. }) = &mut self.stopwatch {
+            profile.steps += 1;
+            profile.corrections += u64::from(self.report.corrections);
+            profile.sweeps += u64::from(self.report.sweeps);
+            profile.unsettled += u64::from(self.report.unsettled);
+            profile.most_contacts = profile.most_contacts.max(self.contacts.points.len());
+        }
+    }
+}
