@@ -4,7 +4,8 @@ use super::tree::{self, Branch};
 use anyhow::Result;
 use kinelet_math::{PrincipalAxes, Real};
 use kinelet_model::{Scene, Simulation, Storage};
-use kinelet_world::{BodyHandle, BodyRef, JointKind, JointRef, Mobility};
+use kinelet_robot::Model;
+use kinelet_world::{BodyHandle, BodyRef, JointKind, JointRef, Mobility, Pool};
 use serde_json::{Value, json};
 use std::collections::HashMap;
 use std::fmt::{Debug, Write};
@@ -59,7 +60,18 @@ impl<'a, 's, T: Real> Description<'a, 's, T> {
 
     fn mass(&self) -> f64 {
         let masses = self.bodies.iter().filter_map(|body| body.1.mass_properties());
-        masses.fold(0.0, |sum, mass| sum + wide(mass.mass()))
+        let robots = self.robots().map(|(_, model)| wide(model.moving_mass()));
+        masses.map(|mass| wide(mass.mass())).chain(robots).fold(0.0, |sum, mass| sum + mass)
+    }
+
+    fn robots(&self) -> impl Iterator<Item = (&'s str, Model<'s, T>)> {
+        let model =
+            |(name, robot)| Some((name, self.simulation.world().robot(robot).ok()?.model()));
+        self.simulation.robots().filter_map(model)
+    }
+
+    fn room_for(&self, pool: Pool) -> usize {
+        self.simulation.world().capacity().size(pool)
     }
 
     fn memory_bytes(&self) -> usize {
@@ -84,6 +96,14 @@ impl<'a, 's, T: Real> Description<'a, 's, T> {
             let [a, b] = ends.map(|end| self.bodies[end].0);
             json!({ "name": name, "kind": word(joint.kind()), "a": a, "b": b })
         });
+        let robots = self.robots().map(|(name, model)| {
+            json!({
+                "name": name,
+                "moving_mass": wide(model.moving_mass()),
+                "degrees_of_freedom": model.velocities(),
+                "joints": Value::from_iter(model.joints().iter().map(|joint| joint.name())),
+            })
+        });
         let warnings = self.simulation.warnings();
         json!({
             "step": self.scene.step().seconds::<f64>(),
@@ -91,6 +111,10 @@ impl<'a, 's, T: Real> Description<'a, 's, T> {
             "precision": self.scene.precision().to_string(),
             "bodies": Value::from_iter(bodies),
             "joints": Value::from_iter(joints),
+            "robots": Value::from_iter(robots),
+            "colliders": self.room_for(Pool::Colliders),
+            "max_contacts": self.room_for(Pool::Contacts),
+            "columns": Value::from_iter(self.simulation.columns().iter().map(|it| it.name())),
             "mass": self.mass(),
             "loops": self.tree.iter().filter(|branch| branch.closes_loop).count(),
             "degrees_of_freedom": self.mobility.map(|mobility| mobility.degrees_of_freedom),
@@ -111,6 +135,13 @@ impl<'a, 's, T: Real> Description<'a, 's, T> {
             let [a, b] = ends.map(|end| self.bodies[end].0);
             writeln!(text, "gear {name} couples {a} and {b}")?;
         }
+        for (name, model) in self.robots() {
+            let (freedoms, mass) = (model.velocities(), model.moving_mass());
+            writeln!(text, "robot {name} ({freedoms} freedoms, {mass:.4} kg moves)")?;
+            for joint in model.joints() {
+                writeln!(text, "  {} {}", word(joint.kind()), joint.name())?;
+            }
+        }
         let scene = self.scene;
         let (steps, step) = (scene.steps(), scene.step().seconds::<f64>());
         writeln!(text, "\nrun       {steps} steps of {step} s, in {}", scene.precision())?;
@@ -121,6 +152,13 @@ impl<'a, 's, T: Real> Description<'a, 's, T> {
                 "freedoms  {degrees_of_freedom}, under {rows} joint rows ({redundant_rows} redundant)"
             )?,
             None => writeln!(text, "freedoms  not counted: the scene has loops, and is too large")?,
+        }
+        if let colliders @ 1.. = self.room_for(Pool::Colliders) {
+            let points = self.room_for(Pool::Contacts);
+            writeln!(
+                text,
+                "contact   {colliders} shapes can touch, with room for {points} points"
+            )?;
         }
         writeln!(text, "memory    {} bytes for the world", self.memory_bytes())?;
         for warning in self.simulation.warnings() {

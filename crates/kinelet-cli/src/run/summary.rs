@@ -2,7 +2,7 @@
 
 use kinelet_math::{Real, Vector3, norm};
 use kinelet_model::{Error, Simulation};
-use kinelet_world::{Pool, StepReport};
+use kinelet_world::{BodyKind, Pool, StepReport};
 use serde_json::{Value, json};
 use std::fmt::Write;
 
@@ -148,7 +148,7 @@ impl<'s> Summary<'s> {
             ))
         });
         let bodies = simulation.bodies().filter_map(|(name, handle)| {
-            let body = world.body(handle).ok().filter(|body| body.mass_properties().is_some())?;
+            let body = world.body(handle).ok().filter(|body| body.kind() != BodyKind::Fixed)?;
             let [x, y, z] = body.pose().position.into();
             Some(("body", format!("{name} ends at ({x:.4}, {y:.4}, {z:.4}) m")))
         });

@@ -93,3 +93,15 @@ fn a_killed_run_leaves_the_old_file_as_it_was() {
     assert!(!child.wait().unwrap().success());
     assert_eq!(folder.read("out.csv"), "old");
 }
+
+#[test]
+fn a_full_pool_of_contact_points_is_reported_with_the_size_needed() {
+    let scene = "duration = 0.001\nmax_contacts = 3\n\
+                 [[body]]\nkind = 'fixed'\nshape = { kind = 'plane' }\n\
+                 [[body]]\nmass = 1\nshape = { kind = 'box', size = [1, 1, 1] }\nposition = [0, 0, 0.5]";
+    let full = Folder::with_scene(scene).kinelet("run scene.toml --json");
+    assert!(full.stderr.contains("`max_contacts = 4`"), "{full:?}");
+    assert_eq!(full.json()["max_dropped_contacts"], 1);
+    let roomy = Folder::with_scene(&scene.replace("= 3", "= 4")).kinelet("run scene.toml");
+    assert_eq!(roomy.stderr, "");
+}

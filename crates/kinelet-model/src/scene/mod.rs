@@ -148,6 +148,8 @@ impl Scene {
         let mut files = meshes.into_files();
         files.extend(robots.iter().flat_map(|robot| robot.urdf.inputs()).map(Path::to_owned));
         files.extend(couplers.iter().flat_map(|it| &it.path).map(|path| path.file.clone()));
+        let mut seen = HashSet::new();
+        files.retain(|file| seen.insert(file.clone()));
         let mut scene = Self {
             step,
             steps,

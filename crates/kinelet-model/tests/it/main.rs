@@ -3,6 +3,7 @@
 mod generated;
 mod meshes;
 mod mistakes;
+mod scene_parts;
 mod scenes;
 mod text;
 mod urdf;

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 pub(crate) const EVERYTHING: &str = "tests/scenes/everything.toml";
 
 /// A second without gravity, and a body of 2 kg with moments of 0.5 kg·m².
-const START: &str = "duration = 1\ngravity = [0, 0, 0]\n\
+pub(crate) const START: &str = "duration = 1\ngravity = [0, 0, 0]\n\
                      [[body]]\nname = 'b'\nmass = 2\ninertia = [0.5, 0.5, 0.5]\n";
 const HINGE: &str = "[[joint]]\nname = 'j'\nkind = 'hinge'\nb = 'b'\n\
                      anchor = [0, 0, 0]\naxis = [0, 0, 1]\n";
@@ -24,8 +24,13 @@ fn last_row<T: Real>(scene: &Scene) -> HashMap<String, f64> {
 
 /// Within what a first-order step of 1 ms allows.
 #[track_caller]
-fn ends_with(rest: &str, expected: &[(&str, f64)]) {
-    let scene = Scene::parse(&format!("{START}{rest}"), "test.toml").unwrap();
+pub(crate) fn ends_with(rest: &str, expected: &[(&str, f64)]) {
+    scene_ends_with(&format!("{START}{rest}"), expected);
+}
+
+#[track_caller]
+pub(crate) fn scene_ends_with(text: &str, expected: &[(&str, f64)]) {
+    let scene = Scene::parse(text, "tests/scenes/test.toml").unwrap();
     for row in [last_row::<f32>(&scene), last_row::<f64>(&scene)] {
         for (column, value) in expected {
             assert!(
@@ -106,8 +111,9 @@ fn a_joint_carries_its_load_until_it_breaks() {
 #[test]
 fn both_precisions_agree_on_a_scene_with_everything() {
     let scene = Scene::load(EVERYTHING).unwrap();
+    let is_force = |column: &str| column.ends_with("force") || column.contains("contact_f");
     let (single, double) = (last_row::<f32>(&scene), last_row::<f64>(&scene));
-    for (column, value) in double.iter().filter(|(column, _)| !column.ends_with("force")) {
+    for (column, value) in double.iter().filter(|(column, _)| !is_force(column)) {
         assert!((single[column] - value).abs() < 1e-2, "{column}: {}, {value}", single[column]);
     }
 }
