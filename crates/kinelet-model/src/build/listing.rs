@@ -4,12 +4,14 @@ use super::staged::Staged;
 use crate::generate::Identifiers;
 
 /// Columns, less the indent of a method's body.
-const WIDTH: usize = 92;
+const WIDTH: usize = 88;
 
 #[derive(Default)]
 pub(crate) struct Listing {
-    /// The body of the function that builds the world.
-    pub(crate) statements: Vec<String>,
+    /// The body of the function that builds the world, up to the open paragraph.
+    closed: Vec<String>,
+    /// The open paragraph's statements.
+    open: Vec<String>,
     /// `static` items: the data of shapes.
     pub(crate) statics: Vec<String>,
     variables: Identifiers,
@@ -25,8 +27,14 @@ impl Listing {
 
     /// Starts a paragraph about one of the scene's tables.
     pub(crate) fn heading(&mut self, what: &str, name: &str) {
+        self.closed.extend(block(&std::mem::take(&mut self.open)));
         // `Debug` escapes whatever could end the comment or reorder its text.
-        self.statements.extend([String::new(), format!("// {what} {name:?}")]);
+        self.closed.extend([String::new(), format!("// {what} {name:?}")]);
+    }
+
+    /// The body of the function that builds the world.
+    pub(crate) fn statements(&self) -> Vec<String> {
+        [self.closed.clone(), block(&self.open)].concat()
     }
 
     /// `value;`
@@ -46,10 +54,12 @@ impl Listing {
         Staged::new(self.bind(&format!("mut {variable}"), staged).value, variable)
     }
 
-    /// The same, under a name that nothing else will take.
+    /// The same, under a name that nothing else will take, and that outlasts its paragraph.
     pub(crate) fn keep<V>(&mut self, kind: &str, name: &str, staged: Staged<V>) -> Staged<V> {
         let variable = self.variables.unique(&format!("{kind}_{name}"));
-        self.bind(&variable, staged)
+        self.closed.push(format!("let {variable};"));
+        self.push(format!("{variable} = {};", staged.code));
+        Staged::new(staged.value, variable)
     }
 
     /// Writes `static NAME: of_type = code;` and gives `&NAME`.
@@ -79,8 +89,14 @@ impl Listing {
 
     fn push(&mut self, statement: String) {
         match statement.replace('\n', "") {
-            line if line.len() <= WIDTH => self.statements.push(line),
-            _ => self.statements.extend(statement.replace('\n', "\n    ").lines().map(Into::into)),
+            line if line.len() <= WIDTH => self.open.push(line),
+            _ => self.open.extend(statement.replace('\n', "\n    ").lines().map(Into::into)),
         }
     }
+}
+
+/// In braces, so that a paragraph's temporaries leave a chip's stack when it ends.
+fn block(statements: &[String]) -> Vec<String> {
+    let indented = statements.iter().map(|line| format!("    {line}"));
+    ["{".to_owned()].into_iter().chain(indented).chain(["}".to_owned()]).collect()
 }

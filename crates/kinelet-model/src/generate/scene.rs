@@ -52,7 +52,7 @@ fn module<T: Real>(built: &Builder<'_, T>) -> Result<String, Error> {
     let pool = |&pool| format!("\n    .with(Pool::{pool:?}, {})", capacity.size(pool));
     let pools = String::from_iter(Pool::ALL.iter().map(pool));
     let statics = String::from_iter(built.listing.statics.iter().map(|item| format!("{item}\n\n")));
-    let statements = built.listing.statements.join("\n        ");
+    let statements = built.listing.statements().join("\n        ");
 
     let fields = Fields::of(scene);
     let (support, (structs, values)) = (support(built, &fields)?, groups(built, &fields));
@@ -76,7 +76,7 @@ fn module<T: Real>(built: &Builder<'_, T>) -> Result<String, Error> {
 
     Ok(format!(
         "\
-use ::kinelet::math::{{Matrix3, Pose, Twist, Vector3, Wrench, rotation}};
+use ::kinelet::math::{{Matrix3, Pose, Twist, Vector3, Wrench, norm, rotation}};
 use ::kinelet::robot::FrameId;
 use ::kinelet::shape::{{ConvexHull, HullFace, MassProperties, MeshNode, Part, Shape, TriangleMesh}};
 use ::kinelet::solver::{{Friction, Restitution}};
