@@ -10,6 +10,7 @@ mod firmware;
 mod process;
 mod project;
 mod reference;
+mod robot;
 mod scene;
 mod tools;
 

@@ -31,6 +31,10 @@ impl Kinelet {
         Ok(Self(copy))
     }
 
+    pub fn command(&self) -> Command {
+        Command::new(&self.0)
+    }
+
     /// The summary of a run on the host.
     pub fn run(&self, scene: &Path) -> Result<Figures> {
         let summary = Command::new(&self.0).args(["run", "--json"]).arg(scene).read()?;

@@ -2,8 +2,11 @@
 
 mod generate;
 mod inspect;
+mod layout;
 mod output;
 mod run;
+mod torques;
+mod urdf;
 
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
@@ -20,6 +23,7 @@ struct Arguments {
 enum Command {
     Run(run::Arguments),
     Inspect(inspect::Arguments),
+    Torques(torques::Arguments),
     Generate(generate::Arguments),
 }
 
@@ -27,6 +31,7 @@ const EXAMPLES: &str = "\
 Examples:
   kinelet run four-bar.toml --csv motion.csv
   kinelet inspect four-bar.toml
+  kinelet torques arm.urdf motion.csv > torques.csv
   kinelet generate four-bar.toml --out src/four_bar.rs
 
 Exit status: 0 done, 1 bad input or a fault in the run, 2 bad usage.";
@@ -35,6 +40,7 @@ fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Run(arguments) => run::execute(&arguments),
         Command::Inspect(arguments) => inspect::execute(&arguments),
+        Command::Torques(arguments) => torques::execute(&arguments),
         Command::Generate(arguments) => generate::execute(&arguments),
     };
     match outcome {

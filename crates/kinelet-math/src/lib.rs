@@ -16,9 +16,12 @@
 //! ```
 #![no_std]
 
+mod arithmetic;
 mod cholesky;
 mod compensated;
 mod elementary;
+#[cfg(feature = "lanes")]
+mod lanes;
 mod pose;
 mod principal;
 mod real;
@@ -28,9 +31,12 @@ mod spatial;
 mod square_root;
 mod vector;
 
+pub use arithmetic::Arithmetic;
 pub use cholesky::Cholesky;
 pub use compensated::add_compensated;
 pub use elementary::{abs, atan2, clamp, exp, exp_m1, ln, max, min, sin_cos, sqrt, tanh};
+#[cfg(feature = "lanes")]
+pub use lanes::Lanes;
 pub use nalgebra;
 pub use nalgebra::{Matrix3, Matrix6, Quaternion, UnitQuaternion, Vector3, Vector6};
 pub use pose::Pose;

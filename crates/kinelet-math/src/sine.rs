@@ -1,24 +1,36 @@
 //! The `f32` sine and cosine: reduce to within an eighth of a turn, then two polynomials.
 
+use crate::Arithmetic;
+
+/// Adding 1.5·2²³ rounds to a whole number of quarter turns and leaves it in the low bits.
+pub(crate) const ROUNDER: f32 = 12_582_912.0;
+/// π/2 in two parts. The first has 12 bits, so its product is exact up to 4,096 quarters.
+pub(crate) const QUARTER: [f32; 2] = [3217.0 / 2048.0, -4.454_455e-6];
+/// The size of angle, rad, below which those two reduce it.
+pub(crate) const SMALL: f32 = 4096.0;
+
 /// In `f32` alone; `libm`'s go through software `f64` on a Cortex-M4F.
 #[inline]
 pub(crate) fn sin_cos_f32(angle: f32) -> (f32, f32) {
-    // Adding 1.5·2²³ rounds to a whole number of quarter turns and leaves it in the low bits.
-    const ROUNDER: f32 = 12_582_912.0;
-    // π/2 in two parts. The first has 12 bits, so its product is exact up to 4,096 quarters.
-    const QUARTER: [f32; 2] = [3217.0 / 2048.0, -4.454_455e-6];
-    let (x, quadrant) = if angle.abs() < 4096.0 {
+    let (x, quadrant) = if angle.abs() < SMALL {
         let shifted = angle * core::f32::consts::FRAC_2_PI + ROUNDER;
         let quarters = shifted - ROUNDER;
         (angle - quarters * QUARTER[0] - quarters * QUARTER[1], shifted.to_bits())
     } else {
         reduce_large(angle)
     };
-    let z = x * x;
-    let sin = x + x * z * (-1.666_665_5e-1 + z * (8.332_161e-3 + z * -1.951_529_6e-4));
-    let cos = 1.0 + z * (-0.5 + z * (4.166_664_6e-2 + z * (-1.388_731_6e-3 + z * 2.443_315_7e-5)));
+    let (sin, cos) = polynomials(x, |constant| constant);
     let (sin, cos) = if quadrant & 1 == 0 { (sin, cos) } else { (cos, -sin) };
     if quadrant & 2 == 0 { (sin, cos) } else { (-sin, -cos) }
+}
+
+/// The sine and cosine within an eighth of a turn; `k` makes a constant.
+#[inline(always)]
+pub(crate) fn polynomials<T: Arithmetic>(x: T, k: impl Fn(f32) -> T) -> (T, T) {
+    let z = x * x;
+    let sin = k(-1.666_665_5e-1) + z * (k(8.332_161e-3) + z * k(-1.951_529_6e-4));
+    let cos = k(4.166_664_6e-2) + z * (k(-1.388_731_6e-3) + z * k(2.443_315_7e-5));
+    (x + x * z * sin, k(1.0) + z * (k(-0.5) + z * cos))
 }
 
 /// The remainder (rad) and the count of quarter turns, for an angle of 4,096 rad or more.

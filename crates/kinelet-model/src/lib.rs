@@ -24,7 +24,7 @@
 //! |---|---|
 //! | read a scene file | [`Scene`] |
 //! | run it | [`Simulation`] |
-//! | read a robot | [`Urdf`] |
+//! | read a robot, and a motion of its joints | [`Urdf`], [`Motion`] |
 //! | turn it into firmware | [`generate()`], [`generate_in_build_script`] |
 //! | read text in whatever encoding it was saved | [`decode_text`], [`TextReader`] |
 
@@ -33,8 +33,10 @@ mod columns;
 mod error;
 mod generate;
 mod mesh;
+mod motion;
 mod runtime;
 mod scene;
+mod sheet;
 mod simulation;
 mod source;
 mod suspect;
@@ -44,8 +46,9 @@ mod urdf;
 
 pub use columns::Column;
 pub use error::Error;
-pub use generate::{Generated, generate, generate_in_build_script};
+pub use generate::{Generated, RobotForm, generate, generate_in_build_script};
+pub use motion::{Motion, MotionRow};
 pub use scene::{Precision, Scene};
 pub use simulation::{Simulation, Storage};
 pub use text::{TextReader, decode_text};
-pub use urdf::{Urdf, UrdfLink, UrdfOptions};
+pub use urdf::{Urdf, UrdfChain, UrdfDrive, UrdfLink, UrdfOptions};

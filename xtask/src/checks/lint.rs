@@ -3,7 +3,7 @@ use super::scenes::EVERYTHING;
 use crate::process::Run;
 use crate::project::Project;
 use crate::scene::Kinelet;
-use crate::{firmware, tools};
+use crate::{firmware, robot, tools};
 use anyhow::Result;
 
 const DENY: [&str; 3] = ["--", "-D", "warnings"];
@@ -16,6 +16,12 @@ pub fn workspace(project: &Project, _: &mut Tally) -> Result<()> {
 pub fn firmware(project: &Project, _: &mut Tally) -> Result<()> {
     tools::need_target(project, tools::CORTEX_M4F)?;
     // So that generated code is linted too.
-    let scene = Kinelet::build(project)?.generate(project, &project.root.join(EVERYTHING))?;
-    firmware::cargo(project, "clippy").envs([scene]).arg("--all-features").args(DENY).run()
+    let kinelet = Kinelet::build(project)?;
+    let robot = robot::generate(project, &kinelet, "any", robot::EVERYTHING.as_ref(), &[])?;
+    let scene = kinelet.generate(project, &project.root.join(EVERYTHING))?;
+    firmware::cargo(project, "clippy")
+        .envs([scene, ("KINELET_ROBOT", robot)])
+        .arg("--all-features")
+        .args(DENY)
+        .run()
 }

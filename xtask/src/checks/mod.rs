@@ -1,13 +1,17 @@
 //! The checks of `cargo xtask test`. To add one, write a module and list it in [`CHECKS`].
 
+mod arm;
 mod bare_metal;
 mod derivative_size;
 mod format;
 mod lint;
 mod no_panic;
 mod programs;
+mod robots;
 pub mod scenes;
 mod tests;
+
+pub use tests::SELECTION;
 
 use crate::project::{Project, is_ci};
 use crate::tools::Missing;
@@ -28,6 +32,8 @@ const CHECKS: &[(&str, &str, Check)] = &[
     ("programs", "each program in firmware/src/bin succeeds in QEMU", programs::check),
     ("derivative-size", "one derivative costs under 2 kB of flash", derivative_size::check),
     ("scenes", "accuracy, cost, and the same bits on host and chip", scenes::check),
+    ("robots", "generated robots match the model as data", robots::check),
+    ("arm", "the cost of a seven-joint arm's dynamics, in both forms", arm::check),
 ];
 
 /// How many tests and checks ended in each way.

@@ -10,8 +10,8 @@ use std::fs;
 use std::path::PathBuf;
 
 const SCENES: &str = "benches/scenes";
-const BUDGETS: &str = "benches/budgets.json";
-const RECORDED: &str = "benches/recorded.json";
+pub const BUDGETS: &str = "benches/budgets.json";
+pub const RECORDED: &str = "benches/recorded.json";
 
 /// The firmware's figures, which are the same on every run.
 const COSTS: [&str; 4] = ["instructions_mean", "instructions_max", "ram_bytes", "flash_bytes"];
@@ -73,6 +73,11 @@ pub fn record(project: &Project) -> Result<()> {
             Err(error) => return Err(error.context(name)),
         }
     }
+    match super::arm::measure(project) {
+        Ok(forms) => recorded.extend(forms),
+        Err(error) if error.is::<Missing>() => eprintln!("arm keeps its record: {error}"),
+        Err(error) => return Err(error.context("arm")),
+    }
     let text = serde_json::to_string_pretty(&recorded)? + "\n";
     print!("{text}");
     Ok(fs::write(project.root.join(RECORDED), text)?)
@@ -84,7 +89,7 @@ fn benchmarks(project: &Project) -> Result<Vec<(String, PathBuf)>> {
     Ok(scenes.filter(|scene| scene.1.is_file()).collect())
 }
 
-fn read(project: &Project, file: &'static str) -> Result<ByScene> {
+pub fn read(project: &Project, file: &'static str) -> Result<ByScene> {
     serde_json::from_slice(&fs::read(project.root.join(file)).context(file)?).context(file)
 }
 
@@ -105,13 +110,13 @@ fn accuracy(host: &Figures, budget: Option<Figures>) -> Result<()> {
     within_budget(host, budget)
 }
 
-fn within_budget(figures: &Figures, budget: Option<Figures>) -> Result<()> {
+pub fn within_budget(figures: &Figures, budget: Option<Figures>) -> Result<()> {
     let budget = budget.filter(|budget| !budget.is_empty());
     let budget = budget.with_context(|| format!("{BUDGETS} gives it none"))?;
     compare(figures, &budget, "at most", |figure, limit| figure <= limit)
 }
 
-fn as_recorded(figures: &Figures, recorded: Option<&Figures>) -> Result<()> {
+pub fn as_recorded(figures: &Figures, recorded: Option<&Figures>) -> Result<()> {
     // A fall counts too, or the record would leave room for a later rise.
     let near = |figure: f64, record: f64| (figure - record).abs() <= DRIFT * record;
     recorded

@@ -2,6 +2,7 @@
 
 mod generate;
 mod inspect;
+mod robots;
 mod run;
 
 use std::path::Path;
@@ -79,7 +80,7 @@ fn bad_usage_exits_with_2_and_bad_input_with_1() {
 
 #[test]
 fn every_help_page_has_examples() {
-    for command in ["", "run", "inspect", "generate"] {
+    for command in ["", "run", "inspect", "torques", "generate"] {
         let help = Folder::with_scene("").kinelet(&format!("{command} --help"));
         assert!(help.status == 0 && help.stdout.contains("Examples:\n  kinelet"), "{help:?}");
     }

@@ -17,6 +17,8 @@ mod accuracy;
 mod double_double;
 mod factorisations;
 mod geometry;
+#[cfg(feature = "lanes")]
+mod lanes;
 mod scalar;
 
 /// Entries between −1 and 1.

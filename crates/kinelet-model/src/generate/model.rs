@@ -164,8 +164,9 @@ fn table(name: &str, item: &str, items: impl ExactSizeIterator<Item = String>) -
     let count = items.len();
     format!("static {name}: [{item}; {count}] = [\n{}\n];\n", lines(items.map(|item| item + ",")))
 }
+
 /// The shortest literal that gives `value`, rounded to `precision`.
-fn literal(value: f64, precision: Precision) -> String {
+pub(super) fn literal(value: f64, precision: Precision) -> String {
     match precision {
         Precision::F32 => format!("{:?}", value as f32),
         Precision::F64 => format!("{value:?}"),
@@ -173,7 +174,7 @@ fn literal(value: f64, precision: Precision) -> String {
     .replace("inf", "Scalar::INFINITY")
 }
 
-fn indent(text: &str, spaces: usize) -> String {
+pub(super) fn indent(text: &str, spaces: usize) -> String {
     let lines = text.lines().map(|line| format!("{:spaces$}{line}", "").trim_end().to_owned());
     Vec::from_iter(lines).join("\n")
 }

@@ -1,8 +1,8 @@
 //! `<joint>`.
 
-use super::Warnings;
 use super::link::origin;
 use super::xml::Element;
+use super::{UrdfDrive, Warnings};
 use crate::Error;
 use crate::error::{excerpt, suggest};
 use kinelet_robot::{JointDefinition, JointKind};
@@ -27,6 +27,9 @@ pub(super) struct UrdfJoint<'d> {
     pub(super) definition: JointDefinition<'d, f64>,
     /// The leader, multiplier and offset.
     pub(super) mimic: Option<(&'d str, f64, f64)>,
+    pub(super) damping: f64,
+    pub(super) friction: f64,
+    pub(super) drive: Option<UrdfDrive>,
 }
 
 impl<'d> UrdfJoint<'d> {
@@ -55,6 +58,7 @@ impl<'d> UrdfJoint<'d> {
             None if ranged => warnings.add(|| element.error("it has no <limit>, so it has none")),
             None => {}
         }
+        let (mut damping, mut friction) = (0.0, 0.0);
         if let Some(dynamics) = part("dynamics") {
             let mut loss = |key| {
                 let value = dynamics.number(key)?.unwrap_or(0.0);
@@ -63,13 +67,26 @@ impl<'d> UrdfJoint<'d> {
                 }
                 Ok::<_, Error>(value.max(0.0))
             };
-            definition = definition.damping(loss("damping")?).friction(loss("friction")?);
+            (damping, friction) = (loss("damping")?, loss("friction")?);
         }
         let mimic = part("mimic").map(|mimic| {
             let (multiplier, offset) = (mimic.number("multiplier")?, mimic.number("offset")?);
             Ok((mimic.required("joint")?, multiplier.unwrap_or(1.0), offset.unwrap_or(0.0)))
         });
-        Ok(Self { name, kind, parent, child, definition, mimic: mimic.transpose()?, element })
+        let (definition, mimic) =
+            (definition.damping(damping).friction(friction), mimic.transpose()?);
+        Ok(Self {
+            name,
+            element,
+            kind,
+            parent,
+            child,
+            definition,
+            mimic,
+            damping,
+            friction,
+            drive: None,
+        })
     }
 }
 

@@ -1,23 +1,29 @@
 //! Robots from URDF files.
 
-#[expect(dead_code, reason = "transmissions come next")]
+mod chain;
+mod drive;
 mod joint;
 mod link;
 mod options;
 mod parts;
 mod tree;
-#[expect(dead_code, reason = "transmissions come next")]
 mod xml;
 
+pub use chain::UrdfChain;
+pub(crate) use drive::FrictionLaw;
+pub use drive::UrdfDrive;
 pub use link::UrdfLink;
 pub use options::UrdfOptions;
 
-use crate::Error;
 use crate::source::{Source, check_size};
+use crate::table::Document;
+use crate::{Error, TextReader};
 use kinelet_math::Real;
-use kinelet_robot::{Model, Robot};
+use kinelet_robot::{Body, Freedom, Friction, Inertia, Model, Robot};
 use kinelet_state::Word;
 use parts::Parts;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use tree::Tree;
 use xml::Element;
@@ -52,12 +58,27 @@ pub struct Urdf {
     name: String,
     inputs: Vec<PathBuf>,
     links: Vec<UrdfLink>,
+    drives: Vec<UrdfDrive>,
+    pub(crate) frictions: Vec<FrictionLaw>,
+    chain: Option<UrdfChain>,
     parts: Parts,
     scratch: usize,
     warnings: Vec<Error>,
 }
 
 impl Urdf {
+    /// Whether a file is meant as a URDF rather than a scene: by its extension, or else because it
+    /// starts like XML.
+    pub fn recognizes(path: impl AsRef<Path>) -> bool {
+        let (path, mut start) = (path.as_ref(), Vec::new());
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        // Not a pipe, which this would drain.
+        if path.is_file() {
+            _ = File::open(path).and_then(|f| TextReader::new(f).take(256).read_to_end(&mut start));
+        }
+        extension == "urdf" || extension == "xacro" || start.trim_ascii().starts_with(b"<")
+    }
+
     /// Reads a file, in any common encoding.
     pub fn load(path: impl AsRef<Path>, options: &UrdfOptions) -> Result<Self, Error> {
         Self::read(&Source::read(path.as_ref(), MAX_BYTES)?, options)
@@ -81,13 +102,43 @@ impl Urdf {
         let mut warnings = Warnings::default();
         let mut tree = Tree::read(&robot, &mut warnings)?;
         tree.configure(options, &mut warnings)?;
+        let extra =
+            options.drives.as_ref().map(|path| Source::read(path, MAX_BYTES)).transpose()?;
+        let file = extra.as_ref().map(Document::parse).transpose()?;
+        let file = file.as_ref().map(Document::root);
+        if let Some(file) = &file {
+            file.allow(&["format", "drive", "loop", "chain"])?;
+            file.optional("format", |format| format.such_that(|x| x == 1.0, "1"))?;
+        }
+        tree.add_drives(file.as_ref(), options, &mut warnings)?;
 
         let definitions = tree.definitions(options);
         let mut memory = vec![Word::UNINIT; Model::words_for(&definitions)];
         let model = Model::build(&definitions, &mut memory).map_err(|e| tree.explain(&e))?;
+        let inertias = model.bodies().iter().map(Body::inertia).chain([model.ground()]);
+        if !inertias.flat_map(Inertia::parameters).all(|x| (x as f32).is_finite()) {
+            return Err(robot.error("its inertias overflow; give masses in kg and lengths in m"));
+        }
+        let drives = tree.drives(&model);
+        let frictions = model.coordinates().iter().enumerate().map(|(index, coordinate)| {
+            let drive = drives.binary_search_by_key(&index, UrdfDrive::coordinate);
+            FrictionLaw::of(coordinate, drive.ok().map(|found| &drives[found]))
+        });
+        let floats = model.bodies().iter().any(|body| body.freedom() == Freedom::Floating);
+        let chain = match file.as_ref().map(|file| (file, file.get("loop"))) {
+            Some((_, Some(loops))) if floats => {
+                warnings.add(|| loops.error("the loops are left open, since a joint floats"));
+                None
+            }
+            Some((file, _)) => UrdfChain::read(file, &model, &drives)?,
+            None => None,
+        };
         Ok(Self {
             name: robot.attribute("name").unwrap_or_default().to_owned(),
-            inputs: vec![source.path.clone()],
+            inputs: [source].into_iter().chain(&extra).map(|file| file.path.clone()).collect(),
+            frictions: frictions.collect(),
+            drives,
+            chain,
             parts: Parts::of(&model),
             scratch: Robot::words(&model),
             warnings: warnings.finish(&source.path),
@@ -113,6 +164,22 @@ impl Urdf {
     /// The links, depth first. The one at index `i` has the frame `FrameId::new(i)`.
     pub fn links(&self) -> &[UrdfLink] {
         &self.links
+    }
+
+    /// The drives that `<transmission>` and the drives file give, in the order of `v`. Their rotor
+    /// inertias and current limits are in the model.
+    pub fn drives(&self) -> &[UrdfDrive] {
+        &self.drives
+    }
+
+    /// The whole friction law of each entry of `v`, for `Losses::Given`.
+    pub fn frictions<T: Real>(&self) -> Vec<Friction<T>> {
+        self.frictions.iter().map(FrictionLaw::friction).collect()
+    }
+
+    /// The loops that the drives file closes.
+    pub fn chain(&self) -> Option<&UrdfChain> {
+        self.chain.as_ref()
     }
 
     /// The model, laid out in `memory`, which is resized to fit. In `f32` it is the `f64` model

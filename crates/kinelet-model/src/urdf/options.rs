@@ -1,6 +1,7 @@
 //! What a URDF leaves to its user.
 
 use kinelet_math::Pose;
+use std::path::PathBuf;
 
 /// How to read a URDF. By default its root link is fixed at the world's origin, mimic joints follow
 /// their leaders, and no joint is locked.
@@ -10,6 +11,7 @@ pub struct UrdfOptions {
     pub(super) base_pose: Pose<f64>,
     pub(super) ignore_mimic: bool,
     pub(super) locked: Vec<(String, f64)>,
+    pub(super) drives: Option<PathBuf>,
 }
 
 impl UrdfOptions {
@@ -36,6 +38,13 @@ impl UrdfOptions {
     #[must_use]
     pub fn ignore_mimic(mut self, ignore: bool) -> Self {
         self.ignore_mimic = ignore;
+        self
+    }
+
+    /// Reads gearboxes, motors, encoders and loops from this TOML file too.
+    #[must_use]
+    pub fn drives(mut self, file: impl Into<PathBuf>) -> Self {
+        self.drives = Some(file.into());
         self
     }
 

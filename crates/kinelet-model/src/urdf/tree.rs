@@ -1,14 +1,25 @@
 //! From a `<robot>` to a tree of links, with every name resolved.
 
+use super::drive::transmission;
 use super::joint::UrdfJoint;
 use super::xml::Element;
-use super::{UrdfLink, UrdfOptions, Warnings};
+use super::{UrdfDrive, UrdfLink, UrdfOptions, Warnings};
 use crate::Error;
 use crate::error::{excerpt, suggest};
-use kinelet_robot::{JointDefinition, JointKind, LinkDefinition, ModelError, ModelProblem};
+use crate::table::Table;
+use kinelet_robot::{JointDefinition, JointKind, LinkDefinition, Model, ModelError, ModelProblem};
 use std::collections::HashMap;
 
 const MAX_LINKS: usize = 10_000;
+const DRIVE_KEYS: [&str; 7] = [
+    "joint",
+    "gear_ratio",
+    "torque_constant",
+    "max_current",
+    "rotor_inertia",
+    "friction",
+    "encoder",
+];
 
 /// Links in depth-first order, siblings in the order of their joints in the file.
 pub(super) struct Tree<'d> {
@@ -129,6 +140,72 @@ impl<'d> Tree<'d> {
             }
         }
         Ok(())
+    }
+
+    /// Gives joints the drives of the URDF's transmissions, then those of a drives file.
+    pub(super) fn add_drives(
+        &mut self,
+        file: Option<&Table<'_>>,
+        options: &UrdfOptions,
+        warnings: &mut Warnings,
+    ) -> Result<(), Error> {
+        let indices: HashMap<_, _> = self.joints.iter().map(|joint| joint.name).zip(0..).collect();
+        let is_single = |joint: &UrdfJoint<'_>| joint.kind.velocities() == 1;
+        let follows = |joint: &UrdfJoint<'_>| {
+            !options.ignore_mimic && joint.mimic.is_some_and(|mimic| indices.contains_key(mimic.0))
+        };
+        for holder in [self.robot.clone()].into_iter().chain(self.robot.children("ros2_control")) {
+            for element in holder.children("transmission") {
+                let Some(drive) = transmission(element.clone(), warnings) else { continue };
+                match indices.get(drive.joint()).map(|&index: &usize| &mut self.joints[index]) {
+                    Some(joint) if is_single(joint) && !follows(joint) => joint.drive = Some(drive),
+                    Some(_) => {}
+                    None => warnings.add(|| {
+                        let joint = excerpt(drive.joint());
+                        element.error(format!("this transmission's joint {joint:?} is missing"))
+                    }),
+                }
+            }
+        }
+
+        let mut given = vec![false; self.joints.len()];
+        for table in file.map_or(Ok(Vec::new()), |file| file.list("drive", MAX_LINKS))? {
+            table.allow(&DRIVE_KEYS)?;
+            let value = table.require("joint", "\"shoulder\"")?;
+            let name = value.text()?;
+            let Some(&index) = indices.get(name) else {
+                let error = value.error(format!("there is no joint {:?}", excerpt(name)));
+                return Err(error.with_help(suggest(name, sorted(&indices))));
+            };
+            let joint = &mut self.joints[index];
+            if !is_single(joint) || follows(joint) {
+                return Err(value.refuse("a hinge or a slider that mimics no other"));
+            }
+            if std::mem::replace(&mut given[index], true) {
+                return Err(value.error("this joint has a [[drive]] already; merge the two"));
+            }
+            let drive = UrdfDrive::read(&table, joint)?;
+            joint.definition = joint.definition.drive(&drive.drive());
+            if let Some(law) = drive.friction {
+                // Even a law of all zeros replaces the URDF's.
+                let [friction, damping] = [law.coulomb, law.viscous].map(|[a, b]| (a + b) * 0.5);
+                joint.definition = joint.definition.friction(friction).damping(damping);
+            }
+            joint.drive = Some(drive);
+        }
+        Ok(())
+    }
+
+    /// The drives of the joints that are not locked, in the order of `v`.
+    pub(super) fn drives(&self, model: &Model<'_, f64>) -> Vec<UrdfDrive> {
+        let drives =
+            self.joints.iter().filter_map(|joint| Some((joint.name, joint.drive.as_ref()?)));
+        let drives: HashMap<_, _> = drives.collect();
+        let drives = model.joints().iter().filter_map(|joint| {
+            let drive = UrdfDrive::clone(drives.get(joint.name())?);
+            Some(UrdfDrive { coordinate: joint.velocities().start, ..drive })
+        });
+        drives.collect()
     }
 
     pub(super) fn definitions(&self, options: &UrdfOptions) -> Vec<LinkDefinition<'_, f64>> {

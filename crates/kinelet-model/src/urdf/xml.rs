@@ -148,8 +148,8 @@ impl<'d> Element<'d> {
     }
 
     /// The number between its tags.
-    pub(super) fn content(&self) -> Result<f64, Error> {
-        self.parse("", &self.node.text, |x| (x as f32).is_finite()).map(|[x]| x)
+    pub(super) fn content(&self) -> Option<f64> {
+        self.text().parse().ok()
     }
 
     pub(super) fn text(&self) -> &'d str {
@@ -169,7 +169,7 @@ impl<'d> Element<'d> {
                 return self.xacro(text);
             }
             let wanted = if N == 1 { "a finite number" } else { &format!("{N} finite numbers") };
-            let what = format!("<{} {key}>", self.tag()).replace(" >", ">");
+            let what = format!("<{} {key}>", self.tag());
             let error = self.error(format!("{what} is {:?}; it must be {wanted}", excerpt(text)));
             match text.contains([',', ';']) {
                 true => error.with_help("write decimals with a point, and spaces between numbers"),

@@ -4,6 +4,7 @@ mod generated;
 mod meshes;
 mod mistakes;
 mod scene_parts;
+mod motion;
 mod scenes;
 mod text;
 mod urdf;

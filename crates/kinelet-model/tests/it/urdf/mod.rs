@@ -1,5 +1,7 @@
 //! Robots from URDF files.
 
+mod code;
+mod drives;
 mod import;
 mod reference;
 

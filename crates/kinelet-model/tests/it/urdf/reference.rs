@@ -145,3 +145,21 @@ fn the_impossible_inertias_of_the_pr2_are_named() {
         assert!(found.iter().any(|warning| warning.key() == Some(&format!("link {link}"))));
     }
 }
+
+#[test]
+#[ignore = "needs KINELET_REFERENCE"]
+fn the_panda_with_locked_fingers_is_the_whole_one_with_its_fingers_at_rest() {
+    let torques = |options: UrdfOptions| {
+        let (urdf, mut memory) = (Urdf::load(folder().join("panda.urdf"), &options), Vec::new());
+        let urdf = urdf.unwrap();
+        let mut robot = urdf.robot::<f64>(&mut memory);
+        let n = robot.velocities();
+        let (state, mut tau) = ([0.3, 0.6, -0.4, -1.9, 0.5, 2.4, 0.9, 0.0, 0.0], vec![0.0; n]);
+        let state = &state[..n];
+        robot.inverse_dynamics(&Loads::new(), state, state, state, &mut tau).unwrap();
+        tau
+    };
+    let whole = torques(UrdfOptions::new().ignore_mimic(true));
+    let locked = torques(UrdfOptions::new().lock("panda_finger_joint1", 0.0));
+    assert!(whole.len() == 9 && relative_error(locked, &whole[..7]) < 1e-14);
+}

@@ -1,0 +1,67 @@
+//! A robot as a module: its model as data, and its dynamics as straight-line code.
+//!
+//! The straight-line code is what is left of the usual recursive algorithms (`equations`) after
+//! running them on symbols (`expression`) with the robot's constants (`skeleton`).
+
+mod drives;
+mod equations;
+mod expression;
+mod listing;
+mod skeleton;
+mod spatial;
+mod specialized;
+
+use super::Generated;
+use super::model::{Data, indent, literal};
+use crate::{Error, Precision, Urdf};
+
+use std::path::PathBuf;
+
+/// Code grows with the cube of a chain's length, and forward dynamics keeps `M` on the stack.
+const MAX_FREEDOMS: usize = 64;
+
+const IMPORTS: &str = "\
+use ::kinelet::math::{Arithmetic, Pose, Twist, Vector3, Wrench, mul, rotation, transpose_mul};
+use ::kinelet::robot::{
+    Body, ChainDefinition, ClosedChain, Coordinate, CoordinateKind, DriveDefinition, Dynamics,
+    Encoder, Frame, FrameId, FrameMotion, Freedom, Friction, Inertia, Joint, JointKind, Loads,
+    Loop, Model, Placement, Robot, RobotError,
+};
+";
+
+/// What [`Urdf::generate`] writes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RobotForm {
+    /// The model as data, and dynamics specialised to it. Firmware holds only what it calls.
+    #[default]
+    Specialized,
+    /// The model as data alone.
+    Data,
+}
+
+impl Urdf {
+    /// This robot as `no_std` Rust.
+    ///
+    /// # Errors
+    /// The specialised form is for robots with 1 to 64 degrees of freedom, counting mimic joints.
+    pub fn generate(&self, form: RobotForm, precision: Precision) -> Result<Generated, Error> {
+        let (mut memory, inputs) = (Vec::new(), Vec::from_iter(self.inputs().map(Into::into)));
+        let (model, file): (_, &PathBuf) = (self.model::<f64>(&mut memory), &inputs[0]);
+        let data = Data { model: &model, precision };
+        let mut module = format!("{IMPORTS}\n{}\n{}", data.write(), drives::write(self, &data));
+        if form == RobotForm::Specialized {
+            let freedoms = model.bodies().iter().map(|body| body.velocities().len()).sum();
+            if !(1..=MAX_FREEDOMS).contains(&freedoms) {
+                let message = format!(
+                    "it has {freedoms} degrees of freedom; specialised code is for 1 to {MAX_FREEDOMS}"
+                );
+                let help = "generate the model as data, with `--form data`";
+                return Err(Error::new(message).in_file(file).with_help(help));
+            }
+            module = format!("{module}\n{}", specialized::write(&model, precision));
+        }
+        let code = super::enclose(file, &module);
+        Ok(Generated { code, inputs, warnings: self.warnings().to_vec() })
+    }
+}

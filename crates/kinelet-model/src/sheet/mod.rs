@@ -1,0 +1,184 @@
+//! Tables of numbers over time, as people and spreadsheets save them, read in constant memory.
+//!
+//! The header is the last row above the numbers that has a column of time, and the delimiter is
+//! whichever makes it so. Whatever could be read in two ways is an error.
+
+mod layout;
+mod number;
+mod records;
+mod unit;
+
+pub(crate) use unit::Dimension;
+
+use crate::error::excerpt;
+use crate::{Error, TextReader};
+use layout::Layout;
+use number::{Decimals, Mistake};
+use records::Records;
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::io::{Cursor, Read};
+use std::path::{Path, PathBuf};
+use unit::{Unit, fold, readings};
+
+/// How much is looked at to find the header and the decimal mark.
+const PREVIEW: u64 = 1 << 20;
+const DELIMITERS: &[u8] = b";\t,| ";
+const TIME: [&str; 3] = ["t", "time", "timestamp"];
+
+/// A column to look for, by any of its names.
+pub(crate) struct Wanted {
+    pub(crate) names: Vec<String>,
+    pub(crate) dimension: Dimension,
+}
+
+/// A column that was found.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Column {
+    index: usize,
+    unit: Option<Unit>,
+}
+
+/// What became of the header.
+pub(crate) struct Columns {
+    pub(crate) time: Column,
+    /// One for each that was wanted.
+    pub(crate) found: Vec<Option<Column>>,
+    /// The other headings.
+    pub(crate) unknown: Vec<String>,
+}
+
+pub(crate) struct Sheet<'r> {
+    path: PathBuf,
+    records: Records<Box<dyn Read + 'r>>,
+    headings: Vec<String>,
+    decimals: Decimals,
+}
+
+impl Column {
+    /// Whether its heading gives a unit, and if so whether that is the SI one.
+    pub(crate) fn is_si(&self) -> Option<bool> {
+        self.unit.map(|unit| unit.times == unit.over)
+    }
+}
+
+impl<'r> Sheet<'r> {
+    /// Reads down to the header. Messages call the file `path`.
+    pub(crate) fn new(bytes: impl Read + 'r, path: &Path) -> Result<Self, Error> {
+        let unreadable =
+            |why: &dyn Display| Error::new(format!("cannot read it: {why}")).in_file(path);
+        let (mut text, mut preview) = (TextReader::new(bytes).chain(&b"\n"[..]), Vec::new());
+        (&mut text).take(PREVIEW).read_to_end(&mut preview).map_err(|why| unreadable(&why))?;
+        let whole =
+            &preview[..preview.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1)];
+        let layouts = DELIMITERS.iter().filter_map(|&delimiter| Layout::find(whole, delimiter));
+        // A title can pass for a header, but it is above the true one.
+        let layout = layouts.rev().max_by_key(|layout| (layout.line, layout.delimiter != b' '));
+        let Layout { delimiter, rows, headings, decimals, .. } = layout.ok_or_else(|| {
+            let help = "start it with a row of names, such as `t,shoulder,elbow`";
+            Error::new("it has no header with a column `t`").in_file(path).with_help(help)
+        })?;
+        let text: Box<dyn Read> = Box::new(Cursor::new(preview).chain(text));
+        let mut records = Records::new(text, delimiter);
+        (0..rows).try_for_each(|_| records.advance().map(drop)).map_err(|why| unreadable(&why))?;
+        Ok(Self { path: path.to_owned(), records, headings, decimals })
+    }
+
+    /// Matches the headings to names: exactly if possible, or else whatever their case, and then
+    /// without a `prefix/`. Call it before the first row, so that errors point at the header.
+    pub(crate) fn columns(&self, wanted: &[Wanted]) -> Result<Columns, Error> {
+        let time = Wanted { names: TIME.map(String::from).into(), dimension: Dimension::Time };
+        let wanted = Vec::from_iter([&time].into_iter().chain(wanted));
+        let (mut exact, mut folded) = (HashMap::new(), HashMap::new());
+        for (slot, names) in wanted.iter().map(|wanted| &wanted.names).enumerate() {
+            for name in names {
+                exact.entry(name.as_str()).or_insert(slot);
+                // Names that fold alike are told apart only when they are exact.
+                let only = folded.entry(fold(name)).or_insert(Some(slot));
+                *only = only.filter(|&other| other == slot);
+            }
+        }
+        let loosely = |name: &str| folded.get(&fold(name)).copied().flatten();
+        let (mut found, mut unknown) = (vec![None::<Column>; wanted.len()], Vec::new());
+        for (index, heading) in self.headings.iter().enumerate() {
+            let readings = readings(heading);
+            let by = |find: &dyn Fn(&str) -> Option<usize>| {
+                readings.iter().find_map(|&(name, unit)| Some((find(name)?, unit)))
+            };
+            let matched = by(&|name| exact.get(name).copied())
+                .or_else(|| by(&loosely))
+                .or_else(|| by(&|name| loosely(name.split_once('/')?.1).filter(|&slot| slot > 0)));
+            let Some((slot, unit)) = matched else {
+                unknown.extend((!heading.is_empty()).then(|| heading.clone()));
+                continue;
+            };
+            let (dimension, heading) = (wanted[slot].dimension, excerpt(heading));
+            let unit = unit.map(|text| {
+                Unit::parse(text).filter(|unit| unit.dimension == dimension).ok_or_else(|| {
+                    self.error(format!("column {heading:?}: its unit is unknown or does not fit"))
+                        .with_help(format!("give {}", dimension.examples()))
+                })
+            });
+            if let Some(other) = found[slot].replace(Column { index, unit: unit.transpose()? }) {
+                let other = excerpt(&self.headings[other.index]);
+                let message = format!("columns {other:?} and {heading:?} give the same thing");
+                return Err(self.error(message).with_help("remove or rename one"));
+            }
+        }
+        let time = found.remove(0).ok_or_else(|| self.error("it has no column `t`"))?;
+        Ok(Columns { time, found, unknown })
+    }
+
+    /// Moves to the next row of numbers, and says whether there is one.
+    pub(crate) fn advance(&mut self) -> Result<bool, Error> {
+        loop {
+            let unreadable = |why| Error::new(format!("cannot read it: {why}")).in_file(&self.path);
+            if !self.records.advance().map_err(unreadable)? {
+                return Ok(false);
+            }
+            if self.records.is_comment() {
+                continue;
+            }
+            if self.records.cells().skip(self.headings.len()).any(|cell| !cell.is_empty()) {
+                let help = "decimal commas need semicolons or tabs between the cells, or quotes";
+                return Err(self.error("this row has more cells than the header").with_help(help));
+            }
+            return Ok(true);
+        }
+    }
+
+    /// A cell of this row, in SI units.
+    pub(crate) fn value(&mut self, column: Column) -> Result<f64, Error> {
+        let cell = self.records.cell(column.index).unwrap_or_default();
+        let mistake = match self.decimals.read(cell) {
+            Ok(x) => return Ok(column.unit.map_or(x, |unit| x * unit.times / unit.over)),
+            Err(mistake) => mistake,
+        };
+        let (cell, heading) = (excerpt(cell), excerpt(&self.headings[column.index]));
+        let (message, help) = match mistake {
+            Mistake::Ambiguous => (
+                format!("{cell:?} could be a decimal or a count of thousands"),
+                "use one decimal mark throughout, and no mark between thousands",
+            ),
+            _ if cell.is_empty() => ("the cell is empty".to_owned(), "fill it, or remove the row"),
+            _ => (
+                format!("{cell:?} is not a finite number"),
+                "a unit goes in the header, as in `elbow (deg)`, and a comment after `#`",
+            ),
+        };
+        Err(self.error(message).with_key(format!("column {heading:?}")).with_help(help))
+    }
+
+    pub(crate) fn line(&self) -> usize {
+        self.records.line()
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// An error about this row.
+    pub(crate) fn error(&self, message: impl Display) -> Error {
+        Error::new(message).in_file(&self.path).on_line(self.line(), &self.records.text())
+    }
+}

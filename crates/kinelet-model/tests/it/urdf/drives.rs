@@ -1,0 +1,127 @@
+//! Transmissions, and the drives file.
+
+use super::{joint, link, parse, parse_with};
+use kinelet_math::Real;
+use kinelet_model::{Error, Precision, RobotForm, Urdf, UrdfOptions};
+use kinelet_robot::Dynamics;
+use std::f64::consts::TAU;
+
+const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/robots");
+
+fn wheels() -> String {
+    let wheel = |name| {
+        link(name, 1.0, [2.0; 3], "")
+            + &joint("continuous", "base", name, "<dynamics damping='0.5' friction='0.25'/>")
+    };
+    ["a", "b", "c"].map(wheel).concat()
+}
+
+fn with_drives(elements: &str, drives: &str, options: UrdfOptions) -> Result<Urdf, Error> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, drives).unwrap();
+    parse_with(elements, &options.drives(file.path()))
+}
+
+#[test]
+fn each_dialect_of_transmission_gives_the_gear_ratio() {
+    let urdf = parse(
+        &(wheels()
+            + "<transmission name='1' type='pr2_mechanism_model/SimpleTransmission'>
+             <joint name='to_c'/><mechanicalReduction>-79.5</mechanicalReduction></transmission>
+           <transmission name='2'><type>transmission_interface/SimpleTransmission</type>
+             <joint name='to_b'/>
+             <actuator name='m'><mechanicalReduction> 50 </mechanicalReduction></actuator>
+           </transmission>
+           <ros2_control><transmission name='3'>
+             <plugin>transmission_interface/SimpleTransmission</plugin>
+             <joint name='to_a'><mechanical_reduction>6</mechanical_reduction></joint>
+           </transmission></ros2_control>
+           <transmission name='wrist'><type>DifferentialTransmission</type>
+             <joint name='to_a'/><joint name='to_b'/></transmission>"),
+    )
+    .unwrap();
+    let ratios = urdf.drives().iter().map(|d| (d.coordinate(), d.drive::<f32>().gear_ratio()));
+    assert_eq!(Vec::from_iter(ratios), [(0, 6.0), (1, 50.0), (2, -79.5)]);
+    let [warning] = urdf.warnings() else { panic!("{:?}", urdf.warnings()) };
+    assert_eq!(warning.key(), Some("transmission \"wrist\""));
+}
+
+#[test]
+fn joints_keep_their_rotor_inertia_when_others_are_locked() {
+    fn check<T: Real>(urdf: &Urdf) {
+        let (mut memory, mut matrix) = (Vec::new(), [T::ZERO; 4]);
+        let loads = kinelet_robot::Loads::new();
+        urdf.robot(&mut memory).mass_matrix(&loads, &[T::ZERO; 2], &mut matrix).unwrap();
+        let expected = [2.0 + 1e-3 * 400.0, 0.0, 0.0, 2.0 + 1e-3 * 900.0];
+        assert!(super::relative_error(matrix.map(T::as_f64), &expected) < 1e-6);
+    }
+    let drive = |(name, ratio)| {
+        format!("[[drive]]\njoint = 'to_{name}'\ngear_ratio = {ratio}\nrotor_inertia = 1e-3\n")
+    };
+    let drives = [("c", -30), ("a", 10), ("b", 20)].map(drive).concat();
+    let urdf = with_drives(&wheels(), &drives, UrdfOptions::new().lock("to_a", 1.0)).unwrap();
+    check::<f32>(&urdf);
+    check::<f64>(&urdf);
+    assert_eq!(Vec::from_iter(urdf.drives().iter().map(|drive| drive.joint())), ["to_b", "to_c"]);
+}
+
+#[test]
+fn a_drive_converts_counts_and_currents_and_adds_to_the_urdf() {
+    let elements = wheels().replacen(
+        "<dynamics",
+        "<mimic joint='to_b' multiplier='2'/><dynamics",
+        1,
+    ) + "<transmission><joint name='to_b'/><mechanicalReduction>-4</mechanicalReduction></transmission>";
+    let drives = "[[drive]]\njoint = 'to_b'\ntorque_constant = 0.5\nmax_current = 3
+        encoder = { side = 'motor', counts = 1000, zero = 100, position = 1 }
+        friction = { coulomb = [1, 2] }";
+    let urdf = with_drives(&elements, drives, UrdfOptions::new()).unwrap();
+    let drive = urdf.drives()[0].drive::<f64>();
+    assert!((drive.position(1100) - (1.0 - TAU / 4.0)).abs() < 1e-15);
+    assert_eq!(drive.current(1.0), Ok(-0.5));
+    assert_eq!(urdf.model::<f64>(&mut Vec::new()).coordinates()[0].max_effort(), 6.0);
+    // Its own dry friction, the URDF's damping, and the mimic joint's at twice the speed.
+    let [geared, plain] = urdf.frictions::<f64>()[..] else { panic!() };
+    assert_eq!(geared.torque(-1.0, 0.0), -(2.0 + 0.5 + 2.0 * (0.25 + 2.0 * 0.5)));
+    assert_eq!(plain.torque(1.0, 0.0), 0.75);
+}
+
+#[test]
+fn the_five_bar_closes_with_its_tip_where_its_rods_meet() {
+    fn check<T: Real>(urdf: &Urdf) {
+        let (mut memory, mut more) = (Vec::new(), Vec::new());
+        let tree = urdf.robot::<T>(&mut memory);
+        let tip = tree.model().find_frame("tip").unwrap();
+        let mut chain = urdf.chain().unwrap().close(tree, &mut more).unwrap();
+        let found = chain.frame_pose(tip, &[T::PI * T::HALF; 2]).unwrap().position;
+        let height = 0.1 + (0.16_f64 * 0.16 - 0.04 * 0.04).sqrt();
+        assert!(
+            super::relative_error(found.iter().map(|x| x.as_f64()), &[0.0, 0.0, height]) < 1e-6
+        );
+    }
+    let options = UrdfOptions::new().drives(format!("{EXAMPLES}/five-bar.drives.toml"));
+    let urdf = Urdf::load(format!("{EXAMPLES}/five-bar.urdf"), &options).unwrap();
+    check::<f32>(&urdf);
+    check::<f64>(&urdf);
+    assert_eq!(urdf.generate(RobotForm::Data, Precision::F32).unwrap().inputs().count(), 2);
+}
+
+#[test]
+fn a_mistake_in_the_drives_file_has_a_line_and_a_fix() {
+    let drive = |more| format!("[[drive]]\njoint = 'to_a'\n{more}\n");
+    for (drives, expected) in [
+        (drive("gear_raito = 2"), "did you mean `gear_ratio`"),
+        (drive("gear_ratio = 0"), "other than 0"),
+        (drive("max_current = 2"), "needs a `torque_constant`"),
+        (drive("friction = { load_ratio = 1 }"), "below 1"),
+        (drive("encoder = { counts = 4096 }"), "`side` is missing"),
+        (drive("").repeat(2), "already"),
+        (drive("").replace("to_a", "to_aa"), "did you mean `to_a`"),
+        ("[[loop]]\na = 'a'\nb = 'd'".into(), "there is no link \"d\""),
+        (drive("[[loop]]\na = 'a'\nb = 'b'"), "list as `driven`"),
+        ("[chain]\ndriven = []".into(), "needs a [[loop]]"),
+    ] {
+        let error = with_drives(&wheels(), &drives, UrdfOptions::new()).unwrap_err();
+        assert!(error.to_string().contains(expected) && error.line().is_some(), "{error}");
+    }
+}

@@ -1,0 +1,30 @@
+//! Proof, as in `no-panic`, that the generated robot that `KINELET_ROBOT` names reaches no panic.
+#![no_std]
+#![no_main]
+
+mod robot {
+    include!(env!("KINELET_ROBOT"));
+}
+
+use core::hint::black_box;
+use kinelet::robot::Dynamics;
+use robot::{Scalar, equations};
+
+#[cortex_m_rt::entry]
+fn main() -> ! {
+    // A function whose address escapes is linked for any arguments, and so is a whole trait object.
+    black_box::<&dyn Dynamics<Scalar>>(&robot::Specialized);
+    black_box(equations::forward_dynamics::<Scalar> as fn(_, _, _, _) -> _);
+    black_box(equations::frame_location::<Scalar> as fn(_, _) -> _);
+    loop {
+        cortex_m::asm::wfi();
+    }
+}
+
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    unsafe extern "C" {
+        safe fn a_panic_is_reachable() -> !;
+    }
+    a_panic_is_reachable()
+}

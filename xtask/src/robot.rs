@@ -1,0 +1,70 @@
+//! URDF files as generated code, and host programs that include it.
+
+use crate::checks::SELECTION;
+use crate::process::Run;
+use crate::project::Project;
+use crate::scene::Kinelet;
+use crate::tools::Missing;
+use anyhow::Result;
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// A robot with every kind of joint, and so every kind of generated code.
+pub const EVERYTHING: &str = "crates/kinelet-model/tests/robots/everything.urdf";
+
+/// The folder of public robots.
+pub fn references() -> Result<PathBuf> {
+    let folder =
+        env::var_os("KINELET_REFERENCE").filter(|path| !path.is_empty()).ok_or(Missing {
+            tool: "the reference data".into(),
+            install: "export KINELET_REFERENCE=FOLDER".into(),
+        })?;
+    Ok(std::path::absolute(folder)?.join("robots"))
+}
+
+/// Writes a robot as Rust into the output directory, and gives the path.
+pub fn generate(
+    project: &Project,
+    kinelet: &Kinelet,
+    name: &str,
+    urdf: &Path,
+    options: &[&str],
+) -> Result<PathBuf> {
+    let source = project.scratch("robots")?.join(format!("{name}.rs"));
+    let mut command = kinelet.command();
+    command.current_dir(&project.root).arg("generate").arg(urdf).args(options);
+    // The public robots' warnings are not ours to fix.
+    let output = command.arg("--out").arg(&source).output()?;
+    anyhow::ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    Ok(source)
+}
+
+/// The Franka Panda with both fingers locked.
+pub fn panda(project: &Project, kinelet: &Kinelet) -> Result<PathBuf> {
+    let urdf = references()?.join("panda.urdf");
+    generate(project, kinelet, "panda", &urdf, &["--lock", "panda_finger_joint1"])
+}
+
+/// Compiles `xtask/programs/NAME.rs`, with `variable` set to the file that it includes, and runs it.
+/// Cargo is not asked, so that the libraries of the tests serve at any level of optimisation.
+pub fn run(
+    project: &Project,
+    name: &str,
+    level: u8,
+    (variable, file): (&str, &Path),
+) -> Result<()> {
+    project.cargo("build").args(SELECTION).args(["--lib", "--tests"]).run()?;
+    let (libraries, program) =
+        (project.target.join("debug"), project.scratch("robots")?.join(name));
+    Command::new(env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()))
+        .arg(project.root.join(format!("xtask/programs/{name}.rs")))
+        .args(["--edition=2024", "-Dwarnings", &format!("-Copt-level={level}")])
+        .arg(format!("--extern=kinelet={}", libraries.join("libkinelet.rlib").display()))
+        .arg(format!("-Ldependency={}", libraries.join("deps").display()))
+        .arg("-o")
+        .arg(&program)
+        .env(variable, file)
+        .run()?;
+    Command::new(program).current_dir(&project.root).run()
+}
