@@ -35,6 +35,10 @@ impl Kinelet {
         Command::new(&self.0)
     }
 
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
     /// The summary of a run on the host.
     pub fn run(&self, scene: &Path) -> Result<Figures> {
         let summary = Command::new(&self.0).args(["run", "--json"]).arg(scene).read()?;

@@ -1,4 +1,4 @@
-//! Finding, and where possible installing, bare-metal targets and QEMU.
+//! Finding, and where possible installing, bare-metal targets, QEMU and a browser.
 
 use crate::process::{Run, works};
 use crate::project::Project;
@@ -11,6 +11,7 @@ pub const CORTEX_M4F: &str = "thumbv7em-none-eabihf";
 pub const BARE_METAL: [&str; 3] =
     [CORTEX_M4F, "thumbv6m-none-eabi", "riscv32imafc-unknown-none-elf"];
 pub const QEMU: &str = "qemu-system-arm";
+pub const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 
 /// A tool that is absent and could not be installed. A check that meets this is skipped.
 #[derive(Debug)]
@@ -45,7 +46,6 @@ pub fn need_target(project: &Project, target: &str) -> Result<()> {
 pub fn need_emulator(project: &Project) -> Result<()> {
     need_target(project, CORTEX_M4F)?;
     let apt = ["sudo", "apt-get", "install", "-y", "--no-install-recommends", QEMU];
-    let is_root = || Command::new("id").arg("-u").read().is_ok_and(|id| id.trim() == "0");
     // The second item says whether the command would run without asking anything.
     let (install, unattended): (&[&str], bool) = if cfg!(target_os = "macos") {
         (&["brew", "install", "qemu"], true)
@@ -61,6 +61,52 @@ pub fn need_emulator(project: &Project) -> Result<()> {
         (&apt, false)
     };
     need(project, QEMU, || works(QEMU, &["--version"]), install, unattended)
+}
+
+/// Makes sure that Node.js and npm are there. A distribution's are often too old to install unasked.
+pub fn need_node() -> Result<()> {
+    if works("node", &["--version"]) && works(NPM, &["--version"]) {
+        return Ok(());
+    }
+    Err(Missing { tool: "Node.js 20 or later".into(), install: "nvm install --lts".into() })?
+}
+
+/// The path of Chromium or Chrome: `KINELET_CHROMIUM`, or else the one on the `PATH`.
+pub fn need_chromium() -> Result<PathBuf> {
+    if let Some(path) = env::var_os("KINELET_CHROMIUM").filter(|path| !path.is_empty()) {
+        return Ok(std::path::absolute(path)?);
+    }
+    let find = || {
+        let folders = Vec::from_iter(env::split_paths(&env::var_os("PATH")?));
+        let names = ["chromium", "chromium-browser", "google-chrome", "chrome.exe"];
+        let mut paths = names.iter().flat_map(|name| folders.iter().map(move |it| it.join(name)));
+        paths.find(|path| path.is_file())
+    };
+    let apt = ["apt-get", "install", "-y", "--no-install-recommends", "chromium"];
+    let has_apt = works("apt-get", &["--version"]);
+    if find().is_none() && has_apt && is_root() {
+        // A new machine has no package lists, or stale ones.
+        try_install("chromium", &["apt-get", "update"]);
+        try_install("chromium", &apt);
+    }
+    let install = match has_apt {
+        true => format!("sudo {}", apt.join(" ")),
+        false => "export KINELET_CHROMIUM=/path/to/chrome".into(),
+    };
+    Ok(find().ok_or(Missing { tool: "chromium".into(), install })?)
+}
+
+fn is_root() -> bool {
+    Command::new("id").arg("-u").read().is_ok_and(|id| id.trim() == "0")
+}
+
+fn try_install(tool: &str, install: &[&str]) {
+    eprintln!("{tool} is missing; trying `{}`", install.join(" "));
+    let mut command = Command::new(install[0]);
+    if let Err(error) = command.args(&install[1..]).stdin(Stdio::null()).stdout(io::stderr()).run()
+    {
+        eprintln!("{error:#}");
+    }
 }
 
 fn need(
@@ -79,13 +125,7 @@ fn need(
         None => (install, unattended),
     };
     if unattended {
-        eprintln!("{tool} is missing; trying `{}`", install.join(" "));
-        let mut command = Command::new(install[0]);
-        if let Err(error) =
-            command.args(&install[1..]).stdin(Stdio::null()).stdout(io::stderr()).run()
-        {
-            eprintln!("{error:#}");
-        }
+        try_install(tool, install);
     }
     if present() { Ok(()) } else { Err(Missing { tool: tool.into(), install: install.join(" ") })? }
 }

@@ -1,14 +1,18 @@
 //! The `kinelet` command. Each subcommand is a module with its `Arguments` and an `execute`.
 
+mod completions;
+mod example;
 mod generate;
 mod inspect;
 mod layout;
 mod output;
+mod progress;
+mod report;
 mod run;
 mod torques;
 mod urdf;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
 
 /// Multibody dynamics for firmware: try a mechanism here, then run the same model on a chip.
@@ -21,15 +25,18 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Example(example::Arguments),
     Run(run::Arguments),
     Inspect(inspect::Arguments),
     Torques(torques::Arguments),
     Generate(generate::Arguments),
+    Completions(completions::Arguments),
 }
 
 const EXAMPLES: &str = "\
 Examples:
-  kinelet run four-bar.toml --csv motion.csv
+  kinelet example four-bar
+  kinelet run four-bar.toml --report four-bar.html
   kinelet inspect four-bar.toml
   kinelet torques arm.urdf motion.csv > torques.csv
   kinelet generate four-bar.toml --out src/four_bar.rs
@@ -38,10 +45,12 @@ Exit status: 0 done, 1 bad input or a fault in the run, 2 bad usage.";
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
+        Command::Example(arguments) => example::execute(&arguments),
         Command::Run(arguments) => run::execute(&arguments),
         Command::Inspect(arguments) => inspect::execute(&arguments),
         Command::Torques(arguments) => torques::execute(&arguments),
         Command::Generate(arguments) => generate::execute(&arguments),
+        Command::Completions(arguments) => completions::execute(&arguments, Arguments::command()),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -1,6 +1,7 @@
 //! Where results go. Nothing in this program uses `println!`, which panics on a closed pipe.
 
 use anyhow::{Context, Result, ensure};
+use clap::builder::styling::AnsiColor;
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::fs::{self, File};
@@ -13,6 +14,7 @@ pub(crate) struct Output {
     writer: BufWriter<Box<dyn Write>>,
     path: PathBuf,
     draft: Option<(TempPath, PathBuf)>,
+    outlasts_reader: bool,
 }
 
 impl Output {
@@ -32,7 +34,23 @@ impl Output {
             let (file, draft) = open(&real).with_context(|| cannot_write(path))?;
             (Box::new(file), draft.map(|draft| (draft, real)))
         };
-        Ok(Self { writer: BufWriter::with_capacity(1 << 16, writer), path: path.into(), draft })
+        let writer = BufWriter::with_capacity(1 << 16, writer);
+        Ok(Self { writer, path: path.into(), draft, outlasts_reader: false })
+    }
+
+    /// A second output of one command, which must go elsewhere than the `first`. That one then takes
+    /// no notice if its reader goes, so that this one is still finished.
+    pub(crate) fn create_beside<'a>(
+        first: Option<&mut Self>,
+        path: &Path,
+        inputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<Self> {
+        if let Some(first) = first {
+            let same = std::path::absolute(path).ok() == std::path::absolute(&first.path).ok();
+            ensure!(!same, "{} again; give each output its own file", cannot_write(path));
+            first.outlasts_reader = true;
+        }
+        Self::create(path, inputs)
     }
 
     pub(crate) fn finish(mut self) -> Result<()> {
@@ -42,18 +60,22 @@ impl Output {
         draft.persist(real).map_err(|error| error.error).with_context(|| cannot_write(&self.path))
     }
 
-    fn explain(&self, error: io::Error) -> io::Error {
-        io::Error::new(error.kind(), format!("{}: {error}", cannot_write(&self.path)))
+    fn recover(&mut self, error: io::Error) -> io::Result<()> {
+        if self.outlasts_reader && error.kind() == io::ErrorKind::BrokenPipe {
+            self.writer = BufWriter::new(Box::new(io::sink()));
+            return Ok(());
+        }
+        Err(io::Error::new(error.kind(), format!("{}: {error}", cannot_write(&self.path))))
     }
 }
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.writer.write(bytes).map_err(|error| self.explain(error))
+        self.writer.write(bytes).or_else(|error| self.recover(error).map(|()| bytes.len()))
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.writer.flush().map_err(|error| self.explain(error))
+        self.writer.flush().or_else(|error| self.recover(error))
     }
 }
 
@@ -85,9 +107,21 @@ pub(crate) fn is_standard_output(path: &Path) -> bool {
     path == "-"
 }
 
-/// Writes a line to standard error, if anyone is there.
-pub(crate) fn tell(line: impl Display) {
-    _ = writeln!(io::stderr(), "{line}");
+/// Writes lines to standard error, if anyone is there. On a terminal, and unless `NO_COLOR` is set,
+/// a label that starts a line is coloured.
+pub(crate) fn tell(lines: impl Display) {
+    let labels =
+        [("error:", AnsiColor::Red), ("warning:", AnsiColor::Yellow), ("  help:", AnsiColor::Cyan)];
+    let mut stderr = anstream::stderr().lock();
+    for line in lines.to_string().lines() {
+        _ = match labels.iter().find(|(label, _)| line.starts_with(label)) {
+            Some((label, color)) => {
+                let style = color.on_default().bold();
+                writeln!(stderr, "{style}{label}{style:#}{}", &line[label.len()..])
+            }
+            None => writeln!(stderr, "{line}"),
+        };
+    }
 }
 
 pub(crate) fn warn(warnings: &[impl std::fmt::Display]) {

@@ -25,6 +25,7 @@
 //! | read a scene file | [`Scene`] |
 //! | run it | [`Simulation`] |
 //! | read a robot, and a motion of its joints | [`Urdf`], [`Motion`] |
+//! | draw it | [`Fixture`] |
 //! | turn it into firmware | [`generate()`], [`generate_in_build_script`] |
 //! | read text in whatever encoding it was saved | [`decode_text`], [`TextReader`] |
 
@@ -44,6 +45,7 @@ mod table;
 mod text;
 mod urdf;
 
+pub use build::fixture::Fixture;
 pub use columns::Column;
 pub use error::Error;
 pub use generate::{Generated, RobotForm, generate, generate_in_build_script};

@@ -18,7 +18,7 @@ use std::fmt;
 
 /// The memory that a [`Simulation`] borrows, which grows to fit.
 #[derive(Debug, Default)]
-pub struct Storage(Bump);
+pub struct Storage(pub(crate) Bump);
 
 impl Storage {
     /// Empty storage.

@@ -6,6 +6,7 @@ mod derivative_size;
 mod format;
 mod lint;
 mod no_panic;
+mod page;
 mod programs;
 mod robots;
 pub mod scenes;
@@ -26,6 +27,7 @@ const CHECKS: &[(&str, &str, Check)] = &[
     ("lint", "clippy has no warnings, tests included", lint::workspace),
     ("tests", "unit and integration tests", tests::compiled),
     ("doc-tests", "the examples in the documentation", tests::documentation),
+    ("page", "the report's JavaScript: types, lints, and tests in Chromium", page::check),
     ("bare-metal", "every no_std crate builds for three chips", bare_metal::check),
     ("lint-firmware", "clippy has no warnings in firmware/", lint::firmware),
     ("no-panic", "release firmware reaches no panic and no allocator", no_panic::check),

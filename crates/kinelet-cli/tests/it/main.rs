@@ -1,9 +1,14 @@
 //! The command, run as a user would run it.
 
+mod example;
 mod generate;
 mod inspect;
 mod robots;
+mod report;
 mod run;
+mod shell;
+#[cfg(unix)]
+mod terminal;
 
 use std::path::Path;
 use std::process::Command;
@@ -80,7 +85,11 @@ fn bad_usage_exits_with_2_and_bad_input_with_1() {
 
 #[test]
 fn every_help_page_has_examples() {
-    for command in ["", "run", "inspect", "torques", "generate"] {
+    let help = Folder::with_scene("").kinelet("--help").stdout;
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let commands = Vec::from_iter(listed.map_while(|line| line.split_whitespace().next()));
+    assert!(commands.contains(&"run"), "{help}");
+    for command in commands.into_iter().map(|name| if name == "help" { "" } else { name }) {
         let help = Folder::with_scene("").kinelet(&format!("{command} --help"));
         assert!(help.status == 0 && help.stdout.contains("Examples:\n  kinelet"), "{help:?}");
     }

@@ -4,6 +4,7 @@
 mod body;
 mod contact;
 mod coupler;
+pub(crate) mod fixture;
 mod force;
 mod joint;
 mod listing;
