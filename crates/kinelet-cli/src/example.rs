@@ -50,6 +50,21 @@ const STARTERS: &[Starter] = &[
         about: "A closed linkage, turned by a motor",
         files: files!("four-bar.toml"),
     },
+    Starter {
+        name: "contact",
+        about: "A ball that bounces, and a box that slides down a ramp",
+        files: files!("contact.toml"),
+    },
+    Starter {
+        name: "haptic",
+        about: "A tool that a hand drags along a virtual floor, into a wall",
+        files: files!("haptic.toml"),
+    },
+    Starter {
+        name: "arm",
+        about: "A three-joint robot from URDF, under PD control",
+        files: files!("arm.toml", "arm.urdf"),
+    },
 ];
 
 fn names() -> PossibleValuesParser {

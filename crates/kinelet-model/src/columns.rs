@@ -11,7 +11,7 @@ use std::collections::HashMap;
 #[derive(Clone, Debug)]
 pub struct Column {
     name: String,
-    unit: &'static str,
+    unit: String,
     pub(crate) quantity: Quantity,
 }
 
@@ -37,8 +37,8 @@ pub(crate) enum Quantity {
 }
 
 impl Column {
-    pub(crate) fn new(name: String, unit: &'static str, quantity: Quantity) -> Self {
-        Self { name, unit, quantity }
+    pub(crate) fn new(name: String, unit: &str, quantity: Quantity) -> Self {
+        Self { name, unit: unit.into(), quantity }
     }
 
     /// Its name, such as `rod.vx`.
@@ -46,9 +46,10 @@ impl Column {
         &self.name
     }
 
-    /// Its unit, such as `m/s`; empty for a pure number, and for a measure.
+    /// Its unit, such as `m/s`; empty for a pure number, and for a measure whose unit does not
+    /// follow from its operands'.
     pub fn unit(&self) -> &str {
-        self.unit
+        &self.unit
     }
 }
 

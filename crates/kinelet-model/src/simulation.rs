@@ -182,6 +182,11 @@ impl<'s, T: Real> Simulation<'s, T> {
         self.scene.robots.iter().map(|robot| robot.name.as_str()).zip(self.robots.iter().copied())
     }
 
+    /// The scene's couplers by name, in the file's order.
+    pub fn couplers(&self) -> impl Iterator<Item = (&'s str, &Coupler<T>)> {
+        self.scene.couplers.iter().map(|coupler| coupler.name.as_str()).zip(&self.couplers)
+    }
+
     /// What a run records, apart from the time.
     pub fn columns(&self) -> &[Column] {
         &self.scene.columns

@@ -2,21 +2,22 @@
 
 use super::solid::Solids;
 use anyhow::Result;
-use kinelet_math::{Pose, Real, Vector3};
+use kinelet_math::{Pose, Real, Vector3, rotation};
 use kinelet_model::{Fixture, Simulation, Storage};
 use kinelet_robot::{Freedom, Model, Robot};
 use kinelet_state::Word;
-use kinelet_world::{BodyHandle, BodyKind, JointHandle, JointKind, RobotRef, World};
+use kinelet_world::{BodyHandle, BodyKind, JointHandle, JointKind, RobotRef};
 use serde_json::{Value, json};
 use std::collections::HashMap;
 
 /// The index of a part, and a point in its frame.
 type Spot = (usize, [f64; 3]);
 
-/// The parts are the world, the scene's bodies, and then each robot's bodies.
+/// The parts are the world, each robot's bodies, the scene's own bodies, and the couplers' hands.
 pub(super) struct Figure {
     /// What stays the same from frame to frame.
     pub(super) description: Value,
+    /// Those that are parts. A robot's link is fixed to one of the robot's instead.
     bodies: Vec<BodyHandle>,
     /// Those that are drawn. They come before the robots' own in the description.
     pub(super) joints: Vec<JointHandle>,
@@ -25,7 +26,7 @@ pub(super) struct Figure {
 #[derive(Default)]
 struct Lists {
     parts: Vec<Value>,
-    joints: Vec<Value>,
+    robot_joints: Vec<Value>,
     bones: Vec<[Spot; 2]>,
     springs: Vec<[Spot; 2]>,
     loads: Vec<Value>,
@@ -38,81 +39,112 @@ impl Figure {
         storage: &'s Storage,
     ) -> Result<Self> {
         let (world, mut lists) = (simulation.world(), Lists::default());
-        let named =
-            Vec::from_iter([("", BodyHandle::WORLD)].into_iter().chain(simulation.bodies()));
-        let bodies = Vec::from_iter(named.iter().map(|body| body.1));
-        let part_of = HashMap::<_, _>::from_iter(bodies.iter().copied().zip(0..));
-        for &(name, body) in &named {
-            let fixed = world.body(body)?.kind() == BodyKind::Fixed;
-            lists.parts.push(json!({ "name": name, "fixed": fixed }));
+        // The part that each body is fixed to, and its pose there.
+        let origin = (lists.add_part("", true), Pose::IDENTITY);
+        let mut seats = HashMap::from([(BodyHandle::WORLD, origin)]);
+        let mut links = HashMap::new();
+        for (name, robot) in simulation.robots() {
+            let (first, model) = (lists.parts.len(), world.robot(robot)?.model());
+            lists.add_skeleton(&model);
+            links.extend(model.frames().iter().map(|frame| {
+                let part = frame.body().map_or(origin.0, |body| first + body);
+                (format!("{name}/{}", frame.name()), (part, widened(frame.pose())))
+            }));
         }
-        let spot = |body, point: Vector3<T>| -> Result<Spot> {
-            let point = world.body(body)?.pose().inverse_transform_point(&point);
-            Ok((part_of[&body], wide(point)))
-        };
+        let mut bodies = Vec::new();
+        for (name, body) in simulation.bodies() {
+            let fixed = world.body(body)?.kind() == BodyKind::Fixed;
+            let seat = links.get(name).copied().unwrap_or_else(|| {
+                bodies.push(body);
+                (lists.add_part(name, fixed), Pose::IDENTITY)
+            });
+            seats.insert(body, seat);
+        }
+        let first_hand = lists.parts.len();
+        simulation.couplers().for_each(|(name, _)| _ = lists.add_part(name, false));
 
+        let local = |body, point: [f64; 3]| -> Spot {
+            let (part, pose) = &seats[&body];
+            (*part, pose.transform_point(&point.into()).into())
+        };
+        let global = |body, point: Vector3<T>| -> Result<Spot> {
+            Ok(local(body, wide(world.body(body)?.pose().inverse_transform_point(&point))))
+        };
+        let or_center = |body, point: Option<[f64; 3]>| match point {
+            Some(point) => Ok(local(body, point)),
+            None => global(body, world.body(body)?.center_of_mass()),
+        };
         let (mut solids, mut axes) = (Solids::default(), HashMap::new());
         for fixture in simulation.fixtures(storage)? {
             match fixture {
                 Fixture::Shape { body, shape, .. } => {
-                    solids.add(part_of[&body], &shape, &Pose::IDENTITY);
+                    solids.add(seats[&body].0, &shape, &seats[&body].1);
                 }
                 Fixture::Axis { joint, direction, .. } => _ = axes.insert(joint, direction),
                 Fixture::Spring { ends, .. } => {
-                    lists.springs.push(ends.map(|(body, point)| (part_of[&body], point)));
+                    lists.springs.push(ends.map(|(body, point)| local(body, point)));
+                }
+                Fixture::Grip { coupler, body, at, .. } => {
+                    lists.springs.push([(first_hand + coupler, [0.0; 3]), or_center(body, at)?]);
                 }
                 Fixture::Force { body, at, force, .. } => {
-                    let center = spot(body, world.body(body)?.center_of_mass())?;
-                    let at = (center.0, at.unwrap_or(center.1));
-                    lists.loads.push(json!({ "at": at, "force": force }));
+                    lists.loads.push(json!({ "at": or_center(body, at)?, "force": force }));
                 }
                 _ => {}
             }
         }
 
-        let mut joints = Vec::new();
+        let (mut joints, mut drawn) = (Vec::new(), Vec::new());
         for (name, handle) in simulation.joints() {
             let joint = world.joint(handle)?;
             if joint.kind() == JointKind::Gear {
                 continue;
             }
             let ([a, b], [on_a, on_b]) = (joint.bodies(), joint.anchors());
-            let inward = world.body(b)?.pose().rotation.inverse();
-            let axis = axes.get(&handle).map(|axis| wide(inward * Vector3::from(axis.map(T::of))));
-            let ends = [spot(a, on_a)?, spot(b, on_b)?];
-            lists.joints.push(json!({ "name": name, "ends": ends, "axis": axis }));
+            let inward = seats[&b].1.rotation * widened(&world.body(b)?.pose()).rotation.inverse();
+            let axis = axes.get(&handle).map(|&axis| wide(inward * Vector3::from(axis)));
+            let ends = [global(a, on_a)?, global(b, on_b)?];
+            drawn.push(json!({ "name": name, "ends": ends, "axis": axis }));
             joints.push(handle);
         }
-        world.robots().for_each(|(_, robot)| lists.add_skeleton(&robot.model()));
 
-        let Lists { parts, joints: drawn, bones, springs, loads } = lists;
+        let Lists { parts, robot_joints, bones, springs, loads } = lists;
         let (solids, meshes) = solids.finish();
         let description = json!({
-            "parts": parts, "solids": solids, "meshes": meshes, "joints": drawn,
+            "parts": parts, "solids": solids, "meshes": meshes,
+            "joints": ([drawn, robot_joints].concat()),
             "bones": bones, "springs": springs, "loads": loads,
         });
         Ok(Self { description, bodies, joints })
     }
 
     /// Where each part is now.
-    pub(super) fn poses<T: Real>(&self, world: &World<'_, T>) -> Result<Vec<Pose<T>>> {
-        let poses = self.bodies.iter().map(|&body| Ok(world.body(body)?.pose()));
-        let mut poses = poses.collect::<Result<Vec<_>>>()?;
-        for (_, robot) in world.robots() {
-            poses.extend(robot_poses(&robot)?);
+    pub(super) fn poses<T: Real>(&self, simulation: &Simulation<'_, T>) -> Result<Vec<Pose<T>>> {
+        let (world, mut poses) = (simulation.world(), vec![Pose::IDENTITY]);
+        for (_, robot) in simulation.robots() {
+            poses.extend(robot_poses(&world.robot(robot)?)?);
         }
+        for &body in &self.bodies {
+            poses.push(world.body(body)?.pose());
+        }
+        poses.extend(simulation.couplers().map(|(_, coupler)| coupler.hand()));
         Ok(poses)
     }
 }
 
 impl Lists {
+    fn add_part(&mut self, name: &str, fixed: bool) -> usize {
+        self.parts.push(json!({ "name": name, "fixed": fixed }));
+        self.parts.len() - 1
+    }
+
     /// A part for each of a robot's bodies, with lines to its joints, its links and its centre of
     /// mass, so that a robot with no shapes shows too.
     fn add_skeleton<T: Real>(&mut self, model: &Model<'_, T>) {
         let first = self.parts.len();
         let origin = |body: usize| (first + body, [0.0; 3]);
         for (index, body) in model.bodies().iter().enumerate() {
-            self.parts.push(json!({ "name": "", "fixed": false }));
+            self.add_part("", false);
             self.bones.extend(body.parent().map(|parent| [origin(parent), origin(index)]));
             if body.freedom() != Freedom::Floating {
                 // Bodies and joints pair off, except where one joint takes several bodies.
@@ -121,7 +153,7 @@ impl Lists {
                 });
                 let name = joint.map_or("", |joint| joint.name());
                 let ends = [origin(index); 2];
-                self.joints.push(json!({ "name": name, "ends": ends, "axis": [0, 0, 1] }));
+                self.robot_joints.push(json!({ "name": name, "ends": ends, "axis": [0, 0, 1] }));
             }
         }
         for frame in model.frames() {
@@ -148,4 +180,9 @@ fn robot_poses<T: Real>(robot: &RobotRef<'_, '_, T>) -> Result<Vec<Pose<T>>> {
 
 fn wide<T: Real>(vector: Vector3<T>) -> [f64; 3] {
     vector.map(T::as_f64).into()
+}
+
+fn widened<T: Real>(pose: &Pose<T>) -> Pose<f64> {
+    let [x, y, z, w] = pose.rotation.coords.map(T::as_f64).into();
+    Pose::new(wide(pose.position), rotation::from_wxyz_unchecked(w, x, y, z))
 }

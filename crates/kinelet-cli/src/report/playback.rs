@@ -4,7 +4,8 @@ use super::figure::Figure;
 use super::{pack, solid};
 use anyhow::Result;
 use kinelet_math::{Real, Vector3};
-use kinelet_world::{BodyKind, World};
+use kinelet_model::Simulation;
+use kinelet_world::BodyKind;
 use serde_json::{Value, json};
 
 /// Past either, every other frame is dropped. A number takes 5.3 bytes of the page.
@@ -31,7 +32,8 @@ struct Frame {
 }
 
 impl Frame {
-    fn new<T: Real>(figure: &Figure, world: &World<'_, T>) -> Result<Self> {
+    fn new<T: Real>(figure: &Figure, simulation: &Simulation<'_, T>) -> Result<Self> {
+        let world = simulation.world();
         let narrow = |vector: Vector3<T>| <[f32; 3]>::from(vector.map(|x| x.as_f64() as f32));
         let reactions = figure.joints.iter().flat_map(|&joint| match world.joint(joint) {
             Ok(joint) if !joint.is_broken() => narrow(joint.reaction().force),
@@ -48,7 +50,7 @@ impl Frame {
         });
         Ok(Self {
             time: world.time().seconds(),
-            poses: figure.poses(world)?.iter().flat_map(solid::numbers).collect(),
+            poses: figure.poses(simulation)?.iter().flat_map(solid::numbers).collect(),
             reactions: reactions.collect(),
             contacts: contacts.flat_map(narrow).collect(),
         })
@@ -65,9 +67,9 @@ impl Playback {
     }
 
     /// Call it at the start and after each step.
-    pub(super) fn observe<T: Real>(&mut self, world: &World<'_, T>) -> Result<()> {
+    pub(super) fn observe<T: Real>(&mut self, simulation: &Simulation<'_, T>) -> Result<()> {
         if self.steps.is_multiple_of(self.stride) {
-            let frame = Frame::new(&self.figure, world)?;
+            let frame = Frame::new(&self.figure, simulation)?;
             self.numbers += frame.numbers();
             self.frames.push(frame);
         }
@@ -82,8 +84,8 @@ impl Playback {
     }
 
     /// Ends with the present state, if that is not there already.
-    pub(super) fn finish<T: Real>(mut self, world: &World<'_, T>) -> Result<Value> {
-        self.frames.push(Frame::new(&self.figure, world)?);
+    pub(super) fn finish<T: Real>(mut self, simulation: &Simulation<'_, T>) -> Result<Value> {
+        self.frames.push(Frame::new(&self.figure, simulation)?);
         self.frames.dedup_by_key(|frame| frame.time);
         let frames = self.frames.into_iter().map(|frame| {
             let [poses, reactions, contacts] =

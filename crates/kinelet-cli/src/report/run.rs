@@ -63,7 +63,7 @@ impl RunReport {
             column.push(time, value.as_f64());
         }
         self.energy_change.push(time, energy(simulation) - self.initial_energy);
-        self.playback.observe(simulation.world())
+        self.playback.observe(simulation)
     }
 
     /// `summary` has a label at the start of each line.
@@ -72,7 +72,7 @@ impl RunReport {
         scene: &Scene,
         simulation: &Simulation<'_, T>,
         summary: &str,
-        late_warning: Option<String>,
+        overflow: Option<String>,
         fault: Option<&Error>,
     ) -> Result<()> {
         let facts = summary.lines().filter_map(|line| line.split_once(' '));
@@ -84,10 +84,14 @@ impl RunReport {
             subject: scene.files().next().unwrap_or("".as_ref()),
             span: [0.0, simulation.world().time().seconds()],
             facts: facts.map(|(label, text)| [label.into(), text.trim_start().into()]).collect(),
-            warnings: strings(&simulation.warnings()).into_iter().chain(late_warning).collect(),
+            warnings: strings(&simulation.warnings())
+                .into_iter()
+                .chain(strings(simulation.skipped_sample().as_slice()))
+                .chain(overflow)
+                .collect(),
             fault: fault.map(Error::to_string),
             plots,
-            playback: Some(self.playback.finish(simulation.world())?),
+            playback: Some(self.playback.finish(simulation)?),
         };
         page.write(self.out)
     }
@@ -101,19 +105,21 @@ fn energy<T: Real>(simulation: &Simulation<'_, T>) -> f64 {
 fn arrange<T: Real>(simulation: &Simulation<'_, T>, signals: Vec<Envelope>) -> Vec<Plot> {
     let bodies = HashSet::<_>::from_iter(simulation.bodies().map(|body| body.0));
     let joints = HashSet::<_>::from_iter(simulation.joints().map(|joint| joint.0));
+    let couplers = HashSet::<_>::from_iter(simulation.couplers().map(|coupler| coupler.0));
     let mut plots: Vec<(usize, Plot)> = Vec::new();
     for (column, signal) in simulation.columns().iter().zip(signals) {
         let (owner, quantity) = column.name().rsplit_once('.').unwrap_or((column.name(), ""));
         // A robot's parts are `robot/part`.
         let is_part = bodies.contains(owner) || joints.contains(owner) || owner.contains('/');
         let topic = TOPICS.iter().position(|topic| is_part && topic.2.contains(&quantity));
+        let section = if couplers.contains(owner) { "Couplers" } else { "Measures" };
         let (rank, section, title) = match topic {
             Some(topic) if TOPICS[topic].0 == "Contact" && signal.peak() == 0.0 => continue,
             Some(topic) => (2 + topic, TOPICS[topic].0, TOPICS[topic].1),
             None if is_part && UNPLOTTED.contains(&quantity) => continue,
             None if owner == "energy" && !quantity.is_empty() => (0, "Energy", "Energy"),
-            None if plots.len() < MOST_SEPARATE => (1, "Measures", owner),
-            None => (1, "Measures", "Others"),
+            None if plots.len() < MOST_SEPARATE => (1, section, owner),
+            None => (1, section, "Others"),
         };
         let same = |(at, plot): &(usize, Plot)| {
             *at == rank && plot.title == title && plot.unit == column.unit()

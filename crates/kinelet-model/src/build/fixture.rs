@@ -33,6 +33,16 @@ pub enum Fixture<'s> {
         /// Its bodies, and the point on each.
         ends: [(BodyHandle, [f64; 3]); 2],
     },
+    /// Where a coupler holds its body.
+    #[non_exhaustive]
+    Grip {
+        /// Its index in [`Simulation::couplers`].
+        coupler: usize,
+        /// The body.
+        body: BodyHandle,
+        /// The point; `None` for the centre of mass.
+        at: Option<[f64; 3]>,
+    },
     /// A constant force.
     #[non_exhaustive]
     Force {
@@ -73,6 +83,11 @@ impl<'s, T: Real> Simulation<'s, T> {
             body: self.bodies[given.body],
             at: given.at,
             force: given.force,
+        }));
+        fixtures.extend(scene.couplers.iter().enumerate().map(|(coupler, given)| Fixture::Grip {
+            coupler,
+            body: self.bodies[given.body],
+            at: given.at,
         }));
         Ok(fixtures)
     }

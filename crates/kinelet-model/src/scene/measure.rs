@@ -89,8 +89,9 @@ pub(super) fn read_all(
     if tables.is_empty() {
         return Ok(Vec::new());
     }
-    let known = columns.iter().map(|column| (column.name().to_owned(), column.quantity));
-    let mut known = HashMap::from_iter(known.chain([("t".to_owned(), Quantity::Time)]));
+    let time = Column::new("t".into(), "s", Quantity::Time);
+    let known = columns.iter().cloned().chain([time]);
+    let mut known = HashMap::from_iter(known.map(|column| (column.name().to_owned(), column)));
     let mut total_slots = 0;
     super::read_all(tables, |index, table| {
         let (operands, keys, read) = table.require("kind", "\"differentiate\"")?.choice(&KINDS)?;
@@ -104,7 +105,8 @@ pub(super) fn read_all(
                 two.ok_or_else(|| list.refuse("a list of two columns"))?
             }
         };
-        let of = of.iter().map(|name| find(name, &known, columns)).collect::<Result<_, _>>()?;
+        let of =
+            of.iter().map(|name| find(name, &known, columns)).collect::<Result<Vec<_>, _>>()?;
         let (name, kind) = (names.measure(index), read(table, step)?);
         if let Kind::Delay { slots, .. } | Kind::WindowFit { slots, .. } = kind {
             total_slots += slots;
@@ -114,10 +116,12 @@ pub(super) fn read_all(
                 table.error(format!("the measures now remember over {MAX_TOTAL_SLOTS} samples"))
             );
         }
-        let value = Column::new(name.clone(), "", Quantity::Measure(index));
+        let unit = super::unit::of_measure(kind, &Vec::from_iter(of.iter().map(|it| it.unit())));
+        let of = of.iter().map(|column| column.quantity).collect();
+        let value = Column::new(name.clone(), &unit, Quantity::Measure(index));
         let time = Column::new(format!("{name}.time"), "s", Quantity::TimeOfExtreme(index));
         for column in [value].into_iter().chain(matches!(kind, Kind::Extreme(_)).then_some(time)) {
-            if known.insert(column.name().to_owned(), column.quantity).is_some() {
+            if known.insert(column.name().to_owned(), column.clone()).is_some() {
                 let error =
                     table.error(format!("there is a column called {:?} already", column.name()));
                 return Err(error.with_help("rename the measure"));
@@ -128,13 +132,13 @@ pub(super) fn read_all(
     })
 }
 
-fn find(
+fn find<'k>(
     name: &Value,
-    known: &HashMap<String, Quantity>,
+    known: &'k HashMap<String, Column>,
     columns: &[Column],
-) -> Result<Quantity, Error> {
+) -> Result<&'k Column, Error> {
     let text = name.text()?;
-    known.get(text).copied().ok_or_else(|| {
+    known.get(text).ok_or_else(|| {
         name.error(format!("there is no column or earlier measure called {:?}", excerpt(text)))
             .with_help(suggest(text, columns.iter().map(Column::name)))
     })

@@ -12,6 +12,7 @@ mod path;
 pub(crate) mod robot;
 pub(crate) mod shape;
 mod solver;
+mod unit;
 
 use crate::Error;
 use crate::columns::{self, Column};
