@@ -14,6 +14,8 @@
 //! | a safe action on failure | [`Guard`] | [`Axis`] |
 //! | loop timing | [`LoopTimer`] | |
 //!
+//! With the feature `sim`, the module `sim` has a motor and an encoder on a world's joint.
+//!
 //! ```
 //! use core::convert::Infallible;
 //! use kinelet_hal::{Axis, CounterEncoder, Drive, Guard, Motor, TorqueMap, WrappingCounter};
@@ -52,6 +54,8 @@ mod guard;
 mod loop_timer;
 mod motor;
 mod quadrature;
+#[cfg(feature = "sim")]
+pub mod sim;
 mod torque;
 
 pub use as5047::As5047;

@@ -10,10 +10,11 @@ use bumpalo::Bump;
 use kinelet_math::Real;
 use kinelet_measure::{Measure, MeasureError};
 use kinelet_robot::Robot;
-use kinelet_state::Word;
+use kinelet_state::{StateSize, Word};
 use kinelet_world::{
     BodyHandle, ConstantForce, Coupler, Fault, JointHandle, RobotHandle, StepReport, World,
 };
+use kinelet_world::{RestoreReport, Snapshot, SnapshotError, SnapshotSize};
 use std::fmt;
 
 /// The memory that a [`Simulation`] borrows, which grows to fit.
@@ -152,9 +153,30 @@ impl<'s, T: Real> Simulation<'s, T> {
         }
     }
 
-    /// A hash of the physical state and of the measures' values.
+    /// A hash of the physical state, the couplers' included, and of the measures' values.
     pub fn hash(&self) -> u64 {
-        self.measures.iter().fold(self.world.hash(), |hash, it| tap::mix(hash, it.tap().value()))
+        let size = StateSize::HEADER + StateSize::of(&self.couplers);
+        let hash = self.world.hash_with(&self.couplers, &mut vec![Word::UNINIT; size.words::<T>()]);
+        let hash = hash.expect("couplers save in the size counted");
+        self.measures.iter().fold(hash, |hash, it| tap::mix(hash, it.tap().value()))
+    }
+
+    /// The size of a snapshot of this scene.
+    pub fn snapshot_size(&self) -> SnapshotSize {
+        SnapshotSize::new(&self.world.capacity()).components(StateSize::of(&self.couplers))
+    }
+
+    /// Saves the world and the couplers. Measures are not saved.
+    pub fn save(&self, snapshot: &mut Snapshot<'_, T>) -> Result<(), SnapshotError> {
+        snapshot.save(&self.world, &self.couplers)
+    }
+
+    /// Restores what this, or the scene's generated code, has saved.
+    pub fn restore(
+        &mut self,
+        snapshot: &mut Snapshot<'_, T>,
+    ) -> Result<RestoreReport, SnapshotError> {
+        snapshot.restore(&mut self.world, &mut self.couplers)
     }
 
     /// The world, to read.

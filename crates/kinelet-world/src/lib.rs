@@ -30,6 +30,7 @@
 //! | read results, and feed measurements in | [`BodyRef`], [`BodyMut`], [`JointRef`], [`JointMut`] |
 //! | add forces and constraints of your own | [`Component`] |
 //! | save, roll back, and send state elsewhere | [`Snapshot`], [`SnapshotRing`] |
+//! | get the `A` and `B` of a step | [`World::linearize`] |
 //! | trade time for accuracy | [`Settings`] |
 //! | handle a step that fails | [`Fault`] |
 #![no_std]
@@ -50,6 +51,7 @@ mod handle;
 mod haptics;
 mod joint;
 mod lag;
+mod linearize;
 mod maxwell;
 mod mobility;
 mod pool;
@@ -75,6 +77,9 @@ pub use fault::Fault;
 pub use handle::{BodyHandle, ColliderHandle, JointHandle, RobotHandle, SpringHandle};
 pub use haptics::{Coupler, CouplerDef, HapticDevice};
 pub use joint::{Coordinate, JointDef, JointKind, JointMut, JointRef, Motor};
+pub use linearize::{
+    ControlInput, Linearization, LinearizationDef, LinearizeError, StateCoordinate,
+};
 pub use maxwell::Maxwell;
 pub use mobility::Mobility;
 #[cfg(feature = "std")]

@@ -55,6 +55,9 @@ errors! {
     /// A snapshot was refused.
     #[cfg(feature = "world")]
     Snapshot(kinelet_world::SnapshotError),
+    /// A step could not be linearised.
+    #[cfg(feature = "world")]
+    Linearize(kinelet_world::LinearizeError),
 }
 
 impl core::error::Error for Error {}

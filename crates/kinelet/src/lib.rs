@@ -3,7 +3,8 @@
 //!
 //! This crate gathers Kinelet's layers, each a crate that can also be used alone. Every module but
 //! [`math`] and [`state`] has a feature of its name, and all but `model`, which needs `std`, are on
-//! by default. The features `std`, `defmt` and `serde` pass to the layers that are on.
+//! by default. The features `std`, `defmt` and `serde` pass to the layers that are on, and `sim`
+//! adds simulated motors and encoders to `hal`.
 //!
 //! ```
 //! # #[cfg(feature = "world")] {

@@ -18,9 +18,10 @@ pub fn firmware(project: &Project, _: &mut Tally) -> Result<()> {
     // So that generated code is linted too.
     let kinelet = Kinelet::build(project)?;
     let robot = robot::generate(project, &kinelet, "any", robot::EVERYTHING.as_ref(), &[])?;
+    let all = super::snapshots::generate(project, &kinelet)?;
     let scene = kinelet.generate(project, &project.root.join(EVERYTHING))?;
     firmware::cargo(project, "clippy")
-        .envs([scene, ("KINELET_ROBOT", robot)])
+        .envs([scene, all, ("KINELET_ROBOT", robot)])
         .arg("--all-features")
         .args(DENY)
         .run()

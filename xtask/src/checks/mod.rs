@@ -10,6 +10,7 @@ mod page;
 mod programs;
 mod robots;
 pub mod scenes;
+mod snapshots;
 mod tests;
 
 pub use tests::SELECTION;
@@ -36,6 +37,7 @@ const CHECKS: &[(&str, &str, Check)] = &[
     ("scenes", "accuracy, cost, and the same bits on host and chip", scenes::check),
     ("robots", "generated robots match the model as data", robots::check),
     ("arm", "the cost of a seven-joint arm's dynamics, in both forms", arm::check),
+    ("snapshots", "the chip's snapshots continue on the host with its bits", snapshots::check),
 ];
 
 /// How many tests and checks ended in each way.

@@ -4,7 +4,8 @@ use crate::{emulator, firmware, tools};
 use anyhow::Result;
 
 /// Programs that other checks build in their own way.
-const OTHERS: [&str; 5] = ["arm", "robot-no-panic", "no-panic", "one-derivative", "scene"];
+const OTHERS: [&str; 6] =
+    ["arm", "robot-no-panic", "no-panic", "one-derivative", "scene", "snapshots"];
 
 pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     tools::need_emulator(project)?;

@@ -83,7 +83,7 @@ pub fn record(project: &Project) -> Result<()> {
     Ok(fs::write(project.root.join(RECORDED), text)?)
 }
 
-fn benchmarks(project: &Project) -> Result<Vec<(String, PathBuf)>> {
+pub fn benchmarks(project: &Project) -> Result<Vec<(String, PathBuf)>> {
     let path = |name: &str| project.root.join(SCENES).join(format!("{name}.toml"));
     let scenes = project.stems(SCENES)?.into_iter().map(|name| (name.clone(), path(&name)));
     Ok(scenes.filter(|scene| scene.1.is_file()).collect())

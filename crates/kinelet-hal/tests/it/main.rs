@@ -5,6 +5,8 @@ mod bridge;
 mod loop_timer;
 mod magnetic;
 mod quadrature;
+#[cfg(feature = "sim")]
+mod sim;
 mod torque;
 
 use kinelet_state::{NumericState, StateBuffer};

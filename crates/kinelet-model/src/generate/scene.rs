@@ -54,6 +54,14 @@ fn module<T: Real>(built: &Builder<'_, T>) -> Result<String, Error> {
     let [refused_field, refused_value] = refused;
     let mix = |name| format!("let hash = tap::mix(hash, self.measures.{name}.value());\n        ");
     let mix = String::from_iter(fields.measures.iter().map(mix));
+    let coupler_count = fields.couplers.len();
+    let [saved, restored] = ["", "&mut "].map(|borrow| {
+        let field = |name| format!("{borrow}self.couplers.{name}");
+        Vec::from_iter(fields.couplers.iter().map(field)).join(", ")
+    });
+    let lent =
+        kinelet_state::StateSize::of(&Vec::from_iter(built.couplers.iter().map(|it| it.value)));
+    let (lent_integers, lent_reals) = (lent.integers(), lent.reals());
     let force_count = built.forces.len();
     let forces = Vec::from_iter(built.forces.iter().map(|force| force.code.as_str())).join(", ");
 
@@ -63,7 +71,8 @@ use ::kinelet::math::{{Matrix3, Pose, Twist, Vector3, Wrench, norm, rotation}};
 use ::kinelet::robot::FrameId;
 use ::kinelet::shape::{{ConvexHull, HullFace, MassProperties, MeshNode, Part, Shape, TriangleMesh}};
 use ::kinelet::solver::{{Friction, Restitution}};
-use ::kinelet::state::{{Time, Word}};
+use ::kinelet::state::{{StateSize, Time, Word}};
+use ::kinelet::world::{{RestoreReport, Snapshot, SnapshotError, SnapshotSize}};
 use ::kinelet::world::{{
     BodyDef, BodyHandle, Capacity, ColliderDef, ConstantForce, Coupler, CouplerDef, Fault,
     HapticDevice, JointDef, JointHandle, Material, Motor, Pool, RobotDef, RobotHandle, Settings,
@@ -84,6 +93,11 @@ pub const CAPACITY: Capacity = Capacity::new(){pools};
 
 /// The words of memory that [`Scene::new`] needs.
 pub const WORDS: usize = CAPACITY.words::<Scalar>();
+
+const LENT: StateSize = StateSize::new({lent_integers}, {lent_reals});
+
+/// The size of a snapshot for [`Scene::save`].
+pub const SNAPSHOT: SnapshotSize = SnapshotSize::new(&CAPACITY).components(LENT);
 
 {support}{statics}{structs}/// The scene's world, and the handles of what is in it.
 #[derive(Debug)]
@@ -134,8 +148,24 @@ impl<'m> Scene<'m> {{
 
     /// The hash that `kinelet run` gives after as many steps.
     pub fn hash(&self) -> u64 {{
-        let hash = self.world.hash();
+        let mut scratch = [Word::UNINIT; StateSize::HEADER.plus(LENT).words::<Scalar>()];
+        let hash = self.world.hash_with(&self.saved_couplers(), &mut scratch).unwrap_or(0);
         {mix}hash
+    }}
+
+    fn saved_couplers(&self) -> [Coupler<Scalar>; {coupler_count}] {{
+        [{saved}]
+    }}
+
+    /// Saves the world and the couplers, in a snapshot of the size [`SNAPSHOT`]. Measures are not saved.
+    pub fn save(&self, snapshot: &mut Snapshot<'_, Scalar>) -> Result<(), SnapshotError> {{
+        snapshot.save(&self.world, &self.saved_couplers())
+    }}
+
+    /// Restores what [`save`](Self::save) saved.
+    pub fn restore(&mut self, snapshot: &mut Snapshot<'_, Scalar>) -> Result<RestoreReport, SnapshotError> {{
+        let mut couplers: [&mut Coupler<Scalar>; {coupler_count}] = [{restored}];
+        snapshot.restore(&mut self.world, &mut couplers)
     }}
 }}
 "

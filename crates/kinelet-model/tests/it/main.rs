@@ -6,5 +6,6 @@ mod mistakes;
 mod scene_parts;
 mod motion;
 mod scenes;
+mod snapshots;
 mod text;
 mod urdf;

@@ -14,6 +14,7 @@ mod single {
     mod faults;
     mod gears;
     mod joints;
+    mod linearization;
     mod loops;
     mod memory;
     mod rig;
@@ -32,6 +33,7 @@ mod double {
     mod faults;
     mod gears;
     mod joints;
+    mod linearization;
     mod loops;
     mod memory;
     mod rig;

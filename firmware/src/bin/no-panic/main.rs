@@ -11,6 +11,7 @@ mod measure;
 mod rigid;
 mod robot;
 mod shape;
+mod snapshot;
 mod solver;
 mod state;
 mod world;
@@ -25,6 +26,7 @@ fn calls<T: kinelet_math::Real>() {
     rigid::calls::<T>();
     robot::calls::<T>();
     shape::calls::<T>();
+    snapshot::calls::<T>();
     solver::calls::<T>();
     state::calls::<T>();
     world::calls::<T>();

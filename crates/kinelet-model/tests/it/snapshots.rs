@@ -1,0 +1,37 @@
+//! The benchmark scenes, saved and restored.
+
+use kinelet_math::Real;
+use kinelet_model::{Scene, Simulation, Storage};
+use kinelet_state::Word;
+use kinelet_world::Snapshot;
+
+fn run<T: Real>(simulation: &mut Simulation<'_, T>) -> u64 {
+    (0..150).for_each(|_| _ = simulation.step().unwrap());
+    simulation.hash()
+}
+
+fn repeats<T: Real>(scene: &Scene) -> bool {
+    let storage = Storage::new();
+    let [mut first, fresh] = [0; 2].map(|_| Simulation::<T>::new(scene, &storage).unwrap());
+    let mut memory = vec![Word::UNINIT; first.snapshot_size().words::<T>()];
+    let mut snapshot = Snapshot::new(&mut memory, first.snapshot_size()).unwrap();
+    run(&mut first);
+    first.save(&mut snapshot).unwrap();
+    let hash = run(&mut first);
+    [first, fresh].iter_mut().all(|simulation| {
+        !simulation.restore(&mut snapshot).unwrap().caches_dropped && run(simulation) == hash
+    })
+}
+
+#[test]
+fn every_benchmark_scene_steps_from_a_snapshot_with_the_same_bits() {
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../benches/scenes"));
+    let paths = files.unwrap().map(|file| file.unwrap().path());
+    let paths =
+        Vec::from_iter(paths.filter(|path| path.extension().is_some_and(|it| it == "toml")));
+    assert!(!paths.is_empty());
+    for path in paths {
+        let scene = Scene::load(&path).unwrap();
+        assert!(repeats::<f32>(&scene) && repeats::<f64>(&scene), "{}", path.display());
+    }
+}

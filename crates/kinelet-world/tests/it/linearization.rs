@@ -1,0 +1,254 @@
+//! The `A` and `B` of a step, against closed forms.
+
+use kinelet_math::nalgebra::{Matrix2, Matrix4, SMatrix, Vector2, Vector4};
+use kinelet_robot::{Inertia, JointDefinition, LinkDefinition, Model};
+use kinelet_state::StateSize;
+
+use super::rig::*;
+use ControlInput::{Force, Lent, MotorPosition, MotorVelocity};
+use StateCoordinate::{Joint, Robot, Translation};
+
+fn linearize<const X: usize, const U: usize>(
+    rig: &mut Rig,
+    coordinates: &[StateCoordinate],
+    inputs: &[ControlInput],
+) -> Result<Linearization<T, X, U>, LinearizeError> {
+    let words = Linearization::<T, X, U>::words(&rig.capacity(), StateSize::ZERO);
+    rig.linearize(&LinearizationDef::new(STEP, coordinates, inputs), &mut vec![Word::UNINIT; words])
+}
+
+/// The largest difference, as a fraction of the largest expected entry.
+fn error<const R: usize, const C: usize>(got: SMatrix<T, R, C>, expected: SMatrix<T, R, C>) -> T {
+    (got - expected).amax() / expected.amax()
+}
+
+/// Checks a step of semi-implicit Euler on one coordinate, with `a = −k q − d v + b u`.
+#[track_caller]
+fn assert_oscillator(got: &Linearization<T, 2, 1>, [k, d, b]: [T; 3]) {
+    let rates = Matrix2::new(-H * k, 1.0 - H * d, -k, -d);
+    let within = tolerance(2e-3, 1e-6);
+    assert_near(error((got.a() - Matrix2::identity()) / H, rates), 0.0, within);
+    assert_near(error(got.b() / H, Vector2::new(H * b, b)), 0.0, within);
+}
+
+const CART: T = 1.0;
+const POLE: T = 0.2;
+/// From the hinge to the pole's centre of mass, and the pole's moment about the hinge.
+const REACH: T = 0.3;
+const MOMENT: T = 0.006 + POLE * REACH * REACH;
+
+fn cart_pole(x: T, angle: T) -> (Rig, [StateCoordinate; 2]) {
+    let mut rig = Rig::new();
+    let cart = rig.add(lump(CART, 0.004).position(V::x() * x));
+    let pole =
+        rig.add(lump(POLE, 0.006).position(v(x + REACH * angle.sin(), 0.0, REACH * angle.cos())));
+    let rail = rig.join(JointDef::slider(GROUND, cart, V::x() * x, V::x()));
+    let pivot = rig.join(JointDef::hinge(cart, pole, V::x() * x, V::y()));
+    (rig, [Joint(rail), Joint(pivot)])
+}
+
+/// The cart's and the pole's accelerations, from Lagrange's equations.
+fn accelerations([angle, rate, force]: [f64; 3]) -> [f64; 2] {
+    let [total, arm, moment, g] = [CART + POLE, POLE * REACH, MOMENT, G].map(Real::as_f64);
+    let (coupling, push) = (arm * angle.cos(), force + arm * rate * rate * angle.sin());
+    let (topple, determinant) = (arm * g * angle.sin(), total * moment - coupling * coupling);
+    [moment * push - coupling * topple, total * topple - coupling * push].map(|it| it / determinant)
+}
+
+/// The errors of `(A − I) / h` and of `B / h`.
+fn cart_pole_errors(got: &Linearization<T, 4, 1>, angle: T, rate: T) -> [T; 2] {
+    let [by_angle, by_rate, by_force] = [0, 1, 2].map(|k| {
+        let [above, below] = [1e-5, -1e-5].map(|change| {
+            let mut at = [angle.as_f64(), rate.as_f64(), 0.0];
+            at[k] += change;
+            accelerations(at)
+        });
+        let [cart, pole] = [0, 1].map(|row| T::of((above[row] - below[row]) / 2e-5));
+        Vector4::new(H * cart, H * pole, cart, pole)
+    });
+    let rates =
+        Matrix4::from_columns(&[Vector4::zeros(), by_angle, Vector4::x(), Vector4::y() + by_rate]);
+    [error((got.a() - Matrix4::identity()) / H, rates), error(got.b() / H, by_force)]
+}
+
+#[test]
+fn cart_pole_at_rest_matches_its_closed_form() {
+    for (x, angle) in [(0.0, 0.0), (1.0, 0.0), (0.0, PI), (10.0, 0.0)] {
+        let (mut rig, coordinates) = cart_pole(x, angle);
+        let got = linearize(&mut rig, &coordinates, &[Force(coordinates[0])]).unwrap();
+        let errors = cart_pole_errors(&got, angle, 0.0);
+        println!("f{} at x = {x}, angle = {angle}: {errors:?}", <T as Real>::BITS);
+        assert!(errors.iter().all(|&it| it < tolerance(1e-3, 1e-7)), "{errors:?}");
+        assert_near(got.drift().amax(), 0.0, tolerance(1e-6, 1e-12));
+    }
+}
+
+#[test]
+fn swinging_cart_pole_matches_its_closed_form_and_is_left_as_it_was() {
+    let [(mut rig, coordinates), (mut twin, _)] = [0; 2].map(|_| cart_pole(0.0, 0.5));
+    let Joint(pivot) = coordinates[1] else { unreachable!() };
+    rig.run(200);
+    twin.run(200);
+    let got = linearize(&mut rig, &coordinates, &[Force(coordinates[0])]).unwrap();
+    let errors = cart_pole_errors(&got, 0.5 + rig.j(pivot).position(), rig.j(pivot).velocity());
+    println!("f{} swinging at {}: {errors:?}", <T as Real>::BITS, rig.j(pivot).velocity());
+    // The step itself is only first order.
+    assert!(errors.iter().all(|&it| it < 0.01), "{errors:?}");
+    assert_near(got.drift()[1], H * rig.j(pivot).velocity(), 5e-5);
+    assert_eq!(rig.settings(), twin.settings());
+    for _ in 0..50 {
+        assert_eq!(rig.hash(), twin.hash());
+        rig.run(1);
+        twin.run(1);
+    }
+}
+
+#[test]
+fn parallelogram_is_a_pendulum_in_any_one_of_its_coordinates() {
+    let mut rig = Rig::new();
+    let [left, right] = [0.0, 0.4].map(|x| rig.add(lump(0.5, 0.01).position(v(x, 0.0, -0.15))));
+    let bar = rig.add(lump(2.0, 0.03).position(v(0.2, 0.0, -0.3)));
+    let crank = rig.join(JointDef::hinge(GROUND, left, O, V::y()));
+    let rocker = rig.join(JointDef::hinge(GROUND, right, V::x() * 0.4, V::y()));
+    rig.join(JointDef::hinge(left, bar, v(0.0, 0.0, -0.3), V::y()));
+    rig.join(JointDef::hinge(right, bar, v(0.4, 0.0, -0.3), V::y()));
+    let moment = 2.0 * (0.01 + 0.5 * 0.15 * 0.15) + 2.0 * 0.09;
+    let stiffness = G * (0.15 + 0.6) / moment;
+
+    let got = linearize(&mut rig, &[Joint(crank)], &[Force(Joint(rocker))]).unwrap();
+    assert_oscillator(&got, [stiffness, 0.0, 1.0 / moment]);
+    let sway = Translation(bar, 0);
+    let got = linearize(&mut rig, &[sway], &[Force(sway)]).unwrap();
+    assert_oscillator(&got, [stiffness, 0.0, 0.09 / moment]);
+
+    let hash = rig.hash();
+    let refusal = linearize::<2, 0>(&mut rig, &[Translation(bar, 2)], &[]);
+    assert!(matches!(refusal, Err(LinearizeError::Dependent { index: 0, .. })), "{refusal:?}");
+    let refusal = linearize::<4, 0>(&mut rig, &[Joint(crank), Joint(rocker)], &[]);
+    assert!(matches!(refusal, Err(LinearizeError::Span { degrees_of_freedom: 1, .. })));
+    assert_eq!(rig.hash(), hash);
+}
+
+#[test]
+fn lists_that_do_not_span_or_do_not_fit_are_refused() {
+    let (mut rig, [rail, pivot]) = cart_pole(0.0, 0.0);
+    let hash = rig.hash();
+    let refusal = linearize::<2, 0>(&mut rig, &[pivot], &[]);
+    assert!(matches!(refusal, Err(LinearizeError::Span { listed: 1, degrees_of_freedom: 2, .. })));
+    let refusal = linearize::<4, 0>(&mut rig, &[pivot, pivot], &[]);
+    assert!(matches!(refusal, Err(LinearizeError::Dependent { index: 1, .. })));
+    for (coordinates, input, parameter) in [
+        (&[rail][..], Force(rail), "X"),
+        (&[rail, Translation(GROUND, 0)], Force(rail), "coordinate"),
+        (&[rail, pivot], Force(Translation(GROUND, 3)), "coordinate"),
+        (&[rail, pivot], MotorVelocity(rail), "input"),
+        (&[rail, pivot], Lent(0), "lent index"),
+    ] {
+        let Err(LinearizeError::Refused(error)) =
+            linearize::<4, 1>(&mut rig, coordinates, &[input])
+        else {
+            panic!("{parameter} was not refused")
+        };
+        assert_eq!(refused::<()>(Err(error)), parameter);
+    }
+    let short = rig.linearize::<4, 0>(&LinearizationDef::new(STEP, &[rail, pivot], &[]), &mut []);
+    assert!(matches!(short, Err(LinearizeError::Refused(Error::Memory { .. }))));
+    assert_eq!(rig.hash(), hash);
+}
+
+#[test]
+fn free_body_is_six_double_integrators() {
+    let mut rig = Rig::new();
+    let mass = MassProperties::from_moments(2.0, [0.1, 0.2, 0.25]).unwrap();
+    let body =
+        rig.add(BodyDef::dynamic(mass).rotation(Rotation::from_scaled_axis(V::z() * PI / 2.0)));
+    let kinds = [Translation, StateCoordinate::Rotation];
+    let all: [_; 6] = std::array::from_fn(|k| kinds[k / 3](body, k % 3));
+    let got = linearize::<12, 6>(&mut rig, &all, &all.map(Force)).unwrap();
+    let rates = SMatrix::from_fn(|row, column| if column == row + 6 { 1.0 } else { 0.0 });
+    assert_near(
+        error((got.a() - SMatrix::<T, 12, 12>::identity()) / H, rates),
+        0.0,
+        tolerance(1e-2, 1e-6),
+    );
+    for (k, inertia) in [2.0, 2.0, 2.0, 0.2, 0.1, 0.25].into_iter().enumerate() {
+        assert_near(got.b()[(6 + k, k)] * inertia / H, 1.0, 1e-4);
+    }
+    assert_near(got.drift()[8], -G * H, 1e-6);
+}
+
+fn add_model(links: Vec<LinkDefinition<'static, T>>) -> (Rig, RobotHandle, Model<'static, T>) {
+    let memory = vec![Word::UNINIT; Model::<T>::words(links.len(), 6)].leak();
+    let model = Model::build(links.leak(), memory).unwrap();
+    let mut rig = Rig::with(ROOMY.robot(&model));
+    let robot = rig.add_robot(&RobotDef::new(model)).unwrap();
+    (rig, robot, model)
+}
+
+#[test]
+fn robot_cart_that_carries_a_jointed_pole_is_the_same_cart_pole() {
+    let rail = JointDefinition::prismatic("rail", [1.0, 0.0, 0.0]);
+    let (mut rig, robot, model) =
+        add_model(vec![LinkDefinition::new("cart", rail).inertia(Inertia::point(CART, [0.0; 3]))]);
+    let cart = rig.add_link(robot, model.find_frame("cart").unwrap()).unwrap();
+    let pole = rig.add(lump(POLE, 0.006).position(V::z() * REACH));
+    let pivot = rig.join(JointDef::hinge(cart, pole, O, V::y()));
+    let got = linearize(&mut rig, &[Robot(robot, 0), Joint(pivot)], &[Force(Robot(robot, 0))]);
+    let errors = cart_pole_errors(&got.unwrap(), 0.0, 0.0);
+    assert!(errors.iter().all(|&it| it < tolerance(1e-3, 1e-6)), "{errors:?}");
+}
+
+#[test]
+fn floating_robot_feels_gravity_turn_with_it() {
+    let inertia = Inertia::point(1.0, [0.1, 0.0, 0.0])
+        + Inertia::point(1.0, [-0.1, 0.0, 0.0])
+        + Inertia::point(1.0, [0.0, 0.1, 0.0])
+        + Inertia::point(1.0, [0.0, -0.1, 0.0]);
+    let (mut rig, robot, _) = add_model(vec![
+        LinkDefinition::new("hull", JointDefinition::floating("base")).inertia(inertia),
+    ]);
+    rig.robot_mut(robot).unwrap().set_torques(&[0.0, 0.0, 4.0 * G, 0.0, 0.0, 0.0]).unwrap();
+    let all: [_; 6] = std::array::from_fn(|k| Robot(robot, k));
+    let got = linearize::<12, 1>(&mut rig, &all, &[Force(all[2])]).unwrap();
+    // A hovering craft that pitches slides forward, and one that rolls slides sideways.
+    assert_near(got.a()[(6, 4)] / H, G, 0.01);
+    assert_near(got.a()[(7, 3)] / H, -G, 0.01);
+    assert_near(got.b()[8] / H, 0.25, 1e-4);
+}
+
+#[test]
+fn geared_servo_on_a_moving_base_is_an_implicit_oscillator() {
+    let mut rig = Rig::weightless();
+    let base = rig.add(BodyDef::kinematic().velocity(V::z() * 0.1));
+    let [first, second] = [0.0, 1.0].map(|x| {
+        let wheel = rig.add(lump(1.0, 0.01).position(V::x() * x).velocity(V::z() * 0.1));
+        rig.join(JointDef::hinge(base, wheel, V::x() * x, V::y()))
+    });
+    rig.join(JointDef::gear(first, second, 2.0));
+    rig.j_mut(first).set_motor(Motor::position(0.0, 3.0, 0.2, 100.0)).unwrap();
+    let moment = 0.05 + H * 0.2 + H * H * 3.0;
+    let [k, d] = [3.0 / moment, (0.2 + H * 3.0) / moment];
+    let got = linearize(&mut rig, &[Joint(first)], &[MotorPosition(Joint(first))]).unwrap();
+    assert_oscillator(&got, [k, d, k]);
+    let got = linearize(&mut rig, &[Joint(second)], &[MotorVelocity(Joint(first))]).unwrap();
+    assert_oscillator(&got, [k, d, 2.0 * 0.2 / moment]);
+}
+
+#[test]
+fn lent_motor_gives_its_current_as_a_state_and_its_voltage_as_an_input() {
+    let mut rig = Rig::weightless();
+    let rotor = rig.add(lump(1.0, 0.1));
+    let shaft = rig.join(JointDef::hinge(GROUND, rotor, O, V::y()));
+    let mut motor = DcMotor::new(shaft, 0.05, 2.0, 2.0 * H).unwrap();
+    motor.set_voltage(0.0).unwrap();
+    let coordinates = [Joint(shaft)];
+    let definition = LinearizationDef::new(STEP, &coordinates, &[Lent(1)]).lent_states(&[0]);
+    let words = Linearization::<T, 3, 1>::words(&rig.capacity(), DcMotor::<T>::STATE_SIZE);
+    let got = rig.linearize_with::<3, 1>(&definition, &mut motor, &mut vec![Word::UNINIT; words]);
+    let (got, decay) = (got.unwrap(), T::exp(-1.0));
+    assert_near(got.a()[(2, 2)], decay, 1e-4);
+    assert_near(got.a()[(2, 1)], -0.05 / 2.0 * (1.0 - decay), 1e-5);
+    assert_near(got.a()[(1, 2)] / H, 0.05 / 0.1 * (1.0 - decay), 1e-4);
+    assert_near(got.b()[2], (1.0 - decay) / 2.0, 1e-4);
+    assert_eq!((motor.current(), motor.voltage()), (0.0, Some(0.0)));
+}

@@ -1,0 +1,18 @@
+//! Balances a pole on a cart, through simulated encoders and PWM, with gains computed from the
+//! world's own linearisation. `firmware/src/bin/cart-pole.rs` runs the same code on a Cortex-M4F.
+
+mod balance;
+
+use std::process::ExitCode;
+
+fn main() -> Result<ExitCode, kinelet::Error> {
+    let outcome = balance::run()?;
+    println!("{outcome:#?}");
+    Ok(if outcome.is_balanced() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+#[test]
+fn pole_is_balanced() {
+    let outcome = balance::run().unwrap();
+    assert!(outcome.is_balanced(), "{outcome:?}");
+}
