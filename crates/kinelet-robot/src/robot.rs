@@ -38,14 +38,37 @@ impl<'a, T: Real> Robot<'a, T> {
 
     /// Pairs a model with at least [`words`](Self::words) of scratch.
     pub fn new(model: Model<'a, T>, scratch: &'a mut [Word]) -> Result<Self, RobotError> {
-        let small = RobotError::Memory { needed: Self::words(&model) };
-        let (mut arena, order) = (Arena::new(scratch), Self::dense_order(&model));
-        let work = arena.take(model.bodies().len(), Work::BLANK).ok_or(small)?;
-        work.iter_mut()
-            .zip(model.bodies())
-            .for_each(|(work, body)| work.placement.set(&body.placement));
-        let dense = arena.take(order.saturating_mul(order), T::ZERO).ok_or(small)?;
-        Ok(Self { model, work, dense })
+        Self::with_room(model, model.bodies().len(), Self::dense_order(&model), scratch)
+    }
+
+    /// The same with room, as [`words_for`](Self::words_for) counts it, for larger models to be
+    /// [set](Self::set_model) later.
+    pub fn with_room(
+        model: Model<'a, T>,
+        bodies: usize,
+        mimic_velocities: usize,
+        scratch: &'a mut [Word],
+    ) -> Result<Self, RobotError> {
+        let small = RobotError::Memory { needed: Self::words_for(bodies, mimic_velocities) };
+        let mut arena = Arena::new(scratch);
+        let work = arena.take(bodies, Work::BLANK).ok_or(small)?;
+        let dense = arena.take(mimic_velocities.saturating_mul(mimic_velocities), T::ZERO);
+        let mut robot = Self { model, work, dense: dense.ok_or(small)? };
+        robot.set_model(model)?;
+        Ok(robot)
+    }
+
+    /// Changes the model, so that several can share one scratch area.
+    pub fn set_model(&mut self, model: Model<'a, T>) -> Result<(), RobotError> {
+        let order = Self::dense_order(&model);
+        if self.work.len() < model.bodies().len() || self.dense.len() < order.saturating_mul(order)
+        {
+            return Err(RobotError::Memory { needed: Self::words(&model) });
+        }
+        let bodies = self.work.iter_mut().zip(model.bodies());
+        bodies.for_each(|(work, body)| work.placement.set(&body.placement));
+        self.model = model;
+        Ok(())
     }
 
     /// Its model.
@@ -68,7 +91,7 @@ impl<'a, T: Real> Robot<'a, T> {
 
     #[inline(always)]
     fn tree(&mut self) -> Tree<'_, T> {
-        Tree { model: &self.model, work: self.work }
+        tree(&self.model, self.work)
     }
 
     #[inline(always)]
@@ -137,7 +160,7 @@ impl<T: Real> Dynamics<T> for Robot<'_, T> {
         self.check("a", a)?;
         copy(tau, a);
         loads.losses().remove(self.model.coordinates(), v, a)?;
-        let mut tree = Tree { model: &self.model, work: self.work };
+        let mut tree = tree(&self.model, self.work);
         tree.place_for(loads, q)?;
         tree.body_forces(loads, v, &[])?;
         if self.model.has_mimic_joints() {
@@ -204,4 +227,9 @@ impl<T: Real> Dynamics<T> for Robot<'_, T> {
         let finite = motion.velocity.is_finite() && motion.acceleration.is_finite();
         if finite { Ok(motion) } else { Err(RobotError::NotFinite) }
     }
+}
+
+#[inline(always)]
+fn tree<'t, T: Real>(model: &'t Model<'t, T>, work: &'t mut [Work<T>]) -> Tree<'t, T> {
+    Tree { model, work: work.get_mut(..model.bodies().len()).unwrap_or_default() }
 }

@@ -1,15 +1,17 @@
 //! A joint position that stays precise after any number of turns.
 
+use core::fmt;
+
 use kinelet_math::Real;
 
 /// A hinge's angle as whole turns and the radians beyond them, or a slider's travel in metres.
 ///
 /// A plain number converts into one. Use [`from_turns`](Self::from_turns) for a shaft that keeps
 /// turning: after 1,000 turns an `f32` angle moves in steps of 0.5 mrad.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Coordinate<T> {
-    turns: i64,
+    /// The low and the high half, which unlike an `i64` need no padding beside an `f32`.
+    turns: [u32; 2],
     rest: T,
 }
 
@@ -19,12 +21,12 @@ impl<T: Real> Coordinate<T> {
 
     /// `turns` whole turns and `angle` radians.
     pub const fn from_turns(turns: i64, angle: T) -> Self {
-        Self { turns, rest: angle }
+        Self { turns: [turns as u32, (turns >> 32) as u32], rest: angle }
     }
 
     /// The whole turns.
     pub const fn turns(&self) -> i64 {
-        self.turns
+        join(self.turns)
     }
 
     /// What lies beyond the whole turns, rad or m.
@@ -35,7 +37,7 @@ impl<T: Real> Coordinate<T> {
     /// As one number, rad or m.
     #[inline]
     pub fn value(&self) -> T {
-        T::of_i64(self.turns) * T::TAU + self.rest
+        T::of_i64(self.turns()) * T::TAU + self.rest
     }
 
     /// `self − other`, rad or m, as precise as if both were in the first turn.
@@ -46,7 +48,7 @@ impl<T: Real> Coordinate<T> {
 
     #[inline]
     pub(crate) fn minus(&self, other: &Self) -> Self {
-        Self { turns: self.turns.wrapping_sub(other.turns), rest: self.rest - other.rest }
+        Self::from_turns(self.turns().wrapping_sub(other.turns()), self.rest - other.rest)
     }
 
     /// The coordinate nearest to this one whose rest is `angle`.
@@ -54,7 +56,7 @@ impl<T: Real> Coordinate<T> {
     pub(crate) fn turned_to(&self, angle: T) -> Self {
         let jump = angle - self.rest;
         let wraps = i64::from(jump < -T::PI) - i64::from(jump > T::PI);
-        Self { turns: self.turns.wrapping_add(wraps), rest: angle }
+        Self::from_turns(self.turns().wrapping_add(wraps), angle)
     }
 }
 
@@ -62,4 +64,25 @@ impl<T: Real> From<T> for Coordinate<T> {
     fn from(value: T) -> Self {
         Self::from_turns(0, value)
     }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Coordinate<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Coordinate")
+            .field("turns", &join(self.turns))
+            .field("rest", &self.rest)
+            .finish()
+    }
+}
+
+#[cfg(feature = "defmt")]
+impl<T: defmt::Format> defmt::Format for Coordinate<T> {
+    fn format(&self, f: defmt::Formatter<'_>) {
+        defmt::write!(f, "Coordinate {{ turns: {=i64}, rest: {} }}", join(self.turns), self.rest);
+    }
+}
+
+#[inline(always)]
+const fn join([low, high]: [u32; 2]) -> i64 {
+    (high as i64) << 32 | low as i64
 }

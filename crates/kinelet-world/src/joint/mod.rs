@@ -46,10 +46,7 @@ impl<T: Real> State<T> {
     #[inline(always)]
     fn assign(&mut self, other: &Self) {
         let Self { travel, held_at, forces, drive_forces, stuck, broken } = other;
-        (self.travel, self.held_at) = (
-            Coordinate::from_turns(travel.turns(), travel.rest()),
-            Coordinate::from_turns(held_at.turns(), held_at.rest()),
-        );
+        (self.travel, self.held_at) = (*travel, *held_at);
         let ([[a, b, c], [d, e, f]], [g, h, i, j]) = (*forces, *drive_forces);
         (self.forces, self.drive_forces) = ([[a, b, c], [d, e, f]], [g, h, i, j]);
         (self.stuck, self.broken) = (*stuck, *broken);

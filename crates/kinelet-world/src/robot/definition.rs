@@ -1,7 +1,7 @@
 //! Adding a robot, and giving its links bodies.
 
 use kinelet_math::{Pose, Real, max, norm};
-use kinelet_robot::{FrameId, Model};
+use kinelet_robot::{FrameId, Model, Robot as Dynamics};
 
 use super::kinematics::Arrays;
 use super::{Freedom, Link, Robot};
@@ -136,6 +136,12 @@ impl<'m, T: Real> World<'m, T> {
             }
         }
         let index = robots.robots.len() - 1;
+        let dynamics = robots.dynamics.take().map(|(dynamics, _)| dynamics).or_else(|| {
+            let bodies = self.capacity.size(Pool::RobotScratchBodies);
+            let mimics = self.capacity.size(Pool::RobotScratchMimics);
+            Dynamics::with_room(*model, bodies, mimics, core::mem::take(&mut robots.words)).ok()
+        });
+        robots.dynamics = dynamics.map(|dynamics| (dynamics, usize::MAX));
         self.refresh_robot(index, true).ok_or(invalid("model", "have finite dynamics"))?;
         let demand = model.coordinates().iter().fold(self.demand, |demand, coordinate| {
             let limited = coordinate.lower() > -T::INFINITY || coordinate.upper() < T::INFINITY;

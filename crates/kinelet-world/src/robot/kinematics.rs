@@ -1,7 +1,7 @@
 //! Bringing a robot's links, mass matrix and bias forces up to date with its state.
 
 use kinelet_math::{Pose, Real, Twist};
-use kinelet_robot::{Kinematics, Loads, Losses, Robot as Dynamics};
+use kinelet_robot::{Kinematics, Loads, Losses};
 
 use super::{Column, Robot, Robots, inertia};
 use crate::body::{Body, zero};
@@ -66,7 +66,7 @@ impl<T: Real> World<'_, T> {
     /// and finds its dynamics there. `None` if they are not finite.
     #[inline(never)]
     pub(crate) fn refresh_robot(&mut self, index: usize, whole: bool) -> Option<()> {
-        let Robots { robots, positions, freedoms, matrices, columns, words, reals, .. } =
+        let Robots { robots, positions, freedoms, matrices, columns, dynamics, reals, .. } =
             &mut self.robots;
         let robot = robots.get_mut(index)?;
         let model = robot.model?;
@@ -74,7 +74,10 @@ impl<T: Real> World<'_, T> {
         let Arrays { q, v, mut rest, .. } = Arrays::cut(reals, robot)?;
         q.iter_mut().zip(robot.positions.of(positions)).for_each(|(q, it)| *q = it.next[0]);
         v.iter_mut().zip(&*freedoms).for_each(|(v, it)| *v = it.now.velocity);
-        let mut dynamics = Dynamics::new(model, words).ok()?;
+        let (dynamics, owner) = dynamics.as_mut()?;
+        if core::mem::replace(owner, index) != index {
+            dynamics.set_model(model).ok()?;
+        }
         let mut kinematics = dynamics.kinematics(q, v).ok()?;
         for (_, body) in self.bodies.iter_mut_from(1) {
             if body.kind == BodyKind::Link && body.link.robot as usize == index {

@@ -110,8 +110,10 @@ pub(crate) struct Robots<'m, T: Real> {
     /// Between substeps each robot's mass matrix `M`; within one, `L` with `M + h D = Lᵀ L`.
     pub(crate) matrices: Stack<'m, T>,
     columns: Stack<'m, Column<T>>,
-    /// Scratch for one robot at a time: for its dynamics, and for plain arrays.
+    /// Scratch for one robot at a time: its dynamics, which the first robot makes of `words`, with
+    /// the index of the robot whose model that has; and plain arrays.
     words: &'m mut [Word],
+    dynamics: Option<(Dynamics<'m, T>, usize)>,
     reals: &'m mut [T],
     /// Whether gravity or a payload has changed since the biases were found.
     pub(crate) stale: bool,
@@ -156,6 +158,7 @@ impl<'m, T: Real> Robots<'m, T> {
             columns: Stack::new(arena, capacity.size(Pool::LinkColumns), column)?,
             words: arena.take(words, Word::UNINIT)?,
             reals: arena.take(reals, T::ZERO)?,
+            dynamics: None,
             stale: false,
             widest: [0; 2],
             peaks: [0; 3],
