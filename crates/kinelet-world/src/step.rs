@@ -47,6 +47,8 @@ pub(crate) enum Stage<T> {
     Push(T, bool),
     /// Find the final positions.
     Advance(T),
+    /// Find the velocities again, leaving the positions.
+    Revise,
     /// Take the result as the state at this time.
     Commit(T, Time),
     /// Take in a state that was set from outside the step.

@@ -48,6 +48,17 @@ fn parent_freedom<T: Real>(model: &Model<'_, T>, index: usize) -> Option<usize> 
     parent.velocities().next_back()
 }
 
+/// Whether each body follows its parent or one of that parent's descendants, with the next
+/// velocities, as in every model that is built or generated.
+fn is_depth_first<T: Real>(model: &Model<'_, T>) -> bool {
+    let bodies = model.bodies();
+    bodies.iter().zip(bodies.iter().skip(1)).enumerate().all(|(index, (last, body))| {
+        let mut path = core::iter::successors(Some(index), |&at| bodies.get(at)?.parent());
+        last.velocities().end == body.velocities().start
+            && body.parent().is_none_or(|parent| path.any(|at| at == parent))
+    })
+}
+
 impl<'m, T: Real> World<'m, T> {
     /// Adds a robot. It stays for as long as the world does.
     pub fn add_robot(&mut self, definition: &RobotDef<'m, T>) -> Result<RobotHandle, Error> {
@@ -110,8 +121,8 @@ impl<'m, T: Real> World<'m, T> {
         for (index, freedom) in freedoms.iter_mut().enumerate() {
             *freedom = Freedom { parent: (index as u32).wrapping_sub(1), ..Freedom::BLANK };
         }
-        for (index, body) in model.bodies().iter().enumerate().filter(|_| !model.has_mimic_joints())
-        {
+        let sparse = !model.has_mimic_joints() && is_depth_first(model);
+        for (index, body) in model.bodies().iter().enumerate().filter(|_| sparse) {
             if let Some(freedom) = freedoms.get_mut(body.velocities().start) {
                 freedom.parent = parent_freedom(model, index).map_or(NONE, |it| it as u32);
             }

@@ -3,9 +3,10 @@
 //! Two freedoms are coupled only if one carries the other, so each row keeps just its ancestors'
 //! entries, root first. An ancestor's row then lines up with the start of its descendant's, and
 //! `M = Lᵀ L`, taken from the leaves inwards, has no fill. The robot's root of its inverse mass is
-//! `S = L⁻¹`.
+//! `S = L⁻¹`. Freedoms are in depth-first order, so a pass over them can keep one value for each
+//! depth of the path that it is on, and never looks an ancestor up.
 
-use crate::pool::rolled;
+use crate::pool::{Rolled, rolled};
 use kinelet_math::{Real, sqrt};
 
 use super::Freedom;
@@ -54,44 +55,64 @@ pub(super) fn kinetic_energy<T: Real>(freedoms: &[Freedom<T>], matrices: &[T]) -
 
 /// Replaces `M` by `L`, with its diagonal inverted. A freedom with no inertia makes it infinite.
 #[inline(never)]
-pub(super) fn factor<T: Real>(freedoms: &[Freedom<T>], matrices: &mut [T]) -> Option<()> {
+pub(super) fn factor<T: Real>(
+    freedoms: &[Freedom<T>],
+    matrices: &mut [T],
+    scratch: &mut [T],
+) -> Option<()> {
+    // What the freedoms done so far take from the rows of the current path, as a packed triangle.
+    let triangle = |rows: usize| rows * (rows + 1) / 2;
+    let deepest = freedoms.iter().rolled().fold(0, |deepest, it| it.row.len().max(deepest));
+    let owed = scratch.get_mut(..triangle(deepest))?;
+    owed.fill(T::ZERO);
     for freedom in freedoms.iter().rev() {
-        let rows = matrices.get_mut(..freedom.row.end as usize)?;
-        let (earlier, row) = rows.split_at_mut_checked(freedom.row.start as usize)?;
+        let row = freedom.row.of_mut(matrices);
+        let (mut above, own) = owed.split_at_mut_checked(triangle(row.len()) - row.len())?;
         let (diagonal, row) = row.split_last_mut()?;
-        *diagonal = T::ONE / sqrt(*diagonal);
-        row.iter_mut().for_each(|entry| *entry *= *diagonal);
-        ancestors(freedoms, freedom, row.iter(), |_, ancestor, &scale| {
-            ancestor.row.of_mut(earlier).iter_mut().zip(&*row).for_each(|(x, y)| *x -= scale * *y);
-        });
+        let root = T::ONE / sqrt(*diagonal - core::mem::take(own.get_mut(row.len())?));
+        *diagonal = root;
+        for index in 0..row.len() {
+            let entry = (row[index] - core::mem::take(own.get_mut(index)?)) * root;
+            row[index] = entry;
+            for (owed, &other) in above.split_off_mut(..index + 1)?.iter_mut().zip(&*row) {
+                *owed += entry * other;
+            }
+        }
     }
     Some(())
 }
 
-/// `x ← L⁻ᵀ x`.
+/// `x ← L⁻ᵀ x`. `path` is scratch as long as `x`.
 #[inline(never)]
-pub(super) fn scale<T: Real>(freedoms: &[Freedom<T>], factors: &[T], x: &mut [T]) -> Option<()> {
-    for (own, freedom) in freedoms.iter().enumerate().rev() {
-        let (diagonal, row) = freedom.row.of(factors).split_last()?;
-        let value = *x.get(own)? * *diagonal;
-        *x.get_mut(own)? = value;
-        ancestors(freedoms, freedom, row.iter(), |index, _, &entry| {
-            x.get_mut(index).into_iter().for_each(|x| *x -= entry * value);
-        });
+pub(super) fn scale<T: Real>(
+    freedoms: &[Freedom<T>],
+    factors: &[T],
+    x: &mut [T],
+    path: &mut [T],
+) -> Option<()> {
+    path.get_mut(..x.len())?.fill(T::ZERO);
+    for (freedom, x) in freedoms.iter().zip(x).rev() {
+        let (&diagonal, row) = freedom.row.of(factors).split_last()?;
+        let value = (*x - core::mem::take(path.get_mut(row.len())?)) * diagonal;
+        path.iter_mut().zip(row).for_each(|(owed, &entry)| *owed += entry * value);
+        *x = value;
     }
     Some(())
 }
 
-/// `x ← L⁻¹ x`.
+/// `x ← L⁻¹ x`. `path` is scratch as long as `x`.
 #[inline(never)]
-pub(super) fn unscale<T: Real>(freedoms: &[Freedom<T>], factors: &[T], x: &mut [T]) -> Option<()> {
-    for (own, freedom) in freedoms.iter().enumerate() {
-        let (diagonal, row) = freedom.row.of(factors).split_last()?;
-        let mut rest = *x.get(own)?;
-        ancestors(freedoms, freedom, row.iter(), |index, _, &entry| {
-            rest -= entry * x.get(index).copied().unwrap_or(T::ZERO);
-        });
-        *x.get_mut(own)? = rest * *diagonal;
+pub(super) fn unscale<T: Real>(
+    freedoms: &[Freedom<T>],
+    factors: &[T],
+    x: &mut [T],
+    path: &mut [T],
+) -> Option<()> {
+    for (freedom, x) in freedoms.iter().zip(x) {
+        let (&diagonal, row) = freedom.row.of(factors).split_last()?;
+        *x = row.iter().zip(&*path).fold(*x, |rest, (&entry, &above)| rest - entry * above)
+            * diagonal;
+        *path.get_mut(row.len())? = *x;
     }
     Some(())
 }

@@ -5,6 +5,7 @@ use kinelet_robot::{Kinematics, Loads, Losses};
 
 use super::{Column, Robot, Robots, inertia};
 use crate::body::{Body, zero};
+use crate::pool::Rolled;
 use crate::{BodyKind, World};
 
 /// One robot's state as the plain arrays that its model takes, and scratch beside them.
@@ -27,10 +28,12 @@ impl<'a, T: Real> Arrays<'a, T> {
 }
 
 impl<T: Real> Robot<'_, T> {
+    #[inline(always)]
     fn mounted(&self, twist: Twist<T>) -> Twist<T> {
-        self.mount.map_or(twist, |Pose { rotation, .. }| {
-            Twist::new(rotation * twist.linear, rotation * twist.angular)
-        })
+        match &self.mount {
+            Some(mount) => turned(mount, &twist),
+            None => twist,
+        }
     }
 
     /// Puts a link's body where the robot has it: as its predicted pose or, with `columns` to fill,
@@ -72,8 +75,11 @@ impl<T: Real> World<'_, T> {
         let model = robot.model?;
         let freedoms = robot.freedoms.of_mut(freedoms);
         let Arrays { q, v, mut rest, .. } = Arrays::cut(reals, robot)?;
-        q.iter_mut().zip(robot.positions.of(positions)).for_each(|(q, it)| *q = it.next[0]);
-        v.iter_mut().zip(&*freedoms).for_each(|(v, it)| *v = it.now.velocity);
+        q.iter_mut()
+            .zip(robot.positions.of(positions))
+            .rolled()
+            .for_each(|(q, it)| *q = it.next[0]);
+        v.iter_mut().zip(&*freedoms).rolled().for_each(|(v, it)| *v = it.now.velocity);
         let (dynamics, owner) = dynamics.as_mut()?;
         if core::mem::replace(owner, index) != index {
             dynamics.set_model(model).ok()?;
@@ -99,10 +105,15 @@ impl<T: Real> World<'_, T> {
         robot.moment = robot.mount.map_or(center, |mount| mount.transform_point(&center)) * mass;
         let bias = rest.split_off_mut(..v.len())?;
         kinematics.bias_forces(&loads, bias).ok()?;
-        freedoms.iter_mut().zip(bias).for_each(|(freedom, bias)| freedom.bias = *bias);
+        freedoms.iter_mut().zip(bias).rolled().for_each(|(freedom, bias)| freedom.bias = *bias);
         let whole = rest.get_mut(..v.len() * v.len())?;
         kinematics.mass_matrix(&loads, whole).ok()?;
         inertia::pack(freedoms, whole, matrices);
         Some(())
     }
+}
+
+#[inline(never)]
+fn turned<T: Real>(by: &Pose<T>, twist: &Twist<T>) -> Twist<T> {
+    Twist::new(by.rotation * twist.linear, by.rotation * twist.angular)
 }

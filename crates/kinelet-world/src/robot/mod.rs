@@ -54,6 +54,8 @@ pub(crate) struct Freedom<T> {
     pub(crate) now: State<T>,
     /// The velocity that the substep would give without constraints.
     free: T,
+    /// The velocity that the impulses so far give.
+    next: T,
     /// The force that gravity and motion take.
     bias: T,
     /// The caller's direct input.
@@ -232,6 +234,7 @@ impl<T: Real> Freedom<T> {
     const BLANK: Self = Self {
         now: Self::AT_REST,
         free: T::ZERO,
+        next: T::ZERO,
         bias: T::ZERO,
         force: T::ZERO,
         motor: None,

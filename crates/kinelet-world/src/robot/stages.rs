@@ -6,7 +6,7 @@ use kinelet_robot::{Coordinate, CoordinateKind};
 use super::kinematics::Arrays;
 use super::{Freedom, Robots, inertia};
 use crate::joint::Drive;
-use crate::pool::{Span, rolled};
+use crate::pool::{NONE, Rolled, Span, rolled};
 use crate::solve::Rows;
 use crate::step::Stage;
 use crate::{BodyKind, Fault, Motor, RobotHandle, World};
@@ -47,14 +47,20 @@ impl<T: Real> Freedom<T> {
 }
 
 /// Adds `values`, one for each of `width` rows stored from part `start` on, at a robot's freedom.
+/// Freedoms come from the highest down, so `last` keeps the slot last found and where its parts are.
 #[inline(always)]
 fn add_entries<T: Real>(
     rows: &mut Rows<'_, T>,
     (start, width): (usize, usize),
     (first_slot, freedom): (u32, usize),
     values: [T; 3],
+    last: &mut (u32, Span),
 ) {
-    let parts = rows.parts_at(start, first_slot + (freedom / 6) as u32, width);
+    let slot = first_slot + (freedom / 6) as u32;
+    if slot != last.0 {
+        *last = (slot, rows.parts_at(start, slot, width));
+    }
+    let parts = last.1.of_mut(&mut rows.parts);
     parts.iter_mut().zip(values).for_each(|(part, value)| part.values[freedom % 6] += value);
 }
 
@@ -63,12 +69,16 @@ impl<'m, T: Real> World<'m, T> {
         let robots = &mut self.robots;
         match stage {
             Stage::Begin => {
-                robots.positions.iter_mut().for_each(|it| it.good = it.now);
-                robots.freedoms.iter_mut().for_each(|it| it.good = it.now);
+                robots.positions.iter_mut().rolled().for_each(|it| it.good = it.now);
+                robots.freedoms.iter_mut().rolled().for_each(|it| it.good = it.now);
             }
             Stage::Undo => {
-                robots.positions.iter_mut().for_each(|it| (it.now, it.next) = (it.good, it.good));
-                robots.freedoms.iter_mut().for_each(|it| it.now = it.good);
+                robots
+                    .positions
+                    .iter_mut()
+                    .rolled()
+                    .for_each(|it| (it.now, it.next) = (it.good, it.good));
+                robots.freedoms.iter_mut().rolled().for_each(|it| it.now = it.good);
             }
             _ => {}
         }
@@ -82,6 +92,7 @@ impl<'m, T: Real> World<'m, T> {
                     self.advance_robot(index, h).and_then(|()| self.refresh_robot(index, false))
                 }
                 Stage::Advance(h) => self.advance_robot(index, h),
+                Stage::Revise => self.solve_robot_velocity(index),
                 Stage::Commit(h, _) => self.commit_robot(index, h),
                 Stage::Refresh | Stage::Undo => self.refresh_robot(index, true),
                 _ => Some(()),
@@ -101,7 +112,7 @@ impl<'m, T: Real> World<'m, T> {
         let coordinates = robot.model?.coordinates();
         let (positions, freedoms) =
             (robot.positions.of(positions), robot.freedoms.of_mut(freedoms));
-        let impulses = reals.get_mut(..freedoms.len())?;
+        let (impulses, scratch) = reals.split_at_mut_checked(freedoms.len())?;
         for ((freedom, coordinate), impulse) in
             freedoms.iter_mut().zip(coordinates).zip(&mut *impulses)
         {
@@ -121,17 +132,18 @@ impl<'m, T: Real> World<'m, T> {
 
             let load = body.applied + core::mem::take(&mut body.load);
             if load != Wrench::ZERO {
-                for column in body.link.columns.of(columns) {
+                for column in body.link.columns.of(columns).iter().rolled() {
                     *impulses.get_mut(column.freedom as usize)? += load.power(&column.twist) * h;
                 }
             }
         }
-        inertia::factor(freedoms, matrices)?;
-        inertia::scale(freedoms, matrices, impulses)?;
-        inertia::unscale(freedoms, matrices, impulses)?;
+        inertia::factor(freedoms, matrices, scratch)?;
+        inertia::scale(freedoms, matrices, impulses, scratch)?;
+        inertia::unscale(freedoms, matrices, impulses, scratch)?;
         freedoms
             .iter_mut()
             .zip(impulses)
+            .rolled()
             .for_each(|(it, change)| it.free = it.now.velocity + *change);
         for (first, coordinate) in coordinates.iter().enumerate() {
             if coordinate.kind() == CoordinateKind::Floating(0) {
@@ -171,8 +183,9 @@ impl<'m, T: Real> World<'m, T> {
             path.fill([T::ZERO; 3]);
             path.last_mut()?[0] = T::ONE;
             let start = self.rows.parts.len();
+            let mut last = (NONE, Span::EMPTY);
             inertia::scale_path(freedoms, matrices, own, path, |at, values| {
-                add_entries(&mut self.rows, (start, 1), (robot.slot, at), values);
+                add_entries(&mut self.rows, (start, 1), (robot.slot, at), values, &mut last);
             })?;
             let parts = Span::new(start, self.rows.parts.len());
             let jacobian = self.rows.measure(parts, Span::EMPTY, free);
@@ -197,7 +210,7 @@ impl<'m, T: Real> World<'m, T> {
             let link = self.bodies.at(body)?.link;
             let robot = robots.get(link.robot as usize)?;
             let (columns, freedoms) = (link.columns.of(columns), robot.freedoms.of(freedoms));
-            let tip = columns.iter().map(|column| column.freedom).max()? as usize;
+            let tip = columns.iter().rolled().map(|column| column.freedom).max()? as usize;
             let path = reals.as_chunks_mut::<3>().0.get_mut(..freedoms.get(tip)?.row.len())?;
             path.fill([T::ZERO; 3]);
             for column in columns {
@@ -209,23 +222,32 @@ impl<'m, T: Real> World<'m, T> {
                     *rate += force * freedom.free;
                 }
             }
+            let mut last = (NONE, Span::EMPTY);
             inertia::scale_path(freedoms, matrices, tip, path, |at, values| {
-                add_entries(&mut self.rows, (start, loads.len()), (robot.slot, at), values);
+                add_entries(
+                    &mut self.rows,
+                    (start, loads.len()),
+                    (robot.slot, at),
+                    values,
+                    &mut last,
+                );
             })
         };
         // A link that is fixed to the ground has no columns, and no share.
         store();
     }
 
-    /// Leaves `v_free + S u` in the scratch array `v`.
+    /// Sets each `next` velocity to `v_free + S u`.
+    #[inline(never)]
     fn solve_robot_velocity(&mut self, index: usize) -> Option<()> {
         let Robots { robots, freedoms, matrices, reals, .. } = &mut self.robots;
         let robot = robots.get(index)?;
-        let (freedoms, v) = (robot.freedoms.of(freedoms), Arrays::cut(reals, robot)?.v);
+        let freedoms = robot.freedoms.of_mut(freedoms);
+        let (v, path) = reals.split_at_mut_checked(freedoms.len())?;
         let change = self.rows.change.get(robot.slot as usize..)?.as_flattened();
-        v.iter_mut().zip(change).for_each(|(v, change)| *v = *change);
-        inertia::unscale(freedoms, matrices, v)?;
-        v.iter_mut().zip(freedoms).for_each(|(v, freedom)| *v += freedom.free);
+        v.iter_mut().zip(change).rolled().for_each(|(v, change)| *v = *change);
+        inertia::unscale(freedoms, matrices, v, path)?;
+        freedoms.iter_mut().zip(v).rolled().for_each(|(it, change)| it.next = it.free + *change);
         Some(())
     }
 
@@ -233,15 +255,18 @@ impl<'m, T: Real> World<'m, T> {
     #[inline(never)]
     fn advance_robot(&mut self, index: usize, h: T) -> Option<()> {
         self.solve_robot_velocity(index)?;
-        let Robots { robots, positions, reals, .. } = &mut self.robots;
+        let Robots { robots, positions, freedoms, reals, .. } = &mut self.robots;
         let robot = robots.get(index)?;
         let positions = robot.positions.of_mut(positions);
         let Arrays { q, remainder, v, .. } = Arrays::cut(reals, robot)?;
         for ((position, q), remainder) in positions.iter().zip(&mut *q).zip(&mut *remainder) {
+            rolled();
             [*q, *remainder] = position.now;
         }
+        v.iter_mut().zip(robot.freedoms.of(freedoms)).rolled().for_each(|(v, it)| *v = it.next);
         robot.model?.integrate_compensated(q, remainder, v, h).ok()?;
         for ((position, q), remainder) in positions.iter_mut().zip(q).zip(remainder) {
+            rolled();
             position.next = [*q, *remainder];
         }
         Some(())
@@ -250,14 +275,11 @@ impl<'m, T: Real> World<'m, T> {
     /// Makes the predicted state the real one, and records the drives' forces.
     #[inline(never)]
     fn commit_robot(&mut self, index: usize, h: T) -> Option<()> {
-        self.solve_robot_velocity(index)?;
-        let Robots { robots, positions, freedoms, reals, .. } = &mut self.robots;
+        let Robots { robots, positions, freedoms, .. } = &mut self.robots;
         let robot = robots.get(index)?;
         let (positions, freedoms) =
             (robot.positions.of_mut(positions), robot.freedoms.of_mut(freedoms));
-        let v = Arrays::cut(reals, robot)?.v;
-        for ((freedom, coordinate), v) in freedoms.iter_mut().zip(robot.model?.coordinates()).zip(v)
-        {
+        for (freedom, coordinate) in freedoms.iter_mut().zip(robot.model?.coordinates()) {
             let q = positions.get(coordinate.position())?.next[0];
             let (mut forces, mut stuck) = ([T::ZERO; 4], false);
             if freedom.rows != [false; 4] {
@@ -266,12 +288,12 @@ impl<'m, T: Real> World<'m, T> {
                 stuck = abs(impulses[3]) < coordinate.friction() * h;
             }
             if let Some(motor) = freedom.motor.as_ref().filter(|_| !freedom.rows[2]) {
-                forces[2] = servo_force(motor, q, *v);
+                forces[2] = servo_force(motor, q, freedom.next);
             }
             let held_at = stuck.then(|| freedom.now.held_at.unwrap_or(q));
-            freedom.now = super::State { velocity: *v, drive_forces: forces, held_at };
+            freedom.now = super::State { velocity: freedom.next, drive_forces: forces, held_at };
         }
-        positions.iter_mut().for_each(|position| position.now = position.next);
+        positions.iter_mut().rolled().for_each(|position| position.now = position.next);
         self.refresh_robot(index, true)
     }
 }

@@ -49,19 +49,20 @@ impl<T: Real> Jacobian<T> {
 const MOST_SIDES: usize = 4;
 
 impl<T: Real> Rows<'_, T> {
-    /// The parts for `slot` of `width` rows that are stored together from `start` on: found, or
-    /// else added as zeros.
-    #[inline]
-    pub(crate) fn parts_at(&mut self, start: usize, slot: u32, width: usize) -> &mut [Part<T>] {
-        let end = self.parts.len();
-        let found = self.parts.iter().skip(start).rolled().position(|part| part.slot == slot);
-        if found.is_none() {
-            (0..width)
-                .rolled()
-                .for_each(|_| _ = self.parts.push(Part { slot, values: [T::ZERO; 6] }));
+    /// Where the parts for `slot` are, of `width` rows that are stored together from `start` on:
+    /// found, or else added as zeros.
+    #[inline(never)]
+    pub(crate) fn parts_at(&mut self, start: usize, slot: u32, width: usize) -> Span {
+        let stored = self.parts.get(start..).unwrap_or_default();
+        let found = stored.iter().rolled().position(|part| part.slot == slot);
+        let first = start + found.unwrap_or(stored.len());
+        for _ in (0..width).filter(|_| found.is_none()).rolled() {
+            if let Some(part) = self.parts.grow() {
+                part.slot = slot;
+                (0..6).for_each(|k| part.values[k] = T::ZERO);
+            }
         }
-        let first = found.map_or(end, |offset| start + offset);
-        Span::new(first, first + width).of_mut(&mut self.parts)
+        Span::new(first, first + width)
     }
 
     /// The single row that has these parts and couplings.
@@ -117,7 +118,8 @@ impl<T: Real> World<'_, T> {
             *path = body.last_block as i32;
             if N == 1 {
                 // Only a single row, a gear's, can have one body twice.
-                for (part, load) in self.rows.parts_at(start, *slot, N).iter_mut().zip(loads) {
+                let parts = self.rows.parts_at(start, *slot, N).of_mut(&mut self.rows.parts);
+                for (part, load) in parts.iter_mut().zip(loads) {
                     add_scaled(&mut part.values, &body.scale(&self.implicit, load), T::ONE);
                 }
             } else if let Some(parts) = self.rows.parts.grow_by::<N>() {

@@ -36,6 +36,7 @@ impl<T: Real> World<'_, T> {
         let bounces = !self.contacts.points.is_empty() && self.contacts.aim_bounces();
         if pushes || bounces {
             self.revise_velocities(bounces);
+            self.run(self.robots.hook, Stage::Revise);
         }
     }
 
