@@ -40,6 +40,29 @@ pub fn contacts<T: Real>(
     }
 }
 
+/// [`contacts`] between a sphere and a sphere or a plane, in a fraction of the flash. Any other
+/// pair gives nothing.
+pub fn sphere_contacts<T: Real>(
+    a: &Shape<'_, T>,
+    pose_a: &Pose<T>,
+    b: &Shape<'_, T>,
+    pose_b: &Pose<T>,
+    margin: T,
+    report: &mut dyn FnMut(&Patch<'_, T>),
+) {
+    let swapped = rank(a) < rank(b);
+    let sink = &mut Sink { report, margin, swapped, parts: [0; 2], salt: 0 };
+    let (a, pose_a, b, pose_b) =
+        if swapped { (b, pose_b, a, pose_a) } else { (a, pose_a, b, pose_b) };
+    match (a, b) {
+        (Shape::Plane, Shape::Sphere { radius }) => plane::sphere(pose_a, *radius, pose_b, sink),
+        (Shape::Sphere { .. }, Shape::Sphere { radius }) => {
+            sphere::primitive(a, pose_a, *radius, pose_b, sink)
+        }
+        _ => {}
+    }
+}
+
 #[inline(never)]
 fn compounds<T: Real>(
     a: &Shape<'_, T>,

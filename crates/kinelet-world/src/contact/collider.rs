@@ -164,7 +164,26 @@ impl<T: Real> fmt::Debug for ColliderMut<'_, '_, T> {
 
 impl<'m, T: Real> World<'m, T> {
     /// Fixes a shape to a body. It adds no mass.
+    #[inline(always)]
     pub fn add_collider(
+        &mut self,
+        definition: &ColliderDef<'m, T>,
+    ) -> Result<ColliderHandle, Error> {
+        // Inlined, this choice is made when compiling, so firmware that has only spheres and planes does
+        // not link the 25 kB that other shapes take.
+        let round = matches!(definition.collider.shape, Shape::Sphere { .. } | Shape::Plane);
+        let first = self.contacts.hook.is_none();
+        let handle = self.insert_collider(definition)?;
+        if !round {
+            self.contacts.query = kinelet_shape::contacts;
+        } else if first {
+            self.contacts.query = kinelet_shape::sphere_contacts;
+        }
+        Ok(handle)
+    }
+
+    #[inline(never)]
+    fn insert_collider(
         &mut self,
         definition: &ColliderDef<'m, T>,
     ) -> Result<ColliderHandle, Error> {

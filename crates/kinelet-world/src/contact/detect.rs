@@ -1,26 +1,30 @@
 //! Finding the points at which colliders touch, or could within the substep.
 
-use kinelet_math::{Real, abs, min, norm};
+use kinelet_math::{Real, Vector3, abs, max, min, norm};
 use kinelet_shape::{Bounds, Patch, overlapping_pairs};
 
 use super::collider::{Collider, Pair};
 use super::point::Point;
 use super::record::Record;
-use super::{Contacts, Material};
-use crate::body::Body;
-use crate::pool::{NONE, Stack, rolled};
+use super::{Contacts, Material, Query};
+use crate::body::{Body, zero};
+use crate::pool::{NONE, Rolled, Stack, rolled};
 use crate::{BodyKind, World};
 
 /// Points this close, as a share of the smaller shape's radius, are kept even at rest, so that a
 /// push from a third body finds them ready.
 const SKIN: f64 = 0.01;
+/// Shapes that may move this share of that radius are looked at where they will meet.
+const FAST: f64 = 0.25;
+/// The most steps towards that place.
+const ADVANCES: u32 = 4;
 /// An overlap or a slip below this share of that radius is left alone.
 const SLOP: f64 = 1e-5;
 
 impl<T: Real> Collider<'_, T> {
     /// Places the collider for a substep, and returns all the space that it may reach.
     #[inline(always)]
-    fn sweep(&mut self, body: &Body<T>, h: T) -> Bounds<T> {
+    fn sweep(&mut self, body: &Body<T>, h: T, knock: T) -> Bounds<T> {
         self.placed = self.pose_on(body.pose());
         let bounded = self.radius < T::INFINITY;
         let skin = if bounded { self.radius * T::of(SKIN) } else { T::ZERO };
@@ -32,16 +36,28 @@ impl<T: Real> Collider<'_, T> {
                 _ if bounded => norm(&velocity.angular) * self.radius,
                 _ => T::ZERO,
             };
-            self.travel = (norm(&velocity.linear) + turning) * h;
+            self.travel = (norm(&velocity.linear) + turning) * h + knock;
         }
         self.shape.bounds(&self.placed).grown(self.travel + skin)
     }
 }
 
 impl<T: Real> World<'_, T> {
-    /// Fills the pool of points.
-    #[inline(never)]
+    /// Fills the pool of points. A body that is struck can go further than its own velocity says, so
+    /// a hard impact between two bodies makes every moving collider look that much further.
+    #[inline(always)]
     pub(super) fn find_contacts(&mut self, h: T) {
+        let knock = self.find_contacts_within(h, T::ZERO);
+        if knock > T::ZERO {
+            self.find_contacts_within(h, knock);
+        }
+    }
+
+    /// Returns the most that an impact among the points may add to a body's travel, if that is more
+    /// than the skin allows for.
+    #[inline(never)]
+    fn find_contacts_within(&mut self, h: T, knock: T) -> T {
+        let query = self.contacts.query;
         let Contacts { colliders, bounds, grid, points, records, pairs, .. } = &mut self.contacts;
         let bounds = bounds.get_mut(..colliders.extent() as usize).unwrap_or_default();
         if colliders.count() < bounds.len() {
@@ -50,11 +66,11 @@ impl<T: Real> World<'_, T> {
         for (key, collider) in colliders.iter_mut() {
             let slot = bounds.get_mut(key.index as usize);
             if let (Some(body), Some(slot)) = (self.bodies.at(collider.body), slot) {
-                *slot = collider.sweep(body, h);
+                *slot = collider.sweep(body, h, knock);
             }
         }
         points.set_len(0);
-        let mut dropped = 0;
+        let (mut dropped, mut hardest) = (0, T::ZERO);
         // The grid has a slot for every collider, so this cannot fail.
         let _ = overlapping_pairs(bounds, grid, &mut |i, j| {
             let mut indices = [i as u32, j as u32];
@@ -87,15 +103,68 @@ impl<T: Real> World<'_, T> {
                 bodies: [a.body, b.body],
                 centers: [body_a, body_b],
                 material: &material,
+                advance: zero(),
                 size,
                 first_record: Record::find_pair(records, b.first_record, indices[0]),
             };
-            let margin = a.travel + b.travel + size * T::of(SKIN);
+            let first = meeting.points.len();
+            let (skin, travel) = (size * T::of(SKIN), a.travel + b.travel);
+            let mut placed = b.placed;
+            if travel > size * T::of(FAST) && a.shape.is_convex() && b.shape.is_convex() {
+                let velocity = |collider: &Collider<'_, T>, body: &Body<T>| {
+                    body.free.shifted(&(collider.placed.position - body.now.position)).linear
+                };
+                let motion = (velocity(b, body_b) - velocity(a, body_a)) * h;
+                meeting.advance = nearest_approach(query, [a, b], &motion, skin);
+                placed.position += meeting.advance;
+            }
             let mut add = |patch: &Patch<'_, T>| meeting.add(patch);
-            kinelet_shape::contacts(&a.shape, &a.placed, &b.shape, &b.placed, margin, &mut add);
+            query(&a.shape, &a.placed, &b.shape, &placed, travel + skin, &mut add);
+            if travel > skin && body_a.kind != BodyKind::Fixed {
+                for point in points.get(first..).unwrap_or_default().iter().rolled() {
+                    let closing = body_a.free.shifted(&point.levers[0]).linear
+                        - body_b.free.shifted(&point.levers[1]).linear;
+                    let excess = closing.dot(&point.normal) * h - max(point.separation, T::ZERO);
+                    hardest = if excess > skin { max(hardest, excess) } else { hardest };
+                }
+            }
         });
         self.report.dropped_contacts = self.report.dropped_contacts.max(dropped);
+        hardest
     }
+}
+
+/// The part of `motion` after which the second of two convex colliders meets the first, or has
+/// passed it.
+///
+/// The plane between two shapes that are still far apart is not the one on which they will touch.
+/// Held to it, a fast ball would glance off another that it should miss.
+#[inline(never)]
+fn nearest_approach<T: Real>(
+    query: Query<T>,
+    [a, b]: [&Collider<'_, T>; 2],
+    motion: &Vector3<T>,
+    skin: T,
+) -> Vector3<T> {
+    let (mut share, margin) = (T::ZERO, a.travel + b.travel + skin);
+    for _ in (0..ADVANCES).rolled() {
+        let mut placed = b.placed;
+        placed.position += motion * share;
+        let mut further = T::ZERO;
+        query(&a.shape, &a.placed, &b.shape, &placed, margin, &mut |patch| {
+            let gap =
+                patch.points().iter().rolled().fold(T::INFINITY, |gap, it| min(gap, it.separation));
+            let closing = -patch.normal().dot(motion);
+            if gap > skin && gap < closing * (T::ONE - share) {
+                further = gap / closing;
+            }
+        });
+        if further == T::ZERO {
+            break;
+        }
+        share += further;
+    }
+    motion * share
 }
 
 /// Two colliders whose patches are being turned into points.
@@ -108,6 +177,8 @@ struct Meeting<'a, 'm, T: Real> {
     centers: [&'a Body<T>; 2],
     material: &'a Material<T>,
     size: T,
+    /// How far along its way the second collider was moved for the query.
+    advance: Vector3<T>,
     first_record: u32,
 }
 
@@ -116,10 +187,12 @@ impl<T: Real> Meeting<'_, '_, T> {
     fn add(&mut self, patch: &Patch<'_, T>) {
         let share = T::ONE / T::of_i32(patch.points().len() as i32);
         let old = self.records.get(self.first_record as usize..).unwrap_or_default();
+        let closed = max(-patch.normal().dot(&self.advance), T::ZERO);
         for found in patch.points() {
+            let (on_b, separation) = (found.on_b - self.advance, found.separation + closed);
             if self.points.len() == self.points.capacity() {
                 *self.dropped = self.dropped.saturating_add(1);
-                evict_shallower(self.points, found.separation);
+                evict_shallower(self.points, separation);
             }
             let Some(point) = self.points.grow() else { continue };
             let same_pair = |record: &&Record<T>| record.colliders == self.colliders;
@@ -129,12 +202,10 @@ impl<T: Real> Meeting<'_, '_, T> {
             point.first_record = self.first_record;
             (point.colliders, point.bodies) = (self.colliders, self.bodies);
             (point.feature, point.normal) = (found.feature, patch.normal());
-            (point.position, point.separation) = (found.on_b, found.separation);
-            point.levers = [
-                found.on_a - self.centers[0].now.position,
-                found.on_b - self.centers[1].now.position,
-            ];
-            let height = patch.normal().component_mul(&found.on_b);
+            (point.position, point.separation) = (on_b, separation);
+            point.levers =
+                [found.on_a - self.centers[0].now.position, on_b - self.centers[1].now.position];
+            let height = patch.normal().component_mul(&on_b);
             let rounding = (abs(height.x) + abs(height.y) + abs(height.z)) * T::EPSILON;
             point.slop = rounding + rounding + self.size * T::of(SLOP);
             point.skin = self.size * T::of(SKIN);

@@ -8,8 +8,8 @@ mod point;
 mod record;
 mod stages;
 
-use kinelet_math::Real;
-use kinelet_shape::{Bounds, GridSlot};
+use kinelet_math::{Pose, Real};
+use kinelet_shape::{Bounds, GridSlot, Patch, Shape};
 use kinelet_state::Arena;
 
 pub use collider::{ColliderDef, ColliderMut, ColliderRef};
@@ -25,6 +25,10 @@ use collider::{Collider, Pair};
 use events::Events;
 use point::Point;
 pub(crate) use record::Record;
+
+/// [`kinelet_shape::contacts`], or the part of it that a world's shapes need.
+type Query<T> =
+    fn(&Shape<'_, T>, &Pose<T>, &Shape<'_, T>, &Pose<T>, T, &mut dyn FnMut(&Patch<'_, T>));
 
 /// [`Contacts::sweep`].
 type Sweep<'m, T> = fn(&mut Contacts<'m, T>, &mut Rows<'m, T>, &mut [Block<T>], T, bool) -> bool;
@@ -44,6 +48,7 @@ pub(crate) struct Contacts<'m, T: Real> {
     pub(crate) rolls: bool,
     /// Set by the first collider, so that firmware without any links none of this code.
     pub(crate) hook: Option<Hook<'m, T>>,
+    query: Query<T>,
     pub(crate) sweep: Option<Sweep<'m, T>>,
 }
 
@@ -72,6 +77,7 @@ impl<'m, T: Real> Contacts<'m, T> {
 
             rolls: false,
             hook: None,
+            query: |_, _, _, _, _, _| {},
             sweep: None,
         })
     }
