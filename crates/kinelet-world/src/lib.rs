@@ -26,7 +26,7 @@
 //! | build a mechanism | [`BodyDef`], [`JointDef`], [`SpringDef`] |
 //! | make bodies touch | [`ColliderDef`], [`Material`], [`Contact`] |
 //! | add a robot | [`RobotDef`], [`World::add_link`] |
-//! | drive a haptic device | [`Coupler`] |
+//! | drive a haptic device | [`Coupler`], [`HapticAxis`] |
 //! | read results, and feed measurements in | [`BodyRef`], [`BodyMut`], [`JointRef`], [`JointMut`] |
 //! | add forces and constraints of your own | [`Component`] |
 //! | save, roll back, and send state elsewhere | [`Snapshot`], [`SnapshotRing`] |
@@ -75,7 +75,7 @@ pub use dc_motor::DcMotor;
 pub use error::Error;
 pub use fault::Fault;
 pub use handle::{BodyHandle, ColliderHandle, JointHandle, RobotHandle, SpringHandle};
-pub use haptics::{Coupler, CouplerDef, HapticDevice};
+pub use haptics::{Coupler, CouplerDef, Effects, HapticAxis, HapticDevice};
 pub use joint::{Coordinate, JointDef, JointKind, JointMut, JointRef, Motor};
 pub use linearize::{
     ControlInput, Linearization, LinearizationDef, LinearizeError, StateCoordinate,
