@@ -376,5 +376,5 @@ fn turn_vector<T: Real>(turn: &UnitQuaternion<T>) -> Vector3<T> {
 #[inline(never)]
 fn swing<T: Real>(turn: UnitQuaternion<T>, axis: &Vector3<T>) -> UnitQuaternion<T> {
     let back = axis * -Vector3::new(turn.i, turn.j, turn.k).dot(axis);
-    rotation::from_wxyz(turn.w, back.x, back.y, back.z).map_or(turn, |untwist| turn * untwist)
+    rotation::from_wxyz(turn.w, back.x, back.y, back.z).map_or(turn, |untwist| untwist * turn)
 }
