@@ -1,0 +1,191 @@
+//! Sticking, sliding and rolling.
+
+use super::props::*;
+use super::rig::*;
+
+fn two_level(at_rest: T, sliding: T) -> Material<T> {
+    Material::new().friction(Friction::from_parts(at_rest, sliding, 0.0, 1e-3).unwrap())
+}
+
+fn yawed(position: V, angle: T) -> Pose<T> {
+    Pose::new(position, Rotation::from_scaled_axis(v(0.0, 0.0, angle)))
+}
+
+/// A flat block on a slope whose tangent is `share` of the static coefficient.
+fn blocks_on_slopes(share: T, check: impl Fn(&mut Stage, BodyHandle, T)) {
+    for frame in frames() {
+        for (at_rest, sliding, size, mass, yaw) in
+            [(0.6, 0.4, 0.1, 1.0, 0.0), (0.2, 0.1, 0.01, 0.002, 0.5), (1.0, 0.9, 1.0, 300.0, 0.8)]
+        {
+            let angle = T::atan(at_rest * share);
+            let mut stage = Stage::slope(frame, angle, two_level(at_rest, sliding));
+            let block = Shape::cuboid([size, size, size / 4.0]);
+            let block = stage.place(block, mass, yawed(v(0.0, 0.0, size / 8.0), yaw));
+            check(&mut stage, block, G * (angle.sin() - sliding * angle.cos()));
+        }
+    }
+}
+
+#[test]
+fn block_holds_on_a_slope_just_under_the_static_angle() {
+    blocks_on_slopes(0.99, |stage, block, _| {
+        let start = stage.position(block);
+        stage.run(1000);
+        assert_at(stage.position(block), start, 2e-5);
+        assert!(stage.contacts().any(|contact| contact.is_stuck()));
+    });
+}
+
+#[test]
+fn block_slides_with_the_dynamic_coefficient_just_over_the_static_angle() {
+    blocks_on_slopes(1.01, |stage, block, acceleration| {
+        stage.run(200);
+        let before = stage.velocity(block);
+        stage.run(300);
+        let gained = (stage.velocity(block) - before) / 0.3;
+        assert_at(gained, v(acceleration, 0.0, 0.0), 0.01 * acceleration);
+        assert!(stage.contacts().all(|contact| !contact.is_stuck()));
+    });
+}
+
+#[test]
+fn sliding_box_stops_after_the_coulomb_distance_at_any_heading() {
+    for (frame, micros) in frames().into_iter().zip([1000, 500, 1000]) {
+        for degrees in [0.0, 20.0, 45.0, 200.0] {
+            let (sin, cos) = T::to_radians(degrees).sin_cos();
+            let mut stage = Stage::slope(frame, 0.0, rough(0.5));
+            let start = v(0.0, 0.0, 0.05);
+            let block = stage.put(cube(0.1), 1.0, start);
+            stage.launch(block, v(cos, sin, 0.0) * 3.0, O);
+            stage.run_at(Time::from_micros(micros), 700_000 / micros as usize);
+            let travel = stage.position(block) - start;
+            assert_near(travel.norm(), 9.0 / G, 0.005 * 9.0 / G);
+            assert_near(travel.dot(&v(-sin, cos, 0.0)), 0.0, 5e-4);
+            assert_at(stage.velocity(block), O, 1e-4);
+        }
+    }
+}
+
+#[test]
+fn sphere_and_cylinder_roll_down_a_slope_at_their_share_of_gravity() {
+    let lying = Rotation::from_scaled_axis(v(PI / 2.0, 0.0, 0.0));
+    for frame in frames() {
+        for (radius, angle) in [(0.05, 0.3), (0.01, 0.1), (0.5, 0.6)] {
+            let wheel = Shape::cylinder(radius, 2.0 * radius);
+            for (shape, share) in [(Shape::sphere(radius), 5.0 / 7.0), (wheel, 2.0 / 3.0)] {
+                let mut stage = Stage::slope(frame, angle, rough(0.8));
+                let body = stage.place(shape, 2.0, Pose::new([0.0, 0.0, radius], lying));
+                stage.run(1000);
+                let speed = share * G * angle.sin();
+                assert_at(stage.velocity(body), v(speed, 0.0, 0.0), 0.01 * speed);
+                assert_at(stage.spin(body) * radius, v(0.0, speed, 0.0), 0.01 * speed);
+            }
+        }
+    }
+}
+
+#[test]
+fn sliding_ball_ends_up_rolling_at_five_sevenths_of_its_speed() {
+    for frame in frames() {
+        for (radius, start) in [(0.1, v(2.0, 0.0, 0.0)), (0.005, v(-0.3, 0.4, 0.0))] {
+            let mut stage = Stage::slope(frame, 0.0, rough(0.2));
+            let ball = stage.put(Shape::sphere(radius), 0.2, v(0.0, 0.0, radius));
+            stage.launch(ball, start, O);
+            stage.run(500);
+            let end = start * 5.0 / 7.0;
+            assert_at(stage.velocity(ball), end, 1e-3 * end.norm());
+            assert_at(stage.spin(ball) * radius, V::z().cross(&end), 1e-3 * end.norm());
+        }
+    }
+}
+
+#[test]
+fn pinched_block_does_not_creep() {
+    for (frame, steps) in frames().into_iter().zip([60_000, 3000, 6000]) {
+        let mut stage = Stage::empty(frame, v(0.0, 0.0, -G), rough(0.7));
+        let block = stage.put(cube(0.03), 0.045, O);
+        for side in [-1.0, 1.0] {
+            let center = v(side * 0.02, 0.0, 0.0);
+            let pad = stage.put(Shape::cuboid([0.01, 0.02, 0.02]), 0.02, center);
+            let slide = stage.join(JointDef::slider(GROUND, pad, frame * center, frame * V::x()));
+            stage.j_mut(slide).set_force(-12.0 * side).unwrap();
+        }
+        stage.run(steps);
+        assert_near(stage.position(block).z, 0.0, 1e-5);
+        assert_at(stage.force(block), v(0.0, 0.0, 0.045 * G), 0.05);
+    }
+}
+
+#[test]
+fn viscous_friction_gives_a_terminal_speed() {
+    let (angle, dry, viscous): (T, T, T) = (0.5, 0.2, 2.0);
+    let material = Material::new().friction(Friction::from_parts(dry, dry, viscous, 0.0).unwrap());
+    let mut stage = Stage::slope(frames()[2], angle, material);
+    let block = stage.put(Shape::cuboid([0.1, 0.1, 0.02]), 1.0, v(0.0, 0.0, 0.01));
+    stage.run(1000);
+    assert_at(stage.velocity(block), v((angle.tan() - dry) / viscous, 0.0, 0.0), 1e-3);
+}
+
+#[test]
+fn surfaces_meet_with_the_geometric_mean_unless_the_pair_says_otherwise() {
+    let mut stage = Stage::floor(rough(0.8));
+    stage.material = rough(0.05);
+    let block = stage.put(cube(0.1), 1.0, v(0.0, 0.0, 0.05));
+    let coefficient = |stage: &mut Stage| {
+        stage.launch(block, v(2.0, 0.0, 0.0), O);
+        stage.run(100);
+        (2.0 - stage.velocity(block).x) / (0.1 * G)
+    };
+    assert_near(coefficient(&mut stage), 0.2, 1e-3);
+    stage.set_pair_material(block, GROUND, rough(0.6)).unwrap();
+    assert_near(coefficient(&mut stage), 0.6, 1e-3);
+    stage.set_pair_material(GROUND, block, None).unwrap();
+    let collider = stage.collider_of(block);
+    stage.collider_mut(collider).unwrap().set_material(rough(0.2)).unwrap();
+    assert_near(coefficient(&mut stage), 0.4, 1e-3);
+}
+
+#[test]
+fn rolling_friction_slows_a_ball_evenly_and_then_holds_it() {
+    for frame in frames() {
+        let (radius, length, heading) = (0.05, 0.002, v(0.6, 0.8, 0.0));
+        let mut stage = Stage::slope(frame, 0.0, rough(0.8).rolling_friction(length));
+        let ball = stage.put(Shape::sphere(radius), 1.0, v(0.0, 0.0, radius));
+        stage.launch(ball, heading * 0.2, V::z().cross(&heading) * 0.2 / radius);
+        stage.run(500);
+        let lost = 5.0 / 7.0 * G * length / radius * 0.5;
+        assert_at(stage.velocity(ball), heading * (0.2 - lost), 0.01 * lost);
+        assert_near(stage.contacts().next().unwrap().torque().norm(), length * G, 1e-4);
+        stage.run(300);
+        stage.set_gravity(frame * v(0.9 * length / radius, 0.0, -1.0) * G).unwrap();
+        let rest = stage.position(ball);
+        stage.run(1000);
+        assert_at(stage.position(ball), rest, 2e-5);
+    }
+}
+
+#[test]
+fn spinning_friction_stops_a_top_in_a_finite_time() {
+    for frame in frames() {
+        let mut stage = Stage::slope(frame, 0.0, rough(0.5).spinning_friction(0.001));
+        let ball = stage.put(Shape::sphere(0.05), 1.0, v(0.0, 0.0, 0.05));
+        stage.launch(ball, O, v(0.0, 0.0, -5.0));
+        stage.run(300);
+        let braking = 0.001 * G / (0.4 * 0.05 * 0.05);
+        assert_at(stage.spin(ball), v(0.0, 0.0, -5.0 + braking * 0.3), 0.01);
+        stage.run(300);
+        assert_at(stage.spin(ball), O, 1e-3);
+    }
+}
+
+#[test]
+fn moving_belt_brings_a_box_up_to_its_speed() {
+    let mut stage = Stage::empty(Rotation::identity(), v(0.0, 0.0, -G), rough(0.5));
+    let belt = stage.add(BodyDef::kinematic().velocity([0.3, 0.4, 0.0]));
+    stage.clothe(belt, Shape::plane());
+    let block = stage.put(cube(0.1), 1.0, v(0.0, 0.0, 0.05));
+    stage.run(50);
+    assert_at(stage.velocity(block), v(0.6, 0.8, 0.0) * 0.5 * G * 0.05, 2e-3);
+    stage.run(150);
+    assert_at(stage.velocity(block), v(0.3, 0.4, 0.0), 1e-4);
+}

@@ -1,0 +1,177 @@
+//! Contacts that carry loads: alone, on each other, and with joints.
+
+use super::props::*;
+use super::rig::*;
+use kinelet_shape::{ConvexHull, HullFace, Part};
+
+#[test]
+fn heavy_box_rests_on_a_light_one() {
+    for frame in [frames()[0], frames()[2]] {
+        for (top, shift) in [(0.1, O), (0.2, O), (0.1, v(0.01, 0.02, 0.0))] {
+            let mut stage = Stage::slope(frame, 0.0, rough(0.5));
+            stage.set_settings(Settings::new().substeps(8).sweeps(64)).unwrap();
+            let light = stage.put(cube(0.1), 0.1, v(0.0, 0.0, 0.05));
+            let start = v(0.0, 0.0, 0.1 + top / 2.0) + shift;
+            let heavy = stage.put(cube(top), 100.0, start);
+            for _ in 0..300 {
+                stage.run(1);
+                let depth = stage.contact_depth(light).unwrap();
+                assert!(depth < 1e-4, "{depth} at {} under {top} {shift:?}", stage.time());
+            }
+            assert_at(stage.position(heavy), start, 1e-4);
+            let load =
+                stage.mean(200, |rig| rig.contact_force(heavy).unwrap().dot(&(frame * V::z())));
+            assert_near(load, 100.0 * G, 0.01 * 100.0 * G);
+        }
+    }
+}
+
+#[test]
+fn every_kind_of_solid_rests_on_every_kind_of_ground() {
+    let points =
+        [[-0.05, -0.05, -0.02], [0.06, -0.04, -0.02], [0.0, 0.06, -0.02], [0.0, 0.0, 0.05]];
+    let faces = vec![HullFace::from_parts([0.0; 3], 0.0, 0, 0); 8].leak();
+    let hull = ConvexHull::build(&points, vec![[0.0; 3]; 4].leak(), faces, vec![0; 24].leak());
+    let hull = Shape::hull(Box::leak(Box::new(hull.unwrap())));
+    let feet = [(0.05, 0.0), (-0.03, 0.04), (-0.03, -0.04)];
+    let feet = feet.map(|(x, y)| Part::new(Shape::sphere(0.02), Pose::at([x, y, 0.0])));
+    let stool = Shape::compound(feet.to_vec().leak());
+    let lying = Rotation::from_scaled_axis(v(0.0, PI / 2.0, 0.0));
+    let upright = Rotation::identity();
+    let solids = [
+        (Shape::sphere(0.02), upright),
+        (cube(0.04), upright),
+        (Shape::capsule(0.02, 0.1), lying),
+        (Shape::cylinder(0.02, 0.1), lying),
+        (Shape::cylinder(0.05, 0.04), upright),
+        (hull, upright),
+        (stool, upright),
+    ];
+    let grounds = [
+        (Shape::plane(), 0.0),
+        (Shape::cuboid([1.0, 1.0, 0.2]), -0.1),
+        (Shape::cylinder(0.5, 0.2), -0.1),
+        (tiles(0.4, 4), 0.0),
+    ];
+    for (which, (ground, z)) in grounds.into_iter().enumerate() {
+        for (index, (solid, turn)) in solids.into_iter().enumerate() {
+            let mut stage = Stage::empty(frames()[index % 3], v(0.0, 0.0, -G), rough(0.5));
+            stage.scenery(ground, Pose::at([0.0, 0.0, z]));
+            let body = stage.place(solid, 0.7, Pose::new([0.003, 0.001, 0.02], turn));
+            let start = stage.position(body);
+            stage.run(400);
+            let (moved, force) = ((stage.position(body) - start).norm(), stage.force(body));
+            assert!(moved < 2e-5, "solid {index} moved {moved} on ground {which}");
+            assert_at(force, v(0.0, 0.0, 0.7 * G), 0.01 * 0.7 * G);
+        }
+    }
+}
+
+#[test]
+fn compliant_contact_sinks_by_the_weight_over_the_stiffness() {
+    for shape in [Shape::sphere(0.05), cube(0.1), Shape::cylinder(0.05, 0.1)] {
+        for (ground, own, stiffness) in
+            [(1e4, None, 1e4), (1e4, Some(3e4), 7.5e3), (1e6, None, 1e6)]
+        {
+            let mut stage = Stage::slope(frames()[2], 0.0, rough(0.5).compliance(ground, 300.0));
+            stage.material = own.map_or(rough(0.5), |own| rough(0.5).compliance(own, 300.0));
+            let body = stage.put(shape, 2.0, v(0.0, 0.0, 0.05));
+            stage.run(500);
+            let depth = 2.0 * G / stiffness;
+            assert_near(stage.contact_depth(body).unwrap(), depth, 0.01 * depth);
+        }
+    }
+}
+
+#[test]
+fn compliant_mesh_is_as_stiff_however_many_triangles_are_touched() {
+    for cells in [1, 8] {
+        let mut stage =
+            Stage::empty(frames()[0], v(0.0, 0.0, -G), rough(0.5).compliance(1e4, 200.0));
+        stage.scenery(tiles(0.4, cells), Pose::IDENTITY);
+        stage.material = rough(0.5);
+        let body = stage.put(cube(0.1), 1.0, v(0.01, 0.02, 0.05));
+        stage.run(400);
+        assert_near(0.05 - stage.position(body).z, G / 1e4, 0.02 * G / 1e4);
+    }
+}
+
+#[test]
+fn compliant_contact_rings_as_a_damped_oscillator() {
+    let (stiffness, damping): (T, T) = (1e3, 4.0);
+    let mut stage = Stage::floor(rough(0.0).compliance(stiffness, damping));
+    stage.material = rough(0.0);
+    let (rest, amplitude) = (0.05 - G / stiffness, 0.004);
+    let body = stage.put(cube(0.1), 1.0, v(0.0, 0.0, rest - amplitude));
+    let period = 2.0 * PI / (stiffness - damping * damping / 4.0).sqrt();
+    stage.run_at(Time::from_micros(50), (period / 50e-6) as usize);
+    let left = amplitude * (-damping / 2.0 * period).exp();
+    assert_near(rest - stage.position(body).z, left, 0.01 * left);
+}
+
+#[test]
+fn light_link_holds_a_heavy_load_off_the_floor() {
+    for frame in frames() {
+        // A heavy beam, hinged at one end, stands on a light foot at the other.
+        let mut stage = Stage::slope(frame, 0.0, rough(0.5));
+        let (pivot, ankle) = (frame * v(0.0, 0.0, 0.04), frame * v(0.5, 0.0, 0.04));
+        let beam = stage.add(rod(pivot, ankle, 100.0));
+        let foot = stage.put(cube(0.04), 0.1, v(0.5, 0.0, 0.02));
+        stage.join(JointDef::hinge(GROUND, beam, pivot, frame * V::y()));
+        stage.join(JointDef::hinge(beam, foot, ankle, frame * V::y()));
+        for _ in 0..1000 {
+            stage.run(1);
+            assert!(stage.contact_depth(foot).unwrap() < 1e-4 && stage.widest_gap() < 1e-5);
+        }
+        let up = frame * V::z();
+        let load = stage.mean(200, |rig| rig.contact_force(foot).unwrap().dot(&up));
+        assert_near(load, 50.1 * G, 0.01 * 50.1 * G);
+    }
+}
+
+#[test]
+fn limit_of_a_light_lever_carries_the_load_that_rests_on_it() {
+    for (load, settings) in [(3.0, Settings::new()), (10.0, Settings::new().sweeps(50))] {
+        let mut stage = Stage::empty(Rotation::identity(), v(0.0, 0.0, -G), rough(0.5));
+        stage.set_settings(settings).unwrap();
+        let lever = stage.put(Shape::cuboid([0.4, 0.1, 0.02]), 0.1, v(0.2, 0.0, 0.0));
+        let hinge = stage.join(JointDef::hinge(GROUND, lever, O, V::y()).limits(-1.0, 0.0));
+        let block = stage.put(cube(0.05), load, v(0.3, 0.0, 0.035));
+        stage.run(1000);
+        assert_at(stage.position(block), v(0.3, 0.0, 0.035), 1e-4);
+        let torque = G * (0.1 * 0.2 + load * 0.3);
+        assert_near(stage.mean(200, |rig| rig.j(hinge).limit_force()), -torque, 0.01 * torque);
+    }
+}
+
+#[test]
+fn capped_motor_presses_with_its_cap() {
+    let mut stage = Stage::floor(rough(0.0));
+    stage.set_gravity(O).unwrap();
+    let ram = stage.put(Shape::sphere(0.02), 0.3, v(0.0, 0.0, 0.03));
+    stage.join(JointDef::slider(GROUND, ram, O, V::z()).motor(Motor::velocity(-0.1, 40.0)));
+    stage.run(200);
+    assert_near(stage.position(ram).z, 0.02, 1e-5);
+    assert_near(stage.mean(100, |rig| rig.contact_force(ram).unwrap().z), 40.0, 0.1);
+}
+
+#[test]
+fn kinematic_pusher_drives_a_box_against_friction() {
+    for by_pose in [false, true] {
+        let mut stage = Stage::floor(rough(0.4));
+        let block = stage.put(cube(0.1), 2.0, v(0.07, 0.0, 0.05));
+        let pusher = stage.add(BodyDef::kinematic().position([0.0, 0.0, 0.03]));
+        stage.material = rough(0.0);
+        stage.clothe(pusher, Shape::cuboid([0.02, 0.2, 0.04]));
+        stage.launch(pusher, v(if by_pose { 0.0 } else { 0.2 }, 0.0, 0.0), O);
+        for step in 1..=500 {
+            if by_pose {
+                let next = Pose::at([0.2 * H * step as T, 0.0, 0.03]);
+                stage.b_mut(pusher).set_next_pose(next).unwrap();
+            }
+            stage.run(1);
+        }
+        assert_at(stage.position(block), v(0.16, 0.0, 0.05), 5e-5);
+        assert_near(stage.force(pusher).x, -0.8 * G, 0.1);
+    }
+}
