@@ -5,7 +5,9 @@
 #![no_std]
 #![no_main]
 
+mod contact;
 mod hal;
+mod haptics;
 mod math;
 mod measure;
 mod rigid;
@@ -15,12 +17,15 @@ mod snapshot;
 mod solver;
 mod state;
 mod world;
+mod world_robot;
 
 use core::hint::black_box;
 
 /// One function for each crate. Each is built for `f32` and `f64`.
 fn calls<T: kinelet_math::Real>() {
+    contact::calls::<T>();
     hal::calls::<T>();
+    haptics::calls::<T>();
     math::calls::<T>();
     measure::calls::<T>();
     rigid::calls::<T>();
@@ -30,6 +35,7 @@ fn calls<T: kinelet_math::Real>() {
     solver::calls::<T>();
     state::calls::<T>();
     world::calls::<T>();
+    world_robot::calls::<T>();
 }
 
 /// A value that the optimiser knows nothing about, of any type: a number, a slice, a `&mut` to a
