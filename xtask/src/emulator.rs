@@ -13,17 +13,32 @@ use std::{fs, thread};
 /// A program that logs nothing for this long is taken to have hung.
 const SILENCE: Duration = Duration::from_secs(120);
 
+/// QEMU, set to run an ELF file.
+pub fn command(image: &Path) -> Command {
+    let mut qemu = Command::new(QEMU);
+    qemu.args([
+        "-machine",
+        "mps2-an386",
+        "-display",
+        "none",
+        "-monitor",
+        "none",
+        "-serial",
+        "none",
+    ])
+    // One instruction every 2⁶ ns, which firmware/src/counter.rs relies on.
+    .args(["-icount", "shift=6,sleep=off"])
+    .args(["-semihosting-config", "enable=on,target=native", "-kernel"])
+    .arg(image)
+    .stdin(Stdio::null());
+    qemu
+}
+
 /// Runs an ELF file to its exit and gives its log. If it fails, the error holds the log.
 pub fn run(image: &Path) -> Result<Vec<String>> {
     let elf = fs::read(image).with_context(|| image.display().to_string())?;
     let table = Table::parse(&elf)?.context("the program does not use defmt")?;
-    let mut qemu = Command::new(QEMU)
-        .args(["-machine", "mps2-an386", "-display", "none", "-monitor", "none", "-serial", "none"])
-        // One instruction every 2⁶ ns, which firmware/src/counter.rs relies on.
-        .args(["-icount", "shift=6,sleep=off"])
-        .args(["-semihosting-config", "enable=on,target=native", "-kernel"])
-        .arg(image)
-        .stdin(Stdio::null())
+    let mut qemu = command(image)
         .stdout(Stdio::piped())
         .spawn()
         .with_context(|| format!("cannot start {QEMU}"))?;

@@ -31,7 +31,12 @@ pub fn build(
         .args(["--bin", program, "--features", &features.join(",")])
         .envs(environment.iter().copied())
         .run()?;
-    Ok(output(project).join(CORTEX_M4F).join("release").join(program))
+    Ok(image(project, program))
+}
+
+/// The ELF file of a program, as it was last built.
+pub fn image(project: &Project, program: &str) -> PathBuf {
+    output(project).join(CORTEX_M4F).join("release").join(program)
 }
 
 fn output(project: &Project) -> PathBuf {

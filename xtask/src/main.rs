@@ -12,7 +12,9 @@ mod project;
 mod reference;
 mod robot;
 mod scene;
+mod stages;
 mod tools;
+mod trace;
 
 use anyhow::Result;
 use pico_args::Arguments;
@@ -26,6 +28,7 @@ Usage: cargo xtask COMMAND
   test [CHECK...]   set up what is missing, then run every check, or those named
     --record        first record the scenes' present costs in benches/recorded.json
   firmware SCENE    build a scene file as Cortex-M4F firmware and run it in QEMU
+    --stages        also divide a step's instructions among its stages and functions
     --json          print the figures as JSON
   accuracy SCENE    run a scene file on the host, and print the figures that its budget bounds
   run PROGRAM       run firmware/src/bin/PROGRAM in QEMU and show its log
@@ -48,6 +51,7 @@ fn main() -> ExitCode {
 
 fn dispatch(mut arguments: Arguments) -> Result<ExitCode> {
     let (json, record) = (arguments.contains("--json"), arguments.contains("--record"));
+    let by_stage = arguments.contains("--stages");
     let words = arguments.finish();
     let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
     let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
@@ -61,10 +65,13 @@ fn dispatch(mut arguments: Arguments) -> Result<ExitCode> {
         }
         ["firmware", scene] => {
             let project = Project::find()?;
-            let figures = Kinelet::build(&project)?.run_firmware(&project, scene.as_ref())?;
+            let mut figures = Kinelet::build(&project)?.run_firmware(&project, scene.as_ref())?;
+            if by_stage {
+                figures.extend(stages::measure(&firmware::image(&project, "scene"))?);
+            }
             match json {
                 true => println!("{}", serde_json::to_string_pretty(&figures)?),
-                false => print!("{}", scene::describe(&figures)),
+                false => print!("{}{}", scene::describe(&figures), stages::describe(&figures)),
             }
         }
         ["accuracy", scene] => {

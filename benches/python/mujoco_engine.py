@@ -1,0 +1,145 @@
+"""MuJoCo's cases. Usage: mujoco_engine.py BUILD_FOLDER [ROBOTS_FOLDER]"""
+
+import ctypes
+import math
+import sys
+from functools import partial
+from pathlib import Path
+
+import mujoco
+import numpy as np
+from numpy.linalg import norm
+
+import engine
+from engine import Array, Case
+from mujoco_scenes import Scene, every_scene, read_urdf
+
+# Each choice of settings by its name in the report, with the integrator of the stiff ones.
+SETTINGS = {
+    "MuJoCo": None,
+    "MuJoCo stiff": mujoco.mjtIntegrator.mjINT_IMPLICITFAST,
+    "MuJoCo stiff RK4": mujoco.mjtIntegrator.mjINT_RK4,
+}
+WITH_CONTACT = ("probe", "stack", "quadruped")
+
+
+def configure(scene: Scene, setting: str) -> mujoco.MjModel:
+    model = scene.spec.compile()
+    model.opt.timestep = 1e-3
+    model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_AUTORESET
+    if SETTINGS[setting] is not None:
+        model.opt.integrator = SETTINGS[setting]
+        model.opt.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
+        model.opt.impratio = 10
+        for reference in (model.geom_solref, model.eq_solref):
+            reference[:] = [0.002, 1]
+        for impedance in (model.geom_solimp, model.eq_solimp):
+            impedance[:, :2] = [0.99, 0.999]
+    return model
+
+
+def begin(scene: Scene, model: mujoco.MjModel) -> mujoco.MjData:
+    data = mujoco.MjData(model)
+    scene.start(data)
+    mujoco.mj_forward(model, data)
+    return data
+
+
+def contact_force(model: mujoco.MjModel, data: mujoco.MjData) -> Array:
+    """The sum over all contacts, in world axes."""
+    local = np.zeros((data.ncon, 6))
+    for index, wrench in enumerate(local):
+        mujoco.mj_contactForce(model, data, index, wrench)
+    return np.asarray(local[:, :3].ravel() @ data.contact.frame.reshape(-1, 3))
+
+
+def accuracy(scene: Scene, model: mujoco.MjModel) -> dict[str, float] | None:
+    """Every figure that any scene has, or None if the run diverges."""
+    data, seen = begin(scene, model), mujoco.MjData(model)
+    energies, spins, depths, places, sites, forces = [], [], [], [], [], []
+    for step in range(scene.steps + 1):
+        if not np.abs(data.qvel).max() < 1e6:
+            return None
+        # What `data` has derived from its state is from before the last step.
+        seen.qpos, seen.qvel = data.qpos, data.qvel
+        mujoco.mj_fwdPosition(model, seen)
+        mujoco.mj_fwdVelocity(model, seen)
+        mujoco.mj_energyPos(model, seen)
+        mujoco.mj_energyVel(model, seen)
+        mujoco.mj_subtreeVel(model, seen)
+        energies.append(seen.energy.sum())
+        spins.append(seen.subtree_angmom[1].copy())
+        depths.append(-seen.contact.dist.min(initial=0))
+        places.append(seen.geom_xpos.copy())
+        sites.append(seen.site_xpos.copy())
+        if step > scene.steps - 1000:
+            forces.append(contact_force(model, data))
+        mujoco.mj_step(model, data)
+
+    energy_error, force = np.abs(energies - energies[0]).max(), np.mean(forces, axis=0)
+    late_travel = np.array(places[-1000:]) - places[-1000]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        figures = {
+            "max_energy_error": energy_error,
+            "max_relative_energy_error": energy_error / energies[0],
+            "max_relative_angular_momentum_error": (
+                norm(spins - spins[0], axis=1).max() / norm(spins[0])
+            ),
+            "max_gap": norm(np.diff(sites, axis=1), axis=2).max(initial=0),
+            "max_penetration": max(depths),
+            "top_moved": norm(places[-1][-1] - places[0][-1]),
+            "normal_force_error": abs(force[2] / 2 - 1),
+            "friction_force_error": abs(force[0] + 1),
+            "weight_error": abs(force[2] / (9.81 * model.body_mass.sum()) - 1),
+            "slip": norm(late_travel[:, :, :2], axis=2).max(),
+        }
+    return {name: float(figure) for name, figure in figures.items() if math.isfinite(figure)}
+
+
+def scene_case(name: str, scene: Scene, setting: str) -> Case:
+    model = configure(scene, setting)
+    figures = accuracy(scene, model)
+    description = {"benchmark": name, "engine": setting, "operations": scene.steps}
+    return Case(
+        {**description, "accuracy": figures, "diverged": figures is None},
+        lambda: engine.timed(partial(mujoco.mj_step, model, begin(scene, model), scene.steps)),
+    )
+
+
+def arm_cases(build: Path, robots: Path) -> list[Case]:
+    package = Path(mujoco.__file__).parent
+    flags = [f"-I{package / 'include'}", *map(str, package.glob("libmujoco*"))]
+    library = engine.compiled("mujoco_arm.cpp", build, mujoco.__version__, flags)
+    model = read_urdf(robots / "panda.urdf").compile()
+
+    def case(call: str) -> Case:
+        data, number = mujoco.MjData(model), engine.ARM_CALLS.index(call)
+        data.qvel, data.qacc, data.qfrc_applied = engine.ARM_V, engine.ARM_A, engine.ARM_A
+
+        def evaluate(first: int, count: int) -> Array:
+            result = np.zeros((7, 7) if call == "mass_matrix" else 7)
+            pointers = (ctypes.c_void_p(model._address), ctypes.c_void_p(data._address))
+            library.run(*pointers, engine.ARM_Q.ctypes, number, first, count, result.ctypes)
+            if call == "mass_matrix":
+                mujoco.mj_fullM(model, data, result)
+            return result
+
+        return engine.arm_case("MuJoCo", call, evaluate)
+
+    return [case(call) for call in engine.ARM_CALLS]
+
+
+def main(build: Path, robots: Path | None = None) -> None:
+    # By default a warning goes to standard output, and to a file.
+    mujoco.set_mju_user_warning(lambda text: print(text, file=sys.stderr))
+    cases = [
+        scene_case(name, scene, setting)
+        for name, scene in every_scene(robots).items()
+        for setting in SETTINGS
+        if not (name in WITH_CONTACT and setting.endswith("RK4"))
+    ]
+    engine.serve(mujoco.__version__, cases + (arm_cases(build, robots) if robots else []))
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
