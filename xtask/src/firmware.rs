@@ -39,6 +39,16 @@ pub fn image(project: &Project, program: &str) -> PathBuf {
     output(project).join(CORTEX_M4F).join("release").join(program)
 }
 
+/// Has a Cargo for another Cortex-M4F project reuse the libraries built here, and `cargo run` it
+/// with `cargo xtask emulate`.
+pub fn share(project: &Project, command: &mut Command) -> Result<()> {
+    let runner = format!("{} emulate", std::env::current_exe()?.display());
+    command.env("CARGO_TARGET_THUMBV7EM_NONE_EABIHF_RUNNER", runner);
+    command.env("CARGO_TARGET_DIR", output(project));
+    command.env_remove("RUSTFLAGS").env_remove("CARGO_ENCODED_RUSTFLAGS");
+    Ok(())
+}
+
 fn output(project: &Project) -> PathBuf {
     project.target.join("firmware")
 }

@@ -7,6 +7,7 @@ mod accuracy;
 mod checks;
 mod emulator;
 mod firmware;
+mod outside;
 mod process;
 mod project;
 mod reference;
@@ -32,6 +33,7 @@ Usage: cargo xtask COMMAND
     --json          print the figures as JSON
   accuracy SCENE    run a scene file on the host, and print the figures that its budget bounds
   run PROGRAM       run firmware/src/bin/PROGRAM in QEMU and show its log
+  emulate ELF       the same for any image that logs with defmt
 ";
 
 fn main() -> ExitCode {
@@ -85,6 +87,9 @@ fn dispatch(mut arguments: Arguments) -> Result<ExitCode> {
             tools::need_emulator(&project)?;
             let image = firmware::build(&project, program, &[], &[])?;
             emulator::run(&image)?.iter().for_each(|line| println!("{line}"));
+        }
+        ["emulate", image] => {
+            emulator::run(image.as_ref())?.iter().for_each(|line| println!("{line}"));
         }
         _ => {
             eprint!("{}", usage());

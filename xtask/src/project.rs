@@ -3,6 +3,7 @@
 use crate::process::Run;
 use anyhow::{Context, Result};
 use serde_json::Value;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -50,6 +51,17 @@ impl Project {
         Ok(crates)
     }
 
+    /// The names of the crates that are published.
+    pub fn published(&self) -> impl Iterator<Item = &str> {
+        let packages = items(&self.metadata["packages"]);
+        packages.filter(|it| it["publish"].is_null()).filter_map(|it| it["name"].as_str())
+    }
+
+    /// The version that they all have.
+    pub fn version(&self) -> Result<&str> {
+        self.metadata["packages"][0]["version"].as_str().context("a package has no version")
+    }
+
     /// The names, less extensions, of what is in a directory of the checkout, in order.
     pub fn stems(&self, directory: &str) -> Result<Vec<String>> {
         let mut stems = Vec::new();
@@ -70,7 +82,12 @@ impl Project {
 
 /// The Cargo that started us, in `directory`.
 pub fn cargo_in(directory: &Path) -> Command {
-    let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    command_in(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()), directory)
+}
+
+/// A program that is Cargo or starts it, in `directory`.
+pub fn command_in(program: impl AsRef<OsStr>, directory: &Path) -> Command {
+    let mut command = Command::new(program);
     command.current_dir(directory);
     // `cargo run` describes this package in the environment, and build scripts that watch those
     // variables would run again, rebuilding what a plain `cargo` has just built.

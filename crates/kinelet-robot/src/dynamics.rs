@@ -6,6 +6,7 @@ use crate::{Coordinate, FrameId, Loads, RobotError};
 
 /// Where a frame is and how it moves, at its origin, in world axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct FrameMotion<T: Real> {
     /// Its pose in the world.

@@ -9,6 +9,7 @@ use crate::{Bounds, Shape, TriangleMesh};
 
 /// Where two shapes are nearest, or deepest in each other.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Proximity<T: Real> {
     /// The distance, m. In an overlap, minus the shortest move that parts the two pieces.

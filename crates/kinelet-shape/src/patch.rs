@@ -4,6 +4,7 @@ use kinelet_math::{Real, Vector3};
 
 /// A pair of points, one on each shape, that face each other along their patch's normal.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct ContactPoint<T: Real> {
     /// The point on the first shape, m, in the world frame.
@@ -37,6 +38,7 @@ impl<T: Real> ContactPoint<T> {
 
 /// One to four contact points that share a normal.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[doc(alias = "manifold")]
 pub struct Patch<'p, T: Real> {
     pub(crate) normal: Vector3<T>,

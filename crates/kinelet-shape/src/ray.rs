@@ -11,6 +11,7 @@ const SEAM: f64 = 8.0;
 
 /// Where a ray meets a shape.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct RayHit<T: Real> {
     /// The distance from the ray's origin, m.

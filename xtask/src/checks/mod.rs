@@ -3,7 +3,9 @@
 mod arm;
 mod bare_metal;
 mod derivative_size;
+mod features;
 mod format;
+mod install;
 mod lint;
 mod no_panic;
 mod page;
@@ -11,7 +13,9 @@ mod programs;
 mod robots;
 pub mod scenes;
 mod snapshots;
+mod starter;
 mod tests;
+mod tutorial;
 
 pub use tests::SELECTION;
 
@@ -38,6 +42,10 @@ const CHECKS: &[(&str, &str, Check)] = &[
     ("robots", "generated robots match the model as data", robots::check),
     ("arm", "the cost of a seven-joint arm's dynamics, in both forms", arm::check),
     ("snapshots", "the chip's snapshots continue on the host with its bits", snapshots::check),
+    ("tutorial", "docs/tutorial.md works in an empty folder", tutorial::check),
+    ("starter", "examples/firmware, copied out, runs in QEMU", starter::check),
+    ("features", "each crate and feature builds alone, and is lean", features::check),
+    ("install", "Kinelet installs and builds from its packages and from git", install::check),
 ];
 
 /// How many tests and checks ended in each way.

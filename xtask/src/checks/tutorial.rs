@@ -1,0 +1,53 @@
+//! Follows `docs/tutorial.md` in an empty folder.
+//!
+//! A block after "Save this as `FILE`:" is written there, an `sh` block is run, and each line of a
+//! `text` block must be in the output of the last. The section on installing is left out: the
+//! `install` check covers it, and this one brings its own command and its own runner for QEMU.
+
+use super::Tally;
+use crate::outside::Outside;
+use crate::process::Run;
+use crate::project::{Project, command_in};
+use crate::scene::Kinelet;
+use crate::{firmware, tools};
+use anyhow::{Context, Result, bail, ensure};
+use std::{env, fs};
+
+pub fn check(project: &Project, _: &mut Tally) -> Result<()> {
+    tools::need_emulator(project)?;
+    Kinelet::build(project)?;
+    let path = env::var_os("PATH").unwrap_or_default();
+    let path = [project.target.join("debug")].into_iter().chain(env::split_paths(&path));
+    let path = env::join_paths(path)?;
+    let folder = Outside::new(project, "tutorial")?;
+    folder.write("Cargo.lock", fs::read(project.root.join("firmware/Cargo.lock"))?)?;
+
+    let page = fs::read_to_string(project.root.join("docs/tutorial.md"))?;
+    let (_, steps) = page.split_once("\n## 1.").context("the tutorial has no first step")?;
+    let (mut output, mut hashes) = (String::new(), Vec::new());
+    for [prose, block] in Vec::from_iter(steps.split("```")).as_chunks().0 {
+        let (language, code) = block.split_once('\n').context("a block is on one line")?;
+        let file =
+            prose.trim_end().strip_suffix("`:").and_then(|s| s.rsplit_once("Save this as `"));
+        match (file, language) {
+            (Some((_, file)), _) => folder.write(file, code)?,
+            (None, "sh") => {
+                let mut shell = command_in("sh", &folder.0);
+                firmware::share(project, &mut shell)?;
+                shell.env("PATH", &path).env("KINELET", &project.root);
+                output = shell.env("CARGO_TERM_QUIET", "true").args(["-ec", code]).read()?;
+                let is_hash =
+                    |word: &&str| word.len() == 16 && u64::from_str_radix(word, 16).is_ok();
+                hashes.extend(output.split_whitespace().filter(is_hash).map(str::to_owned));
+            }
+            (None, "text") => {
+                let absent = code.lines().find(|line| !output.contains(line));
+                ensure!(absent.is_none(), "the tutorial shows {absent:?}, but got:\n{output}");
+            }
+            _ => bail!("a `{language}` block of the tutorial is neither saved nor run"),
+        }
+    }
+    let same = matches!(&hashes[..], [host, chip] if host == chip);
+    ensure!(same, "the host and the chip should print one hash each, the same: {hashes:?}");
+    Ok(())
+}
