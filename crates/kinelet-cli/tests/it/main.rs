@@ -3,8 +3,8 @@
 mod example;
 mod generate;
 mod inspect;
-mod robots;
 mod report;
+mod robots;
 mod run;
 mod shell;
 #[cfg(unix)]

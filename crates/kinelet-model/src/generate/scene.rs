@@ -1,7 +1,7 @@
 //! A scene as a module: the frame around the statements that [`Builder`] wrote down.
 
-use super::{Generated, model};
 use super::step::{self, Fields};
+use super::{Generated, model};
 use crate::build::staged::Staged;
 use crate::build::{Builder, Listing};
 use crate::runtime::source;

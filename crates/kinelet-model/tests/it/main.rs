@@ -3,8 +3,8 @@
 mod generated;
 mod meshes;
 mod mistakes;
-mod scene_parts;
 mod motion;
+mod scene_parts;
 mod scenes;
 mod snapshots;
 mod text;
