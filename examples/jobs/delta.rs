@@ -54,7 +54,7 @@ pub(crate) fn run() -> Result<(), Box<dyn std::error::Error>> {
     let (goal, mut q, mut tau) = (Vector3::new(0.06, -0.04, -0.33), [0.3; 3], [0.0; 3]);
     let search = InverseKinematics::position(platform, goal.into());
     let left = controller.inverse_kinematics(&search, &mut q)?;
-    assert!(left.distance() < 1e-4, "the point is out of reach");
+    assert!(left.distance < 1e-4, "the point is out of reach");
     controller.gravity_compensation(&Loads::new(), &q, &mut tau)?;
     println!("the motors stand at {q:.4?} rad, and bear {tau:.3?} N·m");
 

@@ -44,11 +44,13 @@ pub(crate) enum Kind {
     EdgeTiming(Time),
 }
 
+/// A kind's count of operands, keys and reader.
+type Syntax = (usize, &'static [&'static str], Reader);
+
 /// Is given the scene's step.
 type Reader = fn(&Table, Time) -> Result<Kind, Error>;
 
-/// Each kind's name, count of operands, keys and reader.
-const KINDS: [(&str, (usize, &[&str], Reader)); 21] = [
+const KINDS: [(&str, Syntax); 21] = [
     ("constant", (0, &["value"], |table, _| number(table, "value").map(Kind::Constant))),
     ("variable", (0, &["value"], |table, _| number(table, "value").map(Kind::Variable))),
     ("time", (0, &[], |_, _| Ok(Kind::Time))),

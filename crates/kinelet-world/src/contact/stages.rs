@@ -191,9 +191,11 @@ impl<T: Real> Contacts<'_, T> {
             let colliders = colliders.map(|index| collider_handle(&self.colliders, index));
             self.events.push(ContactEvent { kind, colliders, time });
         };
-        for pair in self.points.chunk_by_mut(|a, b| a.colliders == b.colliders) {
-            let [first, ..] = pair else { continue };
-            let colliders = first.colliders;
+        let mut rest = &mut *self.points;
+        while let Some(colliders) = rest.first().map(|first| first.colliders) {
+            let count = rest.iter().rolled().take_while(|it| it.colliders == colliders).count();
+            let Some(pair @ [_, ..]) = rest.split_off_mut(..count) else { break };
+            let first = &pair[0];
             let old = self.records.get_mut(first.first_record as usize).filter(|old| old.touching);
             // Once touching, they stay so until they are a clear distance apart.
             let reach = if old.is_some() { first.skin * T::of(0.01) } else { T::ZERO };
@@ -209,9 +211,10 @@ impl<T: Real> Contacts<'_, T> {
                 }
             }
         }
-        for pair in self.records.chunk_by(|a, b| a.colliders == b.colliders) {
-            if let Some(ended) = pair.first().filter(|first| first.touching) {
-                report(ContactEventKind::End, ended.colliders);
+        let mut previous = None;
+        for record in self.records.iter().rolled() {
+            if previous.replace(record.colliders) != Some(record.colliders) && record.touching {
+                report(ContactEventKind::End, record.colliders);
             }
         }
     }

@@ -238,7 +238,7 @@ impl<T: Real> JointDef<T> {
         finite(self.anchors.iter().flatten(), "anchor")?;
         let frame = self.frame()?;
         joint.bodies = [a.0.index, b.0.index];
-        for side in 0..crate::pool::hidden(2).min(2) {
+        for side in (0..crate::pool::hidden(2)).map(|side| side % 2) {
             let body = bodies[side];
             let lever = (self.anchors[side] - body.now.position) - body.now.remainder;
             joint.anchors[side] = transpose_mul(&body.axes, &lever) + body.center();

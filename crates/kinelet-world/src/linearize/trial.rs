@@ -48,12 +48,12 @@ struct Trials<'a, 'm, T: Real, C: ?Sized> {
 }
 
 /// Fills `columns`, which are those of `A` and then those of `B`, and `drift`.
-pub(super) fn differentiate<'c, T: Real, C: Component<T> + ?Sized>(
+pub(super) fn differentiate<T: Real, C: Component<T> + ?Sized>(
     world: &mut World<'_, T>,
     components: &mut C,
     definition: &LinearizationDef<'_, T>,
     scratch: &mut [Word],
-    columns: &mut dyn Iterator<Item = &'c mut [T]>,
+    columns: &mut dyn Iterator<Item = &mut [T]>,
     drift: &mut [T],
 ) -> Result<(), LinearizeError> {
     world.fault.map_or(Ok(()), |fault| Err(LinearizeError::Fault(fault)))?;
@@ -85,9 +85,9 @@ pub(super) fn differentiate<'c, T: Real, C: Component<T> + ?Sized>(
 }
 
 impl<T: Real, C: Component<T> + ?Sized> Trials<'_, '_, T, C> {
-    fn run_all<'c>(
+    fn run_all(
         &mut self,
-        columns: &mut dyn Iterator<Item = &'c mut [T]>,
+        columns: &mut dyn Iterator<Item = &mut [T]>,
         drift: &mut [T],
         below: &mut [T],
     ) -> Result<(), LinearizeError> {

@@ -10,7 +10,7 @@ const NAMES: [&str; 7] = ["a", "b", "c", "d", "e", "f", "g"];
 /// and joints, after 0.2 s.
 fn twins_apart(seed: u64, micros: u64) -> T {
     let mut random = fastrand::Rng::with_seed(seed);
-    let (floating, count) = (seed % 3 == 0, random.usize(2..=NAMES.len()));
+    let (floating, count) = (seed.is_multiple_of(3), random.usize(2..=NAMES.len()));
     let choices = Vec::from_iter((0..count).map(|i| (random.usize(..i.max(1)), random.u8(..4))));
     let mut any = || V::from_fn(|_, _| random.f64() as T * 2.0 - 1.0);
     let mount = Pose::new(any(), Rotation::from_scaled_axis(any()));

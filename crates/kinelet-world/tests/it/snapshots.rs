@@ -71,7 +71,7 @@ impl Workshop {
             let pose = Pose::new(v(t * t, 2.0, 1.0), Rotation::identity());
             self.rig.b_mut(self.hand).set_next_pose(pose).unwrap();
             self.rig.b_mut(self.crates[1]).apply_force(V::y() * t).unwrap();
-            if count % 40 == 0 {
+            if count.is_multiple_of(40) {
                 self.lent.0.set_voltage(10.0 * t).unwrap();
                 self.rig.j_mut(self.hinges[1]).set_force(t).unwrap();
                 self.rig

@@ -29,16 +29,16 @@ const COUNTS_PER_TURN: i32 = 8192;
 const TILT: f32 = 0.15;
 
 #[derive(Debug)]
-pub struct Outcome {
+pub(crate) struct Outcome {
     /// Newtons for each unit of the cart's position, the pole's angle, and their rates.
-    pub gains: [f32; 4],
+    pub(crate) gains: [f32; 4],
     /// The worst of the fifth second, m and rad.
-    pub cart_error: f32,
-    pub pole_error: f32,
+    pub(crate) cart_error: f32,
+    pub(crate) pole_error: f32,
 }
 
 impl Outcome {
-    pub fn is_balanced(&self) -> bool {
+    pub(crate) fn is_balanced(&self) -> bool {
         self.cart_error < 0.005 && self.pole_error < 0.005
     }
 }
@@ -80,7 +80,7 @@ fn timer(wires: &EncoderWires) -> impl Encoder {
     CounterEncoder::new(read, WrappingCounter::with_bits(16).expect("a valid width"))
 }
 
-pub fn run() -> Result<Outcome, kinelet::Error> {
+pub(crate) fn run() -> Result<Outcome, kinelet::Error> {
     let mut memory = [Word::UNINIT; CAPACITY.words::<f32>()];
     let mut world = World::<f32>::new(&mut memory, CAPACITY)?;
     let cart = MassProperties::from_mass(&Shape::cuboid([0.15, 0.1, 0.05]), 1.0)?;

@@ -7,7 +7,8 @@ use std::process::ExitCode;
 
 fn main() -> Result<ExitCode, kinelet::Error> {
     let outcome = balance::run()?;
-    println!("{outcome:#?}");
+    let balance::Outcome { gains, cart_error, pole_error } = outcome;
+    println!("gains {gains:?}; in the fifth second, within {cart_error} m and {pole_error} rad");
     Ok(if outcome.is_balanced() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
