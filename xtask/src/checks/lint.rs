@@ -1,5 +1,5 @@
-use super::Tally;
 use super::scenes::EVERYTHING;
+use super::{Tally, snapshots};
 use crate::process::Run;
 use crate::project::Project;
 use crate::scene::Kinelet;
@@ -13,16 +13,18 @@ pub fn workspace(project: &Project, _: &mut Tally) -> Result<()> {
     project.cargo("clippy").args(everything).args(DENY).run()
 }
 
-pub fn firmware(project: &Project, _: &mut Tally) -> Result<()> {
+pub fn firmware(project: &Project, tally: &mut Tally) -> Result<()> {
     tools::need_target(project, tools::CORTEX_M4F)?;
     // So that generated code is linted too.
     let kinelet = Kinelet::build(project)?;
     let robot = robot::generate(project, &kinelet, "any", robot::EVERYTHING.as_ref(), &[])?;
-    let all = super::snapshots::generate(project, &kinelet)?;
+    let all = snapshots::generate(project, &kinelet, &snapshots::available(project, tally)?)?;
     let scene = kinelet.generate(project, &project.root.join(EVERYTHING))?;
-    firmware::cargo(project, "clippy")
+    let linted = firmware::cargo(project, "clippy")
         .envs([scene, all, ("KINELET_ROBOT", robot)])
         .arg("--all-features")
         .args(DENY)
-        .run()
+        .run();
+    tally.record("lint-firmware", linted);
+    Ok(())
 }

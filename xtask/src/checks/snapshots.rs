@@ -4,17 +4,35 @@ use super::{Tally, scenes, tests};
 use crate::process::Run;
 use crate::project::Project;
 use crate::scene::{Figures, Kinelet};
-use crate::{emulator, firmware, tools};
+use crate::tools::Missing;
+use crate::{emulator, firmware, reference, tools};
 use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+/// The benchmark scenes whose robots are at hand. The others are counted as skipped.
+pub fn available(project: &Project, tally: &mut Tally) -> Result<Vec<(String, PathBuf)>> {
+    let mut found = Vec::new();
+    for (name, scene) in scenes::benchmarks(project)? {
+        match reference::provide(project, &scene) {
+            Ok(()) => found.push((name, scene)),
+            Err(error) if error.is::<Missing>() => tally.skip(&name, &error),
+            Err(error) => return Err(error.context(name)),
+        }
+    }
+    Ok(found)
+}
+
 /// Writes each scene as Rust, and gives the variable that points the firmware at them all.
-pub fn generate(project: &Project, kinelet: &Kinelet) -> Result<(&'static str, PathBuf)> {
+pub fn generate(
+    project: &Project,
+    kinelet: &Kinelet,
+    scenes: &[(String, PathBuf)],
+) -> Result<(&'static str, PathBuf)> {
     let directory = project.scratch("snapshots")?;
     let mut list = String::new();
-    for (index, (name, scene)) in scenes::benchmarks(project)?.iter().enumerate() {
+    for (index, (name, scene)) in scenes.iter().enumerate() {
         let source = directory.join(format!("{name}.rs"));
         fs::copy(kinelet.generate(project, scene)?.1, &source)?;
         list += &format!("scene_{index} {source:?} ");
@@ -26,9 +44,10 @@ pub fn generate(project: &Project, kinelet: &Kinelet) -> Result<(&'static str, P
 
 pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     tools::need_emulator(project)?;
-    let (variable, list) = generate(project, &Kinelet::build(project)?)?;
+    let scenes = available(project, tally)?;
+    let (variable, list) = generate(project, &Kinelet::build(project)?, &scenes)?;
     let image = firmware::build(project, "snapshots", &["scene"], &[(variable, &list)])?;
-    let (log, scenes) = (emulator::run(&image)?, scenes::benchmarks(project)?);
+    let log = emulator::run(&image)?;
     ensure!(log.len() == scenes.len(), "{} snapshots of {} scenes", log.len(), scenes.len());
     project.cargo("build").args(tests::SELECTION).arg("--example=resume").run()?;
     for ((name, scene), line) in scenes.iter().zip(&log) {
