@@ -18,7 +18,7 @@ const STAGES: [(&str, &[&str]); 11] = [
         &["accelerate", "apply_joint_inputs", "apply_springs", "apply_forces", "::haptics::"],
     ),
     ("robots", &["robot_stage"]),
-    ("contact detection", &["find_contacts"]),
+    ("contact detection", &["find_contacts", "find_contacts_within"]),
     (
         "rows",
         &[

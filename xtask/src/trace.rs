@@ -49,6 +49,9 @@ fn read(log: impl BufRead, mut visit: impl FnMut(Block) -> ControlFlow<()>) -> R
             }
         } else if line.starts_with("Stopped execution") {
             begun = None;
+        } else if line.starts_with("cpu_io_recompile") {
+            // QEMU left the block at a device's register, and will run the rest as other blocks.
+            begun = begun.map(|block| Block { start: block.start, ..Block::default() });
         } else if line.starts_with("IN:") {
             listed = None;
         } else if let Some((address, length, calls)) = instruction(&line) {
@@ -92,4 +95,21 @@ fn a_block_counts_each_time_it_runs_and_not_when_it_is_stopped() {
     read(log.as_bytes(), visit).unwrap();
     let call = Block { start: 0x400, instructions: 2, returns_to: Some(0x406) };
     assert_eq!(seen, [call, Block { start: 0x54a, instructions: 1, returns_to: None }, call]);
+}
+
+#[test]
+fn a_block_that_is_rewound_has_not_made_its_call() {
+    let log = "IN: f\n\
+        0x00000400:  6822       ldr      r2, [r4]\n\
+        0x00000402:  4788       blx      r1\n\n\
+        Trace 0: 0x7f00 [00/00000400/00/00] f\n\
+        cpu_io_recompile: rewound execution of TB to 00000400\n\
+        Trace 0: 0x7f00 [00/00000400/00/00] f\n";
+    let mut seen = Vec::new();
+    let visit = |block: Block| {
+        seen.push((block.start, block.returns_to));
+        ControlFlow::Continue(())
+    };
+    read(log.as_bytes(), visit).unwrap();
+    assert_eq!(seen, [(0x400, None)]);
 }
