@@ -4,7 +4,7 @@ use kinelet_math::{Cholesky, Matrix3, Pose, PrincipalAxes, Real, Vector3};
 use kinelet_math::{abs, all_finite, max, rotation};
 
 use crate::shape::is_positive;
-use crate::{Shape, ShapeError};
+use crate::{Part, Shape, ShapeError};
 
 /// The rounding allowed in an inertia, in units of `EPSILON` times its trace.
 const INERTIA_ROUNDING: f64 = 64.0;
@@ -44,16 +44,18 @@ impl<T: Real> MassProperties<T> {
     }
 
     /// Those of a shape filled at `density`, kg/m³. Where parts overlap, both count.
+    #[inline(always)]
     pub fn from_density(shape: &Shape<'_, T>, density: T) -> Result<Self, ShapeError> {
         if !is_positive(density) {
             return Err(ShapeError::Density);
         }
-        Unchecked::of_shape(shape)?.scaled(density).try_into()
+        Unchecked::of_shape(shape)?.at_density(density)
     }
 
     /// Those of a shape filled evenly with `mass`, kg.
+    #[inline(always)]
     pub fn from_mass(shape: &Shape<'_, T>, mass: T) -> Result<Self, ShapeError> {
-        Unchecked::of_shape(shape)?.with_mass(mass).try_into()
+        Unchecked::of_shape(shape)?.at_mass(mass)
     }
 
     /// The mass, kg.
@@ -73,7 +75,7 @@ impl<T: Real> MassProperties<T> {
 
     /// The same spread with another total mass, kg: the inertia scales with it.
     pub fn with_mass(&self, mass: T) -> Result<Self, ShapeError> {
-        self.unchecked().with_mass(mass).try_into()
+        self.unchecked().at_mass(mass)
     }
 
     /// The same mass and inertia about another centre, m, in the body frame.
@@ -129,6 +131,7 @@ struct Unchecked<T: Real> {
 impl<T: Real> TryFrom<Unchecked<T>> for MassProperties<T> {
     type Error = ShapeError;
 
+    #[inline(never)]
     fn try_from(given: Unchecked<T>) -> Result<Self, ShapeError> {
         let Unchecked { mass, center_of_mass, inertia: i } = given;
         if !is_positive(mass) {
@@ -148,19 +151,49 @@ impl<T: Real> TryFrom<Unchecked<T>> for MassProperties<T> {
 }
 
 impl<T: Real> Unchecked<T> {
-    /// At unit density.
+    #[inline(never)]
+    fn at_density(&self, density: T) -> Result<MassProperties<T>, ShapeError> {
+        self.scaled(density).try_into()
+    }
+
+    #[inline(never)]
+    fn at_mass(&self, mass: T) -> Result<MassProperties<T>, ShapeError> {
+        self.with_mass(mass).try_into()
+    }
+
+    /// At unit density. Inlined, so that firmware with only primitives does not link the rest.
+    #[inline(always)]
     fn of_shape(shape: &Shape<'_, T>) -> Result<Self, ShapeError> {
         shape.validate()?;
-        let Shape::Compound(parts) = shape else {
-            return Self::of_single(shape).ok_or(ShapeError::NoVolume);
+        let filled = match shape {
+            Shape::Compound(parts) => Self::of_parts(parts),
+            _ => Self::of_single(shape),
         };
+        filled.ok_or(ShapeError::NoVolume)
+    }
+
+    #[inline(never)]
+    fn of_parts(parts: &[Part<'_, T>]) -> Option<Self> {
         let placed = parts
             .iter()
             .filter_map(|part| Some(Self::of_single(&part.shape)?.transformed(&part.pose)));
-        placed.reduce(|sum, part| sum.combined(&part)).ok_or(ShapeError::NoVolume)
+        placed.reduce(|sum, part| sum.combined(&part))
     }
 
+    #[inline(always)]
     fn of_single(shape: &Shape<'_, T>) -> Option<Self> {
+        match *shape {
+            Shape::Hull(hull) => Self::of_surface(hull.vertices(), &mut hull.triangles()),
+            Shape::Mesh(mesh) if mesh.is_closed() => {
+                let count = mesh.triangles().len() as u32;
+                Self::of_surface(mesh.vertices(), &mut (0..count).filter_map(|i| mesh.corners(i)))
+            }
+            _ => Self::of_primitive(&{ *shape }),
+        }
+    }
+
+    #[inline(never)]
+    fn of_primitive(shape: &Shape<'_, T>) -> Option<Self> {
         let centered = |mass, x, y, z| {
             let inertia = Matrix3::from_diagonal(&Vector3::new(x, y, z));
             Some(Self { mass, center_of_mass: Vector3::zeros(), inertia })
@@ -175,12 +208,6 @@ impl<T: Real> Unchecked<T> {
                 let (v, xx, yy, zz) = (x * y * z, x * x, y * y, z * z);
                 let k = v * twelfth;
                 return centered(v, k * (yy + zz), k * (xx + zz), k * (xx + yy));
-            }
-            Shape::Hull(hull) => return Self::of_surface(hull.vertices(), &mut hull.triangles()),
-            Shape::Mesh(mesh) if mesh.is_closed() => {
-                let count = mesh.triangles().len() as u32;
-                let mut triangles = (0..count).filter_map(|i| mesh.corners(i));
-                return Self::of_surface(mesh.vertices(), &mut triangles);
             }
             _ => return None,
         };

@@ -131,18 +131,35 @@ impl<'a, T: Real> Shape<'a, T> {
     }
 
     /// Checks every dimension, part, vertex and index.
+    #[inline(always)]
     pub fn validate(&self) -> Result<(), ShapeError> {
+        // Inlined, so that firmware with only primitives does not link the rest.
         match self {
-            Self::Compound([]) => Err(ShapeError::Empty),
-            Self::Compound(parts) => match parts.iter().position(|part| !part.is_valid()) {
-                Some(index) => Err(ShapeError::Part { index: index as u32 }),
-                None => Ok(()),
-            },
+            Self::Compound(parts) => Self::validate_parts(parts),
             _ => self.validate_single(),
         }
     }
 
+    #[inline(never)]
+    fn validate_parts(parts: &[Part<'_, T>]) -> Result<(), ShapeError> {
+        match parts.iter().position(|part| !part.is_valid()) {
+            Some(index) => Err(ShapeError::Part { index: index as u32 }),
+            None if parts.is_empty() => Err(ShapeError::Empty),
+            None => Ok(()),
+        }
+    }
+
+    #[inline(always)]
     fn validate_single(&self) -> Result<(), ShapeError> {
+        match *self {
+            Self::Hull(hull) => hull.validate(),
+            Self::Mesh(mesh) => mesh.validate(),
+            _ => { *self }.validate_primitive(),
+        }
+    }
+
+    #[inline(never)]
+    fn validate_primitive(&self) -> Result<(), ShapeError> {
         match *self {
             Self::Sphere { radius }
             | Self::Capsule { radius, .. }
@@ -158,8 +175,6 @@ impl<'a, T: Real> Shape<'a, T> {
                 Err(ShapeError::Length)
             }
             Self::Box { size } if !size.into_iter().all(is_positive) => Err(ShapeError::Size),
-            Self::Hull(hull) => hull.validate(),
-            Self::Mesh(mesh) => mesh.validate(),
             _ => Ok(()),
         }
     }

@@ -197,7 +197,8 @@ impl<T: Real> World<'_, T> {
         if body.is_dynamic() && body.implicit == NONE {
             let full = Error::Full { pool: Pool::ImplicitBodies, needed: self.implicit.len() + 1 };
             self.implicit.grow().ok_or(full)?.start();
-            body.implicit = self.implicit.len() as u32 - 1;
+            (body.implicit, body.loaded) = (self.implicit.len() as u32 - 1, true);
+            self.contacts.store_rows = Some(Self::store_rows);
         }
         Ok(body.implicit)
     }

@@ -69,14 +69,6 @@ impl<'m, U: Copy> Stack<'m, U> {
         Some(item)
     }
 
-    /// [`grow`](Self::grow), by `N` at once.
-    #[inline(always)]
-    pub(crate) fn grow_by<const N: usize>(&mut self) -> Option<&mut [U; N]> {
-        let items = self.items.get_mut(self.len..)?.first_chunk_mut()?;
-        self.len += N;
-        Some(items)
-    }
-
     /// Keeps the items that pass, in their order.
     pub(crate) fn retain(&mut self, mut keep: impl FnMut(&U) -> bool) {
         for index in 0..core::mem::take(&mut self.len) {
@@ -98,6 +90,30 @@ impl<'m, U: Copy> Stack<'m, U> {
     #[inline(always)]
     pub(crate) fn set_len(&mut self, len: usize) {
         self.len = len.min(self.items.len());
+    }
+}
+
+impl<U> Stack<'_, U> {
+    /// As the slice's, without checking the length against the capacity.
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The item at an index that is known to be in use, or else to be `NONE`.
+    #[inline(always)]
+    pub(crate) fn at(&self, index: usize) -> Option<&U> {
+        self.items.get(index)
+    }
+
+    #[inline(always)]
+    pub(crate) fn at_mut(&mut self, index: usize) -> Option<&mut U> {
+        self.items.get_mut(index)
     }
 }
 
@@ -212,6 +228,12 @@ impl<'m, U: Copy> Slots<'m, U> {
         self.slots.items.get(index as usize).filter(|slot| slot.link == LIVE).map(|slot| &slot.item)
     }
 
+    #[inline(always)]
+    pub(crate) fn live_mut(&mut self, index: u32) -> Option<&mut U> {
+        let slot = self.slots.items.get_mut(index as usize)?;
+        (slot.link == LIVE).then_some(&mut slot.item)
+    }
+
     /// The key of the item at `index`, if there is one.
     #[inline]
     pub(crate) fn key(&self, index: u32) -> Option<Key> {
@@ -241,6 +263,24 @@ impl<'m, U: Copy> Slots<'m, U> {
             let key = Key { index: first + index as u32, generation: slot.generation };
             (slot.link == LIVE).then_some((key, &mut slot.item))
         })
+    }
+
+    /// Each slot's item but the first, vacant or not.
+    #[inline(always)]
+    pub(crate) fn others_mut(&mut self) -> impl Iterator<Item = &mut U> {
+        let slots = self.slots.items.get_mut(1..self.slots.len).unwrap_or_default();
+        slots.iter_mut().map(|slot| &mut slot.item).rolled()
+    }
+
+    /// The same, with what `others` has at its index.
+    #[inline(always)]
+    pub(crate) fn beside_mut<'s, V>(
+        &'s mut self,
+        others: &'s mut [V],
+    ) -> impl Iterator<Item = (&'s mut U, &'s mut V)> {
+        let mut others = others.iter_mut();
+        others.next();
+        self.others_mut().map_while(move |item| Some((item, others.next()?)))
     }
 }
 

@@ -239,11 +239,11 @@ impl<T: Real> World<'_, T> {
         })
     }
 
-    fn spring_stage(&mut self, stage: Stage<T>) {
+    fn spring_stage(&mut self, stage: Stage, h: T) {
         match stage {
-            Stage::Load(h) => self.apply_springs(h),
-            Stage::Rows(h) => self.add_spring_rows(h),
-            Stage::Commit(h, _) if self.fault.is_none() => self.read_spring_rows(h),
+            Stage::Load => self.apply_springs(h),
+            Stage::Rows => self.add_spring_rows(h),
+            Stage::Commit if self.fault.is_none() => self.read_spring_rows(h),
             _ => {}
         }
     }

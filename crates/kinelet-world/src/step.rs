@@ -1,10 +1,9 @@
 //! The step, as a sequence of named stages.
 
-use kinelet_math::{Real, max, min};
+use kinelet_math::{Real, min};
 use kinelet_state::{Time, step_state};
 
 use crate::component::Substep;
-use crate::pool::NONE;
 use crate::profile::Lap;
 use crate::{BodyHandle, BodyKind, Component, Constraints, Fault, Forces, Solution, World};
 
@@ -27,39 +26,40 @@ pub struct StepReport {
     pub dropped_events: u32,
 }
 
-/// The points of a step at which joints, springs, robots and contacts have work. Each carries the substep, s.
+/// The points of a step at which joints, springs, robots and contacts have work.
 #[derive(Clone, Copy)]
-#[repr(u32)]
-pub(crate) enum Stage<T> {
+pub(crate) enum Stage {
     /// Before the first substep.
     Begin,
     /// Add loads.
-    Load(T),
+    Load,
     /// Find the velocities without constraints.
-    Accelerate(T),
+    Accelerate,
     /// Add rows.
-    Rows(T),
+    Rows,
     /// Solve every row, with the joints.
-    Correct(T),
+    Correct,
     /// Predict the poses of links, for the joints on them.
-    Predict(T),
-    /// Begin (true) or end the solve that undoes overlaps.
-    Push(T, bool),
+    Predict,
+    /// Begin the solve that undoes overlaps.
+    BeginPush,
+    /// End it.
+    EndPush,
     /// Find the final positions.
-    Advance(T),
+    Advance,
     /// Find the velocities again, leaving the positions.
     Revise,
-    /// Take the result as the state at this time.
-    Commit(T, Time),
+    /// Take the result as the state.
+    Commit,
     /// Take in a state that was set from outside the step.
     Refresh,
     /// Return to the start of the step.
     Undo,
 }
 
-/// The stages of a part that not every world has. Adding the first such part sets its hook, so
-/// firmware links only what it uses.
-pub(crate) type Hook<'m, T> = fn(&mut World<'m, T>, Stage<T>);
+/// The stages of a part that not every world has, given the substep, s. Adding the first such part
+/// sets its hook, so firmware links only what it uses.
+pub(crate) type Hook<'m, T> = fn(&mut World<'m, T>, Stage, T);
 
 impl<'m, T: Real> World<'m, T> {
     /// Advances the world by `duration`, which may differ from call to call. Zero changes nothing.
@@ -81,15 +81,20 @@ impl<'m, T: Real> World<'m, T> {
         let (start, seconds, count) = (self.time, duration.seconds::<T>(), self.settings.substeps);
         self.begin_step(seconds);
         let mut substep = Substep { start, end: start, h: seconds / T::of_i32(count as i32) };
-        for index in 1..count + 1 {
+        let mut index = 0;
+        while index < count {
+            index += 1;
             substep.start = substep.end;
             substep.end =
                 start + if index < count { share(duration, index, count) } else { duration };
-            if self.substep(&substep, components).is_none() {
+            if self.substep(&substep, [index == 1, index == count], components).is_none() {
                 return Err(self.fail());
             }
         }
-        self.end_step(substep.end);
+        if self.has_kinematic {
+            self.arrive();
+        }
+        (self.time, self.moved) = (substep.end, false);
         self.tally();
         Ok(self.report)
     }
@@ -99,38 +104,42 @@ impl<'m, T: Real> World<'m, T> {
     fn substep<C: Component<T> + ?Sized>(
         &mut self,
         substep: &Substep<T>,
+        [first, last]: [bool; 2],
         components: &mut C,
     ) -> Option<()> {
-        let (h, commit) = (substep.h, Stage::Commit(substep.h, substep.end));
+        let h = substep.h;
         self.lap(None);
         self.warm_seconds = min(h, self.last_seconds + self.last_seconds);
         components.apply_forces(&mut Forces { world: self, substep });
-        self.run(self.spring_hook, Stage::Load(h));
-        self.run(self.joint_hook, Stage::Load(h));
+        self.run(self.spring_hook, Stage::Load, h);
+        self.run(self.joint_hook, Stage::Load, h);
 
-        self.accelerate(h);
-        self.run(self.robots.hook, Stage::Accelerate(h));
+        self.accelerate(h, first);
+        self.run(self.robots.hook, Stage::Accelerate, h);
         self.lap(Some(Lap::Forces));
 
         self.rows.clear();
-        self.run(self.joint_hook, Stage::Rows(h));
-        self.run(self.spring_hook, Stage::Rows(h));
-        self.run(self.robots.hook, Stage::Rows(h));
+        self.run(self.joint_hook, Stage::Rows, h);
+        self.run(self.spring_hook, Stage::Rows, h);
+        self.run(self.robots.hook, Stage::Rows, h);
         self.lap(Some(Lap::Joints));
-        self.run(self.contacts.hook, Stage::Rows(h));
+        self.run(self.contacts.hook, Stage::Rows, h);
         self.lap(Some(Lap::Contacts));
         components.add_rows(&mut Constraints { world: self, substep });
         self.sound()?;
 
-        self.solve(h);
+        let solved = self.solve(h);
         self.lap(Some(Lap::Solve));
 
-        self.run(self.robots.hook, commit);
-        self.commit_bodies(h);
-        self.run(self.joint_hook, commit);
-        self.run(self.spring_hook, commit);
+        self.run(self.robots.hook, Stage::Commit, h);
+        self.commit_bodies(h, solved, last);
+        self.run(self.joint_hook, Stage::Commit, h);
+        self.run(self.spring_hook, Stage::Commit, h);
         self.sound()?;
-        self.run(self.contacts.hook, commit);
+        if let Some(hook) = self.contacts.hook {
+            self.contacts.events.now = substep.end;
+            hook(self, Stage::Commit, h);
+        }
         self.last_seconds = h;
         self.lap(Some(Lap::Commit));
 
@@ -145,77 +154,104 @@ impl<'m, T: Real> World<'m, T> {
     }
 
     #[inline(always)]
-    pub(crate) fn run(&mut self, hook: Option<Hook<'m, T>>, stage: Stage<T>) {
+    pub(crate) fn run(&mut self, hook: Option<Hook<'m, T>>, stage: Stage, h: T) {
         if let Some(hook) = hook {
-            hook(self, stage);
+            hook(self, stage, h);
         }
     }
 
     /// Takes in what the caller has set, and keeps the state that a fault would return to.
     #[inline(always)]
     fn begin_step(&mut self, seconds: T) {
-        for (_, body) in self.bodies.iter_mut_from(1) {
-            body.good.assign(&body.now);
-            if body.kind == BodyKind::Kinematic {
-                body.aim(seconds);
-            }
+        if self.has_kinematic {
+            self.aim(seconds);
         }
-        self.run(self.joint_hook, Stage::Begin);
-        self.run(self.robots.hook, Stage::Begin);
-        self.run(self.contacts.hook, Stage::Begin);
+        self.run(self.joint_hook, Stage::Begin, seconds);
+        self.run(self.robots.hook, Stage::Begin, seconds);
+        if self.contacts.hook.is_some() {
+            self.contacts.events.begin_step();
+        }
     }
 
-    #[inline(always)]
-    fn end_step(&mut self, time: Time) {
-        for (_, body) in self.bodies.iter_mut_from(1) {
-            body.applied = kinelet_math::Wrench::ZERO;
-            if body.kind == BodyKind::Kinematic {
-                body.arrive();
-            }
+    /// Keeps each kinematic body's state, and gives it its velocity for the step.
+    #[inline(never)]
+    fn aim(&mut self, seconds: T) {
+        for (_, body) in self.bodies.iter_mut().filter(|(_, it)| it.kind == BodyKind::Kinematic) {
+            body.good.assign(&body.now);
+            body.aim(seconds);
         }
-        (self.time, self.moved) = (time, false);
+    }
+
+    #[inline(never)]
+    fn arrive(&mut self) {
+        for (_, body) in self.bodies.iter_mut().filter(|(_, it)| it.kind == BodyKind::Kinematic) {
+            body.arrive();
+        }
     }
 
     #[cold]
     #[inline(never)]
     fn fail(&mut self) -> Fault {
         for (_, body) in self.bodies.iter_mut_from(1) {
-            body.set_state(&{ body.good });
+            if body.steps() {
+                body.set_state(&{ body.good });
+            }
             body.drop_inputs();
         }
         self.implicit.set_len(0);
+        self.rows.change.fill([T::ZERO; 6]);
         for hook in [self.joint_hook, self.robots.hook, self.contacts.hook] {
-            self.run(hook, Stage::Undo);
+            self.run(hook, Stage::Undo, T::ZERO);
         }
         self.last_seconds = T::ZERO;
         *self.fault.get_or_insert(Fault::NotFinite { body: BodyHandle::WORLD })
     }
 
-    /// Finds each body's velocity without constraints.
+    /// Finds each dynamic body's velocity without constraints, keeping its state in the `first` substep.
     #[inline(never)]
-    fn accelerate(&mut self, h: T) {
-        let warmth = self.warm_seconds / max(self.last_seconds, T::MIN_POSITIVE);
-        for (key, body) in self.bodies.iter_mut_from(1) {
+    fn accelerate(&mut self, h: T, first: bool) {
+        for body in self.bodies.others_mut() {
             if body.is_dynamic() {
-                body.accelerate(&mut self.implicit, &self.gravity, h, warmth);
-                if let Some(change) = self.rows.change.get_mut(key.index as usize) {
-                    *change = [T::ZERO; 6];
+                if first {
+                    body.good.assign(&body.now);
+                }
+                if body.coast(&self.gravity, h, self.warmth) {
+                    body.take_loads(&mut self.implicit, &self.gravity, h);
                 }
             }
         }
     }
 
-    /// Makes the bodies' predicted states the real ones, and checks them.
+    /// Moves the bodies to the end of the substep, and checks them. `solved` says whether they have
+    /// their next velocities.
     #[inline(never)]
-    fn commit_bodies(&mut self, h: T) {
-        for (key, body) in self.bodies.iter_mut_from(1).filter(|(_, body)| body.steps()) {
-            body.implicit = NONE;
-            let (spinning, finite) = (body.spins_too_fast(h), body.commit(h));
-            if spinning || !finite {
-                let body = BodyHandle(key);
-                let fault = if finite { Fault::Spin { body } } else { Fault::NotFinite { body } };
-                self.fault.get_or_insert(fault);
+    fn commit_bodies(&mut self, h: T, solved: bool, last: bool) {
+        let (mut index, mut failed) = (0, None);
+        for body in self.bodies.others_mut() {
+            index += 1;
+            if body.steps() {
+                if body.joints == 0 {
+                    if !solved {
+                        body.next.velocity = body.free;
+                    }
+                    body.predict(&{ body.free }, h);
+                }
+                let (spinning, finite) = (body.spins_too_fast(h), body.commit(h));
+                if spinning || !finite {
+                    failed = failed.or(Some((index, finite)));
+                }
             }
+            if body.loaded {
+                body.unload(last);
+            }
+        }
+        if let Some((index, finite)) = failed {
+            let body = self.body_handle(index);
+            self.fault.get_or_insert(if finite {
+                Fault::Spin { body }
+            } else {
+                Fault::NotFinite { body }
+            });
         }
         self.implicit.set_len(0);
     }

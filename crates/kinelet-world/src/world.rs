@@ -53,19 +53,25 @@ pub struct World<'m, T: Real> {
     /// What turns the last substep's forces into this one's first guess. It is at most twice the
     /// last substep, since a very short one reports huge forces for closing tiny gaps.
     pub(crate) warm_seconds: T,
+    /// The same over the last substep's length, for its impulses. Kept only where there are joints.
+    pub(crate) warmth: T,
     pub(crate) fault: Option<Fault>,
     /// Whether the caller has set a pose since the joints' coordinates were last measured.
     pub(crate) moved: bool,
+    /// Whether it has ever had a kinematic body.
+    pub(crate) has_kinematic: bool,
+    /// Whether any joint has a direct force input in this step.
+    pub(crate) joint_inputs: bool,
 }
 
 impl<'m, T: Real> World<'m, T> {
     /// An empty world in `memory`, which must have at least `capacity.words::<T>()` words.
     pub fn new(memory: &'m mut [Word], capacity: Capacity) -> Result<Self, Error> {
         let given = memory.len();
-        let mut world = Self::cut(&mut Arena::new(memory), capacity)
-            .ok_or_else(|| Error::Memory { needed: capacity.words::<T>(), given })?;
-        world.reserve(Demand::NONE)?;
-        Ok(world)
+        capacity.holds(Pool::RowParts, Rows::<T>::lent_parts(&capacity))?;
+        // Nothing borrows the world here, which would cost a copy of it on the stack.
+        Self::cut(&mut Arena::new(memory), capacity)
+            .ok_or_else(|| Error::Memory { needed: capacity.words::<T>(), given })
     }
 
     fn cut(arena: &mut Arena<'m>, capacity: Capacity) -> Option<Self> {
@@ -96,8 +102,11 @@ impl<'m, T: Real> World<'m, T> {
             time: Time::ZERO,
             last_seconds: T::ZERO,
             warm_seconds: T::ZERO,
+            warmth: T::ZERO,
             fault: None,
             moved: false,
+            has_kinematic: false,
+            joint_inputs: false,
         })
     }
 

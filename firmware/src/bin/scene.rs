@@ -35,7 +35,7 @@ fn main() -> ! {
 /// The instructions of all steps and of the costliest, and the hash at the end.
 fn run() -> (u64, u32, u64) {
     let mut counter = Counter::take();
-    let mut built = Scene::new(MEMORY.take().expect("taken once"));
+    let mut built = Scene::new(MEMORY.take().unwrap_or_else(|| exit(false)));
     let scene = built.as_mut().unwrap_or_else(|error| {
         defmt::println!("the scene was refused: {}", error);
         exit(false)

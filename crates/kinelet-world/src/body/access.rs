@@ -148,7 +148,7 @@ impl<T: Real> BodyMut<'_, T> {
         let sum = self.body.applied + wrench;
         finite(&sum.force, "force")?;
         finite(&sum.torque, "torque")?;
-        self.body.applied = sum;
+        (self.body.applied, self.body.loaded) = (sum, true);
         Ok(())
     }
 
@@ -190,14 +190,14 @@ impl<T: Real> BodyMut<'_, T> {
     /// Sets the linear damping, N·s/m, until it is changed.
     pub fn set_linear_damping(&mut self, damping: T) -> Result<(), Error> {
         non_negative(damping, "linear_damping")?;
-        self.body.linear_damping = damping;
+        (self.body.linear_damping, self.body.loaded) = (damping, true);
         Ok(())
     }
 
     /// Sets the angular damping, N·m·s/rad, until it is changed.
     pub fn set_angular_damping(&mut self, damping: T) -> Result<(), Error> {
         non_negative(damping, "angular_damping")?;
-        self.body.angular_damping = damping;
+        (self.body.angular_damping, self.body.loaded) = (damping, true);
         Ok(())
     }
 

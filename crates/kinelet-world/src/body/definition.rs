@@ -141,6 +141,7 @@ impl<T: Real> World<'_, T> {
         let key = self.bodies.insert(&Body::GROUND).ok_or(full)?;
         let body = self.bodies.at_mut(key.index).ok_or(full)?;
         body.kind = definition.kind;
+        self.has_kinematic |= body.kind == BodyKind::Kinematic;
         body.feels_gravity = definition.gravity;
         body.linear_damping = definition.linear_damping;
         body.angular_damping = definition.angular_damping;
@@ -165,6 +166,8 @@ impl<T: Real> World<'_, T> {
             "have no joints or springs; remove them first",
         )?;
         self.strip_body(index);
+        // A step does not ask whether a slot is vacant, and leaves a fixed body alone.
+        self.bodies.at_mut(index).into_iter().for_each(|body| body.kind = BodyKind::Fixed);
         self.bodies.remove(index);
         Ok(())
     }

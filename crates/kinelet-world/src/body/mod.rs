@@ -109,8 +109,7 @@ impl<T: Real> Inertia<T> {
 }
 
 /// [`Body::accelerate_implicitly`].
-type Accelerate<T> =
-    fn(&Body<T>, &mut Implicit<T>, &Matrix3<T>, &Twist<T>, &Wrench<T>, T) -> Twist<T>;
+type Accelerate<T> = fn(&Body<T>, &mut Implicit<T>, &Wrench<T>, T) -> Twist<T>;
 
 /// The 6×6 matrices of a body that has a stiffness or damping in this substep.
 #[derive(Clone, Copy)]
@@ -149,6 +148,12 @@ pub(crate) struct Body<T: Real> {
     pub(crate) applied: Wrench<T>,
     /// The load of springs, joint inputs and components in this substep.
     pub(crate) load: Wrench<T>,
+    /// A linear and an angular damping against the world, in this substep only.
+    pub(crate) drag: [T; 2],
+    /// False only if it has no load, damping or drag of any kind.
+    pub(crate) loaded: bool,
+    /// Counts the times that it has been put somewhere.
+    pub(crate) placings: u32,
     /// The angular velocity, in principal axes, that the last substep would have given a jointed body
     /// with no torque on it.
     pub(crate) coasting: Option<Vector3<T>>,
@@ -183,9 +188,25 @@ impl<T: Real> Body<T> {
         next: State::REST,
         axes: identity(),
         free: Twist::ZERO,
-        root: (T::ZERO, identity()),
+        root: (
+            T::ZERO,
+            Matrix3::new(
+                T::ZERO,
+                T::ZERO,
+                T::ZERO,
+                T::ZERO,
+                T::ZERO,
+                T::ZERO,
+                T::ZERO,
+                T::ZERO,
+                T::ZERO,
+            ),
+        ),
         applied: Wrench::ZERO,
         load: Wrench::ZERO,
+        drag: [T::ZERO; 2],
+        loaded: true,
+        placings: 0,
         coasting: None,
         kind: BodyKind::Fixed,
         feels_gravity: false,
@@ -232,6 +253,7 @@ impl<T: Real> Body<T> {
     pub(crate) fn add_load(&mut self, wrench: &Wrench<T>) {
         if self.moves() {
             self.load += *wrench;
+            self.loaded = true;
         }
     }
 
@@ -265,6 +287,7 @@ impl<T: Real> Body<T> {
     pub(crate) fn set_state(&mut self, state: &State<T>) {
         (self.now, self.next, self.coasting) = (*state, *state, None);
         self.axes = rotation::to_matrix(&state.rotation);
+        self.placings = self.placings.wrapping_add(1);
     }
 
     pub(crate) fn set_velocity(&mut self, velocity: &Twist<T>) {
@@ -275,15 +298,36 @@ impl<T: Real> Body<T> {
     /// Forgets the inputs that last one step.
     pub(crate) fn drop_inputs(&mut self) {
         (self.applied, self.load) = (Wrench::ZERO, Wrench::ZERO);
-        (self.aimed, self.implicit) = (false, NONE);
+        (self.aimed, self.implicit, self.drag, self.loaded) = (false, NONE, [T::ZERO; 2], true);
+    }
+
+    /// Forgets what lasts one substep and, after the `last`, what lasts one step.
+    #[inline(always)]
+    pub(crate) fn unload(&mut self, last: bool) {
+        (self.implicit, self.drag) = (NONE, [T::ZERO; 2]);
+        if last {
+            self.applied = Wrench::ZERO;
+            self.loaded = self.linear_damping + self.angular_damping > T::ZERO;
+        }
     }
 
     /// The principal axes in world axes.
     #[inline(always)]
     pub(crate) fn principal_axes(&self) -> Matrix3<T> {
-        if self.inertia.aligned {
-            return self.axes;
-        }
+        let turned;
+        let axes = if self.inertia.aligned {
+            &self.axes
+        } else {
+            turned = self.turned_principal_axes();
+            &turned
+        };
+        // Entry by entry, which keeps them in registers.
+        let [[a, b, c], [d, e, f], [g, h, i]] = axes.data.0;
+        [[a, b, c], [d, e, f], [g, h, i]].into()
+    }
+
+    #[inline(never)]
+    fn turned_principal_axes(&self) -> Matrix3<T> {
         let column = |axis: [T; 3]| mul(&self.axes, &axis.into()).data.0[0];
         let [x, y, z] = self.inertia.principal.axes.data.0;
         [column(x), column(y), column(z)].into()

@@ -8,6 +8,7 @@ use kinelet_math::{Matrix3, Real, Twist, Vector3, Wrench};
 use kinelet_math::{add_compensated, mul, rotation, sqrt, transpose_mul};
 
 use super::{Body, Implicit, zero};
+use crate::pool::NONE;
 
 /// The square of the turn, rad, up to which a substep is accurate.
 const SMALL_TURN_SQUARED: f64 = 1.0;
@@ -15,16 +16,10 @@ const SMALL_TURN_SQUARED: f64 = 1.0;
 const COUNTABLE_TURN_SQUARED: f64 = 9.0;
 
 impl<T: Real> Body<T> {
-    /// Turns the loads on a dynamic body into `free` and `root`, and clears `load`. `warmth` scales
-    /// the last substep's impulses to this one.
+    /// Finds a dynamic body's `free` and `root` under gravity alone, and returns whether it has more
+    /// to [take](Self::take_loads). `warmth` scales the last substep's impulses to this one.
     #[inline(always)]
-    pub(crate) fn accelerate(
-        &mut self,
-        implicit: &mut [Implicit<T>],
-        gravity: &Vector3<T>,
-        h: T,
-        warmth: T,
-    ) {
+    pub(crate) fn coast(&mut self, gravity: &Vector3<T>, h: T, warmth: T) -> bool {
         let axes = self.principal_axes();
         let mut velocity = self.now.velocity;
         if !self.inertia.spherical {
@@ -32,69 +27,85 @@ impl<T: Real> Body<T> {
             let spin = transpose_mul(&axes, &velocity.angular);
             // A jointed body ends each substep at its midpoint velocity, the one that obeys its
             // joints, and so owes the second half of the last substep's gyroscopic change.
-            let change = if self.joints > 0 {
-                let owed = gyroscope.second_half(&spin, h);
+            let (mut start, mut change) = (spin, zero());
+            if self.joints > 0 {
+                change = gyroscope.second_half(&spin, h);
                 // The midpoint includes what the joints will add, taken to be what they added last
                 // time. Without that, a rotor held off its principal axis would lose energy.
-                let held = self.coasting.map_or(zero(), |coasting| (spin - coasting) * warmth);
-                let change = owed + gyroscope.first_half(&(spin + owed + held), h);
+                start += change + self.coasting.map_or(zero(), |it| (spin - it) * warmth);
+            }
+            change += gyroscope.first_half(&start, h);
+            if self.joints > 0 {
                 self.coasting = Some(spin + change);
-                change
-            } else {
-                gyroscope.first_half(&spin, h)
-            };
+            }
             velocity.angular += mul(&axes, &change);
         }
-        let mut load = self.applied + self.load;
-        self.load = Wrench::ZERO;
-        let gravity = if self.feels_gravity { *gravity } else { zero() };
+        let (linear, angular) = self.inertia.roots;
+        self.root = (linear, scale_columns(&axes, &angular));
+        if self.feels_gravity && self.implicit == NONE {
+            velocity.linear += gravity * h;
+        }
+        self.free = velocity;
+        self.loaded
+    }
 
+    /// The linear and the angular damping in this substep.
+    #[inline(always)]
+    fn damping(&self) -> (T, T) {
+        (self.linear_damping + self.drag[0], self.angular_damping + self.drag[1])
+    }
+
+    /// Adds loads and damping to `free` and `root`. Without any, it changes no bit of them.
+    #[inline(never)]
+    pub(crate) fn take_loads(&mut self, implicit: &mut [Implicit<T>], gravity: &Vector3<T>, h: T) {
+        let mut load = self.applied + core::mem::take(&mut self.load);
+        // Damping is implicit, `(M + h D) Δv = h (f − D v)`, for constraints as for forces.
+        let (mass, (linear, angular)) = (self.inertia.given.mass(), self.damping());
+        load.force -= self.free.linear * linear;
+        load.torque -= self.free.angular * angular;
         if let Some(implicit) = implicit.get_mut(self.implicit as usize)
             && let Some(accelerate) = implicit.accelerate
         {
-            load.force += gravity * self.inertia.given.mass();
-            self.free = accelerate(self, implicit, &{ axes }, &{ velocity }, &{ load }, h);
+            if self.feels_gravity {
+                load.force += gravity * mass;
+            }
+            self.free = accelerate(self, implicit, &{ load }, h);
             return;
         }
-        let (mut linear, mut angular) = self.inertia.roots;
-        if self.linear_damping + self.angular_damping > T::ZERO {
-            // Damping is implicit, `(M + h D) Δv = h (f − D v)`, for constraints as for forces.
-            let mass = self.inertia.given.mass();
-            linear = T::ONE / sqrt(mass + h * self.linear_damping);
-            let moments = self.inertia.principal.values;
-            angular = moments.map(|moment| T::ONE / sqrt(moment + h * self.angular_damping));
-            load.force -= (velocity.linear + gravity * h) * self.linear_damping;
-            load.torque -= velocity.angular * self.angular_damping;
+        if linear + angular > T::ZERO {
+            let root = |mass: T, damping: T| T::ONE / sqrt(mass + h * damping);
+            let [[x, y, z]] = self.inertia.principal.values.data.0;
+            let mut roots = Vector3::repeat(root(x, angular));
+            if !self.inertia.spherical {
+                (roots.y, roots.z) = (root(y, angular), root(z, angular));
+            }
+            self.root = (root(mass, linear), scale_columns(&self.principal_axes(), &roots));
         }
-        let root = scale_columns(&axes, &angular);
-        velocity.linear += (gravity + load.force * (linear * linear)) * h;
+        let (linear, angular) = &self.root;
+        if load.force != zero() {
+            self.free.linear += load.force * (*linear * *linear * h);
+        }
         if load.torque != zero() {
-            velocity.angular += mul(&root, &(transpose_mul(&root, &load.torque) * h));
+            self.free.angular += mul(angular, &(transpose_mul(angular, &load.torque) * h));
         }
-        self.root = (linear, root);
-        self.free = velocity;
     }
 
     #[inline(never)]
     pub(super) fn accelerate_implicitly(
         &self,
         implicit: &mut Implicit<T>,
-        axes: &Matrix3<T>,
-        velocity: &Twist<T>,
         load: &Wrench<T>,
         h: T,
     ) -> Twist<T> {
-        let mass = self.inertia.given.mass() + h * self.linear_damping;
-        let moments = self.inertia.principal.values.map(|i| i + h * self.angular_damping);
+        let (axes, velocity, (linear, angular)) =
+            (&self.principal_axes(), &self.free, self.damping());
+        let mass = self.inertia.given.mass() + h * linear;
+        let moments = self.inertia.principal.values.map(|i| i + h * angular);
         let weighted = scale_columns(axes, &moments);
         let [x, y, z] = axes.data.0;
         let column = |k: usize| mul(&weighted, &Vector3::new(x[k], y[k], z[k])).data.0[0];
         let inertia = Matrix3::from([column(0), column(1), column(2)]);
-        let load = Wrench {
-            force: load.force - velocity.linear * self.linear_damping,
-            torque: load.torque - velocity.angular * self.angular_damping,
-        };
-        if let Some((factors, change)) = implicit.load.solve(mass, &inertia, velocity, &load, h) {
+        if let Some((factors, change)) = implicit.load.solve(mass, &inertia, velocity, load, h) {
             implicit.factors = Some(factors);
             return *velocity + change;
         }
@@ -112,7 +123,7 @@ impl<T: Real> Body<T> {
         }
     }
 
-    /// `v_free + S u`.
+    /// `v_free + S u`. The root of a body that forces do not move is zero.
     #[inline(always)]
     pub(crate) fn velocity_after(&self, implicit: &[Implicit<T>], change: &[T; 6]) -> Twist<T> {
         self.free
@@ -125,11 +136,10 @@ impl<T: Real> Body<T> {
             }
     }
 
-    /// Sets `next` to where `velocity` takes the body in `h` seconds.
+    /// Sets the next pose to where `velocity` takes the body in `h` seconds.
     #[inline(always)]
     pub(crate) fn predict(&mut self, velocity: &Twist<T>, h: T) {
         let (now, next) = (&self.now, &mut self.next);
-        next.velocity = *velocity;
         let axis = |k: usize| {
             let moved = velocity.linear.data.0[0][k] * h;
             add_compensated(now.position.data.0[0][k], now.remainder.data.0[0][k], moved)

@@ -21,31 +21,35 @@ use crate::{BodyHandle, ColliderHandle, Error, Pool, World};
 #[must_use]
 pub struct ColliderDef<'m, T: Real> {
     body: BodyHandle,
-    collider: Collider<'m, T>,
+    shape: Shape<'m, T>,
+    offset: Option<Pose<T>>,
+    material: Material<T>,
+    groups: [u32; 2],
 }
 
 impl<'m, T: Real> ColliderDef<'m, T> {
     /// `shape`, at the origin of `body`'s frame.
+    #[inline(always)]
     pub const fn new(body: BodyHandle, shape: Shape<'m, T>) -> Self {
-        Self { body, collider: Collider { shape, ..Collider::BLANK } }
+        Self { body, shape, offset: None, material: Material::new(), groups: [1, u32::MAX] }
     }
 
     /// The shape's pose in the body frame.
     pub const fn pose(mut self, pose: Pose<T>) -> Self {
-        self.collider.offset = Some(pose);
+        self.offset = Some(pose);
         self
     }
 
     /// Its surface.
     pub const fn material(mut self, material: Material<T>) -> Self {
-        self.collider.material = material;
+        self.material = material;
         self
     }
 
     /// The groups that it is in, and those that it meets, one bit each. Two colliders meet only if
     /// each is in a group that the other meets. By default it is in group 1 and meets all.
     pub const fn groups(mut self, member_of: u32, meets: u32) -> Self {
-        self.collider.groups = [member_of, meets];
+        self.groups = [member_of, meets];
         self
     }
 }
@@ -62,6 +66,10 @@ pub(crate) struct Collider<'m, T: Real> {
     /// Its pose in the world, and how far any point of it may move, in this substep.
     pub(super) placed: Pose<T>,
     pub(super) travel: T,
+    /// The body's count of placings when a fixed collider was last placed.
+    pub(super) placings: u32,
+    /// The last collider that it met as the second of a pair, and their material.
+    pub(super) mixed: (u32, Material<T>),
     /// The first record of the last pair in which it was the second collider.
     pub(super) first_record: u32,
 }
@@ -72,10 +80,12 @@ impl<T: Real> Collider<'_, T> {
         shape: Shape::plane(),
         offset: None,
         material: Material::new(),
-        groups: [1, u32::MAX],
+        groups: [0; 2],
         radius: T::ZERO,
         placed: Pose::IDENTITY,
         travel: T::ZERO,
+        placings: 0,
+        mixed: (NONE, Material::new()),
         first_record: NONE,
     };
 
@@ -141,6 +151,7 @@ pub struct ColliderMut<'w, 'm, T: Real> {
 impl<T: Real> ColliderMut<'_, '_, T> {
     /// Sets its surface.
     pub fn set_material(&mut self, material: Material<T>) -> Result<(), Error> {
+        self.world.expect_rows_of(&material);
         self.world.admit(&material)?;
         if let Some(collider) = self.world.contacts.colliders.at_mut(self.index) {
             collider.material = material;
@@ -171,9 +182,11 @@ impl<'m, T: Real> World<'m, T> {
     ) -> Result<ColliderHandle, Error> {
         // Inlined, this choice is made when compiling, so firmware that has only spheres and planes does
         // not link the 25 kB that other shapes take.
-        let round = matches!(definition.collider.shape, Shape::Sphere { .. } | Shape::Plane);
+        let round = matches!(definition.shape, Shape::Sphere { .. } | Shape::Plane);
         let first = self.contacts.hook.is_none();
-        let handle = self.insert_collider(definition)?;
+        self.expect_rows_of(&definition.material);
+        definition.shape.validate().map_err(Error::Shape)?;
+        let handle = self.insert_collider(&{ *definition })?;
         if !round {
             self.contacts.query = kinelet_shape::contacts;
         } else if first {
@@ -187,9 +200,10 @@ impl<'m, T: Real> World<'m, T> {
         &mut self,
         definition: &ColliderDef<'m, T>,
     ) -> Result<ColliderHandle, Error> {
-        let mut collider = definition.collider;
+        let ColliderDef { shape, offset, material, groups, .. } = *definition;
+        let mut collider = Collider { shape, offset, material, groups, ..Collider::BLANK };
         let body = self.find_body(definition.body)?;
-        collider.shape.validate().map_err(Error::Shape)?;
+        collider.placings = body.placings.wrapping_sub(1);
         let bounded = !matches!(collider.shape, Shape::Plane | Shape::Mesh(_));
         require(
             bounded || !body.moves(),
@@ -243,7 +257,9 @@ impl<'m, T: Real> World<'m, T> {
         require(a != b, "b", "be another body than `a`")?;
         let bodies = Pair::<T>::key(a.0.index, b.0.index);
         let material = material.into();
+        material.iter().for_each(|material| self.expect_rows_of(material));
         material.iter().try_for_each(|material| self.admit(material))?;
+        self.contacts.remix = true;
         let pairs = &mut self.contacts.pairs;
         pairs.retain(|pair| pair.bodies != bodies);
         let full = Error::Full { pool: Pool::Pairs, needed: pairs.len() + 1 };
@@ -251,9 +267,17 @@ impl<'m, T: Real> World<'m, T> {
             .map_or(Ok(()), |material| pairs.push(Pair { bodies, material }).map(drop).ok_or(full))
     }
 
+    #[inline(always)]
+    fn expect_rows_of(&mut self, material: &Material<T>) {
+        if material.resists_turning() {
+            self.contacts.store_rows = Some(Self::store_rows);
+        }
+    }
+
     /// Checks a material, and reserves the rows that it can need.
     fn admit(&mut self, material: &Material<T>) -> Result<(), Error> {
         material.check()?;
+        self.contacts.remix = true;
         let rolled = self.contacts.rolls;
         self.contacts.rolls |= material.resists_turning();
         self.reserve(self.demand).inspect_err(|_| self.contacts.rolls = rolled)

@@ -1,14 +1,14 @@
 //! Finding the points at which colliders touch, or could within the substep.
 
 use kinelet_math::{Real, Vector3, abs, max, min, norm};
-use kinelet_shape::{Bounds, Patch, overlapping_pairs};
+use kinelet_shape::{Bounds, Patch, Shape, overlapping_pairs};
 
 use super::collider::{Collider, Pair};
 use super::point::Point;
 use super::record::Record;
 use super::{Contacts, Material, Query};
 use crate::body::{Body, zero};
-use crate::pool::{NONE, Rolled, Stack, rolled};
+use crate::pool::{NONE, Rolled, Slots, Stack, rolled};
 use crate::{BodyKind, World};
 
 /// Points this close, as a share of the smaller shape's radius, are kept even at rest, so that a
@@ -28,15 +28,17 @@ impl<T: Real> Collider<'_, T> {
         self.placed = self.pose_on(body.pose());
         let bounded = self.radius < T::INFINITY;
         let skin = if bounded { self.radius * T::of(SKIN) } else { T::ZERO };
-        self.travel = T::ZERO;
-        if body.kind != BodyKind::Fixed {
+        let (round, moves) =
+            (matches!(self.shape, Shape::Sphere { .. }), body.kind != BodyKind::Fixed);
+        (self.travel, self.placings) = (T::ZERO, body.placings);
+        if moves {
             let velocity = body.free.shifted(&(self.placed.position - body.now.position));
-            let turning = match self.shape {
-                kinelet_shape::Shape::Sphere { .. } => T::ZERO,
-                _ if bounded => norm(&velocity.angular) * self.radius,
-                _ => T::ZERO,
-            };
+            let turning =
+                if bounded && !round { norm(&velocity.angular) * self.radius } else { T::ZERO };
             self.travel = (norm(&velocity.linear) + turning) * h + knock;
+        }
+        if round {
+            return Bounds::around(self.placed.position, self.radius + self.travel + skin);
         }
         self.shape.bounds(&self.placed).grown(self.travel + skin)
     }
@@ -57,15 +59,20 @@ impl<T: Real> World<'_, T> {
     /// than the skin allows for.
     #[inline(never)]
     fn find_contacts_within(&mut self, h: T, knock: T) -> T {
-        let query = self.contacts.query;
+        let (query, remix) = (self.contacts.query, core::mem::take(&mut self.contacts.remix));
         let Contacts { colliders, bounds, grid, points, records, pairs, .. } = &mut self.contacts;
         let bounds = bounds.get_mut(..colliders.extent() as usize).unwrap_or_default();
-        if colliders.count() < bounds.len() {
-            bounds.fill(Bounds::empty());
-        }
-        for (key, collider) in colliders.iter_mut() {
-            let slot = bounds.get_mut(key.index as usize);
-            if let (Some(body), Some(slot)) = (self.bodies.at(collider.body), slot) {
+        for (index, slot) in bounds.iter_mut().enumerate() {
+            let Some(collider) = colliders.live_mut(index as u32) else {
+                *slot = Bounds::empty();
+                continue;
+            };
+            if remix {
+                collider.mixed.0 = NONE;
+            }
+            if let Some(body) = self.bodies.at(collider.body)
+                && (body.kind != BodyKind::Fixed || body.placings != collider.placings)
+            {
                 *slot = collider.sweep(body, h, knock);
             }
         }
@@ -89,11 +96,10 @@ impl<T: Real> World<'_, T> {
             {
                 return;
             }
-            let key = Pair::<T>::key(a.body, b.body);
-            let material = match pairs.iter().find(|pair| pair.bodies == key) {
-                Some(pair) => pair.material,
-                None => a.material.combine(&b.material),
-            };
+            if b.mixed.0 != indices[0] {
+                mix(colliders, pairs, indices);
+            }
+            let Some([a, b]) = colliders.pair(indices) else { return };
             let size = min(a.radius, b.radius);
             let mut meeting = Meeting {
                 points,
@@ -102,7 +108,7 @@ impl<T: Real> World<'_, T> {
                 colliders: indices,
                 bodies: [a.body, b.body],
                 centers: [body_a, body_b],
-                material: &material,
+                material: &b.mixed.1,
                 advance: zero(),
                 size,
                 first_record: Record::find_pair(records, b.first_record, indices[0]),
@@ -131,6 +137,21 @@ impl<T: Real> World<'_, T> {
         });
         self.report.dropped_contacts = self.report.dropped_contacts.max(dropped);
         hardest
+    }
+}
+
+/// Finds the material with which two colliders meet, and keeps it in the second.
+#[inline(never)]
+fn mix<T: Real>(colliders: &mut Slots<'_, Collider<'_, T>>, pairs: &[Pair<T>], indices: [u32; 2]) {
+    let Some([a, b]) = colliders.pair(indices) else { return };
+    let key = Pair::<T>::key(a.body, b.body);
+    let material = match pairs.iter().rolled().find(|pair| pair.bodies == key) {
+        Some(pair) => pair.material,
+        None => a.material.combine(&b.material),
+    };
+    if let Some(Collider { mixed, .. }) = colliders.at_mut(indices[1]) {
+        mixed.0 = indices[0];
+        mixed.1.assign_share(&material, 1);
     }
 }
 
@@ -185,7 +206,6 @@ struct Meeting<'a, 'm, T: Real> {
 impl<T: Real> Meeting<'_, '_, T> {
     #[inline(always)]
     fn add(&mut self, patch: &Patch<'_, T>) {
-        let share = T::ONE / T::of_i32(patch.points().len() as i32);
         let old = self.records.get(self.first_record as usize..).unwrap_or_default();
         let closed = max(-patch.normal().dot(&self.advance), T::ZERO);
         for found in patch.points() {
@@ -209,7 +229,7 @@ impl<T: Real> Meeting<'_, '_, T> {
             let rounding = (abs(height.x) + abs(height.y) + abs(height.z)) * T::EPSILON;
             point.slop = rounding + rounding + self.size * T::of(SLOP);
             point.skin = self.size * T::of(SKIN);
-            point.material.assign_share(self.material, share);
+            point.material.assign_share(self.material, patch.points().len());
         }
     }
 }

@@ -38,16 +38,31 @@ pub(crate) struct Events<'m> {
     good_len: usize,
     /// The events of this step that found no room.
     pub(crate) dropped: u32,
+    /// The end of the substep under way.
+    pub(crate) now: Time,
 }
 
 impl<'m> Events<'m> {
     pub(super) fn new(arena: &mut Arena<'m>, capacity: usize) -> Option<Self> {
         let colliders = [ColliderHandle(Key { index: 0, generation: 0 }); 2];
         let blank = ContactEvent { kind: ContactEventKind::End, colliders, time: Time::ZERO };
-        Some(Self { ring: arena.take(capacity, blank)?, first: 0, len: 0, good_len: 0, dropped: 0 })
+        Some(Self {
+            ring: arena.take(capacity, blank)?,
+            first: 0,
+            len: 0,
+            good_len: 0,
+            dropped: 0,
+            now: Time::ZERO,
+        })
     }
 
-    pub(super) fn begin_step(&mut self) {
+    /// A world with no queue has not asked for events, and so loses none.
+    pub(super) fn are_wanted(&self) -> bool {
+        !self.ring.is_empty()
+    }
+
+    #[inline]
+    pub(crate) fn begin_step(&mut self) {
         (self.good_len, self.dropped) = (self.len, 0);
     }
 
@@ -63,7 +78,6 @@ impl<'m> Events<'m> {
     }
 
     pub(super) fn push(&mut self, event: ContactEvent) {
-        // A world with no queue has not asked for events, and so loses none.
         let Some(at) = (self.first + self.len).checked_rem(self.ring.len()) else { return };
         if self.len == self.ring.len() {
             self.dropped = self.dropped.saturating_add(1);

@@ -18,7 +18,7 @@ pub use material::Material;
 pub use record::Contact;
 
 use crate::pool::{Slots, Stack};
-use crate::solve::{Block, Rows};
+use crate::solve::{Block, Rows, StoreRows};
 use crate::step::Hook;
 use crate::{Capacity, Pool};
 use collider::{Collider, Pair};
@@ -46,10 +46,16 @@ pub(crate) struct Contacts<'m, T: Real> {
 
     /// Whether any material has ever had rolling or spinning friction.
     pub(crate) rolls: bool,
+    /// Whether any of this substep's points may bounce.
+    pub(crate) bounces: bool,
+    /// Whether the materials that colliders have kept for their pairs may be out of date.
+    remix: bool,
     /// Set by the first collider, so that firmware without any links none of this code.
     pub(crate) hook: Option<Hook<'m, T>>,
     query: Query<T>,
     pub(crate) sweep: Option<Sweep<'m, T>>,
+    /// Set by whatever can make a contact more than two plain bodies sliding.
+    pub(crate) store_rows: Option<StoreRows<'m, T>>,
 }
 
 impl<'m, T: Real> Contacts<'m, T> {
@@ -79,6 +85,9 @@ impl<'m, T: Real> Contacts<'m, T> {
             hook: None,
             query: |_, _, _, _, _, _| {},
             sweep: None,
+            store_rows: None,
+            bounces: false,
+            remix: false,
         })
     }
 }

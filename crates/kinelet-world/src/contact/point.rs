@@ -1,12 +1,12 @@
 //! One contact point as the solver sees it, and the law of Coulomb friction.
 
-use kinelet_math::{Real, Vector3, abs, clamp, max, sqrt};
+use kinelet_math::{Real, Vector3, abs, clamp, max, norm};
 
 use super::Material;
 use super::record::Record;
 use crate::body::zero;
 use crate::pool::NONE;
-use crate::solve::{Block, Law, RECOVERY, Rows, Triple};
+use crate::solve::{Arm, Block, Impulse, Law, RECOVERY, Rows, Stored, Triple};
 
 /// A slip slower than this share of the speed that the normal force gives in one substep is the
 /// solver's own error, and does not end static friction.
@@ -14,23 +14,25 @@ pub(super) const CREEP: f64 = 0.1;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Point<T: Real> {
-    /// The forces along the normal and two tangents.
+    /// Its force on the second body.
     pub(super) sliding: Triple<T>,
+    /// The rows of that force: on two plain bodies, or else stored.
+    pub(super) arms: [Arm<T>; 2],
+    pub(super) stored: Stored,
     /// The normal row's softness.
     pub(super) softness: T,
     /// The further rate that undoes an overlap. It moves poses and leaves no velocity.
     push: T,
-    /// The biases before any push.
-    pub(super) kept_bias: [T; 3],
+    /// The bias before any push.
+    pub(super) kept_bias: Vector3<T>,
     /// The coefficient of friction at this substep's slip speed.
     pub(super) friction: T,
-    /// The torques about the same three directions, if the material resists turning.
-    pub(super) turning: Option<Triple<T>>,
+    /// Its torque and the rows of that, which are empty unless the material resists turning.
+    pub(super) turning: (Triple<T>, Stored),
     pub(super) normal: Vector3<T>,
-    pub(super) tangents: [Vector3<T>; 2],
     /// The speed at which the surfaces were closing before the substep.
     pub(super) approach: T,
-    /// The normal row's bias for a bounce, if there is to be one.
+    /// What a bounce adds to the bias along the normal, if there is to be one.
     pub(super) bounce: Option<T>,
     pub(super) slip: Vector3<T>,
     pub(super) colliders: [u32; 2],
@@ -56,11 +58,12 @@ impl<T: Real> Point<T> {
         sliding: Triple::BLANK,
         softness: T::ZERO,
         push: T::ZERO,
-        kept_bias: [T::ZERO; 3],
+        kept_bias: zero(),
+        arms: [Arm::BLANK; 2],
+        stored: Stored::EMPTY,
         friction: T::ZERO,
-        turning: None,
+        turning: (Triple::BLANK, Stored::EMPTY),
         normal: zero(),
-        tangents: [zero(); 2],
         approach: T::ZERO,
         bounce: None,
         slip: zero(),
@@ -84,27 +87,30 @@ impl<T: Real> Point<T> {
     pub(super) fn set_laws(
         &mut self,
         old: Option<&Record<T>>,
-        &[opening, along_u, along_v]: &[T; 3],
+        velocity: &Vector3<T>,
         push_out: T,
         h: T,
     ) -> bool {
         let pressed = old.map_or(T::ZERO, |old| self.normal.dot(&old.force));
         let law =
             self.normal_law(pressed > T::ZERO && old.is_some_and(|old| old.steady), push_out, h);
+        let opening = self.normal.dot(velocity);
         (self.approach, self.bounce) = (-opening, None);
         if self.material.compliance.is_some() {
             self.sliding.soften(law.softness);
         } else if self.material.restitution.can_bounce() {
             let restitution = self.material.restitution.at_velocity(-opening);
-            self.bounce =
-                (restitution > T::ZERO).then(|| self.sliding.bias[0] + restitution * opening);
+            self.bounce = (restitution > T::ZERO).then(|| restitution * opening - law.bias);
         }
         (self.softness, self.push) = (law.softness, law.push);
-        self.sliding.bias[0] += law.bias;
+        self.sliding.bias += self.normal * law.bias;
 
-        let slip_speed = sqrt(along_u * along_u + along_v * along_v);
-        let creep = T::of(CREEP) * pressed * h * self.sliding.inverse_masses[0];
-        let held = old.filter(|old| old.stuck || slip_speed < creep);
+        let mut slip_speed = T::ZERO;
+        let held = old.filter(|old| old.stuck).or_else(|| {
+            slip_speed = norm(&(velocity - self.normal * opening));
+            let creep = T::of(CREEP) * pressed * h * self.sliding.inverse_masses[0];
+            old.filter(|_| slip_speed < creep)
+        });
         self.slip = held.map_or(zero(), |old| old.slip);
         self.friction =
             self.material.friction.at_velocity(if held.is_some() { T::ZERO } else { slip_speed });
@@ -112,28 +118,47 @@ impl<T: Real> Point<T> {
             || self.slip.dot(&self.slip) > self.slop * self.slop
     }
 
-    /// The rates that undo its overlap and its slip. One point calls for a push, but all take part
+    /// The rate that undoes its overlap and its slip. One point calls for a push, but all take part
     /// in it, or a face would be asked to bend.
     #[inline(always)]
-    pub(super) fn push_rates(&self, h: T) -> [T; 3] {
+    pub(super) fn push_rate(&self, h: T) -> Vector3<T> {
         let back = self.slip * (-T::of(RECOVERY) / h);
-        [self.push, self.tangents[0].dot(&back), self.tangents[1].dot(&back)]
+        back + self.normal * (self.push - self.normal.dot(&back))
     }
 
-    /// Applies its last forces for `seconds`, as a first guess.
+    /// Applies its last forces for `seconds`, as a first guess. The joints answer them when they
+    /// next measure their errors.
     #[inline(always)]
     pub(super) fn start(&mut self, old: &Record<T>, seconds: T, rows: &mut Rows<'_, T>) {
-        let [normal, u, v] = self.resolve(&(old.force * seconds));
-        self.sliding.start([max(normal, T::ZERO), u, v], rows);
-        if self.turning.is_some() {
-            self.start_turning(old, seconds, rows);
+        let whole = old.force * seconds;
+        let normal = self.normal.dot(&whole);
+        if normal > T::ZERO && self.sliding.masses[0] > T::ZERO {
+            self.sliding.impulse = Impulse { whole, normal, grips: old.stuck };
+            self.apply(&whole, rows, &mut []);
+        }
+        let (turning, stored) = &mut self.turning;
+        if !stored.parts.is_empty() && turning.masses[0] > T::ZERO {
+            let whole = old.torque * seconds;
+            turning.impulse = Impulse { whole, normal: self.normal.dot(&whole), grips: false };
+            stored.push(whole, rows, &mut []);
         }
     }
 
-    #[inline(never)]
-    fn start_turning(&mut self, old: &Record<T>, seconds: T, rows: &mut Rows<'_, T>) {
-        let torques = self.resolve(&(old.torque * seconds));
-        self.turning.iter_mut().for_each(|turning| turning.start(torques, rows));
+    /// Adds to `rate` what the impulses so far make of the surfaces' velocity.
+    #[inline(always)]
+    pub(super) fn add_rate(&self, rate: &mut Vector3<T>, rows: &Rows<'_, T>, blocks: &[Block<T>]) {
+        self.arms.iter().for_each(|arm| arm.add_rate(rate, rows.change));
+        if !self.stored.parts.is_empty() {
+            *rate += self.stored.rate(rows, blocks);
+        }
+    }
+
+    #[inline(always)]
+    fn apply(&self, impulse: &Vector3<T>, rows: &mut Rows<'_, T>, blocks: &mut [Block<T>]) {
+        self.arms.iter().for_each(|arm| arm.push(impulse, rows.change));
+        if !self.stored.parts.is_empty() {
+            self.stored.push(*impulse, rows, blocks);
+        }
     }
 
     /// `loaded` says whether the point carried a steady force in the last substep.
@@ -154,66 +179,52 @@ impl<T: Real> Point<T> {
         Law { bias: T::ZERO, push: -law.bias * T::of(RECOVERY), ..law }
     }
 
-    /// The components of a world vector along the normal and the tangents.
-    #[inline(always)]
-    pub(super) fn resolve(&self, vector: &Vector3<T>) -> [T; 3] {
-        [self.normal.dot(vector), self.tangents[0].dot(vector), self.tangents[1].dot(vector)]
-    }
-
-    #[inline(always)]
-    pub(super) fn compose(&self, &[n, u, v]: &[T; 3]) -> Vector3<T> {
-        self.normal * n + self.tangents[0] * u + self.tangents[1] * v
-    }
-
     /// The speed that the normal impulse has given, which is the scale of all else at this point.
     #[inline(always)]
     pub(super) fn speed_scale(&self) -> T {
-        self.sliding.impulse[0] * self.sliding.inverse_masses[0]
-    }
-
-    /// Whether friction has some grip to spare.
-    #[inline(always)]
-    pub(super) fn is_stuck(&self) -> bool {
-        let [normal, u, v] = self.sliding.impulse;
-        let grip = self.friction * normal;
-        u * u + v * v < grip * grip * (T::ONE - T::of(64.0) * T::EPSILON)
+        self.sliding.impulse.normal * self.sliding.inverse_masses[0]
     }
 
     /// Clamps the normal impulse, then holds the tangential one within its disc. Returns the
     /// largest change in speed that this made.
     #[inline(always)]
     pub(crate) fn sweep(&mut self, rows: &mut Rows<'_, T>, blocks: &mut [Block<T>]) -> T {
-        let triple = &mut self.sliding;
-        let mut residuals = triple.residuals(rows, blocks);
-        residuals[0] += self.softness * triple.impulse[0];
-        let grips = |&[normal, u, v]: &[T; 3]| {
-            normal > T::ZERO && u * u + v * v < (self.friction * normal) * (self.friction * normal)
-        };
-        let impulse = triple.unbounded(&residuals).filter(grips).unwrap_or_else(|| {
-            let normal = max(triple.impulse[0] - residuals[0] * triple.masses[0], T::ZERO);
-            triple.bounded(&residuals, normal, self.friction * normal)
+        let mut residual = self.sliding.bias;
+        self.add_rate(&mut residual, rows, blocks);
+        let (triple, n) = (&self.sliding, &self.normal);
+        // A point that is sliding finds its grip again by the bounded step.
+        let may_stick = triple.impulse.grips || triple.impulse.normal == T::ZERO;
+        let sticking = if may_stick { triple.sticking(&residual, n, self.friction) } else { None };
+        let impulse = sticking.unwrap_or_else(|| {
+            let old = triple.impulse.normal;
+            let normal = old - (n.dot(&residual) + self.softness * old) * triple.masses[0];
+            if normal > T::ZERO {
+                triple.bounded(&residual, n, normal, self.friction * normal)
+            } else {
+                Impulse::ZERO
+            }
         });
-        let change = triple.set(rows, blocks, impulse);
-        if self.turning.is_some() {
-            return max(change, self.sweep_turning(rows, blocks));
+        let (change, size) = self.sliding.set(impulse);
+        if size != T::ZERO {
+            self.apply(&change, rows, blocks);
         }
-        change
+        if !self.turning.1.parts.is_empty() {
+            return max(size, self.sweep_turning(rows, blocks));
+        }
+        size
     }
 
     #[inline(never)]
     fn sweep_turning(&mut self, rows: &mut Rows<'_, T>, blocks: &mut [Block<T>]) -> T {
-        let Some(triple) = &mut self.turning else { return T::ZERO };
-        let normal = self.sliding.impulse[0];
-        let residuals = triple.residuals(rows, blocks);
-        let grip = self.material.spinning * normal;
-        let spin = clamp(triple.impulse[0] - residuals[0] * triple.masses[0], -grip, grip);
-        let change = triple.set(
-            rows,
-            blocks,
-            triple.bounded(&residuals, spin, self.material.rolling * normal),
-        );
+        let ((triple, stored), n) = (&mut self.turning, &self.normal);
+        let pressed = self.sliding.impulse.normal;
+        let residual = triple.bias + stored.rate(rows, blocks);
+        let grip = self.material.spinning * pressed;
+        let spin = clamp(triple.impulse.normal - n.dot(&residual) * triple.masses[0], -grip, grip);
+        let (change, size) =
+            triple.set(triple.bounded(&residual, n, spin, self.material.rolling * pressed));
+        stored.push(change, rows, blocks);
         // An angular speed, as a speed at the longer lever of a body that moves.
-        let lever = &self.levers[1];
-        abs(change) * sqrt(lever.dot(lever))
+        size * norm(&self.levers[1])
     }
 }

@@ -1,16 +1,15 @@
 //! The contacts' part in each stage of a substep.
 
-use kinelet_math::{Real, Vector3, Wrench, max, norm, perpendiculars};
-use kinelet_state::Time;
+use kinelet_math::{Real, Vector3, Wrench, max};
 
 use super::point::{CREEP, Point};
 use super::record::{Record, collider_handle};
 use super::{ContactEvent, ContactEventKind, Contacts};
-use crate::World;
 use crate::body::{Body, zero};
-use crate::pool::{Rolled, rolled};
-use crate::solve::{Block, Rows, add_scaled};
+use crate::pool::{NONE, Rolled, rolled};
+use crate::solve::{Block, Rows, Stored};
 use crate::step::Stage;
+use crate::{BodyKind, World};
 
 /// The share of a slip that each push writes off, so that slips which no rigid motion could undo
 /// together do not keep the pushes going.
@@ -19,21 +18,26 @@ const FORGET: f64 = 0.005;
 /// The velocity of the second surface over the first.
 #[inline(always)]
 fn relative_velocity<T: Real>(point: &Point<T>, [a, b]: [&Body<T>; 2]) -> Vector3<T> {
-    b.now.velocity.shifted(&point.levers[1]).linear
-        - a.now.velocity.shifted(&point.levers[0]).linear
+    let velocity = b.now.velocity.shifted(&point.levers[1]).linear;
+    match a.kind {
+        BodyKind::Fixed => velocity,
+        _ => velocity - a.now.velocity.shifted(&point.levers[0]).linear,
+    }
 }
 
 impl<T: Real> World<'_, T> {
-    pub(super) fn contact_stage(&mut self, stage: Stage<T>) {
+    pub(super) fn contact_stage(&mut self, stage: Stage, h: T) {
         match stage {
-            Stage::Begin => self.contacts.events.begin_step(),
-            Stage::Rows(h) => {
+            Stage::Rows => {
                 self.find_contacts(h);
                 self.add_contact_rows(h);
             }
-            Stage::Push(h, begin) => self.contacts.push(begin, &self.rows, h),
-            Stage::Commit(h, time) => {
-                self.contacts.report_events(time);
+            Stage::BeginPush => self.contacts.begin_push(h),
+            Stage::EndPush => self.contacts.end_push(&self.rows, h),
+            Stage::Commit => {
+                if self.contacts.events.are_wanted() {
+                    self.contacts.report_events();
+                }
                 self.record_contacts(h);
                 self.report.dropped_events = self.contacts.events.dropped;
             }
@@ -48,46 +52,79 @@ impl<T: Real> World<'_, T> {
     #[inline(never)]
     fn add_contact_rows(&mut self, h: T) {
         let (warm, push_out) = (self.warm_seconds, self.settings.push_out_speed);
+        self.contacts.bounces = false;
         for index in 0..self.contacts.points.len() {
-            let Some(point) = self.contacts.points.get_mut(index) else { break };
+            let Some(point) = self.contacts.points.at_mut(index) else { break };
             let Some([a, b]) = self.bodies.pair(point.bodies) else { continue };
-            let (u, v) = perpendiculars(&point.normal);
-            point.tangents = [u, v];
-            let velocity = point.resolve(&relative_velocity(point, [a, b]));
-            if a.is_plain() && b.is_plain() && !point.material.resists_turning() {
-                let ([first, second], [lever_a, lever_b]) = (point.bodies, &point.levers);
-                let sides = [(first, a, lever_a), (second, b, lever_b)];
-                point.sliding.set_plain(&mut self.rows, sides, &[point.normal, u, v]);
-                point.turning = None;
-            } else {
-                self.store_contact_rows(index);
-            }
-            if let Some(point) = self.contacts.points.get_mut(index) {
-                let old = self.contacts.records.get(point.record as usize);
-                self.rows.pushes |= point.set_laws(old, &velocity, push_out, h);
-                if let Some(old) = old.filter(|old| old.steady) {
-                    point.start(old, warm, &mut self.rows);
+            let (mut inverse_mass, mut bare) = ([T::ZERO; 6], None);
+            let (mut before, mut free) = (zero(), zero());
+            let (plain, turns) = (a.is_plain() && b.is_plain(), point.material.resists_turning());
+            for (side, body) in [a, b].into_iter().enumerate() {
+                let (arm, lever) = (&mut point.arms[side], &point.levers[side]);
+                let sign = if side == 0 { -T::ONE } else { T::ONE };
+                arm.slot = NONE;
+                if body.kind != BodyKind::Fixed {
+                    before += body.now.velocity.shifted(lever).linear * sign;
+                    if plain {
+                        free += body.free.shifted(lever).linear * sign;
+                        if body.is_dynamic() {
+                            arm.set((point.bodies[side], body), lever, sign, &mut inverse_mass);
+                        }
+                    }
                 }
+            }
+            point.turning.1 = Stored::EMPTY;
+            if turns {
+                self.store_turning_rows(index);
+            }
+            let mut stored = Stored::EMPTY;
+            if !plain && let Some(rows) = self.store_contact_rows(index, false) {
+                let sums = rows.0.inverse_mass(&self.rows);
+                (stored, free, inverse_mass, bare) = (rows.0, rows.1, sums.0, Some(sums.1));
+            }
+            let Some(point) = self.contacts.points.at_mut(index) else { break };
+            (point.stored, point.sliding.bias) = (stored, free);
+            let bare = bare.unwrap_or(inverse_mass[0] + inverse_mass[1] + inverse_mass[2]);
+            point.sliding.set_inverse_mass(&inverse_mass, bare, &point.normal);
+            let old = self.contacts.records.at(point.record as usize);
+            self.rows.pushes |= point.set_laws(old, &before, push_out, h);
+            self.contacts.bounces |= point.bounce.is_some();
+            if let Some(old) = old.filter(|old| old.steady) {
+                point.start(old, warm, &mut self.rows);
             }
         }
     }
 
-    /// Stores the rows of a point on any kind of body.
+    /// Stores the rows of a point's force, or of its torque, on any kind of body. Returns them and
+    /// their rates without constraints.
     #[inline(never)]
-    fn store_contact_rows(&mut self, index: usize) -> Option<()> {
+    fn store_contact_rows(&mut self, index: usize, torque: bool) -> Option<(Stored, Vector3<T>)> {
         let point = self.contacts.points.get(index)?;
-        let (n, [u, v], [a, b]) = (point.normal, point.tangents, point.bodies);
-        let ([lever_a, lever_b], turns) = (point.levers, point.material.resists_turning());
-        let on_a = |along: Vector3<T>| Wrench::new(-along, along.cross(&lever_a));
-        let on_b = |along: Vector3<T>| Wrench::new(along, lever_b.cross(&along));
-        let sides = [(a, [on_a(n), on_a(u), on_a(v)]), (b, [on_b(n), on_b(u), on_b(v)])];
-        self.contacts.points.get_mut(index)?.sliding = self.triple(&sides);
-        self.contacts.points.get_mut(index)?.turning = None;
-        if turns {
-            let on = |about: Vector3<T>| Wrench::new(zero(), about);
-            let sides = [(a, [on(-n), on(-u), on(-v)]), (b, [on(n), on(u), on(v)])];
-            self.contacts.points.get_mut(index)?.turning = Some(self.triple(&sides));
+        let mut loads = [[Wrench::ZERO; 3]; 2];
+        for (side, loads) in loads.iter_mut().enumerate() {
+            let (o, l) = (T::ZERO, if side == 0 { -T::ONE } else { T::ONE });
+            let [[x, y, z]] = (point.levers[side] * l).data.0;
+            let axes = [[l, o, o], [o, l, o], [o, o, l]];
+            let moments = [[o, z, -y], [-z, o, x], [y, -x, o]];
+            for k in 0..3 {
+                loads[k] = match torque {
+                    true => Wrench::new(zero(), axes[k]),
+                    false => Wrench::new(axes[k], moments[k]),
+                };
+            }
         }
+        let ([a, b], mut rates) = (point.bodies, [T::ZERO; 3]);
+        let stored = self.contacts.store_rows?(self, &[(a, &loads[0]), (b, &loads[1])], &mut rates);
+        Some((stored, rates.into()))
+    }
+
+    #[inline(never)]
+    fn store_turning_rows(&mut self, index: usize) -> Option<()> {
+        let (stored, bias) = self.store_contact_rows(index, true)?;
+        let (inverse_mass, bare) = stored.inverse_mass(&self.rows);
+        let Point { turning, normal, .. } = self.contacts.points.get_mut(index)?;
+        turning.0.set_inverse_mass(&inverse_mass, bare, normal);
+        (turning.0.bias, turning.1) = (bias, stored);
         Some(())
     }
 
@@ -95,29 +132,35 @@ impl<T: Real> World<'_, T> {
     #[inline(never)]
     fn record_contacts(&mut self, h: T) {
         let Contacts { points, records, .. } = &mut self.contacts;
+        let mut same_pairs = records.len() == points.len();
         records.set_len(points.len());
         let rate = T::ONE / h;
         for (point, record) in points.iter().zip(records.iter_mut()) {
             rolled();
-            let stuck = point.is_stuck();
+            let stuck = point.sliding.impulse.grips;
             let Some(bodies) = self.bodies.pair(point.bodies) else { continue };
             let velocity = relative_velocity(point, bodies);
             let mut slip = point.slip + velocity * h;
             slip -= point.normal * point.normal.dot(&slip);
             if !stuck {
                 // At the edge of its grip it may stick again, but real sliding is not undone.
-                let (length, most) = (norm(&slip), T::of(CREEP) * point.speed_scale() * h);
-                slip = if length > most { zero() } else { slip };
+                let most = T::of(CREEP) * point.speed_scale() * h;
+                slip = if slip.dot(&slip) > most * most { zero() } else { slip };
             }
-            let torque = point.turning.as_ref().map_or(zero(), |it| point.compose(&it.impulse));
+            let torque = if point.turning.1.parts.is_empty() {
+                zero()
+            } else {
+                point.turning.0.impulse.whole * rate
+            };
+            same_pairs &= record.colliders == point.colliders;
             *record = Record {
                 colliders: point.colliders,
                 feature: point.feature,
                 position: point.position,
                 normal: point.normal,
                 separation: point.separation,
-                force: point.compose(&point.sliding.impulse) * rate,
-                torque: torque * rate,
+                force: point.sliding.impulse.whole * rate,
+                torque,
                 slip,
                 stuck,
                 steady: point.softness > T::ZERO || point.approach <= T::HALF * point.speed_scale(),
@@ -125,7 +168,9 @@ impl<T: Real> World<'_, T> {
                 next_pair: record.next_pair,
             };
         }
-        self.contacts.link_records();
+        if !same_pairs {
+            self.contacts.link_records();
+        }
     }
 }
 
@@ -148,27 +193,28 @@ impl<T: Real> Contacts<'_, T> {
         change <= tolerance * scale
     }
 
-    /// Keeps each point's impulses, and adds its push to its laws; or, not `begin`, undoes that.
-    /// Call it with the solution that it is leaving still in `rows`.
+    /// Keeps each point's impulses, and adds its push to its laws.
     #[inline(never)]
-    pub(crate) fn push(&mut self, begin: bool, rows: &Rows<'_, T>, h: T) {
-        for point in self.points.iter_mut() {
-            if begin {
-                let rates = point.push_rates(h);
-                point.kept_bias = point.sliding.bias;
-                add_scaled(&mut point.sliding.bias, &rates, -T::ONE);
-                point.slip *= T::of(1.0 - FORGET);
-            } else {
-                point.slip += point.compose(&point.sliding.rates_since_kept(rows)) * h;
-                point.sliding.bias = point.kept_bias;
-            }
-            for triple in core::iter::once(&mut point.sliding).chain(&mut point.turning) {
-                if begin {
-                    triple.kept = triple.impulse;
-                } else {
-                    triple.impulse = triple.kept;
-                }
-            }
+    fn begin_push(&mut self, h: T) {
+        for point in self.points.iter_mut().rolled() {
+            point.kept_bias = point.sliding.bias;
+            point.sliding.bias -= point.push_rate(h);
+            point.slip *= T::of(1.0 - FORGET);
+            (point.sliding.kept, point.turning.0.kept) =
+                (point.sliding.impulse, point.turning.0.impulse);
+        }
+    }
+
+    /// Undoes that, and counts the push's motion against the slips. That is all that `rows` holds.
+    #[inline(never)]
+    fn end_push(&mut self, rows: &Rows<'_, T>, h: T) {
+        for point in self.points.iter_mut().rolled() {
+            let mut rate = zero();
+            point.add_rate(&mut rate, rows, &[]);
+            point.slip += rate * h;
+            point.sliding.bias = point.kept_bias;
+            (point.sliding.impulse, point.turning.0.impulse) =
+                (point.sliding.kept, point.turning.0.kept);
         }
     }
 
@@ -176,9 +222,10 @@ impl<T: Real> Contacts<'_, T> {
     #[inline(never)]
     pub(crate) fn aim_bounces(&mut self) -> bool {
         let mut struck = false;
-        for point in self.points.iter_mut().filter(|point| point.sliding.impulse[0] > T::ZERO) {
-            if let Some(bias) = point.bounce {
-                (point.sliding.bias[0], struck) = (bias, true);
+        for point in self.points.iter_mut().rolled() {
+            if let Some(more) = point.bounce.filter(|_| point.sliding.impulse.normal > T::ZERO) {
+                point.sliding.bias += point.normal * more;
+                struck = true;
             }
         }
         struck
@@ -186,7 +233,8 @@ impl<T: Real> Contacts<'_, T> {
 
     /// Compares the pairs that touch now with those that did.
     #[inline(never)]
-    fn report_events(&mut self, time: Time) {
+    fn report_events(&mut self) {
+        let time = self.events.now;
         let mut report = |kind, colliders: [u32; 2]| {
             let colliders = colliders.map(|index| collider_handle(&self.colliders, index));
             self.events.push(ContactEvent { kind, colliders, time });
@@ -202,7 +250,7 @@ impl<T: Real> Contacts<'_, T> {
             let touching = pair
                 .iter()
                 .rolled()
-                .any(|it| it.sliding.impulse[0] > T::ZERO || it.separation <= reach);
+                .any(|it| it.sliding.impulse.normal > T::ZERO || it.separation <= reach);
             pair.iter_mut().rolled().for_each(|point| point.touching = touching);
             if touching {
                 match old {

@@ -9,12 +9,14 @@ use kinelet_state::Time;
 use super::CouplerDef;
 use crate::body::{checked_pose, zero};
 use crate::error::finite;
+use crate::pool::hidden;
 use crate::{BodyHandle, Component, Error, Forces, Solution, World};
 
 /// A 6D spring and damper from a haptic device's handle to a tool body, which gives the wrench to
 /// send to the device.
 ///
-/// It is implicit, so no gain makes the tool unstable, and the tool needs a place in
+/// It is implicit, so no gain makes the tool unstable. If it holds the tool off its centre of mass,
+/// or leaves out one or two axes of three, the tool needs a place in
 /// [`Capacity::implicit_bodies`](crate::Capacity::implicit_bodies). It does nothing until it is
 /// given the device's pose. It engages gently then, and again after a fault or a step that it was
 /// not lent to; so to move or rescale the workspace, make a new one.
@@ -24,7 +26,7 @@ use crate::{BodyHandle, Component, Error, Forces, Solution, World};
 /// use kinelet_state::{Time, Word};
 /// use kinelet_world::{BodyDef, Capacity, Coupler, CouplerDef, HapticDevice, World};
 ///
-/// const CAPACITY: Capacity = Capacity::new().bodies(1).implicit_bodies(1);
+/// const CAPACITY: Capacity = Capacity::new().bodies(1);
 /// let mut memory = [Word::UNINIT; CAPACITY.words::<f32>()];
 /// let mut world = World::<f32>::new(&mut memory, CAPACITY)?;
 /// let tool = world.add_body(&BodyDef::dynamic(MassProperties::UNIT))?;
@@ -49,6 +51,8 @@ pub struct Coupler<T: Real> {
     /// The gains on each axis: zero where it is left out.
     stiffness: [T; 6],
     damping: [T; 6],
+    /// Whether the three linear axes have the same gains, and so have the three angular ones.
+    uniform: bool,
     /// The device's axes in the world, if the gains differ between them and they are turned.
     frame: Option<Matrix3<T>>,
     /// The one rotation that is left out, if the other two are not. In world axes.
@@ -104,6 +108,7 @@ impl<T: Real> Coupler<T> {
             gains,
             stiffness: from_fn(|i| gain(i).0),
             damping: from_fn(|i| gain(i).1),
+            uniform,
             frame: (turned && !uniform).then(|| rotation::to_matrix(&def.offset.rotation)),
             free_turn: free_turn.map(|axis| def.offset.rotation * axis),
             caps: (min(caps.0, caps.1) < T::INFINITY).then_some(caps),
@@ -230,38 +235,56 @@ impl<T: Real> Coupler<T> {
 
     /// The components of a world 6-vector along the axes on which the gains are diagonal.
     #[inline(always)]
-    fn along_axes(&self, twist: Twist<T>) -> [T; 6] {
-        #[inline(never)]
-        fn turned<T: Real>(frame: &Matrix3<T>, twist: Twist<T>) -> Twist<T> {
-            Twist::new(transpose_mul(frame, &twist.linear), transpose_mul(frame, &twist.angular))
-        }
-        self.frame.as_ref().map_or(twist, |frame| turned(frame, twist)).to_array()
+    fn along_axes(&self, twist: Twist<T>) -> Twist<T> {
+        let Some(frame) = &self.frame else { return twist };
+        Twist::new(transpose_mul(frame, &twist.linear), transpose_mul(frame, &twist.angular))
     }
 
-    /// Adds a load that is off the centre of mass, or diagonal only in turned axes.
+    /// The shares of the linear and the angular gains that keep the wrench within the caps. Both
+    /// stiffness and damping shrink, so that it keeps its direction.
+    #[inline(never)]
+    fn shares(&self, stretch: Twist<T>, relative: Twist<T>, h: T) -> [T; 2] {
+        let Some((max_force, max_torque)) = self.caps else { return [T::ONE; 2] };
+        let (k, d) = (&self.stiffness, &self.damping);
+        let (stretch, relative) = (stretch.to_array(), relative.to_array());
+        let pull = |i: usize| k[i] * (stretch[i] + h * relative[i]) + d[i] * relative[i];
+        [
+            share_within(&Vector3::new(pull(0), pull(1), pull(2)), max_force),
+            share_within(&Vector3::new(pull(3), pull(4), pull(5)), max_torque),
+        ]
+    }
+
+    /// Adds a load that is off the centre of mass, or stiffer in some directions than in others.
     #[inline(never)]
     fn add_general(
-        &self,
+        &mut self,
         forces: &mut Forces<'_, '_, T>,
-        mut wrench: Wrench<T>,
-        gains: [[T; 6]; 2],
+        stretch: Twist<T>,
+        relative: Twist<T>,
     ) {
+        let (stretch, relative, h) =
+            (self.along_axes(stretch), self.along_axes(relative), forces.seconds());
+        let shares = self.shares(stretch, relative, h);
+        let gains = [self.stiffness, self.damping]
+            .map(|all| from_fn::<T, 6, _>(|i| all[i] * shares[i / 3]));
+        let ([k, d], stretch, relative) = (&gains, stretch.to_array(), relative.to_array());
+        self.spring = from_fn(|i| k[i] * stretch[i]);
+        self.rate = from_fn(|i| d[i] + h * k[i]);
+        let mut wrench = Wrench::from_array(from_fn(|i| self.spring[i] + d[i] * relative[i]));
         let frame = self.frame.unwrap_or(crate::body::identity());
         wrench = Wrench::new(mul(&frame, &wrench.force), mul(&frame, &wrench.torque));
-        let [stiffness, damping] = gains.map(|gain| {
-            let mut matrix = [[T::ZERO; 6]; 6];
-            for (k, axis) in frame.data.0.iter().enumerate() {
-                for i in 0..3 {
-                    for j in 0..3 {
-                        matrix[i][j] += axis[i] * axis[j] * gain[k];
-                        matrix[i + 3][j + 3] += axis[i] * axis[j] * gain[k + 3];
-                    }
+        let mut matrices = [Matrix6::from([[T::ZERO; 6]; 6]); 2];
+        for (matrix, gain) in matrices.iter_mut().zip(&gains).take(hidden(2)) {
+            for (k, axis) in frame.data.0.iter().enumerate().take(hidden(3)) {
+                for (i, j) in (0..3).flat_map(|i| (0..3).map(move |j| (i, j))) {
+                    matrix.data.0[i][j] += axis[i] * axis[j] * gain[k];
+                    matrix.data.0[i + 3][j + 3] += axis[i] * axis[j] * gain[k + 3];
                 }
             }
-            Matrix6::from(matrix)
-        });
+        }
+        let [stiffness, damping] = &matrices;
         if let Some(load) = forces.implicit_load(self.def.tool) {
-            load.add(&wrench, &stiffness, &damping, &self.state.velocity, self.lever.as_ref());
+            load.add(&wrench, stiffness, damping, &self.state.velocity, self.lever.as_ref());
         }
     }
 }
@@ -293,28 +316,25 @@ impl<T: Real> Component<T> for Coupler<T> {
         if let Some(axis) = &self.free_turn {
             turn = swing(turn, axis);
         }
-        let stretch = self.along_axes(Twist::new(shift, turn_vector(&turn)));
-        let relative = self.along_axes(self.state.velocity - velocity);
-
-        let h = forces.seconds();
-        let (mut k, mut d) = (self.stiffness, self.damping);
-        if let Some((max_force, max_torque)) = self.caps {
-            // Past a cap both gains shrink, so that the wrench keeps its direction.
-            let pull = |i: usize| k[i] * (stretch[i] + h * relative[i]) + d[i] * relative[i];
-            let shares = [
-                share_within(&Vector3::new(pull(0), pull(1), pull(2)), max_force),
-                share_within(&Vector3::new(pull(3), pull(4), pull(5)), max_torque),
-            ];
-            (k, d) = (from_fn(|i| k[i] * shares[i / 3]), from_fn(|i| d[i] * shares[i / 3]));
+        let stretch = Twist::new(shift, turn_vector(&turn));
+        if !self.uniform || self.lever.is_some() {
+            return self.add_general(forces, stretch, self.state.velocity - velocity);
         }
-        self.spring = from_fn(|i| k[i] * stretch[i]);
-        self.rate = from_fn(|i| d[i] + h * k[i]);
-        let wrench = Wrench::from_array(from_fn(|i| self.spring[i] + d[i] * relative[i]));
-        if self.frame.is_some() || self.lever.is_some() {
-            self.add_general(forces, wrench, [k, d]);
-        } else if let Some(load) = forces.implicit_load(self.def.tool) {
-            load.add_diagonal(&wrench, &k, &d, &self.state.velocity);
+        // The same in every direction, so it is a plain load and a damping against the world.
+        let (h, hand) = (forces.seconds(), &self.state.velocity);
+        let (mut k, mut d) =
+            ([self.stiffness[0], self.stiffness[3]], [self.damping[0], self.damping[3]]);
+        if self.caps.is_some() {
+            let shares = self.shares(stretch, *hand - velocity, h);
+            (k, d) = (from_fn(|i| k[i] * shares[i]), from_fn(|i| d[i] * shares[i]));
         }
+        let rate = [d[0] + h * k[0], d[1] + h * k[1]];
+        let spring = Wrench::new(stretch.linear * k[0], stretch.angular * k[1]);
+        if let Some(tool) = forces.world.bodies.at_mut(self.def.tool.0.index) {
+            tool.add_load(&(spring + Wrench::new(hand.linear * rate[0], hand.angular * rate[1])));
+            tool.drag = [tool.drag[0] + rate[0], tool.drag[1] + rate[1]];
+        }
+        (self.spring, self.rate) = (spring.to_array(), from_fn(|i| rate[i / 3]));
     }
 
     #[inline]
@@ -326,7 +346,7 @@ impl<T: Real> Component<T> for Coupler<T> {
         {
             let velocity = tool.now.velocity;
             let velocity = self.lever.map_or(velocity, |lever| velocity.shifted(&lever));
-            let relative = self.along_axes(self.state.velocity - velocity);
+            let relative = self.along_axes(self.state.velocity - velocity).to_array();
             let wrench = from_fn(|i| self.spring[i] + self.rate[i] * relative[i]);
             self.state.wrench = Wrench::from_array(wrench);
             self.state.until = Some(solution.end());
@@ -365,7 +385,8 @@ fn turn_vector<T: Real>(turn: &UnitQuaternion<T>) -> Vector3<T> {
     let [[x, y, z, w]] = turn.coords.data.0;
     let s = x * x + y * y + z * z;
     if s > T::of(0.01) {
-        return rotation::to_vector(&{ *turn });
+        let [[x, y, z]] = rotation::to_vector(&{ *turn }).data.0;
+        return Vector3::new(x, y, z);
     }
     let ratio = T::TWO + s * (T::of(1.0 / 3.0) + s * (T::of(0.15) + s * T::of(5.0 / 56.0)));
     Vector3::new(x, y, z) * if w < T::ZERO { -ratio } else { ratio }

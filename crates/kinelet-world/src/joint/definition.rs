@@ -208,11 +208,11 @@ impl<T: Real> JointDef<T> {
         Ok([first, n.cross(&first), n])
     }
 
-    /// The joint that this describes, in `world` as it is now.
-    pub(super) fn build(&self, world: &World<'_, T>) -> Result<Joint<T>, Error> {
+    /// Makes a blank joint the one that this describes, in `world` as it is now.
+    pub(super) fn build(&self, joint: &mut Joint<T>, world: &World<'_, T>) -> Result<(), Error> {
         positive(self.strength[0], "break_force")?;
         positive(self.strength[1], "break_torque")?;
-        let mut joint = Joint { kind: self.kind, strength: self.strength, ..Joint::BLANK };
+        (joint.kind, joint.strength) = (self.kind, self.strength);
         if matches!(self.kind, JointKind::Hinge | JointKind::Slider) {
             let drive = self.drive.unwrap_or(Drive::IDLE);
             drive.check(self.kind == JointKind::Hinge)?;
@@ -221,10 +221,9 @@ impl<T: Real> JointDef<T> {
             require(self.drive.is_none(), "joint", super::access::DRIVEN)?;
         }
         match self.gear {
-            Some((handles, weights)) => mesh(&mut joint, world, handles, weights)?,
-            None => self.attach(&mut joint, world)?,
+            Some((handles, weights)) => mesh(joint, world, handles, weights),
+            None => self.attach(joint, world),
         }
-        Ok(joint)
     }
 
     #[inline(never)]

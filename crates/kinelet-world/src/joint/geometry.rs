@@ -17,6 +17,17 @@ pub(crate) struct Directions<T: Real> {
     pub(crate) angular: [Vector3<T>; 3],
 }
 
+/// How far a joint's bodies are from where it holds them.
+pub(super) struct Errors<T: Real> {
+    /// Of its linear rows, m, and of its angular rows, rad.
+    pub(super) linear: Vector3<T>,
+    pub(super) angular: Vector3<T>,
+    /// Whether the bodies are more than a quarter turn out, where the angular errors shrink again.
+    pub(super) flipped: bool,
+    /// The cosine and sine of `b`'s turn about the main axis.
+    pub(super) heading: [T; 2],
+}
+
 impl<T: Real> Directions<T> {
     /// The loads on the two bodies of a unit force in one of the six rows.
     #[inline(never)]
@@ -39,15 +50,23 @@ impl<T: Real> Directions<T> {
 }
 
 impl<T: Real> Joint<T> {
+    /// Whether `a` is the world, whose frame never turns.
+    #[inline(always)]
+    fn is_grounded(&self) -> bool {
+        self.bodies[0] == 0
+    }
+
     /// Column `K` of one side's frame, in world axes.
     #[inline(always)]
     fn axis<const SIDE: usize, const K: usize>(&self, bodies: [&Body<T>; 2]) -> Vector3<T> {
-        mul(&bodies[SIDE].axes, &self.frames[SIDE].data.0[K].into())
+        let axis = self.frames[SIDE].data.0[K].into();
+        if SIDE == 0 && self.is_grounded() { axis } else { mul(&bodies[SIDE].axes, &axis) }
     }
 
     #[inline(always)]
-    fn levers(&self, [a, b]: [&Body<T>; 2]) -> [Vector3<T>; 2] {
-        [a.lever(&self.anchors[0]), b.lever(&self.anchors[1])]
+    pub(super) fn levers(&self, [a, b]: [&Body<T>; 2]) -> [Vector3<T>; 2] {
+        let on_a = if self.is_grounded() { self.anchors[0] } else { a.lever(&self.anchors[0]) };
+        [on_a, b.lever(&self.anchors[1])]
     }
 
     /// The joint's axes on `a`, in world axes.
@@ -74,15 +93,32 @@ impl<T: Real> Joint<T> {
         }
     }
 
-    /// The rows that hold the joint. The free axis of a hinge or slider is among them if `damped`.
+    /// The joint's axes `u` and `v` on `a`, in world axes.
     #[inline(always)]
-    pub(crate) fn directions(&self, bodies: [&Body<T>; 2], damped: bool) -> Directions<T> {
+    pub(super) fn cross_axes(&self, bodies: [&Body<T>; 2]) -> [Vector3<T>; 2] {
+        [self.axis::<0, 0>(bodies), self.axis::<0, 1>(bodies)]
+    }
+
+    /// If its angular rows are about `u` and `v`, whether there is one about `n` as well.
+    #[inline(always)]
+    pub(super) fn holds_third_axis(&self, damped: bool) -> Option<bool> {
+        match self.kind {
+            JointKind::Hinge => Some(damped),
+            JointKind::Fixed | JointKind::Slider => Some(true),
+            JointKind::Cylindrical | JointKind::Planar => Some(false),
+            _ => None,
+        }
+    }
+
+    /// The rows that hold the joint. The free axis of a hinge or slider is among them if `damped`.
+    #[inline(never)]
+    pub(crate) fn rows(&self, bodies: [&Body<T>; 2], damped: bool) -> Directions<T> {
         let mut levers = self.levers(bodies);
         let o = zero();
         if self.kind == JointKind::Ball && !self.linked {
             return Directions { levers, linear: None, angular: [o; 3] };
         }
-        let (u, v) = (self.axis::<0, 0>(bodies), self.axis::<0, 1>(bodies));
+        let [u, v] = self.cross_axes(bodies);
         let n = u.cross(&v);
         let free = if damped { n } else { o };
         // In the joint's own axes, the row out of a planar robot's plane is plainly empty.
@@ -107,53 +143,56 @@ impl<T: Real> Joint<T> {
         Directions { levers, linear, angular }
     }
 
-    /// The errors of the linear rows (m) and the angular rows (rad), and whether the bodies are
-    /// more than a quarter turn out, where the angular errors shrink again.
+    /// Its errors at the predicted poses; unless `whole`, only those that its rows correct.
     #[inline(always)]
-    pub(crate) fn errors(&self, bodies: [&Body<T>; 2]) -> ([Vector3<T>; 2], bool) {
-        let d = self.separation(bodies, &self.levers(bodies));
-        let o = T::ZERO;
+    pub(super) fn errors(&self, bodies: [&Body<T>; 2], whole: bool) -> Errors<T> {
+        let (d, o) = (self.separation(bodies, &self.levers(bodies)), T::ZERO);
+        let mut errors = Errors { linear: d, angular: zero(), flipped: false, heading: [o; 2] };
         if self.kind == JointKind::Ball {
-            return ([d, zero()], false);
+            return errors;
         }
-        if let Detail::Length(length) = self.detail {
-            return ([Vector3::new(norm(&d) - length, o, o), zero()], false);
+        let [u, v] = self.cross_axes(bodies);
+        let other_n = self.axis::<1, 2>(bodies);
+        errors.angular = Vector3::new(-other_n.dot(&v), other_n.dot(&u), o);
+        if !whole && self.kind == JointKind::Hinge {
+            return errors;
         }
-        let u = self.axis::<0, 0>(bodies);
-        if self.kind == JointKind::Universal {
-            return ([d, Vector3::new(o, o, -u.dot(&self.axis::<1, 1>(bodies)))], false);
+        let (n, other_u) = (u.cross(&v), self.axis::<1, 0>(bodies));
+        let (cos, sin) = (other_u.dot(&u), other_u.dot(&v));
+        (errors.heading, errors.flipped) = ([cos, sin], other_n.dot(&n) < o);
+        if self.kind == JointKind::Hinge {
+            return errors;
         }
-        let (v, other_n) = (self.axis::<0, 1>(bodies), self.axis::<1, 2>(bodies));
-        let n = u.cross(&v);
-        let mut angular = Vector3::new(-other_n.dot(&v), other_n.dot(&u), o);
-        let mut flipped = other_n.dot(&n) < o;
         if matches!(self.kind, JointKind::Fixed | JointKind::Slider) {
-            let other_u = self.axis::<1, 0>(bodies);
-            angular.z = other_u.dot(&v);
-            flipped |= other_u.dot(&u) < o;
+            (errors.angular.z, errors.flipped) = (sin, errors.flipped || cos < o);
         }
-        let linear = match self.kind {
-            JointKind::Slider | JointKind::Cylindrical => Vector3::new(d.dot(&u), d.dot(&v), o),
-            JointKind::Planar => Vector3::new(o, o, d.dot(&n)),
-            _ => d,
-        };
+        match (self.kind, &self.detail) {
+            (JointKind::Slider | JointKind::Cylindrical, _) => {
+                errors.linear = Vector3::new(d.dot(&u), d.dot(&v), o);
+            }
+            (JointKind::Planar, _) => errors.linear = Vector3::new(o, o, d.dot(&n)),
+            (JointKind::Universal, _) => {
+                errors.angular = Vector3::new(o, o, -u.dot(&self.axis::<1, 1>(bodies)));
+                errors.flipped = false;
+            }
+            (_, Detail::Length(length)) => {
+                errors.linear = Vector3::new(norm(&d) - *length, o, o);
+                (errors.angular, errors.flipped) = (zero(), false);
+            }
+            _ => {}
+        }
+        errors
+    }
+
+    /// The errors of the linear and the angular rows, and whether it has flipped.
+    #[inline(never)]
+    pub(crate) fn gaps(&self, bodies: [&Body<T>; 2]) -> ([Vector3<T>; 2], bool) {
+        let Errors { linear, angular, flipped, .. } = self.errors(bodies, true);
         ([linear, angular], flipped)
     }
 
-    /// [`directions`](Self::directions), out of line.
-    #[inline(never)]
-    pub(crate) fn rows(&self, bodies: [&Body<T>; 2], damped: bool) -> Directions<T> {
-        self.directions(bodies, damped)
-    }
-
-    /// [`errors`](Self::errors), out of line.
-    #[inline(never)]
-    pub(crate) fn gaps(&self, bodies: [&Body<T>; 2]) -> ([Vector3<T>; 2], bool) {
-        self.errors(bodies)
-    }
-
     /// A hinge's or slider's travel at the bodies' present poses.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn travel(&self, bodies: [&Body<T>; 2]) -> Coordinate<T> {
         if self.kind == JointKind::Slider {
             let separation = self.separation(bodies, &self.levers(bodies));

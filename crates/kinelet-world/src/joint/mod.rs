@@ -41,16 +41,13 @@ pub(crate) struct State<T> {
     pub(crate) broken: bool,
 }
 
-impl<T: Real> State<T> {
-    /// `*self = *other`, in pieces that are copied inline: `memmove` takes five times as long.
-    #[inline(always)]
-    fn assign(&mut self, other: &Self) {
-        let Self { travel, held_at, forces, drive_forces, stuck, broken } = other;
-        (self.travel, self.held_at) = (*travel, *held_at);
-        let ([[a, b, c], [d, e, f]], [g, h, i, j]) = (*forces, *drive_forces);
-        (self.forces, self.drive_forces) = ([[a, b, c], [d, e, f]], [g, h, i, j]);
-        (self.stuck, self.broken) = (*stuck, *broken);
-    }
+/// The part of that to which a fault returns. The forces are only a first guess, and start afresh.
+#[derive(Clone, Copy)]
+struct Good<T> {
+    travel: Coordinate<T>,
+    held_at: Coordinate<T>,
+    stuck: bool,
+    broken: bool,
 }
 
 /// The parameters that only some kinds have.
@@ -83,6 +80,8 @@ pub(crate) struct Joint<T: Real> {
     pub(crate) size: T,
     /// The square of its latest error: its gap as a share of `size`, and its misalignment.
     error_squared: T,
+    /// The cosine and sine of a hinge's angle, at the poses that its error is for.
+    heading: [T; 2],
     /// The force and the torque that break it.
     strength: [T; 2],
     pub(crate) now: State<T>,
@@ -91,8 +90,8 @@ pub(crate) struct Joint<T: Real> {
     pub(crate) next_joint: [u32; 2],
     /// Scratch: its first block in another ordering.
     pub(crate) other_block: u32,
-    /// The state at the start of the step, to which a fault returns.
-    pub(crate) good: State<T>,
+    /// The state at the start of the step.
+    good: Good<T>,
 }
 
 impl<T: Real> Joint<T> {
@@ -117,12 +116,18 @@ impl<T: Real> Joint<T> {
         frames: [identity(); 2],
         size: T::ZERO,
         error_squared: T::ZERO,
+        heading: [T::ONE, T::ZERO],
         strength: [T::INFINITY; 2],
         now: Self::AT_REST,
         detail: Detail::None,
         next_joint: [NONE; 2],
         other_block: NONE,
-        good: Self::AT_REST,
+        good: Good {
+            travel: Coordinate::ZERO,
+            held_at: Coordinate::ZERO,
+            stuck: false,
+            broken: false,
+        },
     };
 
     #[inline(always)]
@@ -133,12 +138,24 @@ impl<T: Real> Joint<T> {
     /// Its blocks in the direct solver: one of linear rows, then one of angular rows.
     #[inline(always)]
     pub(crate) fn block_count(&self) -> u32 {
-        match self.kind {
-            _ if self.linked => 0,
-            JointKind::Gear => 0,
-            JointKind::Ball | JointKind::Distance => 1,
-            _ => 2,
-        }
+        let direct = !self.linked && self.kind != JointKind::Gear;
+        if direct { 1 + u32::from(self.has_angular_rows()) } else { 0 }
+    }
+
+    #[inline(always)]
+    fn has_angular_rows(&self) -> bool {
+        !matches!(self.kind, JointKind::Ball | JointKind::Distance)
+    }
+
+    #[inline(always)]
+    fn keep(&mut self) {
+        let State { travel, held_at, stuck, broken, .. } = self.now;
+        self.good = Good { travel, held_at, stuck, broken };
+    }
+
+    fn undo(&mut self) {
+        let Good { travel, held_at, stuck, broken } = self.good;
+        self.now = State { travel, held_at, stuck, broken, ..Self::AT_REST };
     }
 
     #[inline(always)]

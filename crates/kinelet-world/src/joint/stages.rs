@@ -1,9 +1,11 @@
 //! The joints' part in each stage of a substep.
 
-use kinelet_math::{Real, Vector3, Wrench, abs, max, norm, sqrt};
+use kinelet_math::{Real, Vector3, Wrench, abs, atan2, max, norm, sqrt};
 
+use super::geometry::Errors;
 use super::{Detail, Joint, JointKind, State};
-use crate::pool::NONE;
+use crate::body::Body;
+use crate::pool::{NONE, Slots};
 use crate::solve::Law;
 use crate::step::Stage;
 use crate::{Fault, JointHandle, World};
@@ -23,7 +25,7 @@ impl<T: Real> Joint<T> {
 
     /// Whether its last reaction was more than it can bear.
     #[inline(always)]
-    fn is_overloaded(&self, reaction: impl FnOnce() -> Wrench<T>) -> bool {
+    fn is_overloaded(&self, bodies: &Slots<'_, Body<T>>) -> bool {
         let [force, torque] = self.strength;
         if force == T::INFINITY && torque == T::INFINITY {
             return false;
@@ -31,22 +33,32 @@ impl<T: Real> Joint<T> {
         if self.kind == JointKind::Gear {
             return abs(self.now.forces[0][0]) > kinelet_math::min(force, torque);
         }
-        let reaction = reaction();
+        let Some(bodies) = bodies.pair(self.bodies) else { return false };
+        let reaction = self.reaction(bodies);
         norm(&reaction.force) > force || norm(&reaction.torque) > torque
     }
 }
 
 impl<T: Real> World<'_, T> {
-    pub(super) fn joint_stage(&mut self, stage: Stage<T>) {
+    pub(super) fn joint_stage(&mut self, stage: Stage, h: T) {
         match stage {
             Stage::Begin => {
                 if self.moved {
                     self.remeasure_joints();
                 }
-                self.joints.iter_mut().for_each(|(_, joint)| joint.good.assign(&joint.now));
+                self.joint_inputs = false;
+                for (_, joint) in self.joints.iter_mut() {
+                    joint.keep();
+                    self.joint_inputs |= joint.drive().is_some_and(|drive| drive.force != T::ZERO);
+                }
             }
-            Stage::Load(_) => self.apply_joint_inputs(),
-            Stage::Rows(h) => {
+            Stage::Load => {
+                self.warmth = self.warm_seconds / max(self.last_seconds, T::MIN_POSITIVE);
+                if self.joint_inputs {
+                    self.apply_joint_inputs();
+                }
+            }
+            Stage::Rows => {
                 self.build_joint_blocks(h);
                 self.factors.assemble();
                 self.factors.factor();
@@ -54,8 +66,9 @@ impl<T: Real> World<'_, T> {
                     self.add_joint_rows(h);
                 }
             }
-            Stage::Correct(h) => self.correct_joints(h),
-            Stage::Commit(h, _) => {
+            Stage::Correct => self.correct_joints(h),
+            Stage::Revise => self.factors.backward(self.rows.change),
+            Stage::Commit => {
                 if self.factors.has_loops {
                     self.factors.remove_self_stress(self.rows.change);
                 }
@@ -63,7 +76,7 @@ impl<T: Real> World<'_, T> {
                     self.fault.get_or_insert(fault);
                 }
             }
-            Stage::Undo => self.joints.iter_mut().for_each(|(_, joint)| joint.now = joint.good),
+            Stage::Undo => self.joints.iter_mut().for_each(|(_, joint)| joint.undo()),
             _ => {}
         }
     }
@@ -119,13 +132,22 @@ impl<T: Real> World<'_, T> {
             let Some((linear, rest)) = blocks.split_first_mut() else { continue };
             let damping = joint.damping() * h;
             let damped = damping >= T::MIN_POSITIVE;
-            let directions = joint.directions(bodies, damped);
-            linear.set_linear(bodies, &self.implicit, &directions);
-            if let Some(angular) = rest.first_mut() {
-                angular.set_angular(bodies, &self.implicit, &directions.angular);
+            let plain = bodies[0].implicit & bodies[1].implicit == NONE;
+            if plain && joint.holds_a_point() {
+                linear.set_point(bodies, &joint.levers(bodies));
+            } else {
+                linear.set_rows(bodies, &self.implicit, &joint.rows(bodies, damped), 0);
             }
-            for (block, [x, y, z]) in blocks.iter_mut().zip(joint.now.forces) {
-                block.start([x * warmth, y * warmth, z * warmth], self.rows.change);
+            if let Some(angular) = rest.first_mut() {
+                match joint.holds_third_axis(damped).filter(|_| plain) {
+                    Some(third) => angular.set_angular(bodies, joint.cross_axes(bodies), third),
+                    None => {
+                        angular.set_rows(bodies, &self.implicit, &joint.rows(bodies, damped), 3)
+                    }
+                }
+            }
+            for (block, forces) in blocks.iter_mut().zip(&joint.now.forces) {
+                block.start(forces, warmth, self.rows.change);
             }
             if let Some(block) = blocks.get_mut(joint.free_block()).filter(|_| damped) {
                 let [(_, on_a), (_, on_b)] = joint.axis_sides(bodies);
@@ -195,21 +217,27 @@ impl<T: Real> World<'_, T> {
     }
 
     /// Gives the direct solver each joint's error at the predicted poses, as a rate over the
-    /// substep. Returns the largest `note_error`.
+    /// substep. If these poses may be `kept`, returns the largest `note_error`.
     #[inline(never)]
-    pub(crate) fn measure_gaps(&mut self, h: T) -> T {
+    pub(crate) fn measure_gaps(&mut self, h: T, kept: bool) -> T {
         let rate = -T::ONE / h;
         let mut worst = T::ZERO;
-        for (_, joint) in self.joints.iter_mut().filter(|(_, joint)| joint.block_count() > 0) {
-            let Some(bodies) = self.bodies.pair(joint.bodies) else { continue };
-            let ([linear, angular], flipped) = joint.errors(bodies);
-            let blocks = self.factors.of_joint(joint.first_block, joint.block_count());
-            let Some((first, rest)) = blocks.split_first_mut() else { continue };
+        for (_, joint) in self.joints.iter_mut() {
+            let index = joint.first_block as usize;
+            let Some(([first, rest @ ..], bodies)) =
+                self.factors.blocks.get_mut(index..).zip(self.bodies.pair(joint.bodies))
+            else {
+                continue;
+            };
+            let Errors { linear, angular, flipped, heading } = joint.errors(bodies, kept);
             first.aim(&(linear * rate), self.rows.change);
-            if let Some(second) = rest.first_mut() {
+            if let Some(second) = rest.first_mut().filter(|_| joint.has_angular_rows()) {
                 second.aim(&(angular * rate), self.rows.change);
             }
-            worst = max(worst, joint.note_error(&[linear, angular], flipped));
+            if kept {
+                worst = max(worst, joint.note_error(&[linear, angular], flipped));
+                joint.heading = heading;
+            }
         }
         worst
     }
@@ -217,20 +245,26 @@ impl<T: Real> World<'_, T> {
     /// Records coordinates and forces, breaks what is overloaded, and checks the gaps.
     #[inline(never)]
     pub(crate) fn finish_joints(&mut self, h: T) -> Result<(), Fault> {
-        let rate = T::ONE / h;
+        let (rate, mut worst) = (T::ONE / h, T::ZERO);
         for (_, joint) in self.joints.iter_mut() {
-            let Some(bodies) = self.bodies.pair(joint.bodies) else { continue };
-            if joint.drive().is_some() {
+            if joint.kind == JointKind::Hinge && !joint.linked {
+                let [cos, sin] = joint.heading;
+                joint.now.travel = joint.now.travel.turned_to(atan2(sin, cos));
+            } else if joint.drive().is_some()
+                && let Some(bodies) = self.bodies.pair(joint.bodies)
+            {
                 joint.now.travel = joint.travel(bodies);
             }
             if !joint.is_active() {
                 joint.error_squared = T::ZERO;
                 continue;
             }
-            let blocks = self.factors.of_joint(joint.first_block, joint.block_count());
-            for (block, forces) in blocks.iter().zip(&mut joint.now.forces) {
-                let [x, y, z] = block.impulse;
-                *forces = [x * rate, y * rate, z * rate];
+            if let Some([first, rest @ ..]) = self.factors.blocks.get(joint.first_block as usize..)
+            {
+                joint.now.forces[0] = first.impulse.map(|impulse| impulse * rate);
+                if let Some(second) = rest.first().filter(|_| joint.has_angular_rows()) {
+                    joint.now.forces[1] = second.impulse.map(|impulse| impulse * rate);
+                }
             }
             if self.demand.rows > 0 && joint.first_row != NONE {
                 let mut row = joint.first_row;
@@ -251,17 +285,20 @@ impl<T: Real> World<'_, T> {
                     _ => {}
                 }
             }
-            if joint.is_overloaded(|| joint.reaction(bodies)) {
+            if joint.is_overloaded(&self.bodies) {
                 joint.now.broken = true;
                 joint.error_squared = T::ZERO;
                 joint.release();
             }
+            worst = max(worst, joint.error_squared);
         }
+        let limit = self.settings.gap_limit;
         if self.gears > 0 {
             self.measure_gears();
+        } else if worst <= limit * limit {
+            return Ok(());
         }
         for (key, joint) in self.joints.iter() {
-            let limit = self.settings.gap_limit;
             if joint.error_squared > limit * limit {
                 let single = |share: T| (share * joint.size).as_f64() as f32;
                 let (gap, limit) = (single(sqrt(joint.error_squared)), single(limit));

@@ -14,7 +14,8 @@ impl<T: Real> World<'_, T> {
     /// A joint to a body that has no other takes a fixed time. One that closes a loop or joins
     /// two mechanisms reorders the solver, in time proportional to the whole world.
     pub fn add_joint(&mut self, definition: &JointDef<T>) -> Result<JointHandle, Error> {
-        let joint = definition.build(self)?;
+        let mut joint = Joint::BLANK;
+        definition.build(&mut joint, self)?;
         let full = Error::Full { pool: Pool::Joints, needed: self.joints.count() + 1 };
         let key = self.joints.insert(&joint).ok_or(full)?;
         self.list_joint(key.index);
@@ -26,6 +27,8 @@ impl<T: Real> World<'_, T> {
         ordered.inspect_err(|_| self.unlist_joint(key.index))?;
         self.count_joint(&joint, 1);
         self.joint_hook = Some(Self::joint_stage);
+        self.factors.store_couplings = Some(crate::solve::Factors::store_couplings);
+        self.contacts.store_rows = Some(Self::store_rows);
         Ok(JointHandle(key))
     }
 

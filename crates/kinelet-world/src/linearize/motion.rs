@@ -147,7 +147,7 @@ impl<T: Real> World<'_, T> {
         }
         let robots = motion.iter().skip(self.first_robot_entry());
         robots.zip(self.robots.freedoms.iter_mut()).for_each(|(v, it)| it.now.velocity = *v);
-        self.run(self.robots.hook, Stage::Refresh);
+        self.run(self.robots.hook, Stage::Refresh, T::ZERO);
     }
 
     /// Moves everything as `motion` would in one second, to first order.
@@ -185,7 +185,7 @@ impl<T: Real> World<'_, T> {
         // Dry friction holds each joint where it has been put.
         self.robots.freedoms.iter_mut().for_each(|freedom| freedom.now.held_at = None);
         self.moved = true;
-        self.run(self.robots.hook, Stage::Refresh);
+        self.run(self.robots.hook, Stage::Refresh, T::ZERO);
         Some(())
     }
 }

@@ -106,6 +106,7 @@ impl<'m, T: Real> World<'m, T> {
         })?;
         self.robots.hook = Some(Self::robot_stage);
         self.robots.store_link_rows = Some(Self::store_link_rows);
+        self.contacts.store_rows = Some(Self::store_rows);
         Ok(handle)
     }
 

@@ -65,7 +65,7 @@ fn add_entries<T: Real>(
 }
 
 impl<'m, T: Real> World<'m, T> {
-    pub(super) fn robot_stage(&mut self, stage: Stage<T>) {
+    pub(super) fn robot_stage(&mut self, stage: Stage, h: T) {
         let robots = &mut self.robots;
         match stage {
             Stage::Begin => {
@@ -86,14 +86,14 @@ impl<'m, T: Real> World<'m, T> {
             let done = match stage {
                 Stage::Begin if self.robots.stale => self.refresh_robot(index, true),
 
-                Stage::Accelerate(h) => self.accelerate_robot(index, h),
-                Stage::Rows(h) if self.demand.rows > 0 => self.add_robot_rows(index, h),
-                Stage::Predict(h) => {
+                Stage::Accelerate => self.accelerate_robot(index, h),
+                Stage::Rows if self.demand.rows > 0 => self.add_robot_rows(index, h),
+                Stage::Predict => {
                     self.advance_robot(index, h).and_then(|()| self.refresh_robot(index, false))
                 }
-                Stage::Advance(h) => self.advance_robot(index, h),
+                Stage::Advance => self.advance_robot(index, h),
                 Stage::Revise => self.solve_robot_velocity(index),
-                Stage::Commit(h, _) => self.commit_robot(index, h),
+                Stage::Commit => self.commit_robot(index, h),
                 Stage::Refresh | Stage::Undo => self.refresh_robot(index, true),
                 _ => Some(()),
             };

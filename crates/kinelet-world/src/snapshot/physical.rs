@@ -234,11 +234,11 @@ impl<T: Real> World<'_, T> {
             Inputs::read(&mut reader)?;
         }
         let fault = self.fault.take();
-        self.run(self.robots.hook, Stage::Refresh);
+        self.run(self.robots.hook, Stage::Refresh, T::ZERO);
         if self.fault.is_some() {
             self.robots.positions.iter_mut().for_each(|position| position.next = position.now);
             self.robots.freedoms.iter_mut().for_each(|freedom| freedom.now = freedom.good);
-            self.run(self.robots.hook, Stage::Refresh);
+            self.run(self.robots.hook, Stage::Refresh, T::ZERO);
             self.fault = fault;
             return Err(StateError::Invalid);
         }

@@ -15,7 +15,7 @@ use crate::capacity::smaller;
 use crate::pool::Stack;
 
 /// The most rows solved at once. More are solved in groups of this many, one after another.
-const LARGEST: usize = 40;
+const LARGEST: usize = 24;
 
 #[derive(Clone, Copy)]
 struct Unknown<T> {

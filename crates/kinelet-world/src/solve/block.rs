@@ -1,11 +1,14 @@
 //! Three joint rows between two bodies: the unit of the direct solver.
+//!
+//! A hinge's angular block is *narrow*: its third row is zero. All that is stored for that row is
+//! zero too, so code for three rows is always right, and code for `N = 2` only skips work.
 
-use kinelet_math::{Real, Vector3, Wrench, transpose_mul};
+use kinelet_math::{Real, Vector3, transpose_mul};
 
-use super::{dot3, dot6};
-use crate::body::{Body, Implicit, zero};
+use super::{dot, dot3, dot6};
+use crate::body::{Body, Implicit};
 use crate::joint::Directions;
-use crate::pool::{NONE, Span};
+use crate::pool::{NONE, Span, hidden};
 
 pub(super) type Square<T> = [[T; 3]; 3];
 
@@ -36,15 +39,6 @@ impl<T: Real> Side<T> {
         angular: [[T::ZERO; 3]; 3],
     };
 
-    #[inline(never)]
-    fn set_dense(&mut self, body: &Body<T>, implicit: &[Implicit<T>], rows: &[Wrench<T>; 3]) {
-        self.form = Form::Dense;
-        for k in 0..3 {
-            let [a, b, c, d, e, f] = body.scale(implicit, &rows[k]);
-            (self.linear[k], self.angular[k]) = ([a, b, c], [d, e, f]);
-        }
-    }
-
     /// Row `k`.
     #[inline]
     pub(super) fn row(&self, k: usize) -> [T; 6] {
@@ -74,29 +68,32 @@ impl<T: Real> Side<T> {
 
     /// `u += Bᵀ λ`.
     #[inline(always)]
-    fn push(&self, change: &mut [T; 6], impulse: &[T; 3]) {
-        let column =
-            |rows: &Square<T>, k: usize| dot3(&[rows[0][k], rows[1][k], rows[2][k]], impulse);
+    fn push<const N: usize>(&self, change: &mut [T; 6], impulse: &[T; 3]) {
+        let column = |rows: &Square<T>, k: usize| {
+            dot::<T, N>(&[rows[0][k], rows[1][k], rows[2][k]], impulse)
+        };
         for k in 0..3 {
             change[3 + k] += column(&self.angular, k);
         }
         match self.form {
+            _ if N == 2 => {}
             Form::Zero => {}
             Form::Identity => (0..3).for_each(|k| change[k] += self.linear[0][0] * impulse[k]),
             Form::Dense => (0..3).for_each(|k| change[k] += column(&self.linear, k)),
         }
     }
 
-    /// `B Cᵀ` of two sides on one body.
+    /// `B Cᵀ` of two sides on one body, which have `R` and `C` rows.
     #[inline(always)]
-    pub(super) fn product(&self, other: &Self) -> Square<T> {
+    pub(super) fn product<const R: usize, const C: usize>(&self, other: &Self) -> Square<T> {
         let mut product = [[T::ZERO; 3]; 3];
-        for r in 0..3 {
-            for c in 0..3 {
+        for r in 0..R {
+            for c in 0..C {
                 product[r][c] = dot3(&self.angular[r], &other.angular[c]);
             }
         }
         match (self.form, other.form) {
+            _ if R == 2 || C == 2 => {}
             (Form::Zero, _) | (_, Form::Zero) => {}
             (Form::Identity, Form::Identity) => {
                 let linear = self.linear[0][0] * other.linear[0][0];
@@ -111,16 +108,24 @@ impl<T: Real> Side<T> {
     }
 
     /// Entry by entry, here and elsewhere: a whole array would be copied by a call to `memmove`.
-    #[inline(never)]
-    pub(super) fn store_product(&self, other: &Self, to: &mut Square<T>) {
-        let product = self.product(other);
+    #[inline(always)]
+    pub(super) fn store_product<const R: usize, const C: usize>(
+        &self,
+        other: &Self,
+        to: &mut Square<T>,
+    ) {
+        let product = self.product::<R, C>(other);
         (0..3).for_each(|r| (0..3).for_each(|c| to[r][c] = product[r][c]));
     }
 
-    #[inline(never)]
-    pub(super) fn add_product(&self, other: &Self, to: &mut Square<T>) {
-        let product = self.product(other);
-        (0..3).for_each(|r| (0..3).for_each(|c| to[r][c] += product[r][c]));
+    #[inline(always)]
+    pub(super) fn add_product<const R: usize, const C: usize>(
+        &self,
+        other: &Self,
+        to: &mut Square<T>,
+    ) {
+        let product = self.product::<R, C>(other);
+        (0..R).for_each(|r| (0..C).for_each(|c| to[r][c] += product[r][c]));
     }
 
     #[inline(never)]
@@ -140,6 +145,10 @@ impl<T: Real> Side<T> {
 #[derive(Clone, Copy)]
 pub(crate) struct Block<T> {
     pub(super) sides: [Side<T>; 2],
+    /// Whether its third row is zero, and so is the linear half of the others.
+    pub(super) narrow: bool,
+    /// The rows that the last factors found may be dependent.
+    pub(super) weak: [bool; 3],
     /// The lower triangle by rows: of `B Bᵀ`, and then of `L` with its diagonal inverted.
     pub(super) diagonal: [T; 6],
     /// The least that each pivot may be.
@@ -164,6 +173,8 @@ pub(crate) struct Block<T> {
 impl<T: Real> Block<T> {
     pub(super) const BLANK: Self = Self {
         sides: [Side::BLANK; 2],
+        narrow: false,
+        weak: [false; 3],
         diagonal: [T::ZERO; 6],
         floor: [T::ZERO; 3],
         work: [T::ZERO; 3],
@@ -180,7 +191,7 @@ impl<T: Real> Block<T> {
     #[inline(never)]
     pub(super) fn reset(&mut self, [a, b]: [u32; 2]) {
         (self.sides[0].body, self.sides[1].body) = (a, b);
-        (self.column, self.parent, self.mark) = (Span::EMPTY, NONE, NONE);
+        (self.column, self.parent, self.mark, self.narrow) = (Span::EMPTY, NONE, NONE, false);
     }
 
     /// Makes all three rows zero, keeping the block's place in the ordering.
@@ -192,64 +203,74 @@ impl<T: Real> Block<T> {
         (self.impulse, self.damper) = ([T::ZERO; 3], None);
     }
 
-    #[inline(always)]
-    pub(crate) fn set_linear(
+    /// Makes it any joint's linear rows, or with `first` = 3 its angular ones.
+    #[inline(never)]
+    pub(crate) fn set_rows(
         &mut self,
         bodies: [&Body<T>; 2],
         implicit: &[Implicit<T>],
         directions: &Directions<T>,
+        first: usize,
     ) {
-        for s in 0..2 {
-            let (side, body) = (&mut self.sides[s], bodies[s]);
-            if side.body == NONE {
-                continue;
+        self.narrow = false;
+        for k in (0..hidden(3)).map(|k| k % 3) {
+            for ((side, body), row) in
+                self.sides.iter_mut().zip(bodies).zip(directions.row(first + k))
+            {
+                let [a, b, c, d, e, f] = body.scale(implicit, &row);
+                (side.form, side.linear[k], side.angular[k]) = (Form::Dense, [a, b, c], [d, e, f]);
             }
-            let sign = if s == 0 { -T::ONE } else { T::ONE };
-            let lever = directions.levers[s] * sign;
-            if directions.linear.is_some() || body.implicit != NONE {
-                let [x, y, z] =
-                    directions.linear.unwrap_or([Vector3::x(), Vector3::y(), Vector3::z()]);
-                let row = |along: Vector3<T>| Wrench::new(along * sign, lever.cross(&along));
-                side.set_dense(body, implicit, &[row(x), row(y), row(z)]);
-                continue;
-            }
-            // Row k is (r × eₖ)·s for each column s of the root, which is component k of s × r.
-            let column = |c: usize| Vector3::from(body.root.1.data.0[c]).cross(&lever);
-            let (x, y, z) = (column(0), column(1), column(2));
-            side.angular = [[x.x, y.x, z.x], [x.y, y.y, z.y], [x.z, y.z, z.z]];
-            side.linear[0][0] = body.root.0 * sign;
-            side.form = Form::Identity;
         }
     }
 
+    /// Makes it the rows that hold two points together, on bodies without 6×6 matrices.
+    #[inline(always)]
+    pub(crate) fn set_point(&mut self, bodies: [&Body<T>; 2], levers: &[Vector3<T>; 2]) {
+        for s in 0..2 {
+            let (side, (linear, angular)) = (&mut self.sides[s], &bodies[s].root);
+            if side.body != NONE {
+                // Row k is (r × eₖ)·s for each column s of the root, which is component k of s × r.
+                let column = |c: usize| match (s, Vector3::from(angular.data.0[c])) {
+                    (0, column) => levers[0].cross(&column),
+                    (_, column) => column.cross(&levers[1]),
+                };
+                let (x, y, z) = (column(0), column(1), column(2));
+                side.angular = [[x.x, y.x, z.x], [x.y, y.y, z.y], [x.z, y.z, z.z]];
+                side.linear[0][0] = if s == 0 { -*linear } else { *linear };
+                side.form = Form::Identity;
+            }
+        }
+    }
+
+    /// Makes it the rows against turning about two or three axes, on bodies without 6×6 matrices.
     #[inline(always)]
     pub(crate) fn set_angular(
         &mut self,
         bodies: [&Body<T>; 2],
-        implicit: &[Implicit<T>],
-        &[u, v, n]: &[Vector3<T>; 3],
+        [u, v]: [Vector3<T>; 2],
+        third: bool,
     ) {
-        for (s, axes) in [[-u, -v, -n], [u, v, n]].iter().enumerate() {
-            let (side, body) = (&mut self.sides[s], bodies[s]);
-            if side.body == NONE {
-                continue;
+        self.narrow = !third;
+        for s in 0..2 {
+            let (side, root) = (&mut self.sides[s], &bodies[s].root.1);
+            if side.body != NONE {
+                let row = |axis: Vector3<T>| {
+                    transpose_mul(root, &if s == 0 { -axis } else { axis }).data.0[0]
+                };
+                (side.angular[0], side.angular[1]) = (row(u), row(v));
+                side.angular[2] = if third { row(u.cross(&v)) } else { [T::ZERO; 3] };
+                side.form = Form::Zero;
             }
-            if body.implicit != NONE {
-                side.set_dense(body, implicit, &axes.map(|about| Wrench::new(zero(), about)));
-                continue;
-            }
-            for k in 0..3 {
-                side.angular[k] = transpose_mul(&body.root.1, &axes[k]).data.0[0];
-            }
-            side.form = Form::Zero;
         }
     }
 
-    /// Begins a substep with `impulse` already applied.
+    /// Begins a substep with `forces` already applied for `seconds`.
     #[inline(always)]
-    pub(crate) fn start(&mut self, impulse: [T; 3], change: &mut [[T; 6]]) {
-        (self.impulse, self.damper) = (impulse, None);
-        if impulse != [T::ZERO; 3] {
+    pub(crate) fn start(&mut self, &[x, y, z]: &[T; 3], seconds: T, change: &mut [[T; 6]]) {
+        (self.impulse, self.damper) = ([T::ZERO; 3], None);
+        if seconds > T::ZERO {
+            self.impulse =
+                [x * seconds, y * seconds, if self.narrow { T::ZERO } else { z * seconds }];
             self.push_all(change);
         }
     }
@@ -257,7 +278,7 @@ impl<T: Real> Block<T> {
     /// Applies the whole of its impulse.
     #[inline(never)]
     pub(super) fn push_all(&self, change: &mut [[T; 6]]) {
-        self.push(&self.impulse, change);
+        self.push::<3>(&self.impulse, change);
     }
 
     /// Makes the last row a damper that gives `resistance` of impulse for each unit of rate.
@@ -289,27 +310,31 @@ impl<T: Real> Block<T> {
 
     /// `u += Bᵀ λ`.
     #[inline(always)]
-    pub(super) fn push(&self, impulse: &[T; 3], change: &mut [[T; 6]]) {
+    pub(super) fn push<const N: usize>(&self, impulse: &[T; 3], change: &mut [[T; 6]]) {
         for side in &self.sides {
             if let Some(change) = change.get_mut(side.body as usize) {
-                side.push(change, impulse);
+                side.push::<N>(change, impulse);
             }
         }
     }
 
     /// `L⁻¹ b`, for this block's own triangle.
     #[inline(always)]
-    pub(super) fn solve_lower(diagonal: &[T; 6], b: &[T; 3]) -> [T; 3] {
+    pub(super) fn solve_lower<const N: usize>(diagonal: &[T; 6], b: &[T; 3]) -> [T; 3] {
         let &[l00, l10, l11, l20, l21, l22] = diagonal;
         let x = b[0] * l00;
         let y = (b[1] - l10 * x) * l11;
-        [x, y, (b[2] - l20 * x - l21 * y) * l22]
+        [x, y, if N == 2 { T::ZERO } else { (b[2] - l20 * x - l21 * y) * l22 }]
     }
 
     /// `L⁻ᵀ b`, for this block's own triangle.
     #[inline(always)]
-    pub(super) fn solve_upper(diagonal: &[T; 6], b: &[T; 3]) -> [T; 3] {
+    pub(super) fn solve_upper<const N: usize>(diagonal: &[T; 6], b: &[T; 3]) -> [T; 3] {
         let &[l00, l10, l11, l20, l21, l22] = diagonal;
+        if N == 2 {
+            let y = b[1] * l11;
+            return [(b[0] - l10 * y) * l00, y, T::ZERO];
+        }
         let z = b[2] * l22;
         let y = (b[1] - l21 * z) * l11;
         [(b[0] - l10 * y - l20 * z) * l00, y, z]

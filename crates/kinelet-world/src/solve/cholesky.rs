@@ -8,7 +8,8 @@ use kinelet_math::{Real, max, sqrt};
 use kinelet_state::Arena;
 
 use super::block::{Block, Square};
-use super::{dot3, regularisation};
+use super::jacobian::StoreCouplings;
+use super::{dot, regularisation};
 use crate::pool::{NONE, Span, Stack};
 use crate::{Capacity, Pool};
 
@@ -16,6 +17,9 @@ use crate::{Capacity, Pool};
 #[derive(Clone, Copy)]
 pub(super) struct Entry<T> {
     pub(super) row: u32,
+    /// The side of its column's block and the side of its row's that are on one body, unless it is
+    /// fill; and whether the other two are as well.
+    shared: (Option<[bool; 2]>, bool),
     values: Square<T>,
 }
 
@@ -28,11 +32,22 @@ pub(crate) struct Factors<'m, T> {
     pub(super) depth: usize,
     /// The most blocks and entries ever needed.
     pub(super) peaks: [usize; 2],
+    /// Set by the first joint, so that firmware without any links none of this code.
+    pub(crate) store_couplings: Option<StoreCouplings<'m, T>>,
+}
+
+/// Calls a function for a block of two rows or of three.
+macro_rules! sized {
+    ($block:ident, $function:ident $arguments:tt) => {
+        if $block.narrow { $function::<T, 2> $arguments } else { $function::<T, 3> $arguments }
+    };
 }
 
 /// The positions in a lower triangle, by rows.
 const LOWER: [(usize, usize); 6] = [(0, 0), (1, 0), (1, 1), (2, 0), (2, 1), (2, 2)];
 const PIVOTS: [usize; 3] = [0, 2, 5];
+/// A pivot within this many times its floor belongs to a row that may be dependent.
+const WEAK: f64 = 1e3;
 
 impl<'m, T: Real> Factors<'m, T> {
     pub(crate) const fn words(capacity: &Capacity) -> usize {
@@ -44,13 +59,14 @@ impl<'m, T: Real> Factors<'m, T> {
     }
 
     pub(crate) fn new(arena: &mut Arena<'m>, capacity: &Capacity) -> Option<Self> {
-        let blank = Entry { row: NONE, values: [[T::ZERO; 3]; 3] };
+        let blank = Entry { row: NONE, shared: (None, false), values: [[T::ZERO; 3]; 3] };
         Some(Self {
             blocks: Stack::new(arena, capacity.size(Pool::JointBlocks), Block::BLANK)?,
             entries: Stack::new(arena, capacity.size(Pool::FactorBlocks), blank)?,
             has_loops: false,
             depth: 0,
             peaks: [0; 2],
+            store_couplings: None,
         })
     }
 
@@ -63,48 +79,29 @@ impl<'m, T: Real> Factors<'m, T> {
         Span { start: first, end: first.wrapping_add(count) }.of_mut(&mut self.blocks)
     }
 
+    /// Finds which sides make each entry of the column of the block at `index`.
+    #[inline(never)]
+    pub(super) fn match_sides(&mut self, index: usize) {
+        let Some(block) = self.blocks.get(index) else { return };
+        for entry in block.column.of_mut(&mut self.entries).iter_mut().rolled() {
+            let Some(other) = self.blocks.get(entry.row as usize) else { continue };
+            entry.shared = (None, false);
+            for sides in [[false, false], [false, true], [true, false], [true, true]] {
+                let body = block.sides[usize::from(sides[0])].body;
+                if body != NONE && body == other.sides[usize::from(sides[1])].body {
+                    entry.shared = (Some(sides), entry.shared.0.is_some());
+                }
+            }
+        }
+    }
+
     /// Forms `B Bᵀ` from the blocks' rows, and clears their `work`.
     #[inline(never)]
     pub(crate) fn assemble(&mut self) {
-        let epsilon = regularisation::<T>();
         let mut blocks = &mut *self.blocks;
         let entries = &mut *self.entries;
         while let Some((block, lower)) = blocks.split_last_mut() {
-            let mut diagonal = [T::ZERO; 6];
-            for side in &block.sides {
-                if side.body != NONE {
-                    let product = side.product(side);
-                    diagonal.iter_mut().zip(LOWER).for_each(|(sum, (r, c))| *sum += product[r][c]);
-                }
-            }
-            for k in 0..3 {
-                block.floor[k] = diagonal[PIVOTS[k]] * epsilon;
-                if self.has_loops {
-                    diagonal[PIVOTS[k]] += block.floor[k];
-                }
-            }
-            if let Some((softness, _)) = block.damper {
-                diagonal[5] += softness;
-            }
-            (block.diagonal, block.work) = (diagonal, [T::ZERO; 3]);
-
-            for entry in block.column.of_mut(entries) {
-                let Some(other) = lower.get(entry.row as usize) else { continue };
-                let ([a, b], [c, d]) = (&block.sides, &other.sides);
-                let on = |body: u32| match body {
-                    NONE => None,
-                    _ if body == c.body => Some(c),
-                    _ => (body == d.body).then_some(d),
-                };
-                match (on(a.body), on(b.body)) {
-                    (None, None) => entry.values = [[T::ZERO; 3]; 3],
-                    (Some(theirs), None) => theirs.store_product(a, &mut entry.values),
-                    (first, Some(theirs)) => {
-                        theirs.store_product(b, &mut entry.values);
-                        first.iter().for_each(|theirs| theirs.add_product(a, &mut entry.values));
-                    }
-                }
-            }
+            sized!(block, assemble_column(block, lower, entries, self.has_loops));
             blocks = lower;
         }
     }
@@ -112,53 +109,31 @@ impl<'m, T: Real> Factors<'m, T> {
     /// Replaces the matrix by its factor.
     #[inline(never)]
     pub(crate) fn factor(&mut self) {
-        let mut blocks = &mut *self.blocks;
+        let (mut blocks, mut entries) = (&mut *self.blocks, &mut *self.entries);
         while let Some((block, lower)) = blocks.split_last_mut() {
-            let diagonal = factor_triangle(&block.diagonal, &block.floor);
-            block.diagonal = diagonal;
             // Columns are stored in the order of their blocks, so this one updates earlier ones.
-            let Some((earlier, column)) = self
-                .entries
-                .get_mut(..block.column.end as usize)
-                .and_then(|entries| entries.split_at_mut_checked(block.column.start as usize))
-            else {
-                return;
-            };
-            // From the lowest row up, so that the entries after each are already scaled.
-            for index in (0..column.len()).rev() {
-                let Some([entry, below @ ..]) = column.get_mut(index..) else { continue };
-                let Some(target) = lower.get_mut(entry.row as usize) else { continue };
-                let scaled = |r: usize| Block::solve_lower(&diagonal, &entry.values[r]);
-                let values = [scaled(0), scaled(1), scaled(2)];
-                entry.values = values;
-                for (rest, (r, c)) in target.diagonal.iter_mut().zip(LOWER) {
-                    *rest -= dot3(&values[r], &values[c]);
-                }
-                if below.is_empty() {
-                    continue;
-                }
-                let mut fill = target.column.of_mut(earlier).iter_mut().rolled();
-                for other in below {
-                    let Some(fill) = fill.find(|fill| fill.row == other.row) else { break };
-                    for r in 0..3 {
-                        let row = other.values[r];
-                        (0..3).for_each(|c| fill.values[r][c] -= dot3(&row, &values[c]));
-                    }
-                }
-            }
+            let Some(column) = entries.split_off_mut(block.column.start as usize..) else { return };
+            sized!(block, factor_column(block, column, lower, entries));
             blocks = lower;
         }
     }
 
     /// One step of `work ← L⁻¹ work`: finishes `block` and passes its share to the lower ones.
     #[inline(always)]
-    pub(super) fn eliminate(block: &mut Block<T>, lower: &mut [Block<T>], entries: &[Entry<T>]) {
-        let z = Block::solve_lower(&block.diagonal, &block.work);
+    pub(super) fn eliminate<const N: usize>(
+        block: &mut Block<T>,
+        lower: &mut [Block<T>],
+        entries: &[Entry<T>],
+    ) {
+        let z = Block::solve_lower::<N>(&block.diagonal, &block.work);
         block.work = z;
         for entry in block.column.of(entries) {
             rolled();
             if let Some(target) = lower.get_mut(entry.row as usize) {
-                (0..3).for_each(|r| target.work[r] -= dot3(&entry.values[r], &z));
+                (0..2).for_each(|r| target.work[r] -= dot::<T, N>(&entry.values[r], &z));
+                if !target.narrow {
+                    target.work[2] -= dot::<T, N>(&entry.values[2], &z);
+                }
             }
         }
     }
@@ -168,7 +143,10 @@ impl<'m, T: Real> Factors<'m, T> {
     pub(crate) fn forward(&mut self) {
         let (mut blocks, entries) = (&mut *self.blocks, &*self.entries);
         while let Some((block, lower)) = blocks.split_last_mut() {
-            Self::eliminate(block, lower, entries);
+            match block.narrow {
+                true => Self::eliminate::<2>(block, lower, entries),
+                false => Self::eliminate::<3>(block, lower, entries),
+            }
             blocks = lower;
         }
     }
@@ -179,18 +157,7 @@ impl<'m, T: Real> Factors<'m, T> {
         let (blocks, entries) = (&mut *self.blocks, &*self.entries);
         for index in 0..blocks.len() {
             let (lower, [block, ..]) = blocks.split_at_mut(index) else { return };
-            let mut rest = block.work;
-            for entry in block.column.of(entries) {
-                rolled();
-                if let Some(solved) = lower.get(entry.row as usize) {
-                    let [a, b, c] = &entry.values;
-                    (0..3).for_each(|k| rest[k] -= dot3(&[a[k], b[k], c[k]], &solved.work));
-                }
-            }
-            let impulse = Block::solve_upper(&block.diagonal, &rest);
-            block.work = impulse;
-            (0..3).for_each(|k| block.impulse[k] += impulse[k]);
-            block.push(&impulse, change);
+            sized!(block, substitute(block, lower, entries, change));
         }
     }
 
@@ -201,21 +168,11 @@ impl<'m, T: Real> Factors<'m, T> {
     /// for the motion that the impulses really caused, leaves the least forces that cause it.
     #[inline(never)]
     pub(crate) fn remove_self_stress(&mut self, change: &mut [[T; 6]]) {
-        // A pivot within a few dozen times its floor belongs to a row that may be dependent.
-        let suspect = |block: &Block<T>, k: usize| {
-            let inverse_root = block.diagonal[PIVOTS[k]];
-            block.impulse[k] != T::ZERO
-                && block.floor[k] * inverse_root * inverse_root > T::of(1e-3)
-        };
-        if !self
-            .blocks
-            .iter()
-            .rolled()
-            .any(|block| suspect(block, 0) || suspect(block, 1) || suspect(block, 2))
-        {
+        let suspect =
+            |block: &Block<T>| (0..3).any(|k| block.weak[k] && block.impulse[k] != T::ZERO);
+        if !self.blocks.iter().rolled().any(|block| block.weak != [false; 3] && suspect(block)) {
             return;
         }
-        change.fill([T::ZERO; 6]);
         self.blocks.iter().for_each(|block| block.push_all(change));
         for block in self.blocks.iter_mut() {
             block.work = block.rates(change);
@@ -224,20 +181,162 @@ impl<'m, T: Real> Factors<'m, T> {
             }
             block.impulse = [T::ZERO; 3];
         }
+        change.fill([T::ZERO; 6]);
         self.forward();
         self.backward(&mut []);
     }
 }
 
-/// The Cholesky factor of a 3×3 triangle, with its diagonal inverted. A zero row stays zero.
+/// Forms the part of `B Bᵀ` on and below a block of `C` rows.
 #[inline(always)]
-fn factor_triangle<T: Real>(&[a00, a10, a11, a20, a21, a22]: &[T; 6], floor: &[T; 3]) -> [T; 6] {
-    let inverse_root = |pivot: T, floor: T| {
-        if floor > T::ZERO { T::ONE / sqrt(max(pivot, floor)) } else { T::ZERO }
+fn assemble_column<T: Real, const C: usize>(
+    block: &mut Block<T>,
+    lower: &[Block<T>],
+    entries: &mut [Entry<T>],
+    has_loops: bool,
+) {
+    let mut diagonal = [T::ZERO; 6];
+    for side in &block.sides {
+        if side.body != NONE {
+            let product = side.product::<C, C>(side);
+            for (sum, (r, c)) in diagonal.iter_mut().zip(LOWER).take(C * (C + 1) / 2) {
+                *sum += product[r][c];
+            }
+        }
+    }
+    block.floor = [T::ZERO; 3];
+    for k in 0..C {
+        block.floor[k] = diagonal[PIVOTS[k]] * regularisation();
+        if has_loops {
+            diagonal[PIVOTS[k]] += block.floor[k];
+        }
+    }
+    if let Some((softness, _)) = block.damper.filter(|_| C == 3) {
+        diagonal[5] += softness;
+    }
+    (block.diagonal, block.work) = (diagonal, [T::ZERO; 3]);
+
+    for entry in block.column.of_mut(entries) {
+        let (Some(other), (Some(sides), both)) = (lower.get(entry.row as usize), entry.shared)
+        else {
+            entry.values = [[T::ZERO; 3]; 3];
+            continue;
+        };
+        let [own, theirs] = sides.map(usize::from);
+        match other.narrow {
+            true => other.sides[theirs].store_product::<2, C>(&block.sides[own], &mut entry.values),
+            false => {
+                other.sides[theirs].store_product::<3, C>(&block.sides[own], &mut entry.values)
+            }
+        }
+        if both {
+            other.sides[1 - theirs].add_product::<3, C>(&block.sides[1 - own], &mut entry.values);
+        }
+    }
+}
+
+/// Factors a block of `C` rows, scales its column, and takes their share from the `lower` blocks and
+/// their `earlier` columns.
+#[inline(always)]
+fn factor_column<T: Real, const C: usize>(
+    block: &mut Block<T>,
+    column: &mut [Entry<T>],
+    lower: &mut [Block<T>],
+    earlier: &mut [Entry<T>],
+) {
+    let diagonal = factor_triangle::<T, C>(block);
+    block.diagonal = diagonal;
+    // From the lowest row up, so that the entries after each are already scaled.
+    for index in (0..column.len()).rev() {
+        let Some([entry, below @ ..]) = column.get_mut(index..) else { continue };
+        let Some(target) = lower.get_mut(entry.row as usize) else { continue };
+        match target.narrow {
+            true => update::<T, 2, C>(&diagonal, entry, below, target, earlier),
+            false => update::<T, 3, C>(&diagonal, entry, below, target, earlier),
+        }
+    }
+}
+
+/// Scales one entry of `R` rows, and takes its products with itself and with those `below` from the
+/// `target` block of its row and from that block's column.
+#[inline(always)]
+fn update<T: Real, const R: usize, const C: usize>(
+    diagonal: &[T; 6],
+    entry: &mut Entry<T>,
+    below: &[Entry<T>],
+    target: &mut Block<T>,
+    earlier: &mut [Entry<T>],
+) {
+    let mut values = [[T::ZERO; 3]; 3];
+    for r in 0..R {
+        values[r] = Block::solve_lower::<C>(diagonal, &entry.values[r]);
+        (0..C).for_each(|c| entry.values[r][c] = values[r][c]);
+    }
+    for (rest, (r, c)) in target.diagonal.iter_mut().zip(LOWER).take(R * (R + 1) / 2) {
+        *rest -= dot::<T, C>(&values[r], &values[c]);
+    }
+    let mut at = target.column.start as usize;
+    for other in below {
+        // The target's column has every row that this one has below it, in the same order.
+        let fill = loop {
+            let Some(fill) = earlier.get_mut(at) else { return };
+            at += 1;
+            if fill.row == other.row {
+                break fill;
+            }
+        };
+        for r in 0..3 {
+            let row = other.values[r];
+            (0..R).for_each(|c| fill.values[r][c] -= dot::<T, C>(&row, &values[c]));
+        }
+    }
+}
+
+/// One step of `work ← L⁻ᵀ work`, for a block of `C` rows.
+#[inline(always)]
+fn substitute<T: Real, const C: usize>(
+    block: &mut Block<T>,
+    lower: &[Block<T>],
+    entries: &[Entry<T>],
+    change: &mut [[T; 6]],
+) {
+    let mut rest = block.work;
+    for entry in block.column.of(entries) {
+        rolled();
+        if let Some(solved) = lower.get(entry.row as usize) {
+            let [a, b, c] = &entry.values;
+            (0..C).for_each(|k| rest[k] -= a[k] * solved.work[0] + b[k] * solved.work[1]);
+            if !solved.narrow {
+                (0..C).for_each(|k| rest[k] -= c[k] * solved.work[2]);
+            }
+        }
+    }
+    let impulse = Block::solve_upper::<C>(&block.diagonal, &rest);
+    block.work = impulse;
+    (0..C).for_each(|k| block.impulse[k] += impulse[k]);
+    block.push::<C>(&impulse, change);
+}
+
+/// The Cholesky factor of a triangle of `N` rows, with its diagonal inverted. A zero row stays zero.
+#[inline(always)]
+fn factor_triangle<T: Real, const N: usize>(block: &mut Block<T>) -> [T; 6] {
+    let [a00, a10, a11, a20, a21, a22] = block.diagonal;
+    block.weak = [false; 3];
+    let mut inverse_root = |pivot: T, k: usize| {
+        let floor = block.floor[k];
+        if pivot > floor * T::of(WEAK) {
+            return T::ONE / sqrt(pivot);
+        }
+        block.weak[k] = floor > T::ZERO;
+        if block.weak[k] { T::ONE / sqrt(max(pivot, floor)) } else { T::ZERO }
     };
-    let l00 = inverse_root(a00, floor[0]);
-    let (l10, l20) = (a10 * l00, a20 * l00);
-    let l11 = inverse_root(a11 - l10 * l10, floor[1]);
+    let l00 = inverse_root(a00, 0);
+    let l10 = a10 * l00;
+    let l11 = inverse_root(a11 - l10 * l10, 1);
+    if N == 2 {
+        return [l00, l10, l11, T::ZERO, T::ZERO, T::ZERO];
+    }
+    let l20 = a20 * l00;
     let l21 = (a21 - l20 * l10) * l11;
-    [l00, l10, l11, l20, l21, inverse_root(a22 - l20 * l20 - l21 * l21, floor[2])]
+    [l00, l10, l11, l20, l21, inverse_root(a22 - l20 * l20 - l21 * l21, 2)]
 }

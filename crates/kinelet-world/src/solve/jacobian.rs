@@ -3,7 +3,7 @@
 use crate::pool::Rolled;
 use kinelet_math::{Real, Wrench};
 
-use super::{Factors, Rows, add_scaled, dot3, dot6};
+use super::{Factors, Rows, Stored, add_scaled, dot3, dot6};
 use crate::pool::Span;
 use crate::{BodyKind, World};
 
@@ -48,6 +48,14 @@ impl<T: Real> Jacobian<T> {
 /// A gear acts on four bodies; nothing acts on more.
 const MOST_SIDES: usize = 4;
 
+/// [`World::store_rows`].
+pub(crate) type StoreRows<'m, T> =
+    fn(&mut World<'m, T>, &[(u32, &[Wrench<T>])], &mut [T]) -> Stored;
+
+/// [`Factors::store_couplings`].
+pub(super) type StoreCouplings<'m, T> =
+    fn(&mut Factors<'m, T>, &mut Rows<'m, T>, Span, usize, [i32; MOST_SIDES]) -> Span;
+
 impl<T: Real> Rows<'_, T> {
     /// Where the parts for `slot` are, of `width` rows that are stored together from `start` on:
     /// found, or else added as zeros.
@@ -80,65 +88,70 @@ impl<T: Real> World<'_, T> {
     /// Stores the row whose unit force puts these loads on these bodies.
     #[inline(never)]
     pub(crate) fn jacobian(&mut self, sides: &[(u32, Wrench<T>)]) -> Jacobian<T> {
-        let mut single = [(0, [Wrench::ZERO]); MOST_SIDES];
-        single.iter_mut().zip(sides).for_each(|(to, &(body, load))| *to = (body, [load]));
-        let (parts, couplings, [free_rate]) =
-            self.store_rows(single.get(..sides.len()).unwrap_or_default());
-        self.rows.measure(parts, couplings, free_rate)
+        let mut single: [(u32, &[Wrench<T>]); MOST_SIDES] = [(0, &[]); MOST_SIDES];
+        for (to, (body, load)) in single.iter_mut().zip(sides).rolled() {
+            *to = (*body, core::slice::from_ref(load));
+        }
+        let mut free_rate = [T::ZERO];
+        let stored = self.store_rows(single.get(..sides.len()).unwrap_or_default(), &mut free_rate);
+        self.rows.measure(stored.parts, stored.couplings, free_rate[0])
     }
 
-    /// Stores `N` rows on the same bodies, interleaved, and returns their parts, their couplings
-    /// and each `J v_free`. The joints must be factored and their `work` clear. `reserve` has made
-    /// sure of the room.
-    #[inline(always)]
-    pub(super) fn store_rows<const N: usize>(
+    /// Stores one to three rows on the same bodies, interleaved, and adds each `J v_free` to
+    /// `free_rates`. The joints must be factored and their `work` clear. `reserve` has made sure of
+    /// the room.
+    #[inline(never)]
+    pub(crate) fn store_rows(
         &mut self,
-        sides: &[(u32, [Wrench<T>; N])],
-    ) -> (Span, Span, [T; N]) {
-        let start = self.rows.parts.len();
-        let mut free_rates = [T::ZERO; N];
+        sides: &[(u32, &[Wrench<T>])],
+        free_rates: &mut [T],
+    ) -> Stored {
+        let (start, width) = (self.rows.parts.len(), free_rates.len());
         // The first block on each side's path to the root of the elimination tree, or −1.
         let mut paths = [-1_i32; MOST_SIDES];
-        for ((slot, loads), path) in sides.iter().zip(&mut paths) {
-            let Some(body) = self.bodies.at(*slot) else { continue };
-            match body.kind {
-                BodyKind::Fixed => continue,
-                BodyKind::Link => {
-                    let store = self.robots.store_link_rows;
-                    store
-                        .iter()
-                        .for_each(|store| store(self, *slot, loads, start, &mut free_rates));
-                    continue;
+        for (&(slot, loads), path) in sides.iter().zip(&mut paths).rolled() {
+            let Some(body) = self.bodies.at(slot) else { continue };
+            if !body.steps() {
+                if let Some(store) =
+                    self.robots.store_link_rows.filter(|_| body.kind == BodyKind::Link)
+                {
+                    store(self, slot, loads, start, free_rates);
                 }
-                _ => (0..N).for_each(|k| free_rates[k] += loads[k].power(&body.free)),
-            }
-            if !body.is_dynamic() {
                 continue;
             }
-            *path = body.last_block as i32;
-            if N == 1 {
-                // Only a single row, a gear's, can have one body twice.
-                let parts = self.rows.parts_at(start, *slot, N).of_mut(&mut self.rows.parts);
-                for (part, load) in parts.iter_mut().zip(loads) {
+            for (rate, load) in free_rates.iter_mut().zip(loads).rolled() {
+                *rate += load.power(&body.free);
+            }
+            if body.is_dynamic() {
+                *path = body.last_block as i32;
+                // A gear can have one body twice.
+                let parts = self.rows.parts_at(start, slot, width).of_mut(&mut self.rows.parts);
+                for (part, load) in parts.iter_mut().zip(loads).rolled() {
                     add_scaled(&mut part.values, &body.scale(&self.implicit, load), T::ONE);
-                }
-            } else if let Some(parts) = self.rows.parts.grow_by::<N>() {
-                for k in 0..N {
-                    parts[k] = Part { slot: *slot, values: body.scale(&self.implicit, &loads[k]) };
                 }
             }
         }
         let parts = Span::new(start, self.rows.parts.len());
-        let jointed = paths.into_iter().any(|path| path >= 0);
-        let couplings = if jointed { self.store_couplings(parts, N, paths) } else { Span::EMPTY };
-        (parts, couplings, free_rates)
+        let store = self.factors.store_couplings.filter(|_| paths != [-1; MOST_SIDES]);
+        let couplings = store.map_or(Span::EMPTY, |store| {
+            store(&mut self.factors, &mut self.rows, parts, width, paths)
+        });
+        Stored { parts, couplings }
     }
+}
 
+impl<'m, T: Real> Factors<'m, T> {
     /// `y = L⁻¹ B bᵀ` for `width` interleaved rows, which is zero off the bodies' `paths`.
     #[inline(never)]
-    fn store_couplings(&mut self, parts: Span, width: usize, paths: [i32; MOST_SIDES]) -> Span {
-        let (parts, couplings) = (parts.of(&self.rows.parts), &mut self.rows.couplings);
-        let Factors { blocks, entries, .. } = &mut self.factors;
+    pub(crate) fn store_couplings(
+        &mut self,
+        rows: &mut Rows<'m, T>,
+        parts: Span,
+        width: usize,
+        paths: [i32; MOST_SIDES],
+    ) -> Span {
+        let (parts, couplings) = (parts.of(&rows.parts), &mut rows.couplings);
+        let Self { blocks, entries, .. } = self;
         let start = couplings.len();
         for row in 0..width {
             let (mut paths, mut at) = (paths, start + row);
@@ -153,7 +166,7 @@ impl<T: Real> World<'_, T> {
                         side.add_rates(&mut block.work, &part.values);
                     }
                 }
-                Factors::eliminate(block, lower, entries);
+                Factors::eliminate::<3>(block, lower, entries);
                 let values = core::mem::replace(&mut block.work, [T::ZERO; 3]);
                 if row == 0 {
                     couplings.set_len(at + width);

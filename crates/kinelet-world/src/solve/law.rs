@@ -47,8 +47,11 @@ impl<T: Real> Law<T> {
             return Self::SLACK;
         }
         let closing = gap / h;
-        let push = min(max(-closing, T::ZERO) * T::of(RECOVERY), push_out);
-        Self { bias: max(closing, T::ZERO), high: T::INFINITY, push, ..Self::SLACK }
+        let open = Self { high: T::INFINITY, ..Self::SLACK };
+        if closing < T::ZERO {
+            return Self { push: min(-closing * T::of(RECOVERY), push_out), ..open };
+        }
+        Self { bias: closing, ..open }
     }
 
     /// The same law, relative to something that moves at `rate`.

@@ -18,15 +18,17 @@ mod jacobian;
 mod law;
 mod ordering;
 mod passes;
+mod reach;
 mod rows;
 mod triple;
 
 pub(crate) use block::Block;
 pub(crate) use cholesky::Factors;
-pub(crate) use jacobian::Jacobian;
+pub(crate) use jacobian::{Jacobian, StoreRows};
 pub(crate) use law::{Law, RECOVERY};
+pub(crate) use reach::{Arm, Stored};
 pub(crate) use rows::{Demand, Rows};
-pub(crate) use triple::Triple;
+pub(crate) use triple::{Impulse, Triple};
 
 use kinelet_math::Real;
 
@@ -40,6 +42,12 @@ pub(crate) fn regularisation<T: Real>() -> T {
 #[inline(always)]
 pub(crate) fn dot3<T: Real>(a: &[T; 3], b: &[T; 3]) -> T {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+/// The dot product of the first `N` entries, two or three.
+#[inline(always)]
+pub(crate) fn dot<T: Real, const N: usize>(a: &[T; 3], b: &[T; 3]) -> T {
+    if N == 2 { a[0] * b[0] + a[1] * b[1] } else { dot3(a, b) }
 }
 
 #[inline(always)]

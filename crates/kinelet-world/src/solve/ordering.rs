@@ -98,6 +98,7 @@ impl<T: Real> World<'_, T> {
             // A second block of the same joint would add its own column to the count.
             return self.find_fill();
         }
+        factors.match_sides(index as usize);
         Ok(())
     }
 
@@ -208,6 +209,7 @@ impl<T: Real> World<'_, T> {
             blocks[index].depth = depth;
             self.factors.depth = self.factors.depth.max(depth as usize);
         }
+        (0..blocks.len()).for_each(|index| self.factors.match_sides(index));
         Ok(())
     }
 

@@ -11,43 +11,91 @@ use crate::step::Stage;
 const EXACT_SOLVES: u32 = 4;
 
 impl<T: Real> World<'_, T> {
-    /// Finds the impulses, and with them the bodies' next poses and velocities.
+    /// Finds the impulses, and returns whether there was anything to solve.
     ///
     /// Overlaps are undone by a second solve, which sets the poses and is then thrown away, so it
     /// adds no energy. Bounces are a third, which sets only velocities.
     #[inline(always)]
-    pub(crate) fn solve(&mut self, h: T) {
-        self.sweep_limit = self.settings.sweeps;
-        self.correct(h);
+    pub(crate) fn solve(&mut self, h: T) -> bool {
+        let rows = self.joints.count() + self.rows.count() as usize + self.contacts.points.len();
+        if rows > 0 {
+            self.solve_rows(h);
+        } else {
+            self.run(self.robots.hook, Stage::Advance, h);
+        }
+        rows > 0
+    }
+
+    /// Gives each body its next velocity and, as `free`, the one that moves it; and clears `u`.
+    #[inline(never)]
+    fn solve_rows(&mut self, h: T) {
+        self.correct(h, self.settings.sweeps);
+        if self.rows.pushes || self.contacts.bounces {
+            if self.push_and_bounce(h) {
+                return self.take_split_velocities();
+            }
+        } else {
+            self.run(self.robots.hook, Stage::Advance, h);
+        }
+        for (body, change) in self.bodies.beside_mut(self.rows.change) {
+            if body.joints == 0 && body.steps() {
+                body.free = body.velocity_after(&self.implicit, change);
+                body.next.velocity = body.free;
+            }
+            *change = [T::ZERO; 6];
+        }
+    }
+
+    #[inline(never)]
+    fn take_split_velocities(&mut self) {
+        let kept = self.rows.kept.iter().skip(1);
+        for ((body, change), kept) in self.bodies.beside_mut(self.rows.change).zip(kept) {
+            if body.steps() {
+                body.next.velocity = body.velocity_after(&self.implicit, change);
+                body.free = body.velocity_after(&self.implicit, kept);
+            }
+            *change = [T::ZERO; 6];
+        }
+    }
+
+    /// Returns whether the poses now follow from `rows.kept`, and only the velocities from
+    /// `rows.change`.
+    #[inline(never)]
+    fn push_and_bounce(&mut self, h: T) -> bool {
         let pushes = self.rows.pushes;
         if pushes {
-            self.run(self.contacts.hook, Stage::Push(h, true));
+            self.run(self.contacts.hook, Stage::BeginPush, h);
             self.rows.begin_push(&mut self.factors.blocks);
-            self.sweep_limit = self.settings.sweeps.div_ceil(3);
-            self.correct(h);
-            self.sweep_limit = self.settings.sweeps;
-            self.run(self.contacts.hook, Stage::Push(h, false));
+            self.correct(h, self.settings.sweeps.div_ceil(3));
         }
-        self.predict(false, h);
-        self.run(self.robots.hook, Stage::Advance(h));
+        self.run(self.robots.hook, Stage::Advance, h);
         if pushes {
+            self.rows.isolate_push();
+            self.run(self.contacts.hook, Stage::EndPush, h);
             self.rows.end_push(&mut self.factors.blocks);
+        } else {
+            self.rows.keep_change();
         }
-        let bounces = !self.contacts.points.is_empty() && self.contacts.aim_bounces();
-        if pushes || bounces {
-            self.revise_velocities(bounces);
-            self.run(self.robots.hook, Stage::Revise);
+        if self.contacts.bounces && self.contacts.aim_bounces() {
+            self.factors.blocks.iter_mut().rolled().for_each(|block| block.work = [T::ZERO; 3]);
+            self.sweep_limit = self.settings.sweeps;
+            self.sweep();
+            self.run(self.joint_hook, Stage::Revise, h);
+        } else if !pushes {
+            return false;
         }
+        self.run(self.robots.hook, Stage::Revise, h);
+        true
     }
 
     /// Solves every row. Each correction asks the joints to undo the error that they would have at
     /// the end of the substep, as SHAKE does, with the factors from its start.
     #[inline(always)]
-    fn correct(&mut self, h: T) {
-        if self.factors.blocks.is_empty() && self.linked_joints == 0 {
-            self.sweep();
-        } else {
-            self.run(self.joint_hook, Stage::Correct(h));
+    fn correct(&mut self, h: T, sweeps: u32) {
+        self.sweep_limit = sweeps;
+        match self.joint_hook {
+            Some(hook) if self.joints.count() > 0 => hook(self, Stage::Correct, h),
+            _ => self.sweep(),
         }
     }
 
@@ -55,10 +103,10 @@ impl<T: Real> World<'_, T> {
     pub(crate) fn correct_joints(&mut self, h: T) {
         let mut before = T::INFINITY;
         for correction in 0..self.settings.corrections + 1 {
-            self.predict(true, h);
-            let mut worst = self.measure_gaps(h);
+            self.predict_jointed(h);
+            let mut worst = self.measure_gaps(h, correction > 0);
             if self.linked_joints > 0 {
-                self.run(self.robots.hook, Stage::Predict(h));
+                self.run(self.robots.hook, Stage::Predict, h);
                 worst = max(worst, self.measure_linked_gaps(h));
             }
             // At a singular pose the old factors point the wrong way, and more passes do harm.
@@ -93,8 +141,15 @@ impl<T: Real> World<'_, T> {
                 let tolerance = self.settings.sweep_tolerance;
                 !sweep(&mut self.contacts, &mut self.rows, blocks, tolerance, round % 2 == 0)
             });
-            let swept =
-                if self.rows.count() > 0 { self.rows.sweep(blocks) } else { Swept::Settled };
+            let Some((sweep, solve_free_rows)) =
+                self.rows.solvers.filter(|_| self.rows.count() > 0)
+            else {
+                if touched {
+                    continue;
+                }
+                return round;
+            };
+            let swept = sweep(&mut self.rows, blocks);
             let alone = self.contacts.points.is_empty() && self.rows.count() == 1;
             if alone || !touched && (swept == Swept::Settled || exact && swept < Swept::Released) {
                 return round;
@@ -102,42 +157,20 @@ impl<T: Real> World<'_, T> {
             exact = swept != Swept::Settled
                 && self.rows.count() > 1
                 && (touched || round <= EXACT_SOLVES)
-                && self.rows.solve_free_rows(blocks);
+                && solve_free_rows(&mut self.rows, blocks);
         }
         self.report.unsettled += 1;
         self.sweep_limit
     }
 
-    /// Moves the bodies that have joints, or those that have none, by the impulses so far.
+    /// Moves the bodies that have joints by the impulses so far.
     #[inline(never)]
-    fn predict(&mut self, jointed: bool, h: T) {
-        let constrained = jointed || !self.rows.parts.is_empty();
-        for (key, body) in self.bodies.iter_mut_from(1) {
-            if !body.steps() || (body.joints > 0) != jointed {
-                continue;
-            }
-            let velocity = match self.rows.change.get(key.index as usize) {
-                Some(change) if constrained && body.is_dynamic() => {
-                    body.velocity_after(&self.implicit, change)
-                }
-                _ => body.free,
-            };
-            body.predict(&velocity, h);
-        }
-    }
-
-    /// Sets the velocities from the impulses, now that the poses are final; after solving again,
-    /// if the laws have changed.
-    #[inline(never)]
-    fn revise_velocities(&mut self, solve: bool) {
-        if solve {
-            self.factors.blocks.iter_mut().rolled().for_each(|block| block.work = [T::ZERO; 3]);
-            self.sweep();
-            self.factors.backward(self.rows.change);
-        }
-        for (key, body) in self.bodies.iter_mut().filter(|(_, body)| body.is_dynamic()) {
-            if let Some(change) = self.rows.change.get(key.index as usize) {
-                body.next.velocity = body.velocity_after(&self.implicit, change);
+    fn predict_jointed(&mut self, h: T) {
+        for (body, change) in self.bodies.beside_mut(self.rows.change) {
+            if body.joints > 0 && body.steps() {
+                let velocity = body.velocity_after(&self.implicit, change);
+                body.next.velocity = velocity;
+                body.predict(&velocity, h);
             }
         }
     }

@@ -64,19 +64,26 @@ pub(crate) enum Swept {
     Released,
 }
 
+/// [`Rows::sweep`] and [`Rows::solve_free_rows`].
+type Solvers<'m, T> =
+    (fn(&mut Rows<'m, T>, &mut [Block<T>]) -> Swept, fn(&mut Rows<'m, T>, &mut [Block<T>]) -> bool);
+
 pub(crate) struct Rows<'m, T> {
     pub(super) rows: Stack<'m, Row<T>>,
     pub(crate) parts: Stack<'m, Part<T>>,
     pub(crate) couplings: Stack<'m, Coupling<T>>,
-    /// `u`: the scaled change in velocity that constraints have made, for each body.
+    /// `u`: the scaled change in velocity that constraints have made, for each body. It is zero
+    /// between substeps.
     pub(crate) change: &'m mut [[T; 6]],
-    /// `u` before any push.
-    pub(super) kept: &'m mut [[T; 6]],
+    /// During a push, `u` before it. After a push or a bounce, the `u` that sets the poses.
+    pub(crate) kept: &'m mut [[T; 6]],
     pub(super) dense: Dense<'m, T>,
     /// The rows that components have added in this substep.
     pub(crate) lent: usize,
     /// Whether any row or contact has an overlap or a slip to undo in this substep.
     pub(crate) pushes: bool,
+    /// Set by the first row, so that firmware without any links none of this code.
+    pub(super) solvers: Option<Solvers<'m, T>>,
     /// The most rows, parts and couplings ever reserved.
     peaks: [usize; 3],
 }
@@ -86,6 +93,11 @@ const POOLS: [Pool; 3] = [Pool::Rows, Pool::RowParts, Pool::RowCouplings];
 impl<'m, T: Real> Rows<'m, T> {
     const fn row_capacity(capacity: &Capacity) -> usize {
         capacity.size(Pool::Rows) + capacity.size(Pool::LentRows)
+    }
+
+    /// The parts that an empty world reserves.
+    pub(crate) const fn lent_parts(capacity: &Capacity) -> usize {
+        2 * capacity.size(Pool::LentRows)
     }
 
     const fn slot_capacity(capacity: &Capacity) -> usize {
@@ -122,7 +134,8 @@ impl<'m, T: Real> Rows<'m, T> {
             dense: Dense::new(arena, Self::row_capacity(capacity))?,
             lent: 0,
             pushes: false,
-            peaks: [0; 3],
+            solvers: None,
+            peaks: [0, Self::lent_parts(capacity), 0],
         })
     }
 
@@ -156,6 +169,7 @@ impl<'m, T: Real> Rows<'m, T> {
         let mut law = if jacobian.bare > T::ZERO { *law } else { Law::SLACK };
         law.bias += jacobian.free_rate;
         self.pushes |= law.push != T::ZERO;
+        self.solvers = Some((Self::sweep, Self::solve_free_rows));
         let floor = max(jacobian.bare * regularisation(), T::MIN_POSITIVE);
         let row = Row {
             parts: jacobian.parts,
@@ -272,9 +286,14 @@ impl<'m, T: Real> Rows<'m, T> {
         swept
     }
 
+    #[inline(never)]
+    pub(crate) fn keep_change(&mut self) {
+        self.kept.iter_mut().zip(&*self.change).rolled().for_each(|(kept, change)| *kept = *change);
+    }
+
     /// Keeps the solution so far, and adds each row's push to its law.
     pub(crate) fn begin_push(&mut self, blocks: &mut [Block<T>]) {
-        self.kept.iter_mut().zip(&*self.change).rolled().for_each(|(kept, change)| *kept = *change);
+        self.keep_change();
         blocks.iter_mut().rolled().for_each(|block| block.kept = block.impulse);
         for row in self.rows.iter_mut() {
             rolled();
@@ -283,9 +302,19 @@ impl<'m, T: Real> Rows<'m, T> {
         }
     }
 
-    /// Goes back to the solution that was kept.
+    /// Leaves in `u` only what the push added.
+    pub(crate) fn isolate_push(&mut self) {
+        for (change, kept) in self.change.iter_mut().zip(&*self.kept).rolled() {
+            add_scaled(change, kept, -T::ONE);
+        }
+    }
+
+    /// Goes back to the solution that was kept, and keeps the push's `u` in its place.
     pub(crate) fn end_push(&mut self, blocks: &mut [Block<T>]) {
         core::mem::swap(&mut self.kept, &mut self.change);
+        for (push, change) in self.kept.iter_mut().zip(&*self.change).rolled() {
+            add_scaled(push, change, T::ONE);
+        }
         blocks.iter_mut().rolled().for_each(|block| block.impulse = block.kept);
         for row in self.rows.iter_mut() {
             rolled();
@@ -297,8 +326,12 @@ impl<'m, T: Real> Rows<'m, T> {
 impl<T: Real> World<'_, T> {
     /// Makes `demand` the world's, if the pools can meet it with the joints as they are ordered.
     pub(crate) fn reserve(&mut self, demand: Demand) -> Result<(), Error> {
-        let touching = self.contacts.colliders.count() > 0;
-        let per_contact = if self.contacts.rolls { 6 } else { 3 * usize::from(touching) };
+        // Between plain bodies, a contact keeps its own sliding rows.
+        let plain = self.factors.blocks.is_empty()
+            && self.robots.robots.is_empty()
+            && self.implicit.capacity() == 0;
+        let stores = !plain && self.contacts.colliders.count() > 0;
+        let per_contact = 3 * (usize::from(stores) + usize::from(self.contacts.rolls));
         let jacobians = (demand.jacobians + self.capacity.size(Pool::LentRows))
             .saturating_add(self.contacts.points.capacity().saturating_mul(per_contact));
         let width = self.robots.widest[0].max(1) + self.robots.widest[1].max(1);
