@@ -1,5 +1,6 @@
-"""MuJoCo's cases. Usage: mujoco_engine.py BUILD_FOLDER [ROBOTS_FOLDER]"""
+"""MuJoCo's cases. Usage: mujoco_engine.py BUILD_FOLDER [--robots FOLDER] BENCHMARK..."""
 
+import argparse
 import ctypes
 import math
 import sys
@@ -129,17 +130,23 @@ def arm_cases(build: Path, robots: Path) -> list[Case]:
     return [case(call) for call in engine.ARM_CALLS]
 
 
-def main(build: Path, robots: Path | None = None) -> None:
+def main(build: Path, robots: Path | None, names: list[str]) -> None:
     # By default a warning goes to standard output, and to a file.
     mujoco.set_mju_user_warning(lambda text: print(text, file=sys.stderr))
     cases = [
         scene_case(name, scene, setting)
         for name, scene in every_scene(robots).items()
         for setting in SETTINGS
-        if not (name in WITH_CONTACT and setting.endswith("RK4"))
+        if name in names and not (name in WITH_CONTACT and setting.endswith("RK4"))
     ]
-    engine.serve(mujoco.__version__, cases + (arm_cases(build, robots) if robots else []))
+    if robots and "arm" in names:
+        cases += arm_cases(build, robots)
+    engine.serve(mujoco.__version__, cases)
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    parser = argparse.ArgumentParser()
+    parser.add_argument("build", type=Path)
+    parser.add_argument("--robots", type=Path)
+    parser.add_argument("names", nargs="+")
+    main(**vars(parser.parse_args()))

@@ -1,9 +1,10 @@
-//! `cargo xtask`: the project's checks, and firmware runs in QEMU.
+//! `cargo xtask`: the project's checks and benchmarks, and firmware runs in QEMU.
 //!
 //! This depends on no Kinelet crate, so it still builds and reports when one of them is broken.
 #![allow(unreachable_pub, reason = "a program has no outside")]
 
 mod accuracy;
+mod bench;
 mod checks;
 mod emulator;
 mod firmware;
@@ -31,6 +32,9 @@ Usage: cargo xtask COMMAND
   firmware SCENE    build a scene file as Cortex-M4F firmware and run it in QEMU
     --stages        also divide a step's instructions among its stages and functions
     --json          print the figures as JSON
+  bench [NAME...]   measure cost and accuracy beside the peers; a NAME is a scene, arm or scaling
+    --chip, --host  only on QEMU's Cortex-M4F, or only on this machine
+    --write         measure everything, and replace the tables of docs/performance.md
   accuracy SCENE    run a scene file on the host, and print the figures that its budget bounds
   run PROGRAM       run firmware/src/bin/PROGRAM in QEMU and show its log
   emulate ELF       the same for any image that logs with defmt
@@ -54,6 +58,11 @@ fn main() -> ExitCode {
 fn dispatch(mut arguments: Arguments) -> Result<ExitCode> {
     let (json, record) = (arguments.contains("--json"), arguments.contains("--record"));
     let by_stage = arguments.contains("--stages");
+    let bench = bench::Options {
+        chip: arguments.contains("--chip"),
+        host: arguments.contains("--host"),
+        write: arguments.contains("--write"),
+    };
     let words = arguments.finish();
     let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
     let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
@@ -76,6 +85,7 @@ fn dispatch(mut arguments: Arguments) -> Result<ExitCode> {
                 false => print!("{}{}", scene::describe(&figures), stages::describe(&figures)),
             }
         }
+        ["bench", ref names @ ..] => bench::run(&Project::find()?, names, bench)?,
         ["accuracy", scene] => {
             let project = Project::find()?;
             reference::provide(&project, scene.as_ref())?;

@@ -71,6 +71,12 @@ pub fn need_node() -> Result<()> {
     Err(Missing { tool: "Node.js 20 or later".into(), install: "nvm install --lts".into() })?
 }
 
+/// `KINELET_PYTHON`, or else the Python on the `PATH`.
+pub fn python() -> String {
+    let chosen = env::var("KINELET_PYTHON").ok().filter(|path| !path.is_empty());
+    chosen.unwrap_or_else(|| if cfg!(windows) { "python" } else { "python3" }.into())
+}
+
 /// The path of Chromium or Chrome: `KINELET_CHROMIUM`, or else the one on the `PATH`.
 pub fn need_chromium() -> Result<PathBuf> {
     if let Some(path) = env::var_os("KINELET_CHROMIUM").filter(|path| !path.is_empty()) {

@@ -89,7 +89,7 @@ fn control_tick<T: Real, D: Dynamics<T> + 'static>(
     arm: D,
 ) -> Result<Case<'static>, RobotError> {
     let memory = |words| vec![Word::UNINIT; words].leak();
-    let mut laws = Controller::new(arm, memory(Controller::<T, D>::words(N)))?;
+    let mut laws = Controller::new(arm, memory(Controller::<T, _>::words(N)))?;
     let mut observer =
         MomentumObserver::new(N, T::of(200.0), memory(MomentumObserver::<T>::words(N)))?;
     let (inputs, gains) = (Inputs::<T>::new(), [Gains::new(T::of(100.0), T::of(20.0)); N]);
@@ -130,7 +130,7 @@ fn nine_joints(urdf: &Urdf, call: &str) -> Result<Vec<f64>, RobotError> {
         match call {
             "mass_matrix" => expected.extend(mass.as_flattened()),
             "forward" => {
-                let mass = kinelet::math::nalgebra::SMatrix::from(mass);
+                let mass = kinelet::math::nalgebra::SMatrix::<f64, N, N>::from(mass);
                 let net: [f64; N] = from_fn(|joint| inputs.a[joint] - torques[joint]);
                 let factors = mass.cholesky().expect("a mass matrix is positive definite");
                 expected.extend(factors.solve(&kinelet::math::nalgebra::SVector::from(net)).iter());

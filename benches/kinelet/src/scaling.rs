@@ -75,7 +75,7 @@ fn world_trial(
     };
     // With the first step, so that no work can be put off until then.
     let set_up = timed(|| {
-        let world = world.insert(World::new({ memory }, capacity).expect("enough memory"));
+        let world = world.insert(World::new(memory, capacity).expect("enough memory"));
         fill(world).expect("enough capacity");
         step(world);
     });
@@ -97,8 +97,8 @@ fn robot(links: usize, steps: bool) -> [Duration; 2] {
     let mut scratch = touched(Robot::<f32>::words_for(links, 0));
     let (memory, scratch, mut robot) = (&mut memory[..], &mut scratch[..], None);
     let set_up = timed(|| {
-        let model = Model::<f32>::build(&definitions, { memory }).expect("a sound model");
-        robot = Robot::new(model, { scratch }).ok();
+        let model = Model::<f32>::build(&definitions, memory).expect("a sound model");
+        robot = Robot::new(model, scratch).ok();
     });
     let mut robot = robot.expect("enough scratch");
     let q = Vec::from_iter((0..links).map(|joint| 0.3 * (joint as f32).sin()));

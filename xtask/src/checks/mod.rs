@@ -1,7 +1,8 @@
 //! The checks of `cargo xtask test`. To add one, write a module and list it in [`CHECKS`].
 
-mod arm;
+pub mod arm;
 mod bare_metal;
+mod benches;
 mod derivative_size;
 mod features;
 mod format;
@@ -35,6 +36,7 @@ const CHECKS: &[(&str, &str, Check)] = &[
     ("page", "the report's JavaScript: types, lints, and tests in Chromium", page::check),
     ("bare-metal", "every no_std crate builds for three chips", bare_metal::check),
     ("lint-firmware", "clippy has no warnings in firmware/", lint::firmware),
+    ("lint-benches", "the Rust, Python and C++ in benches/ pass their linters", benches::check),
     ("no-panic", "release firmware reaches no panic and no allocator", no_panic::check),
     ("programs", "each program in firmware/src/bin succeeds in QEMU", programs::check),
     ("derivative-size", "one derivative costs under 2 kB of flash", derivative_size::check),

@@ -1,0 +1,190 @@
+//! `cargo xtask bench`: cost and accuracy on the chip and the host, beside the peers and the goals.
+
+mod chip;
+mod goals;
+mod host;
+mod markdown;
+mod report;
+
+use crate::process::Run;
+use crate::project::{Project, cargo_in};
+use crate::scene::{Figures, Kinelet};
+use crate::tools::{self, Missing, QEMU};
+use crate::{reference, robot};
+use anyhow::{Context, Result, ensure};
+use goals::Goals;
+use markdown::Table;
+use serde_json::json;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+const PAGE: &str = "docs/performance.md";
+
+/// The flags of the command. With neither `chip` nor `host`, both are measured.
+pub struct Options {
+    pub chip: bool,
+    pub host: bool,
+    pub write: bool,
+}
+
+/// What was measured. Each record has a `benchmark` and an `engine`, and then its figures.
+#[derive(Default)]
+struct Results {
+    chip: Vec<Figures>,
+    host: Vec<Figures>,
+    /// Kinelet's, in `f32`. A peer's is in its record of the host.
+    accuracy: Vec<Figures>,
+}
+
+/// The parts that cannot run here.
+#[derive(Default)]
+struct Skipped(Vec<String>);
+
+impl Skipped {
+    /// Notes a missing tool and goes on. Any other error stays one.
+    fn unless_missing<T>(&mut self, part: &str, outcome: Result<T>) -> Result<Option<T>> {
+        match outcome {
+            Err(error) if error.is::<Missing>() => {
+                self.0.push(format!("skipped: {part}: {error}"));
+                Ok(None)
+            }
+            outcome => outcome.map(Some),
+        }
+    }
+}
+
+pub fn run(project: &Project, names: &[&str], options: Options) -> Result<()> {
+    let (on_chip, on_host) = (options.chip || !options.host, options.host || !options.chip);
+    let whole = names.is_empty() && on_chip && on_host;
+    ensure!(whole || !options.write, "--write takes no filter, since {PAGE} shows one whole run");
+    let mut goals = Goals::read(project)?.select(names)?;
+
+    let mut skipped = Skipped::default();
+    let mut scenes = Vec::new();
+    for goal in goals.scenes {
+        let provided = reference::provide(project, &scene_file(project, &goal.name));
+        scenes.extend(skipped.unless_missing(&goal.name, provided)?.map(|()| goal));
+    }
+    goals.scenes = scenes;
+    if !goals.arm.is_empty() && skipped.unless_missing("arm", robot::references())?.is_none() {
+        goals.arm.clear();
+    }
+    let on_chip =
+        on_chip && skipped.unless_missing("the chip", tools::need_emulator(project))?.is_some();
+    let peers = if on_host { host::python_peers(project, &goals, &mut skipped)? } else { vec![] };
+    let skipped = skipped.0.join("\n");
+    ensure!(skipped.is_empty() || !options.write, "--write needs every part, but\n{skipped}");
+
+    let kinelet = Kinelet::build(project)?;
+    let mut results = Results::default();
+    for goal in &goals.scenes {
+        let figures = kinelet.judge(&scene_file(project, &goal.name))?;
+        ensure!(figures["precision"] == "f32", "{} does not run in f32", goal.name);
+        results.accuracy.push(record(&goal.name, "Kinelet", figures));
+    }
+    if on_chip {
+        results.chip = chip::measure(project, &kinelet, &goals, &results.accuracy)?;
+    }
+    // Last, so that nothing else of ours runs while it is timed.
+    if on_host {
+        results.host = host::measure(project, &kinelet, &goals, peers)?;
+    }
+    let Results { chip, host, accuracy } = &results;
+    let all = json!({ "chip": chip, "host": host, "accuracy": accuracy });
+    fs::write(project.scratch("bench")?.join("results.json"), all.to_string())?;
+
+    let mut tables = vec![machine(&results)?];
+    tables.extend(report::tables(&goals, &results));
+    for table in tables.iter().filter(|table| !table.rows.is_empty()) {
+        println!("### {}\n\n{table}", table.title);
+    }
+    println!("{skipped}");
+    if options.write {
+        let path = project.root.join(PAGE);
+        let page = fs::read_to_string(&path).context(PAGE)?;
+        fs::write(path, markdown::replace(&page, &tables).context(PAGE)?)?;
+        eprintln!("wrote {PAGE}");
+    }
+    Ok(())
+}
+
+/// `cargo SUBCOMMAND` in the benchmarks' own workspace. Its lock file follows the libraries'
+/// dependencies by itself, and keeps the peers' versions.
+pub fn cargo(project: &Project, subcommand: &str) -> Command {
+    let mut command = cargo_in(&project.root.join("benches"));
+    command.args([subcommand, "--target-dir"]).arg(output(project));
+    // These would replace the flags in benches/.cargo/config.toml.
+    command.env_remove("RUSTFLAGS").env_remove("CARGO_ENCODED_RUSTFLAGS");
+    command
+}
+
+/// Writes a robot as Rust in both precisions, and gives the variable that points the arm's cases at it.
+pub fn generate_arm(
+    project: &Project,
+    kinelet: &Kinelet,
+    folder: &str,
+    urdf: &Path,
+    options: &[&str],
+) -> Result<(&'static str, PathBuf)> {
+    let folder = project.scratch(folder)?;
+    for precision in ["f32", "f64"] {
+        let (name, options) =
+            (format!("panda_{precision}"), [options, &["--precision", precision]]);
+        let code = fs::read(robot::generate(project, kinelet, &name, urdf, &options.concat())?)?;
+        let path = folder.join(name).with_extension("rs");
+        // An untouched file spares a build.
+        if fs::read(&path).ok().as_ref() != Some(&code) {
+            fs::write(path, code)?;
+        }
+    }
+    Ok(("KINELET_GENERATED", folder))
+}
+
+fn output(project: &Project) -> PathBuf {
+    project.target.join("bench")
+}
+
+fn scene_file(project: &Project, name: &str) -> PathBuf {
+    project.root.join(format!("benches/scenes/{name}.toml"))
+}
+
+fn record(benchmark: &str, engine: &str, mut figures: Figures) -> Figures {
+    figures.extend([("benchmark".into(), benchmark.into()), ("engine".into(), engine.into())]);
+    figures
+}
+
+fn machine(results: &Results) -> Result<Table> {
+    let mut table = Table::new("machine", "The machine", ["part", "version"]);
+    let cpus = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let field = |key: &str| {
+        let mut pairs = cpus.lines().filter_map(|line| line.split_once(':'));
+        pairs.find(|pair| pair.0.trim() == key).map(|pair| pair.1.trim())
+    };
+    let mut about = Vec::from_iter(field("model name").map(str::to_owned));
+    about.extend(field("cpu family").map(|family| format!("family {family}")));
+    about.push(format!("{} cores", std::thread::available_parallelism()?));
+    about.push(format!("{} {}", env::consts::ARCH, env::consts::OS));
+    table.push(["processor".into(), about.join(", ")]);
+
+    let version = |program: &str| -> Result<String> {
+        let text = Command::new(program).arg("--version").read()?;
+        Ok(text.lines().next().unwrap_or_default().to_owned())
+    };
+    table.push(["Rust".into(), version("rustc")?]);
+    if !results.chip.is_empty() {
+        table.push(["QEMU".into(), version(QEMU)?]);
+    }
+    if results.host.iter().any(|case| case["benchmark"] == "inverse" && !report::is_ours(case)) {
+        table.push(["C++".into(), version(&host::compiler())?]);
+    }
+    for case in &results.host {
+        let peer = case["engine"].as_str().and_then(|engine| engine.split(' ').next());
+        if let Some((peer, version)) = peer.zip(case.get("version").and_then(|it| it.as_str()))
+            && table.rows.iter().all(|row| row[0] != peer)
+        {
+            table.push([peer.into(), version.into()]);
+        }
+    }
+    Ok(table)
+}
