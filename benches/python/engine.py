@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import time
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,9 +52,9 @@ def arm_case(engine: str, call: str, evaluate: Callable[[int, int], Array]) -> C
 def compiled(source: str, folder: Path, version: str, flags: Sequence[str]) -> ctypes.CDLL:
     """A C++ file of this folder as a library, built again when it or the peer has changed."""
     path = Path(__file__).with_name(source)
-    library = folder / f"{path.stem}-{version}.so"
-    if not library.exists() or library.stat().st_mtime < path.stat().st_mtime:
-        print(f"compiling {source}", file=sys.stderr)
+    library = folder / f"{path.stem}-{version}-{zlib.crc32(path.read_bytes()):08x}.so"
+    if not library.exists():
+        print(f"compiling {source}, which may take minutes", file=sys.stderr)
         common = ["-std=c++17", "-O3", "-march=native", "-DNDEBUG", "-shared", "-fPIC"]
         compiler = os.environ.get("CXX", "c++")
         subprocess.run([compiler, *common, path, *flags, "-o", library], check=True)

@@ -50,6 +50,8 @@ extern "C" void set_up(const Link* links, const double* q, const double* v, cons
     const auto joint = arm.model.addJoint(i, pinocchio::JointModelRZ(), placement, name);
     arm.model.appendBodyToJoint(joint, inertia);
   }
+  // A static model is built before Pinocchio's own default for this.
+  arm.model.gravity = pinocchio::Motion(Vector3d(0, 0, -9.81), Vector3d::Zero());
   arm.data = pinocchio::Data(arm.model);
   for (int i = 0; i < kStates; ++i) arm.q[i] = VectorXd::Map(q + i * kJoints, kJoints);
   arm.v = VectorXd::Map(v, kJoints);

@@ -152,7 +152,10 @@ fn arm_accuracy(host: &[Figures]) -> Table {
             let largest = expected.iter().map(|entry| value(entry).abs()).fold(0.0, f64::max);
             Some(errors.fold(0.0, f64::max) / largest)
         };
-        cell(case.and_then(relative_error), rounded)
+        // Beyond rounding in `f32`, an engine is timed on a different problem.
+        cell(case.and_then(relative_error), |error| {
+            rounded(error) + if error < 1e-4 { "" } else { " **differs**" }
+        })
     })
 }
 
