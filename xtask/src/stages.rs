@@ -31,8 +31,8 @@ const STAGES: [(&str, &[&str]); 11] = [
     ),
     ("factor", &["Factors<T>::assemble", "Factors<T>::factor"]),
     ("corrections", &["correct_joints"]),
-    ("sweeps", &["sweep_until_settled", "aim_bounces"]),
-    ("motion", &["predict", "revise_velocities"]),
+    ("sweeps", &["sweep_until_settled", "push_and_bounce"]),
+    ("motion", &["predict_jointed", "solve_rows"]),
     (
         "commit",
         &[
