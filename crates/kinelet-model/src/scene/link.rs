@@ -1,5 +1,5 @@
 //! The links of robots that appear as bodies: the base, those with shapes or a `[[robot.link]]`,
-//! and those that another table names.
+//! and those that another table or a loop names.
 
 use super::body::{Body, Frame, Kind};
 use super::material::{self, Groups};
@@ -48,7 +48,9 @@ pub(super) fn read_all(
         let place = own.unwrap_or(table).place();
         let given = own.map(|own| read_shape(own, meshes)).transpose()?.flatten();
         let shape = given.or_else(|| uses_urdf.then(|| of_urdf(link.shapes(), &place))?);
-        if frame == 0 || own.is_some() || shape.is_some() || named.contains(name.as_str()) {
+        let is_named = named.contains(name.as_str())
+            || robot.ties.iter().flat_map(|tie| tie.of.frames()).any(|end| end.index() == frame);
+        if frame == 0 || own.is_some() || shape.is_some() || is_named {
             bodies.push(Body {
                 name,
                 place,

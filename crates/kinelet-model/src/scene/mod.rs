@@ -5,6 +5,7 @@ pub(crate) mod coupler;
 pub(crate) mod force;
 pub(crate) mod joint;
 mod link;
+mod linkage;
 pub(crate) mod material;
 pub(crate) mod measure;
 pub(crate) mod names;
@@ -159,7 +160,8 @@ impl Scene {
             substeps: root.optional("substeps", |v| v.whole(1, 10_000))?.unwrap_or(1),
             max_contacts: root.optional("max_contacts", |v| v.whole(1, 10_000_000))?,
             solver: root.optional("solver", solver::read)?.unwrap_or_default(),
-            joints: joint::read_all(&joints, &names, &bodies)?,
+            joints: [joint::read_all(&joints, &names, &bodies)?, linkage::joints(&robots, &bodies)]
+                .concat(),
             forces: read_all(&forces, |_, table| force::read_force(table, &names, &bodies))?,
             springs: read_all(&springs, |index, table| force::read_spring(table, index, &names))?,
             pairs: material::read_pairs(&pairs, &names)?,

@@ -1,10 +1,11 @@
 //! `[[robot]]`.
 
 use super::body::Frame;
+use super::linkage::{self, Tie};
 use crate::error::{excerpt, suggest};
 use crate::source::Place;
 use crate::table::{Table, Value};
-use crate::{Error, Urdf, UrdfOptions};
+use crate::{Error, Urdf, UrdfChain, UrdfOptions};
 use kinelet_robot::{CoordinateKind, Model};
 use std::sync::Arc;
 
@@ -17,6 +18,7 @@ pub(crate) struct Robot {
     /// The starting state, as the model orders it.
     pub(crate) q: Vec<f64>,
     pub(crate) v: Vec<f64>,
+    pub(super) ties: Vec<Tie>,
     pub(crate) servos: Vec<Servo>,
     pub(crate) compensates_gravity: bool,
 }
@@ -35,6 +37,7 @@ pub(crate) struct Servo {
 const KEYS: &[&str] = &[
     "name",
     "urdf",
+    "drives",
     "base",
     "position",
     "rpy",
@@ -62,6 +65,9 @@ pub(super) fn read(table: &Table, name: String) -> Result<Robot, Error> {
     for (joint, position) in table.optional("lock", Value::table)?.iter().flat_map(Table::entries) {
         options = options.lock(joint, position.number()?);
     }
+    if let Some(drives) = table.optional("drives", Value::file)? {
+        options = options.drives(drives);
+    }
     let urdf = Urdf::load(table.require("urdf", "\"arm.urdf\"")?.file()?, &options)?;
 
     let mut memory = Vec::new();
@@ -71,15 +77,26 @@ pub(super) fn read(table: &Table, name: String) -> Result<Robot, Error> {
     if let Some(base) = model.joints().first().filter(|_| floats) {
         base.set_pose(&mut q, &pose).map_err(|error| table.error(error))?;
     }
-    for (index, position) in by_joint(table, "q", &model, Value::number)? {
+    if let Some(chain) = urdf.chain() {
+        q.copy_from_slice(chain.assembly());
+    }
+    let driven = urdf.chain().map(UrdfChain::driven);
+    for (index, position) in by_joint(table, "q", &model, driven, Value::number)? {
         q[model.coordinates()[index].position()] = position;
     }
-    for (index, rate) in by_joint(table, "v", &model, Value::number)? {
+    for (index, rate) in by_joint(table, "v", &model, driven, Value::number)? {
         v[index] = rate;
     }
-    let controller =
-        table.optional("controller", |value| read_controller(&value.table()?, &model, &q))?;
+    let ties = linkage::close(&urdf, &mut q, &mut v).map_err(|error| {
+        table.error(error).with_help("give a `q` nearer to the `assembly` of its drives file")
+    })?;
+    let controller = table
+        .optional("controller", |value| read_controller(&value.table()?, &model, driven, &q))?;
     let (servos, compensates_gravity) = controller.unwrap_or_default();
+    if compensates_gravity && driven.is_some() {
+        let error = table.error("a scene cannot compensate gravity on a robot with loops");
+        return Err(error.with_help("use plain `pd` here, or a `ClosedChain` in code"));
+    }
     Ok(Robot {
         name,
         place: table.place(),
@@ -87,6 +104,7 @@ pub(super) fn read(table: &Table, name: String) -> Result<Robot, Error> {
         urdf: Arc::new(urdf),
         q,
         v,
+        ties,
         servos,
         compensates_gravity,
     })
@@ -96,6 +114,7 @@ pub(super) fn read(table: &Table, name: String) -> Result<Robot, Error> {
 fn read_controller(
     table: &Table,
     model: &Model<'_, f64>,
+    driven: Option<&[usize]>,
     q: &[f64],
 ) -> Result<(Vec<Servo>, bool), Error> {
     if !table.require("kind", "\"pd\"")?.choice(&[("pd", true), ("gravity", false)])? {
@@ -111,13 +130,13 @@ fn read_controller(
         max_effort: coordinate.max_effort(),
     };
     let mut servos = Vec::from_iter(model.coordinates().iter().enumerate().map(idle));
-    for (index, target) in by_joint(table, "target", model, Value::number)? {
+    for (index, target) in by_joint(table, "target", model, driven, Value::number)? {
         servos[index].target = target;
     }
-    for (index, stiffness) in by_joint(table, "stiffness", model, Value::non_negative)? {
+    for (index, stiffness) in by_joint(table, "stiffness", model, driven, Value::non_negative)? {
         servos[index].stiffness = stiffness;
     }
-    for (index, damping) in by_joint(table, "damping", model, Value::non_negative)? {
+    for (index, damping) in by_joint(table, "damping", model, driven, Value::non_negative)? {
         servos[index].damping = damping;
     }
     servos.retain(|servo| servo.stiffness + servo.damping > 0.0);
@@ -125,20 +144,24 @@ fn read_controller(
 }
 
 /// One number for every joint, or a table of them by joint name; each with its index in `v`.
+/// A robot with loops has only its `driven` joints.
 fn by_joint<'d>(
     table: &Table<'d>,
     key: &str,
     model: &Model<'_, f64>,
+    driven: Option<&[usize]>,
     read: fn(&Value<'d>) -> Result<f64, Error>,
 ) -> Result<Vec<(usize, f64)>, Error> {
     let Some(value) = table.get(key) else { return Ok(Vec::new()) };
     if value.is_list() {
         return Err(value.refuse("a number, or a table by joint name, like `{ elbow = 0.5 }`"));
     }
+    let is_passive = |index| driven.is_some_and(|driven| !driven.contains(&index));
     let Ok(named) = value.table() else {
         let number = read(&value)?;
         let driven = |&index: &usize| {
             !matches!(model.coordinates()[index].kind(), CoordinateKind::Floating(_))
+                && !is_passive(index)
         };
         return Ok((0..model.velocities()).filter(driven).map(|index| (index, number)).collect());
     };
@@ -146,6 +169,9 @@ fn by_joint<'d>(
         Some(joint) if joint.mimic().is_some() => Err(value
             .error("this joint mimics another")
             .with_help("name that one, or add `ignore_mimic = true`")),
+        Some(joint) if is_passive(joint.velocities().start) => Err(value
+            .error("this joint is passive, and follows from the loops")
+            .with_help("name only the driven joints")),
         Some(joint) if joint.velocities().len() == 1 => {
             Ok((joint.velocities().start, read(&value)?))
         }

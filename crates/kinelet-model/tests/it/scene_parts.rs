@@ -81,6 +81,45 @@ fn a_controller_keeps_to_the_effort_limit_against_a_joint_on_a_link() {
     }
 }
 
+/// A `[[robot]]` from the examples, with its drives.
+fn example(name: &str) -> String {
+    let stem = format!("../../../../examples/robots/{name}");
+    format!("[[robot]]\nname = 'r'\nurdf = '{stem}.urdf'\ndrives = '{stem}.drives.toml'\n")
+}
+
+#[test]
+fn a_drives_current_limit_caps_a_controller() {
+    let pd = "lock = { waist = 0, shoulder = 0 }\n\
+              controller = { kind = 'pd', stiffness = 100, target = 2 }";
+    let text = format!("duration = 0.01\ngravity = [0, 0, 0]\n{}{pd}", example("arm"));
+    scene_ends_with(&text, &[("r/elbow.tau", 4.0 * 0.03 * 50.0)]);
+}
+
+#[test]
+fn the_loop_of_a_drives_file_starts_closed_and_carries_its_load() {
+    let upright = format!("{}q = {}\n", example("five-bar"), std::f64::consts::FRAC_PI_2);
+    // Each rod leans in by this angle, which the cranks widen as they part.
+    let lean = (0.04f64 / 0.16).asin();
+    let parting = format!("duration = 0\n{upright}v = {{ left_motor = 1, right_motor = -1 }}");
+    let rate = 1.0 + 0.1 / (0.16 * lean.cos());
+    scene_ends_with(&parting, &[("r/left_knee.q", -lean), ("r/left_knee.v", -rate)]);
+
+    // The pin holds one rod's weight between two struts.
+    let pd = "controller = { kind = 'pd', stiffness = 500, damping = 5 }";
+    let held = format!("duration = 0.2\ngravity = [0, 0, -500]\n{upright}{pd}");
+    let torque = 0.5 * 0.04 * 500.0 * lean.tan() * 0.1;
+    let expected = [("r/right_motor.tau", torque), ("r/left_knee.tau", 0.0), ("r/loop1.gap", 0.0)];
+    scene_ends_with(&held, &expected);
+
+    for (keys, why) in [
+        ("v = { left_knee = 1 }", "is passive"),
+        ("controller = { kind = 'gravity' }", "a robot with loops"),
+    ] {
+        let error = Scene::parse(&format!("duration = 1\n{upright}{keys}"), "tests/scenes/a.toml");
+        assert!(error.unwrap_err().message().contains(why), "{why}");
+    }
+}
+
 #[test]
 fn a_floating_robot_rests_on_the_shapes_of_its_urdf() {
     let text = format!(
