@@ -15,6 +15,9 @@ use std::path::Path;
 /// The rows that are held: a derivative takes three, or four at either end.
 const WINDOW: usize = 4;
 
+/// A time beyond this, s, is more likely a date in milliseconds or nanoseconds, as logs have.
+const LATEST: f64 = 1e11;
+
 /// A motion file, read a row at a time in constant memory.
 ///
 /// It has a column `t` and, for each joint, `JOINT.q` (or just `JOINT`). `JOINT.v` and `JOINT.a` are
@@ -135,6 +138,10 @@ impl<'r> Motion<'r> {
                 motion.warnings.push(whole(message));
             }
             _ => {}
+        }
+        if motion.window[0].t.abs() > LATEST {
+            let warning = whole("its times are thousands of years; are they really seconds?");
+            motion.warnings.push(warning.with_help("put the unit in the header, as in `t (ns)`"));
         }
         Ok(motion)
     }

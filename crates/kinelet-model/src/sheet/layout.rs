@@ -45,10 +45,13 @@ impl Layout {
 
     /// Joins the row under the names to the header, if it holds their units.
     fn add_units(&mut self, cells: &[&str]) {
-        let units = cells.iter().map(|cell| cell.trim_matches(['(', ')', '[', ']']));
+        let units = cells.iter().map(|cell| cell.trim_matches(['(', ')', '[', ']', '（', '）']));
         if units.clone().any(|unit| Unit::parse(unit).is_some()) {
             for (heading, unit) in self.headings.iter_mut().zip(units) {
-                heading.extend((!unit.is_empty()).then(|| format!(" ({unit})")));
+                let is_repeated = Unit::parse(unit).is_some_and(|unit| {
+                    readings(heading).iter().any(|(_, own)| own.and_then(Unit::parse) == Some(unit))
+                });
+                heading.extend((!unit.is_empty() && !is_repeated).then(|| format!(" ({unit})")));
             }
             self.rows += 1;
         }

@@ -113,7 +113,8 @@ impl<'r> Sheet<'r> {
                 continue;
             };
             let (dimension, heading) = (wanted[slot].dimension, excerpt(heading));
-            let unit = unit.map(|text| {
+            // A dash stands for no unit.
+            let unit = unit.filter(|text| text.trim() != "-").map(|text| {
                 Unit::parse(text).filter(|unit| unit.dimension == dimension).ok_or_else(|| {
                     self.error(format!("column {heading:?}: its unit is unknown or does not fit"))
                         .with_help(format!("give {}", dimension.examples()))
@@ -151,7 +152,7 @@ impl<'r> Sheet<'r> {
     pub(crate) fn value(&mut self, column: Column) -> Result<f64, Error> {
         let cell = self.records.cell(column.index).unwrap_or_default();
         let mistake = match self.decimals.read(cell) {
-            Ok(x) => return Ok(column.unit.map_or(x, |unit| x * unit.times / unit.over)),
+            Ok(x) => return Ok(column.unit.map_or(x, |unit| x / unit.over * unit.times)),
             Err(mistake) => mistake,
         };
         let (cell, heading) = (excerpt(cell), excerpt(&self.headings[column.index]));
@@ -163,7 +164,10 @@ impl<'r> Sheet<'r> {
             _ if cell.is_empty() => ("the cell is empty".to_owned(), "fill it, or remove the row"),
             _ => (
                 format!("{cell:?} is not a finite number"),
-                "a unit goes in the header, as in `elbow (deg)`, and a comment after `#`",
+                match cell.contains(char::is_numeric) && !cell.starts_with('#') {
+                    true => "write it like `-0.4`; a unit goes in the header, as in `elbow (deg)`",
+                    false => "put a number there, or remove the row; a comment starts with `#`",
+                },
             ),
         };
         Err(self.error(message).with_key(format!("column {heading:?}")).with_help(help))

@@ -59,7 +59,9 @@ impl<R: Read> Records<R> {
         let mut cells: Vec<String> = Vec::new();
         for word in self.record.iter().flat_map(str::split_whitespace) {
             match cells.last_mut() {
-                Some(last) if word.starts_with(['(', '[']) || last == "#" => last.push_str(word),
+                Some(last) if word.starts_with(['(', '[', '（']) || last == "#" => {
+                    last.push_str(word)
+                }
                 _ => cells.push(word.to_owned()),
             }
         }
@@ -82,7 +84,8 @@ impl<R: Read> Records<R> {
         // Not a spreadsheet's `#N/A` or `#DIV/0!`, which stand where a number was lost.
         let is_lost =
             |cell: &str| cell == "#N/A" || (cell.ends_with(['!', '?']) && !cell.contains(' '));
-        self.cell(0).is_some_and(|cell| cell.starts_with('#') && !is_lost(cell))
+        let is_fence = |cell: &str| cell.starts_with("```");
+        self.cell(0).is_some_and(|cell| (cell.starts_with('#') && !is_lost(cell)) || is_fence(cell))
     }
 
     /// The line that the row ends on, from 1.

@@ -13,7 +13,8 @@ pub(crate) enum Dimension {
 }
 
 /// A unit, as the fraction of the SI unit that it is. Dividing by 1000 rounds as the same number
-/// written in SI would, where multiplying by 0.001 does not.
+/// written in SI would, where multiplying by 0.001 does not; and dividing first keeps a half or a
+/// quarter of a turn exact.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Unit {
     pub(super) dimension: Dimension,
@@ -76,7 +77,7 @@ pub(super) fn readings(heading: &str) -> Vec<(&str, Option<&str>)> {
     let bare = heading.trim_start_matches(['\'', '#', '%']).trim();
     let mut readings = vec![(heading, None), (bare, None)];
     if let Some((name, unit)) =
-        bare.strip_suffix([')', ']']).and_then(|open| open.rsplit_once(['(', '[']))
+        bare.strip_suffix([')', ']', '）']).and_then(|open| open.rsplit_once(['(', '[', '（']))
     {
         readings.push((name.trim_end_matches([' ', '_', '\n', '\u{a0}']), Some(unit)));
     }

@@ -109,6 +109,10 @@ impl Urdf {
         if let Some(file) = &file {
             file.allow(&["format", "drive", "loop", "chain"])?;
             file.optional("format", |format| format.such_that(|x| x == 1.0, "1"))?;
+            if file.entries().all(|(key, _)| key == "format") {
+                warnings
+                    .add(|| file.error("it has no [[drive]] and no [[loop]], so it adds nothing"));
+            }
         }
         tree.add_drives(file.as_ref(), options, &mut warnings)?;
 

@@ -27,6 +27,8 @@ fn every_ordinary_form_gives_the_clean_files_rows() {
     let texts = [
         format!("\u{feff}{}", clean.replace('\n', "\r\n")),
         clean.replace(',', "\t"),
+        format!("```csv\n{clean}```\n"),
+        clean.replace("lift\n", "lift\n-,-,m\n"),
         clean.replace(',', "   "),
         clean.replace(',', " , ").trim_end().to_owned(),
         format!("sep=;\n{european}"),
@@ -37,6 +39,7 @@ fn every_ordinary_form_gives_the_clean_files_rows() {
         clean.replace("t,épaule_1,lift", "# Time [s],ÉPAULE 1.Q (rad),\"arm/lift.q\""),
         "lift_mm,t (ms),épaule_1\n1250,0,0\n2000,500,-0.125\n1234500,1000,0.25".into(),
         "t,épaule_1,lift\nms,rad,cm\n0,0,125\n500,-0.125,200\n1000,0.25,123450".into(),
+        "t（ms）;épaule_1;lift （cm）\nms;;\n0;0;125\n500;-0,125;200\n1000;0,25;123450".into(),
         "t,note,épaule_1,lift\n0,\"a,\nb\",0,1.25\n\"0,5\",,\"-0,125\",2\n1,,\"0,25\",\"1234,5\""
             .into(),
     ];
@@ -94,6 +97,15 @@ fn estimates_are_exact_for_a_parabola_at_uneven_times_and_through_a_wrap() {
             let errors = [v[0] - (1.0 + 2.0 * t), a[0] - 2.0, v[1] - 3.0 * t * t, a[1] - 6.0 * t];
             assert!(errors.iter().all(|error| error.abs() < 1e-11), "{t}: {errors:?}");
         }
+    }
+}
+
+#[test]
+fn a_date_in_nanoseconds_is_suspect_without_its_unit() {
+    for (time, warnings) in [("timestamp", 1), ("timestamp (ns)", 0)] {
+        let text = format!("{time},épaule_1,lift\n1.7e18,0,0\n1.71e18,0,0\n1.72e18,0,0");
+        let motion = Motion::read(text.as_bytes(), "m.csv", &JOINTS).unwrap();
+        assert_eq!(motion.warnings().len(), warnings, "{time}");
     }
 }
 

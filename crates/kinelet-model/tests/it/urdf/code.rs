@@ -21,10 +21,10 @@ fn a_pendulums_equation_is_the_textbooks() {
         + &joint("continuous", "base", "bob", "<axis xyz='0 0 1'/>");
     let generated = parse(&pendulum).unwrap().generate(RobotForm::Specialized, Precision::F64);
     let code = generated.unwrap().code().split_whitespace().collect::<String>();
-    // m l², and m l times gravity across the rod.
+    // m l², and minus m l times gravity across the rod, whose direction is (-sin q, cos q).
     assert!(code.contains("[[k(0.125)],]"), "{code}");
     assert!(
-        code.contains("=cos[0]*gravity[1]-sin[0]*gravity[0];[-(k(0.5)*minus_lift0_y),]"),
+        code.contains("lift0_y=sin[0]*gravity[0]-cos[0]*gravity[1];[k(0.5)*lift0_y,]"),
         "{code}"
     );
 }

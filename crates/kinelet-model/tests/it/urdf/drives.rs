@@ -125,3 +125,9 @@ fn a_mistake_in_the_drives_file_has_a_line_and_a_fix() {
         assert!(error.to_string().contains(expected) && error.line().is_some(), "{error}");
     }
 }
+
+#[test]
+fn an_empty_drives_file_is_a_warning() {
+    let urdf = with_drives(&wheels(), "", UrdfOptions::new()).unwrap();
+    assert!(urdf.warnings()[0].message().contains("no [[drive]]"));
+}
