@@ -1,7 +1,9 @@
 //! A progress bar, for a person who is waiting.
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
-use std::io::{self, IsTerminal};
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 /// Work that ends sooner shows no bar.
@@ -32,5 +34,33 @@ impl Progress {
         {
             bar.set_position(step);
         }
+    }
+}
+
+/// A file that shows how much of it has been read.
+pub(crate) struct Watched {
+    file: File,
+    read: u64,
+    progress: Progress,
+}
+
+impl Watched {
+    /// `None` unless it is a plain file that can be opened.
+    pub(crate) fn open(path: &Path, printing: bool) -> Option<Self> {
+        let length = path.metadata().ok().filter(|it| it.is_file())?.len();
+        Some(Self {
+            file: File::open(path).ok()?,
+            read: 0,
+            progress: Progress::new(length, printing),
+        })
+    }
+}
+
+impl Read for Watched {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.file.read(buffer)?;
+        self.read += count as u64;
+        self.progress.reach(self.read);
+        Ok(count)
     }
 }

@@ -1,5 +1,6 @@
 //! The options of every command that reads a URDF.
 
+use crate::output;
 use anyhow::{Result, ensure};
 use kinelet_model::{Urdf, UrdfOptions};
 use std::path::{Path, PathBuf};
@@ -24,6 +25,10 @@ impl RobotArguments {
             UrdfOptions::new().floating_base(floating_base).ignore_mimic(self.ignore_mimic);
         if let Some(drives) = &self.drives {
             options = options.drives(drives);
+        } else if let Some(beside) =
+            Some(file.with_extension("drives.toml")).filter(|it| it.is_file())
+        {
+            output::tell(format_args!("note: {} is not read without `--drives`", beside.display()));
         }
         for lock in &self.lock {
             let split = lock.rsplit_once('=').and_then(|(name, at)| Some((name, at.parse().ok()?)));

@@ -117,3 +117,29 @@ test("names stay text, and a fault is shown with the run up to it", async () => 
     assert.deepEqual([await page.locator("script").count(), await page.locator("img").count()], [2, 0]);
   }, { status: 1 });
 });
+
+test("torque and speed are plotted between their limits, and passing one is a warning", async () => {
+  const inertia = `<inertia ixx="0" iyy="0" izz="0" ixy="0" ixz="0" iyz="0"/>`;
+  save("lift.urdf", `<robot name="lift"><link name="base"/>
+    <link name="car"><inertial><mass value="2"/>${inertia}</inertial></link>
+    <joint name="&lt;b>z" type="prismatic"><parent link="base"/><child link="car"/><axis xyz="0 0 1"/>
+    <limit lower="0" upper="9" effort="50" velocity="3"/></joint></robot>`);
+  const rows = Array.from({ length: 201 }, (_, k) => `${5 + k / 100},${(k / 100) ** 2}\n`);
+  save("rise.csv", `t,<b>z\n${rows.join("")}`);
+  await withReport("torques lift.urdf rise.csv", async (page) => {
+    assert.deepEqual(await page.locator("h2").allTextContents(), ["ForceN", "Speedm/s"]);
+    assert.match(await page.locator("#warnings").innerText(), /"<b>z": its speed reaches 4 m\/s at 7 s/);
+    assert.match(await page.locator("#facts").innerText(), /force peak 23.62 N \(47% of its limit\)/);
+    await page.locator("#scrub").fill("250");
+    await screenshot(page, "torques");
+    assert.equal(await clock(page), 5.5);
+    near(await reading(page, "<b>z.tau"), 2 * (9.81 + 2), 0.01);
+    near(await reading(page, "<b>z.v"), 1, 0.001);
+
+    // The two limits are either side of zero, and the force is above it.
+    const plot = page.locator("figure canvas").first();
+    const [limits, force] = [await patch(plot, "#c92f36"), await patch(plot, colorOf(0))];
+    assert.ok(limits.count > 200 && force.count > 200, `${limits.count}, ${force.count}`);
+    assert.ok(force.y < limits.y - 10);
+  });
+});

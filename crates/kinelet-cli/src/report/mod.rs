@@ -7,8 +7,10 @@ mod playback;
 mod plot;
 mod run;
 mod solid;
+mod torques;
 
 pub(crate) use run::RunReport;
+pub(crate) use torques::TorquesReport;
 
 use crate::output::Output;
 use anyhow::Result;

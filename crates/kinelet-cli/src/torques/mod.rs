@@ -1,16 +1,22 @@
 //! `kinelet torques`.
 
+mod axis;
+mod findings;
 mod summary;
 mod table;
 
+pub(crate) use axis::Axis;
+pub(crate) use findings::Findings;
+
 use crate::output::{self, Output};
+use crate::progress::Watched;
+use crate::report::TorquesReport;
 use crate::urdf::RobotArguments;
 use anyhow::{Context, Result, ensure};
-use kinelet_model::{Motion, MotionRow, Urdf};
-use kinelet_robot::{ClosedChain, Coordinate, Drive, Dynamics, Friction, Joint, Loads, Losses};
-use kinelet_robot::{Model, Robot, RobotError};
+use kinelet_model::{Error, Motion, MotionRow};
+use kinelet_robot::{ClosedChain, Dynamics, Friction, Joint, Loads, Losses, Robot, RobotError};
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use summary::Summary;
 use table::Table;
 
@@ -30,6 +36,9 @@ pub(crate) struct Arguments {
     /// Write the CSV to this file, not to standard output
     #[arg(long, short, value_name = "FILE.csv", default_value = "-", hide_default_value = true)]
     out: PathBuf,
+    /// Write a page that plots torque and speed against the limits, and works offline
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
     #[command(flatten)]
     robot: RobotArguments,
 }
@@ -37,15 +46,8 @@ pub(crate) struct Arguments {
 const EXAMPLES: &str = "\
 Examples:
   kinelet torques arm.urdf motion.csv > torques.csv
-  kinelet torques arm.urdf motion.csv --drives arm.drives.toml --out torques.csv";
-
-/// A joint that the motion moves.
-pub(crate) struct Axis<'a> {
-    pub(crate) joint: Joint<'a, f64>,
-    pub(crate) limits: Coordinate<f64>,
-    /// With `--drives`; and its torque constant, if the file gives one.
-    pub(crate) drive: Option<(Drive<f64>, Option<f64>)>,
-}
+  kinelet torques arm.urdf motion.csv --drives arm.drives.toml --out torques.csv
+  kinelet torques arm.urdf motion.csv --out torques.csv --report torques.html";
 
 /// A robot with one entry of `q` for each [`Axis`].
 enum Mechanism<'a> {
@@ -58,7 +60,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
     output::warn(urdf.warnings());
     let (mut memory, mut chain_memory) = (Vec::new(), Vec::new());
     let tree = urdf.robot::<f64>(&mut memory);
-    let axes = axes(&urdf, tree.model(), arguments.robot.drives.is_some());
+    let axes = Axis::all(&urdf, tree.model(), arguments.robot.drives.is_some());
     ensure!(!axes.is_empty(), "{}: none of its joints moves", arguments.file.display());
     let mut mechanism = match urdf.chain() {
         Some(chain) => Mechanism::Closed(Box::new(chain.close(tree, &mut chain_memory)?)),
@@ -70,40 +72,52 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
     let frictions = (!arguments.no_losses).then_some(&frictions[..]);
 
     let joints = Vec::from_iter(axes.iter().map(|axis| axis.joint));
-    let mut motion = match arguments.motion == *"-" {
-        true => Motion::read(io::stdin().lock(), "standard input", &joints)?,
-        false => Motion::open(&arguments.motion, &joints)?,
-    };
+    let mut motion = open(&arguments.motion, &joints, output::is_standard_output(&arguments.out))?;
     output::warn(motion.warnings());
-    let out = Output::create(&arguments.out, urdf.inputs().chain([&*arguments.motion]))?;
+    let inputs = || urdf.inputs().chain([&*arguments.motion]);
+    let mut out = Output::create(&arguments.out, inputs())?;
+    let page = arguments.report.as_ref();
+    let page =
+        page.map(|path| Output::create_beside(Some(&mut out), path, inputs())).transpose()?;
+    let mut page = page.map(|out| TorquesReport::new(out, &axes));
     let (mut table, mut summary) = (Table::new(out, &axes)?, Summary::new(&axes));
     let mut tau = vec![0.0; axes.len()];
     while let Some(row) = motion.next_row()? {
         mechanism
             .torques(frictions, row, &mut tau)
-            .with_context(|| format!("{}:{}", arguments.motion.display(), row.line))?;
+            .with_context(|| format!("{}:{}", name(&arguments.motion).display(), row.line))?;
         table.add(row, &tau)?;
         summary.add(row, &tau);
+        if let Some(page) = &mut page {
+            page.add(row, &tau);
+        }
     }
+    let findings = summary.findings(&Vec::from_iter(motion.estimated()));
+    let warnings = urdf.warnings().iter().chain(motion.warnings()).map(Error::to_string).collect();
+    // Its progress bar goes with it.
+    drop(motion);
     table.finish()?;
-    output::tell(summary.describe(&Vec::from_iter(motion.estimated())));
+    if let Some(page) = page {
+        page.finish(&arguments.file, &findings, warnings)?;
+    }
+    output::tell(findings.to_text());
     Ok(())
 }
 
-/// The driven joints of a closed chain, or else every joint with a coordinate of its own.
-fn axes<'a>(urdf: &Urdf, model: &Model<'a, f64>, with_drives: bool) -> Vec<Axis<'a>> {
-    let mut joints = Vec::from_iter(model.joints().iter().filter(|joint| joint.mimic().is_none()));
-    if let Some(chain) = urdf.chain() {
-        let owner = |index| joints.iter().copied().find(|joint| joint.velocities().contains(index));
-        joints = chain.driven().iter().filter_map(owner).collect();
-    }
-    let axis = |&joint: &Joint<'a, f64>| {
-        let index = joint.velocities().start;
-        let drive = urdf.drives().iter().find(|drive| with_drives && drive.coordinate() == index);
-        let drive = drive.map(|drive| (drive.drive(), drive.torque_constant()));
-        Axis { joint, limits: model.coordinates()[index], drive }
-    };
-    joints.into_iter().map(axis).collect()
+/// What messages call a motion.
+fn name(path: &Path) -> &Path {
+    if path == "-" { Path::new("standard input") } else { path }
+}
+
+/// Reads a motion, with a progress bar if it is in a file whose length is known.
+fn open(path: &Path, joints: &[Joint<'_, f64>], printing: bool) -> Result<Motion<'static>> {
+    Ok(if path == "-" {
+        Motion::read(io::stdin().lock(), name(path), joints)?
+    } else if let Some(file) = Watched::open(path, printing) {
+        Motion::read(file, path, joints)?
+    } else {
+        Motion::open(path, joints)?
+    })
 }
 
 impl Mechanism<'_> {

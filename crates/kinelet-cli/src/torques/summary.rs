@@ -1,7 +1,8 @@
 //! Peak and RMS torque and speed, against the limits.
 
-use super::Axis;
-use crate::layout::{aligned, rounded, units};
+use super::axis::{Axis, Gauge};
+use super::findings::{Findings, Reading};
+use crate::layout::{rounded, units};
 use kinelet_model::MotionRow;
 
 pub(super) struct Summary<'a> {
@@ -74,61 +75,41 @@ impl<'a> Summary<'a> {
         })
     }
 
-    pub(super) fn describe(&self, estimated: &[&str]) -> String {
+    pub(super) fn findings(&self, estimated: &[&str]) -> Findings {
         let [start, end] = self.span;
-        let mut lines = vec![format!("{} rows, from {start} s to {end} s", self.rows)];
+        let mut extent = format!("{} rows, from {start} s to {end} s", self.rows);
         match estimated.len() {
             0 => {}
-            count if count == self.axes.len() => lines[0] += "; rates estimated from the rows",
-            _ => lines[0] += &format!("; rates estimated for {estimated:?}"),
+            count if count == self.axes.len() => extent += "; rates estimated from the rows",
+            _ => extent += &format!("; rates estimated for {estimated:?}"),
         }
-        let mut cells = vec![
-            ["joint", "", "peak", "RMS", "limit", "", "peak/limit"].map(String::from).to_vec(),
-        ];
-        let mut warnings = Vec::new();
+        let (mut joints, mut warnings) = (Vec::new(), Vec::new());
         for (axis, record) in self.axes.iter().zip(&self.records) {
-            let (name, limits) = (axis.joint.name(), &axis.limits);
-            let [position, speed, effort] = units(limits.kind());
-            let what = if position == "m" { "force" } else { "torque" };
-            let mut rows = vec![
-                (what, &record.torque, 1.0, limits.max_effort(), effort),
-                ("speed", &record.speed, 1.0, limits.max_speed(), speed),
-            ];
-            for &(what, statistics, _, limit, unit) in rows.iter().filter(|row| row.1.peak > row.3)
-            {
-                let (peak, t, limit) =
-                    (rounded(statistics.peak), statistics.peak_time, rounded(limit));
-                warnings.push(format!(
-                    "warning: joint {name:?}: its {what} reaches {peak} {unit} at {t} s, over its \
-                     limit of {limit}"
-                ));
+            let (name, mut readings) = (axis.joint.name(), Vec::new());
+            for (index, gauge) in axis.gauges().into_iter().enumerate() {
+                let Gauge { what, unit, limit, of_speed, scale } = gauge;
+                let statistics = if of_speed { &record.speed } else { &record.torque };
+                let (peak, rms) = (statistics.peak * scale, self.rms(statistics) * scale);
+                readings.push(Reading { what, unit, peak, rms, limit });
+                // The motor's limits are part of the joint's.
+                if index < 2 && peak > limit {
+                    let (peak, t, limit) = (rounded(peak), statistics.peak_time, rounded(limit));
+                    warnings.push(format!(
+                        "joint {name:?}: its {what} reaches {peak} {unit} at {t} s, over its limit \
+                         of {limit}"
+                    ));
+                }
             }
             if let Some((t, q)) = record.outside {
-                let [q, lower, upper] = [q, limits.lower(), limits.upper()].map(rounded);
+                let [unit, ..] = units(axis.limits.kind());
+                let [q, lower, upper] = [q, axis.limits.lower(), axis.limits.upper()].map(rounded);
                 warnings.push(format!(
-                    "warning: joint {name:?}: at {t} s it is at {q} {position}, outside its range of \
-                     {lower} to {upper}; if the column is not in {position}, put its unit in the header"
+                    "joint {name:?}: at {t} s it is at {q} {unit}, outside its range of {lower} to \
+                     {upper}; if the column is not in {unit}, put its unit in the header"
                 ));
             }
-            if let Some((drive, constant)) = axis.drive {
-                let (ratio, most) = (drive.gear_ratio().abs(), drive.max_effort());
-                rows.push(("motor torque", &record.torque, 1.0 / ratio, most, "N·m"));
-                rows.push(("motor speed", &record.speed, ratio, f64::INFINITY, "rad/s"));
-                rows.extend(
-                    constant.map(|k| ("current", &record.torque, 1.0 / (ratio * k), most, "A")),
-                );
-            }
-            for (index, (what, statistics, scale, limit, unit)) in rows.into_iter().enumerate() {
-                let share = match limit > 0.0 && limit.is_finite() {
-                    true => format!("{:.0}%", 100.0 * statistics.peak / limit),
-                    false => String::new(),
-                };
-                let name = if index == 0 { name.escape_debug().to_string() } else { String::new() };
-                let [peak, rms, limit] =
-                    [statistics.peak, self.rms(statistics), limit].map(|x| rounded(x * scale));
-                cells.push(vec![name, what.into(), peak, rms, limit, unit.into(), share]);
-            }
+            joints.push((name.to_owned(), readings));
         }
-        [lines, aligned(&cells), warnings].concat().join("\n")
+        Findings { extent, joints, warnings }
     }
 }

@@ -13,7 +13,7 @@ pub(crate) fn data(page: &str) -> Value {
     serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()
 }
 
-fn unpack(packed: &Value) -> Vec<f32> {
+pub(crate) fn unpack(packed: &Value) -> Vec<f32> {
     let bytes = base64::engine::general_purpose::STANDARD.decode(packed.as_str().unwrap()).unwrap();
     bytes.as_chunks().0.iter().map(|&four| f32::from_le_bytes(four)).collect()
 }

@@ -1,5 +1,6 @@
 //! `torques`, and the other commands on a URDF.
 
+use crate::report::{data, unpack};
 use crate::{Folder, Outcome};
 
 const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/robots");
@@ -43,6 +44,7 @@ fn torque_is_weight_plus_inertia_plus_losses() {
     assert_near(column(&outcome, "elbow.tau")[1], lossless);
     let outcome = folder.kinelet("torques arm.urdf m.csv");
     assert_near(column(&outcome, "elbow.tau")[1], lossless + 0.04 + 0.15);
+    assert!(outcome.stderr.starts_with("note: arm.drives.toml is not read"), "{outcome:?}");
 
     let outcome = folder.kinelet("torques arm.urdf m.csv --drives arm.drives.toml");
     let geared = lossless + 2.0 * 3e-6 * 50.0 * 50.0 + 0.05 + 0.15;
@@ -61,6 +63,53 @@ fn the_summary_weighs_by_time_and_names_what_is_over_a_limit() {
     {
         assert!(words.contains(expected), "{expected}: {outcome:?}");
     }
+}
+
+#[test]
+fn a_report_spans_rows_in_any_order_and_has_only_the_limits_that_exist() {
+    let folder = folder("t,elbow,elbow.v,elbow.a\n12,0,1,0\n10,0,-6,0\n11,0,2,0\n");
+    let unlimited = folder.read("arm.urdf").replace("effort=\"10\"", "");
+    std::fs::write(folder.path().join("arm.urdf"), unlimited).unwrap();
+    let command = "torques arm.urdf m.csv --lock waist --lock shoulder --no-losses --report";
+    assert_eq!(column(&folder.kinelet(&format!("{command} r.html")), "t"), [12.0, 10.0, 11.0]);
+    let data = data(&folder.read("r.html"));
+    assert!(data["start"] == 10.0 && data["duration"] == 2.0, "{data}");
+    let (torque, speed) = (&data["plots"][0], &data["plots"][1]);
+    assert_eq!(unpack(&speed["series"][0]["points"]), [0.0, -6.0, 1.0, 2.0, 2.0, 1.0]);
+    assert!(torque["limits"][0].is_null() && speed["limits"][0][1] == 4.0, "{data}");
+    for taken in ["m.csv", "arm.urdf", "-"] {
+        assert_eq!(folder.kinelet(&format!("{command} {taken}")).status, 1, "{taken}");
+    }
+}
+
+/// The peak of resident memory is read while the command waits for more rows.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_million_rows_take_no_more_memory_than_their_first_fifth() {
+    use std::io::{BufRead, BufReader, BufWriter, Write};
+    use std::process::Stdio;
+
+    let folder = folder("");
+    let mut command = folder.command("torques arm.urdf - --report r.html");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child = command.spawn().unwrap();
+    let output = BufReader::new(child.stdout.take().unwrap());
+    let lines = std::thread::spawn(|| output.split(b'\n').count());
+    let mut input = BufWriter::new(child.stdin.take().unwrap());
+    writeln!(input, "t (ms),waist (mrad),shoulder,elbow").unwrap();
+    let [early, late] = [0..200_000, 200_000..1_000_000].map(|rows| {
+        rows.for_each(|row| writeln!(input, "{row},{},0.5,-1", row % 1000).unwrap());
+        input.flush().unwrap();
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        let peak = status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap();
+        peak.parse::<usize>().unwrap()
+    });
+    drop(input);
+    assert!(child.wait().unwrap().success());
+    assert_eq!(lines.join().unwrap(), 1_000_001);
+    // Keeping one byte of each row would take 781 KiB.
+    assert!(late <= early + 700, "{early} KiB, then {late} KiB");
+    assert!(folder.read("r.html").len() < 500_000);
 }
 
 #[test]

@@ -1,0 +1,65 @@
+//! The report of `kinelet torques`.
+
+use super::Page;
+use super::envelope::Envelope;
+use super::plot::Plot;
+use crate::output::Output;
+use crate::torques::{Axis, Findings};
+use anyhow::Result;
+use kinelet_model::MotionRow;
+use std::path::Path;
+
+/// A motion's page, gathered row by row.
+pub(crate) struct TorquesReport<'a> {
+    out: Output,
+    axes: &'a [Axis<'a>],
+    /// The torque and the speed of each axis.
+    signals: Vec<[Envelope; 2]>,
+    /// The earliest and the latest time, s. Rows that give their rates may come in any order.
+    span: [f64; 2],
+}
+
+impl<'a> TorquesReport<'a> {
+    pub(crate) fn new(out: Output, axes: &'a [Axis<'a>]) -> Self {
+        let signals = vec![[(); 2].map(|()| Envelope::one_of(2 * axes.len())); axes.len()];
+        Self { out, axes, signals, span: [f64::INFINITY, f64::NEG_INFINITY] }
+    }
+
+    pub(crate) fn add(&mut self, row: &MotionRow, tau: &[f64]) {
+        self.span = [self.span[0].min(row.t), self.span[1].max(row.t)];
+        for (i, [torque, speed]) in self.signals.iter_mut().enumerate() {
+            torque.push(row.t, tau[i]);
+            speed.push(row.t, row.v[i]);
+        }
+    }
+
+    /// `warnings` are those about the files.
+    pub(crate) fn finish(
+        self,
+        robot: &Path,
+        findings: &Findings,
+        warnings: Vec<String>,
+    ) -> Result<()> {
+        let mut plots = Vec::new();
+        for (axis, signals) in self.axes.iter().zip(self.signals) {
+            let name = axis.joint.name();
+            for ((gauge, signal), suffix) in axis.gauges().iter().zip(signals).zip(["tau", "v"]) {
+                let mut plot = Plot::new(name, gauge.what, gauge.unit);
+                plot.title[..1].make_ascii_uppercase();
+                plot.series.push((format!("{name}.{suffix}"), signal));
+                plot.limits.extend(gauge.limit.is_finite().then_some(("limit", gauge.limit)));
+                plots.push(plot);
+            }
+        }
+        let page = Page {
+            subject: robot,
+            span: self.span,
+            facts: findings.facts(),
+            warnings: [warnings, findings.warnings.clone()].concat(),
+            fault: None,
+            plots,
+            playback: None,
+        };
+        page.write(self.out)
+    }
+}
