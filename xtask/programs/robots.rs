@@ -16,6 +16,9 @@ const CONDITION: f64 = 100.0;
 /// Where forward dynamics is among the [`answers`].
 const FORWARD: usize = 5;
 
+/// Gives a frame's three axes and its origin.
+type Locate<T> = fn(FrameId, &[T]) -> Option<[[T; 3]; 4]>;
+
 macro_rules! case {
     ($name:literal, $code:literal, $urdf:literal, $options:expr $(, $check:ident)*) => {{
         mod robot {
@@ -28,7 +31,7 @@ macro_rules! case {
         let mut scratch = [Word::UNINIT; robot::WORDS];
         let mut data = Robot::new(robot::MODEL, &mut scratch).unwrap();
         let locate = |frame, q: &[_]| robot::equations::frame_location(frame, q.try_into().unwrap());
-        let [worst, forward] = compare(&mut data, &mut robot::Specialized, &robot::FRICTIONS, &locate);
+        let [worst, forward] = compare(&mut data, &mut robot::Specialized, &robot::FRICTIONS, locate);
         $($check!(robot, urdf);)*
         println!("  {}: within {worst:.0} units in the last place; forward, {forward:.0}", $name);
         assert!(worst <= ROUNDING && forward <= ROUNDING * CONDITION);
@@ -97,13 +100,13 @@ fn answers<T: Real>(
     ]
 }
 
-/// The largest difference in all but forward dynamics, and in that, with a payload and a wrench on each frame in turn. Bad input must be
-/// refused alike.
+/// The largest difference in all but forward dynamics, and in that, with a payload and a wrench on
+/// each frame in turn. Bad input must be refused alike.
 fn compare<T: Real>(
     data: &mut Robot<'_, T>,
     generated: &mut dyn Dynamics<T>,
     frictions: &[Friction<T>],
-    locate: &dyn Fn(FrameId, &[T]) -> Option<[[T; 3]; 4]>,
+    locate: Locate<T>,
 ) -> [f64; 2] {
     let (model, mut count, mut worst) = (*data.model(), 0.0_f64, [0.0_f64; 2]);
     let mut spread = || {

@@ -7,6 +7,7 @@ use crate::scene::Kinelet;
 use crate::tools::Missing;
 use anyhow::Result;
 use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -46,7 +47,7 @@ pub fn panda(project: &Project, kinelet: &Kinelet) -> Result<PathBuf> {
     generate(project, kinelet, "panda", &urdf, &["--lock", "panda_finger_joint1"])
 }
 
-/// Compiles `xtask/programs/NAME.rs`, with `variable` set to the file that it includes, and runs it.
+/// Lints, compiles and runs `xtask/programs/NAME.rs`, with `variable` set to the file that it includes.
 /// Cargo is not asked, so that the libraries of the tests serve at any level of optimisation.
 pub fn run(
     project: &Project,
@@ -57,14 +58,26 @@ pub fn run(
     project.cargo("build").args(SELECTION).args(["--lib", "--tests"]).run()?;
     let (libraries, program) =
         (project.target.join("debug"), project.scratch("robots")?.join(name));
-    Command::new(env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()))
-        .arg(project.root.join(format!("xtask/programs/{name}.rs")))
-        .args(["--edition=2024", "-Dwarnings", &format!("-Copt-level={level}")])
-        .arg(format!("--extern=kinelet={}", libraries.join("libkinelet.rlib").display()))
-        .arg(format!("-Ldependency={}", libraries.join("deps").display()))
-        .arg("-o")
-        .arg(&program)
-        .env(variable, file)
-        .run()?;
+    let compiler = |tool: OsString| {
+        let mut command = Command::new(tool);
+        command
+            .current_dir(&project.root)
+            .arg(format!("xtask/programs/{name}.rs"))
+            .args(["--edition=2024", "-Dwarnings", &format!("-Copt-level={level}")])
+            .arg(format!("--extern=kinelet={}", libraries.join("libkinelet.rlib").display()))
+            .arg(format!("-Ldependency={}", libraries.join("deps").display()))
+            .arg("-o")
+            .arg(&program)
+            .env("CLIPPY_CONF_DIR", &project.root)
+            .env(variable, file);
+        command
+    };
+    // Clippy compiles too, but without some of rustc's optimisations.
+    if level == 0 {
+        compiler("clippy-driver".into()).run()?;
+    } else {
+        compiler("clippy-driver".into()).arg("--emit=metadata").run()?;
+        compiler(env::var_os("RUSTC").unwrap_or_else(|| "rustc".into())).run()?;
+    }
     Command::new(program).current_dir(&project.root).run()
 }

@@ -13,6 +13,7 @@ const FORMS: [(&str, &str); 2] = [("arm-data", "robot-as-data"), ("arm-generated
 pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     let (budgets, recorded) = (read(project, BUDGETS)?, read(project, RECORDED)?);
     for (name, figures) in measure(project)? {
+        println!("  {} bytes of flash, {} of RAM", figures["flash_bytes"], figures["ram_bytes"]);
         tally.record(
             &format!("{name}: cost within budget"),
             within_budget(&figures, budgets.get(&name).cloned()),

@@ -2,6 +2,7 @@ use super::Tally;
 use crate::process::Run;
 use crate::project::{Project, cargo_in};
 use anyhow::Result;
+use std::process::Command;
 
 pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     let workspace = cargo_in(&project.root).args(["fmt", "--all", "--check"]).run();
@@ -11,5 +12,10 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     // Not `--all`, which would follow the path dependencies back into the workspace.
     let benches = cargo_in(&project.root.join("benches")).args(["fmt", "--check"]).run();
     tally.record("benches", benches);
+    // These are in no package.
+    let files = project.stems("xtask/programs")?.into_iter().map(|name| name + ".rs");
+    let mut programs = Command::new("rustfmt");
+    programs.current_dir(project.root.join("xtask/programs")).args(["--check", "--edition=2024"]);
+    tally.record("xtask/programs", programs.args(files).run());
     Ok(())
 }
