@@ -11,9 +11,10 @@ mod platform;
 
 /// Stands for a chip's peripheral access crate, such as `stm32f4xx_hal::pac`.
 mod device {
+    // The reset handler and the vector table, which such a crate brings in.
+    use cortex_m_rt as _;
+
     pub const NVIC_PRIO_BITS: u8 = 3;
-    pub enum Interrupt {}
-    pub use Interrupt as interrupt;
 }
 
 #[rtic::app(device = crate::device, peripherals = false)]

@@ -1,6 +1,8 @@
 //! The checks of `cargo xtask test`. To add one, write a module and list it in [`CHECKS`].
 
+mod api_docs;
 pub mod arm;
+mod background;
 mod bare_metal;
 mod benches;
 mod derivative_size;
@@ -23,6 +25,7 @@ pub use tests::SELECTION;
 use crate::project::{Project, is_ci};
 use crate::tools::Missing;
 use anyhow::Result;
+use background::Background;
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -46,6 +49,7 @@ const CHECKS: &[(&str, &str, Check)] = &[
     ("snapshots", "the chip's snapshots continue on the host with its bits", snapshots::check),
     ("tutorial", "docs/tutorial.md works in an empty folder", tutorial::check),
     ("starter", "examples/firmware, copied out, runs in QEMU", starter::check),
+    ("api-docs", "rustdoc has no warnings", api_docs::check),
     ("features", "each crate and feature builds alone, and is lean", features::check),
     ("install", "Kinelet installs and builds from its packages and from git", install::check),
 ];
@@ -93,14 +97,27 @@ pub fn list() -> String {
 pub fn run(project: &Project, names: &[&str]) -> ExitCode {
     let mut total = Tally::default();
     let mut summary = String::new();
+    let is_wanted = |name: &&str| names.is_empty() || names.contains(name);
+    let (mut background, mut is_due) = (None, false);
     for (name, about, check) in CHECKS {
-        if !names.is_empty() && !names.contains(name) {
+        is_due |= *name == background::START;
+        if !is_wanted(name) {
             continue;
+        }
+        if is_due && background.is_none() && !background::CHECKS.contains(name) {
+            let names = background::CHECKS.into_iter().filter(is_wanted).collect();
+            background = Some(Background::start(project, names));
         }
         println!("\n== {name}: {about}");
         let start = Instant::now();
         let mut tally = Tally::default();
-        let outcome = check(project, &mut tally);
+        let (outcome, time) = match background.as_mut().filter(|it| it.is_next(name)) {
+            Some(background) => {
+                let (counts, time) = background.finish_next();
+                (counts.map(|counts| tally = counts), time)
+            }
+            None => (check(project, &mut tally), start.elapsed()),
+        };
         // A check that counted its own parts is not counted again.
         let counted = if outcome.is_ok() { tally != Tally::default() } else { tally.failed > 0 };
         if !counted {
@@ -112,7 +129,7 @@ pub fn run(project: &Project, names: &[&str]) -> ExitCode {
             Tally { skipped: 1.., .. } => "ok, in part",
             _ => "ok",
         };
-        summary += &format!("{name:<14} {:>6.1} s  {verdict}\n", start.elapsed().as_secs_f64());
+        summary += &format!("{name:<14} {:>6.1} s  {verdict}\n", time.as_secs_f64());
         total.passed += tally.passed;
         total.failed += tally.failed;
         total.skipped += tally.skipped;

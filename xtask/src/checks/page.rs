@@ -6,26 +6,33 @@ use crate::project::Project;
 use crate::scene::Kinelet;
 use crate::tools;
 use anyhow::Result;
-use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::{fs, thread};
 
 pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     let page = project.root.join("crates/kinelet-cli/page");
     tools::need_node()?;
-    install_tools(&page)?;
     let node = |arguments: &[&str]| {
         let mut command = Command::new("node");
         command.current_dir(&page).args(arguments);
         command
     };
-    let tsc = ["node_modules/typescript/bin/tsc", "--checkJs", "--strict"];
-    tally.record("types", node(&tsc).run());
-    tally.record("eslint", node(&["node_modules/eslint/bin/eslint.js", "--max-warnings=0"]).run());
-    let browser = tools::need_chromium().and_then(|chromium| {
+    // Installing mostly waits, and each linter takes one core, so the command builds meanwhile.
+    let (kinelet, chromium) = thread::scope(|scope| {
+        let kinelet = scope.spawn(|| Kinelet::build(project));
+        let chromium = scope.spawn(tools::need_chromium);
+        install_tools(&page)?;
+        let tsc = ["node_modules/typescript/bin/tsc", "--checkJs", "--strict"];
+        tally.record("types", node(&tsc).run());
+        let eslint = ["node_modules/eslint/bin/eslint.js", "--max-warnings=0"];
+        tally.record("eslint", node(&eslint).run());
+        anyhow::Ok((kinelet.join().expect("no panic"), chromium.join().expect("no panic")))
+    })?;
+    let browser = chromium.and_then(|chromium| {
         node(&["--test", "--test-reporter=spec", "test/report.test.js"])
             .env("KINELET_CHROMIUM", chromium)
-            .env("KINELET", Kinelet::build(project)?.path())
+            .env("KINELET", kinelet?.path())
             .env("KINELET_SCREENSHOTS", project.scratch("page")?)
             .run()
     });

@@ -16,12 +16,11 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
         let text = fs::read_to_string(source.join(&file))?;
         folder.write(file, text.replace("\"../../crates", crates.trim_end_matches('"')))?;
     }
-    folder.write("Cargo.lock", fs::read(project.root.join("firmware/Cargo.lock"))?)?;
 
     let cargo = |arguments: &[&str]| {
         let mut command = cargo_in(&folder.0);
         firmware::share(project, &mut command)?;
-        command.arg("--quiet").args(arguments).run()
+        command.env("CARGO_TERM_QUIET", "true").args(arguments).run()
     };
     tally.record("format", cargo(&["fmt", "--check"]));
     let lint = ["clippy", "--release", "--bins", "--examples", "--", "-D", "warnings"];

@@ -15,10 +15,10 @@ use std::{env, fs};
 
 pub fn check(project: &Project, _: &mut Tally) -> Result<()> {
     tools::need_emulator(project)?;
-    Kinelet::build(project)?;
+    let commands = project.scratch("tutorial")?;
+    fs::copy(Kinelet::build(project)?.path(), commands.join("kinelet"))?;
     let path = env::var_os("PATH").unwrap_or_default();
-    let path = [project.target.join("debug")].into_iter().chain(env::split_paths(&path));
-    let path = env::join_paths(path)?;
+    let path = env::join_paths([commands].into_iter().chain(env::split_paths(&path)))?;
     let folder = Outside::new(project, "tutorial")?;
     folder.write("Cargo.lock", fs::read(project.root.join("firmware/Cargo.lock"))?)?;
 
