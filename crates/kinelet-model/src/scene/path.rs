@@ -1,15 +1,16 @@
 //! A hand's recorded path: a CSV file of times and poses.
 
 use crate::Error;
-use crate::error::excerpt;
-use crate::source::Source;
+use crate::sheet::{Column, Dimension, Sheet, Wanted};
+use crate::source::read_bytes;
 use kinelet_math::{Pose, rotation};
 use kinelet_state::Time;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 const MAX_BYTES: usize = 64 << 20;
-const COLUMNS: [&str; 8] = ["t", "x", "y", "z", "qw", "qx", "qy", "qz"];
+/// A position, and then a quaternion.
+const COLUMNS: [&str; 7] = ["x", "y", "z", "qw", "qx", "qy", "qz"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Path {
@@ -20,31 +21,18 @@ pub(crate) struct Path {
 
 impl Path {
     pub(super) fn load(file: PathBuf) -> Result<Self, Error> {
-        let source = Source::read(&file, MAX_BYTES)?;
-        let mut rows = source
-            .text
-            .lines()
-            .enumerate()
-            .filter(|(_, line)| !line.trim().is_empty() && !line.starts_with('#'));
-        let header = rows.next().unwrap_or_default();
-        let at = |(index, line): (usize, &str), error: Error| {
-            error.in_file(&file).on_line(index + 1, line)
-        };
-        let separator = ['\t', ';'].into_iter().find(|&it| header.1.contains(it)).unwrap_or(',');
-        let cells = |line| str::split(line, separator).map(|cell| cell.trim().trim_matches('"'));
-        let places =
-            find_columns(&Vec::from_iter(cells(header.1))).map_err(|error| at(header, error))?;
-
+        let bytes = read_bytes(&file, MAX_BYTES)?;
+        let mut sheet = Sheet::new(&bytes[..], &file)?;
+        let (clock, columns) = find_columns(&sheet)?;
         let (mut samples, mut first) = (Vec::<(Time, Pose<f64>)>::new(), None);
-        for row in rows {
-            let (t, pose) =
-                read_row(&Vec::from_iter(cells(row.1)), &places).map_err(|error| at(row, error))?;
+        while sheet.advance()? {
+            let t = sheet.value(clock)?;
             let time = Time::from_secs_f64(t - *first.get_or_insert(t));
             let time = time.filter(|&time| samples.last().is_none_or(|last| last.0 < time));
-            let backwards = || {
-                at(row, Error::new(format!("`t` is {t}; it must be later than in the row before")))
-            };
-            samples.push((time.ok_or_else(backwards)?, pose));
+            let time = time.ok_or_else(|| {
+                sheet.error(format!("`t` is {t}; it must be later than in the row before"))
+            })?;
+            samples.push((time, read_pose(&mut sheet, &columns)?));
         }
         if samples.is_empty() {
             return Err(Error::new("the path has no rows").in_file(&file));
@@ -53,33 +41,86 @@ impl Path {
     }
 }
 
-/// Where the first four of [`COLUMNS`] are, or all eight.
-fn find_columns(header: &[&str]) -> Result<Vec<usize>, Error> {
-    let turns =
-        header.iter().any(|name| COLUMNS[4..].iter().any(|it| it.eq_ignore_ascii_case(name)));
-    let find = |name: &&str| {
-        let mut places = (0..header.len()).filter(|&at| header[at].eq_ignore_ascii_case(name));
-        match (places.next(), places.next()) {
-            (Some(place), None) => Ok(place),
-            (Some(_), Some(_)) => Err(Error::new(format!("there are two columns called `{name}`"))),
-            (None, _) => Err(Error::new(format!("there is no column `{name}`"))
-                .with_help("start the file with `t,x,y,z`, or with `t,x,y,z,qw,qx,qy,qz`")),
+/// The time, and the first three of [`COLUMNS`] or all seven.
+fn find_columns(sheet: &Sheet<'_>) -> Result<(Column, Vec<Column>), Error> {
+    let header = sheet.columns(&COLUMNS.map(|name| match name.strip_prefix('q') {
+        Some(part) => {
+            Wanted { names: vec![name.into(), format!("q_{part}")], dimension: Dimension::One }
         }
-    };
-    COLUMNS[..if turns { 8 } else { 4 }].iter().map(find).collect()
+        None => Wanted { names: vec![name.into()], dimension: Dimension::Length(0) },
+    }))?;
+    let count = if header.found[3..].iter().any(Option::is_some) { 7 } else { 3 };
+    let columns = header.found.iter().zip(COLUMNS).take(count).map(|(column, name)| {
+        column.ok_or_else(|| {
+            let help = "start the file with `t,x,y,z`, or with `t,x,y,z,qw,qx,qy,qz`";
+            sheet.error(format!("there is no column `{name}`")).with_help(help)
+        })
+    });
+    let columns = columns.collect::<Result<Vec<_>, _>>()?;
+    let units = Vec::from_iter(columns[..3].iter().map(Column::is_si));
+    if units.contains(&Some(false)) && units.contains(&None) {
+        let message = "only some of `x`, `y` and `z` have a unit";
+        return Err(sheet.error(message).with_help("give each its own, as in `y (mm)`"));
+    }
+    Ok((header.time, columns))
 }
 
-fn read_row(cells: &[&str], places: &[usize]) -> Result<(f64, Pose<f64>), Error> {
-    let mut values = [0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0];
-    for ((value, &place), name) in values.iter_mut().zip(places).zip(COLUMNS) {
-        let cell = cells.get(place).copied().unwrap_or_default();
-        let number = cell.replace(',', ".").parse().ok().filter(|&x: &f64| (x as f32).is_finite());
-        *value = number.ok_or_else(|| {
-            Error::new(format!("`{name}` is {:?}; it must be a finite number", excerpt(cell)))
-        })?;
+fn read_pose(sheet: &mut Sheet<'_>, columns: &[Column]) -> Result<Pose<f64>, Error> {
+    let mut values = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0];
+    for ((value, &column), name) in values.iter_mut().zip(columns).zip(COLUMNS) {
+        *value = sheet.value(column)?;
+        if !(*value as f32).is_finite() {
+            return Err(sheet.error(format!("`{name}` is {value:e}, which is too large")));
+        }
     }
-    let [t, x, y, z, qw, qx, qy, qz] = values;
-    let turn =
-        rotation::from_wxyz(qw, qx, qy, qz).ok_or_else(|| Error::new("the quaternion is zero"))?;
-    Ok((t, Pose::new([x, y, z], turn)))
+    let [x, y, z, qw, qx, qy, qz] = values;
+    let turn = rotation::from_wxyz(qw, qx, qy, qz);
+    Ok(Pose::new([x, y, z], turn.ok_or_else(|| sheet.error("the quaternion is zero"))?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn load(text: &str) -> Result<Vec<(Time, Pose<f64>)>, String> {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("hand.csv");
+        std::fs::write(&file, text).unwrap();
+        Path::load(file).map(|path| path.samples.to_vec()).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn a_path_reads_the_same_however_it_was_saved() {
+        let turned = rotation::from_wxyz(0.0, 0.0, 0.0, 1.0).unwrap();
+        let expected = [
+            (Time::ZERO, Pose::IDENTITY),
+            (Time::from_millis(500), Pose::new([0.25, -0.5, 2.0], turned)),
+        ];
+        for text in [
+            "t,x,y,z,qw,qx,qy,qz\n0,0,0,0,1,0,0,0\n0.5,0.25,-0.5,2,0,0,0,1",
+            "Stroke 3\r\n\r\nTime;X;Y;Z;Q_W;Q_X;Q_Y;Q_Z\r\n7;0;0;0;1;0;0;0\r\n;;;\r\n\
+             7,5;0,25;−0,5;2;0;0;0;1",
+            "note,t (ms),x (mm),y (cm),z (m),qx,qy,qz,qw\n\"a, b\",0,0,0,0,0,0,0,1\n\
+             ,500,250,-50,2,0,0,1,0",
+        ] {
+            assert_eq!(load(text).unwrap(), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_path_that_could_be_misread_is_refused_with_its_line() {
+        for (text, line, cause) in [
+            ("t,x,y,z\n0,0,0,0\n#DIV/0!,1,1,1", 3, "not a finite number"),
+            ("t,x,y,z\n0,0,0,0\n0,5,0,1,0,2,0,3", 3, "more cells than the header"),
+            ("t,x,y,z\n1,0,0,0\n1,0,0,0", 3, "later than"),
+            ("t,x,y,z\n0,0,1e60,0", 2, "too large"),
+            ("t,x (mm),y,z\n0,0,0,0", 1, "only some"),
+            ("t,x,y,z,qx,qy,qz\n0,0,0,0,0,0,0", 1, "no column `qw`"),
+            ("t,x,y,z,qw,qx,qy,qz\n0,0,0,0,0,0,0,0", 2, "quaternion is zero"),
+        ] {
+            let error = load(text).unwrap_err();
+            assert!(error.contains(&format!("hand.csv:{line}:")), "{error}");
+            assert!(error.contains(cause), "{error}");
+        }
+    }
 }
