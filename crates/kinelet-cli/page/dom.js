@@ -1,8 +1,8 @@
 // Elements and canvases. Text only ever enters the page as a text node.
 
 const COLORS = [
-  "#3b7dd8", "#ee8a2b", "#2fa36b", "#d94f5c", "#8e6bd0",
-  "#1fb0c0", "#c9a90f", "#dd6fb4", "#96694c", "#7f8b99",
+  "#3b7dd8", "#ee8a2b", "#2fa36b", "#d94f5c", "#8e6bd0", "#1fb0c0",
+  "#c9a90f", "#dd6fb4", "#96694c", "#7f8b99", "#86b82e", "#5558c9",
 ];
 
 /** @param {number} index */

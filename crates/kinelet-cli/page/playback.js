@@ -34,6 +34,8 @@ export class Playback {
   #frames;
   #solids;
   #colors;
+  /** For each bone, whether it must stand for its link, having no shape around it. */
+  #bare;
   /** Points on what moves, which the view should hold. */
   #outline;
   /** Around those points through the whole run. */
@@ -60,6 +62,7 @@ export class Playback {
     });
     let moving = 0;
     this.#colors = recording.parts.map((part) => (part.fixed ? FIXED_COLOR : colorOf(moving++)));
+    this.#bare = recording.bones.map((bone) => !this.#isCovered(bone));
     this.#outline = this.#findOutline();
     for (const frame of this.#frames) {
       const bounds = this.#boundsIn(frame);
@@ -75,6 +78,19 @@ export class Playback {
       follow: this.#toggle("Follow", this.#size > 0 && this.#whole.size > 30 * this.#size),
     };
     this.#listen();
+  }
+
+  /**
+   * Whether the shapes of a bone's part span half its length. A leg may have only a ball for a foot.
+   * @param {import("./data.js").Spot[]} bone
+   */
+  #isCovered(bone) {
+    const [shapes, span] = [new Bounds(), new Bounds()];
+    for (const { part, vertices } of this.#solids) {
+      if (part === bone[0][0]) for (const vertex of vertices) shapes.add(vertex);
+    }
+    for (const end of bone) span.add(locate(this.#frames[0], end));
+    return shapes.size > span.size / 2;
   }
 
   #findOutline() {
@@ -220,11 +236,11 @@ export class Playback {
     const { card, ink, faint, alarm } = overlay.colors;
     const solid = new Set(this.#solids.map(({ part }) => part));
     const skeletal = new Set(bones.map((bone) => bone[0][0]));
-    for (const bone of bones) {
-      const [ends, part] = [bone.map((end) => locate(frame, end)), bone[0][0]];
-      if (!solid.has(part)) overlay.line(ends, this.#colors[part], 7);
+    bones.forEach((bone, k) => {
+      const ends = bone.map((end) => locate(frame, end));
+      if (this.#bare[k]) overlay.line(ends, this.#colors[bone[0][0]], 7);
       else if (layers.joints.checked) overlay.line(ends, faint, 1);
-    }
+    });
     for (const spring of springs) overlay.spring(spring.map((end) => locate(frame, end)));
     parts.forEach(({ name, fixed }, part) => {
       if (fixed || skeletal.has(part)) return;

@@ -1,6 +1,7 @@
 //! The `kinelet` command. Each subcommand is a module with its `Arguments` and an `execute`.
 
 mod completions;
+mod draft;
 mod example;
 mod generate;
 mod inspect;

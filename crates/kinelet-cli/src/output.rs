@@ -86,13 +86,10 @@ fn open(path: &Path) -> io::Result<(File, Option<TempPath>)> {
         return Ok((File::options().write(true).open(path)?, None));
     }
     let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
-    // Opened by us, since a temporary file would be readable by its owner alone.
-    let draft =
-        tempfile::Builder::new().prefix(".kinelet-").make_in(folder, |at| File::create_new(at))?;
+    let (file, draft) = crate::draft::create(folder)?;
     if let Some(existing) = existing {
-        draft.as_file().set_permissions(existing.permissions())?;
+        file.set_permissions(existing.permissions())?;
     }
-    let (file, draft) = draft.into_parts();
     Ok((file, Some(draft)))
 }
 

@@ -5,7 +5,7 @@ use super::pack;
 use serde_json::{Value, json};
 
 /// As many as there are colours to tell them apart.
-const MOST_SERIES: usize = 10;
+const MOST_SERIES: usize = 12;
 /// The stretches of all the plots together; each takes 22 bytes of the page.
 const MOST_STRETCHES: usize = 50_000;
 

@@ -1,7 +1,9 @@
 //! The figures of a whole run, taken at every step.
 
+use crate::layout::rounded;
 use kinelet_math::{Real, Vector3, norm};
 use kinelet_model::{Error, Simulation};
+use kinelet_robot::JointKind;
 use kinelet_world::{BodyKind, Pool, StepReport};
 use serde_json::{Value, json};
 use std::fmt::Write;
@@ -21,7 +23,11 @@ pub(super) struct Summary<'s> {
     penetration: Option<f64>,
     /// The most contact points that found no room in one step, and the steps in which any did.
     dropped_contacts: (u32, u64),
-    /// The least and greatest coordinate of each joint.
+    /// The most corrections and sweeps in one step.
+    work: (u32, u32),
+    /// The steps in which the sweeps ran out.
+    unsettled: u64,
+    /// The least and greatest of each of [`coordinates`].
     travel: Vec<[f64; 2]>,
 }
 
@@ -58,7 +64,9 @@ impl<'s> Summary<'s> {
             gap: None,
             penetration: None,
             dropped_contacts: (0, 0),
-            travel: vec![[f64::INFINITY, f64::NEG_INFINITY]; simulation.joints().count()],
+            work: (0, 0),
+            unsettled: 0,
+            travel: vec![[f64::INFINITY, f64::NEG_INFINITY]; coordinates(simulation).count()],
         };
         summary.observe(simulation);
         summary
@@ -69,6 +77,8 @@ impl<'s> Summary<'s> {
         let (most, steps) = &mut self.dropped_contacts;
         *most = report.dropped_contacts.max(*most);
         *steps += u64::from(report.dropped_contacts > 0);
+        self.work = (report.corrections.max(self.work.0), report.sweeps.max(self.work.1));
+        self.unsettled += u64::from(report.unsettled > 0);
         self.observe(simulation);
     }
 
@@ -92,10 +102,12 @@ impl<'s> Summary<'s> {
         self.angular_momentum_error = self.angular_momentum_error.max(turned);
         let depths = simulation.world().contacts().map(|contact| contact.depth().as_f64());
         self.penetration = depths.chain(self.penetration).reduce(f64::max);
-        for ((name, handle), [low, high]) in simulation.joints().zip(&mut self.travel) {
-            let Ok(joint) = simulation.world().joint(handle) else { continue };
-            let (gap, q) = (joint.gap().as_f64(), joint.position().as_f64());
+        for (Coordinate { q, .. }, [low, high]) in coordinates(simulation).zip(&mut self.travel) {
             (*low, *high) = (low.min(q), high.max(q));
+        }
+        for (name, handle) in simulation.joints() {
+            let Ok(joint) = simulation.world().joint(handle) else { continue };
+            let gap = joint.gap().as_f64();
             if !joint.is_broken() && self.gap.is_none_or(|(widest, _)| gap > widest) {
                 self.gap = Some((gap, name));
             }
@@ -126,6 +138,9 @@ impl<'s> Summary<'s> {
             "max_gap_joint": self.gap.map(|gap| gap.1),
             "max_penetration": self.penetration.unwrap_or(0.0),
             "max_dropped_contacts": self.dropped_contacts.0,
+            "max_corrections": self.work.0,
+            "max_sweeps": self.work.1,
+            "unsettled_steps": self.unsettled,
             "broken_joints": broken(simulation),
             "fault": fault.map(Error::to_string),
         })
@@ -138,19 +153,15 @@ impl<'s> Summary<'s> {
         let (steps, seconds, micros) = (self.steps, world.time().seconds::<f64>(), nanos / 1e3);
         line("run", format!("{seconds} s in {steps} steps, f{}, {micros:.2} µs a step", T::BITS));
 
-        let joints = simulation.joints().zip(&self.travel);
-        let joints = joints.filter_map(|((name, handle), [low, high])| {
-            let joint = world.joint(handle).ok()?;
-            let (unit, q) = (crate::inspect::coordinate_unit(joint.kind())?, joint.position());
-            Some((
-                "joint",
-                format!("{name} ranges from {low:.4} to {high:.4} {unit}, ends at {q:.4}"),
-            ))
+        let joints = coordinates(simulation).zip(&self.travel).map(|(joint, &[low, high])| {
+            let name = joint.robot.map_or(joint.name.into(), |it| format!("{it}/{}", joint.name));
+            let ([low, high, q], unit) = ([low, high, joint.q].map(fixed), joint.unit);
+            ("joint", format!("{name} ranges from {low} to {high} {unit}, ends at {q}"))
         });
         let bodies = simulation.bodies().filter_map(|(name, handle)| {
             let body = world.body(handle).ok().filter(|body| body.kind() != BodyKind::Fixed)?;
-            let [x, y, z] = body.pose().position.into();
-            Some(("body", format!("{name} ends at ({x:.4}, {y:.4}, {z:.4}) m")))
+            let [x, y, z] = <[T; 3]>::from(body.pose().position).map(|x| fixed(x.as_f64()));
+            Some(("body", format!("{name} ends at ({x}, {y}, {z}) m")))
         });
         let mut parts = joints.chain(bodies);
         parts.by_ref().take(LISTED).for_each(|(label, rest)| line(label, rest));
@@ -158,16 +169,22 @@ impl<'s> Summary<'s> {
             line("", format!("and {more} more, which --csv gives"));
         }
 
-        let (peak, error) = (self.peak_kinetic, self.energy_error);
+        let (peak, error) = (rounded(self.peak_kinetic), rounded(self.energy_error));
         line(
             "energy",
-            format!("kinetic peaks at {peak:.4} J; the total changes by at most {error:.2e} J"),
+            format!("kinetic peaks at {peak} J; the total changes by at most {error} J"),
         );
         if let Some((gap, joint)) = self.gap {
-            line("gap", format!("at most {gap:.2e} m, in joint {joint}"));
+            line("gap", format!("at most {} m, in joint {joint}", rounded(gap)));
         }
         if let Some(depth) = self.penetration {
-            line("contact", format!("shapes overlap by at most {depth:.2e} m"));
+            line("contact", format!("shapes overlap by at most {} m", rounded(depth)));
+        }
+        if let (sweeps @ 1.., unsettled) = (self.work.1, self.unsettled) {
+            line(
+                "sweeps",
+                format!("at most {sweeps} in a step; they ran out in {unsettled} steps"),
+            );
         }
         if let names @ [_, ..] = &broken(simulation)[..] {
             line("broken", names.join(", "));
@@ -175,6 +192,44 @@ impl<'s> Summary<'s> {
         line("hash", format!("{:016x}", simulation.hash()));
         text
     }
+}
+
+/// Where a hinge or slider is now.
+struct Coordinate<'s> {
+    robot: Option<&'s str>,
+    name: &'s str,
+    unit: &'static str,
+    q: f64,
+}
+
+/// Of the scene's joints, and then of those that move its robots.
+fn coordinates<'a, T: Real>(
+    simulation: &'a Simulation<'_, T>,
+) -> impl Iterator<Item = Coordinate<'a>> {
+    let own = simulation.joints().filter_map(|(name, handle)| {
+        let joint = simulation.world().joint(handle).ok()?;
+        let unit = crate::inspect::coordinate_unit(joint.kind())?;
+        Some(Coordinate { robot: None, name, unit, q: joint.position().as_f64() })
+    });
+    let robots = simulation.robots().filter_map(|(name, handle)| {
+        let robot = simulation.world().robot(handle).ok()?;
+        let joints = robot.model().joints().iter().filter(|joint| joint.mimic().is_none());
+        Some(joints.filter_map(move |joint| {
+            let unit = match joint.kind() {
+                JointKind::Revolute | JointKind::Continuous => "rad",
+                JointKind::Prismatic => "m",
+                _ => return None,
+            };
+            let q = robot.position(joint.velocities().start).ok()?.as_f64();
+            Some(Coordinate { robot: Some(name), name: joint.name(), unit, q })
+        }))
+    });
+    own.chain(robots.flatten())
+}
+
+/// Four decimals, with no sign on what rounds to zero.
+fn fixed(value: f64) -> String {
+    format!("{:.4}", if value.abs() < 5e-5 { 0.0 } else { value })
 }
 
 fn broken<'s, T: Real>(simulation: &Simulation<'s, T>) -> Vec<&'s str> {

@@ -105,3 +105,37 @@ fn a_full_pool_of_contact_points_is_reported_with_the_size_needed() {
     let roomy = Folder::with_scene(&scene.replace("= 3", "= 4")).kinelet("run scene.toml");
     assert_eq!(roomy.stderr, "");
 }
+
+#[test]
+fn the_summary_gives_small_energies_and_a_robots_joints() {
+    let slow = format!("gravity = [0, 0, 0]\n{FALL}velocity = [-1e-4, 0, 0]");
+    let text = Folder::with_scene(&slow).kinelet("run scene.toml").stdout;
+    assert!(
+        text.contains("peaks at 5e-9 J") && text.contains("(0.0000, 0.0000, 0.0000)"),
+        "{text}"
+    );
+
+    let coasting = "duration = 0.1\ngravity = [0, 0, 0]\n\
+                    [[robot]]\nname = 'r'\nurdf = 'r.urdf'\nq = 1\nv = -2";
+    let urdf = "<robot name='r'><link name='a'/><link name='b'><inertial><mass value='1'/>\
+                <inertia ixx='1' iyy='1' izz='1' ixy='0' ixz='0' iyz='0'/></inertial></link>\
+                <joint name='j' type='continuous'><parent link='a'/><child link='b'/></joint></robot>";
+    let folder = Folder::with_scene(coasting);
+    std::fs::write(folder.path().join("r.urdf"), urdf).unwrap();
+    let outcome = folder.kinelet("run scene.toml");
+    assert!(outcome.stdout.contains("r/j ranges from 0.8000 to 1.0000 rad"), "{outcome:?}");
+}
+
+#[test]
+fn the_summary_counts_the_steps_in_which_the_sweeps_ran_out() {
+    let cube = "[[body]]\nshape = { kind = 'box', size = [1, 1, 1] }";
+    let scene = format!(
+        "duration = 0.005\n[solver]\nsweeps = 2\n[[body]]\nkind = 'fixed'\nshape = {{ kind = 'plane' }}\n\
+         {cube}\nmass = 1\nposition = [0, 0, 0.5]\n{cube}\nmass = 1000\nposition = [0, 0, 1.5]"
+    );
+    let crushed = Folder::with_scene(&scene).kinelet("run scene.toml --json").json();
+    assert_eq!(crushed["unsettled_steps"], 5);
+    assert!(crushed["max_sweeps"].as_u64() >= Some(2));
+    let free = Folder::with_scene(FALL).kinelet("run scene.toml --json").json();
+    assert_eq!([&free["unsettled_steps"], &free["max_sweeps"]], [0, 0]);
+}

@@ -1,9 +1,11 @@
 //! What the command does on a terminal, and not in a pipe.
 
 use crate::Folder;
+use rustix::process::{Pid, Signal, kill_process};
 use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
 use std::fs::File;
 use std::io::Read;
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
 
 /// A run that outlasts any test.
@@ -54,4 +56,19 @@ fn a_long_run_shows_its_progress_on_a_terminal_and_not_in_a_pipe() {
     }
     piped.kill().unwrap();
     assert_eq!(piped.wait_with_output().unwrap().stderr, b"");
+}
+
+#[test]
+fn an_interrupted_run_leaves_no_file_behind() {
+    for signal in [Signal::INT, Signal::TERM] {
+        let folder = Folder::with_scene(ENDLESS);
+        let mut child =
+            folder.command("run scene.toml --csv a.csv --report a.html").spawn().unwrap();
+        while folder.file_count() < 3 && child.try_wait().unwrap().is_none() {
+            std::thread::yield_now();
+        }
+        kill_process(Pid::from_child(&child), signal).unwrap();
+        assert_eq!(child.wait().unwrap().signal(), Some(signal.as_raw()));
+        assert_eq!(folder.file_count(), 1);
+    }
 }
