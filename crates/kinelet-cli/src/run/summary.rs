@@ -8,7 +8,7 @@ use kinelet_world::{BodyKind, Pool, StepReport};
 use serde_json::{Value, json};
 use std::fmt::Write;
 
-/// The most joints and bodies that the text lists.
+/// The most joints, and the most bodies, that the text lists.
 const LISTED: usize = 12;
 
 pub(super) struct Summary<'s> {
@@ -163,10 +163,11 @@ impl<'s> Summary<'s> {
             let [x, y, z] = <[T; 3]>::from(body.pose().position).map(|x| fixed(x.as_f64()));
             Some(("body", format!("{name} ends at ({x}, {y}, {z}) m")))
         });
-        let mut parts = joints.chain(bodies);
-        parts.by_ref().take(LISTED).for_each(|(label, rest)| line(label, rest));
-        if let more @ 1.. = parts.count() {
-            line("", format!("and {more} more, which --csv gives"));
+        for mut parts in [Vec::from_iter(joints), Vec::from_iter(bodies)].map(Vec::into_iter) {
+            parts.by_ref().take(LISTED).for_each(|(label, rest)| line(label, rest));
+            if let more @ 1.. = parts.len() {
+                line("", format!("and {more} more, which --csv gives"));
+            }
         }
 
         let (peak, error) = (rounded(self.peak_kinetic), rounded(self.energy_error));
