@@ -31,6 +31,11 @@ pub struct DcMotor<T> {
 impl<T: Real> DcMotor<T> {
     /// What it saves: whether it is connected, then the current and the voltage.
     pub const STATE_SIZE: StateSize = StateSize::new(1, 2);
+    /// The current's place among those reals, for
+    /// [`lent_states`](crate::LinearizationDef::lent_states).
+    pub const CURRENT: usize = 0;
+    /// The voltage's place among them, for [`ControlInput::Lent`](crate::ControlInput::Lent).
+    pub const VOLTAGE: usize = 1;
 
     /// A motor with its winding open. `torque_constant` is in N·m/A, `resistance` in Ω and
     /// `inductance`, which may be zero, in H.

@@ -1,7 +1,7 @@
 //! A spring and a damper in series.
 
 use kinelet_math::{Real, Vector3, Wrench, direction};
-use kinelet_state::{NumericState, StateBuffer, StateError, StateReader, Time};
+use kinelet_state::{NumericState, StateBuffer, StateError, StateReader, StateSize, Time};
 
 use crate::error::{finite, require};
 use crate::lag::Lag;
@@ -26,6 +26,9 @@ pub struct Maxwell<T: Real> {
 }
 
 impl<T: Real> Maxwell<T> {
+    /// What it saves: the tension.
+    pub const STATE_SIZE: StateSize = StateSize::new(0, 1);
+
     /// From `point_a` to `point_b` (m, each in its body's frame), with `stiffness` in N/m and
     /// `damping` in N·s/m. It starts relaxed.
     pub fn new(

@@ -6,7 +6,7 @@ use core::sync::atomic::{AtomicBool, AtomicU16};
 
 use embedded_hal::{digital, pwm};
 use kinelet_math::Real;
-use kinelet_state::{NumericState, StateBuffer, StateError, StateReader, Time};
+use kinelet_state::{NumericState, StateBuffer, StateError, StateReader, StateSize, Time};
 use kinelet_world::{Component, Constraints, DcMotor, Solution};
 
 use crate::{PwmDirection, SettingError};
@@ -95,6 +95,7 @@ impl digital::OutputPin for Pin<'_> {
 /// step, with room for one [lent row](kinelet_world::Capacity::lent_rows).
 ///
 /// Its state is the motor's. The wires are the controller's outputs, and a restore leaves them.
+/// They also set the voltage, so to linearise by that, lend the [motor](Self::motor_mut) alone.
 #[derive(Debug)]
 pub struct SimulatedMotor<'w, T> {
     wires: &'w BridgeWires,
@@ -103,6 +104,9 @@ pub struct SimulatedMotor<'w, T> {
 }
 
 impl<'w, T: Real> SimulatedMotor<'w, T> {
+    /// What it saves.
+    pub const STATE_SIZE: StateSize = DcMotor::<T>::STATE_SIZE;
+
     /// On a supply of this many volts.
     pub fn new(wires: &'w BridgeWires, motor: DcMotor<T>, supply: T) -> Result<Self, SettingError> {
         let mut simulated = Self { wires, motor, supply };

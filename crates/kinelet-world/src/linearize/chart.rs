@@ -3,7 +3,7 @@
 //! With `J` the joints' rows and `C` the coordinates', `[J; C]` has one independent row for each
 //! velocity. Solving it gives Newton's step to a pose, and the motion `N` of each unit rate.
 
-use kinelet_math::{Real, abs};
+use kinelet_math::{Real, abs, max};
 use kinelet_state::Arena;
 
 use super::coordinate::Reading;
@@ -17,6 +17,10 @@ use crate::{Error, World};
 /// leaves, which make redundant rows slightly independent.
 const LEAST_PIVOT: f64 = 1e-4;
 const NEWTON_STEPS: usize = 4;
+/// A geared rotor may have whole turns to go, which its joint can count only a part at a time: the
+/// most radians in one move, and the most such moves.
+const STRIDE: f64 = 0.5;
+const STRIDES: usize = 64;
 
 /// The right-hand sides: what undoes the errors, what kinematic bodies force, and each unit rate.
 const CORRECTION: usize = 0;
@@ -90,8 +94,21 @@ impl<'a, T: Real> Chart<'a, T> {
         self.solve(world, None)
     }
 
-    pub(super) fn unit(&self, index: usize) -> T {
-        self.origins.get(index).map_or(T::ONE, |origin| origin.unit)
+    /// The change in a coordinate that takes neither it nor any joint further than its unit. A piston
+    /// on a short crank must move far less than its own size.
+    #[inline(never)]
+    pub(super) fn unit(&mut self, world: &World<'_, T>, index: usize) -> Result<T, LinearizeError> {
+        self.solve(world, None)?;
+        self.motion.fill(T::ZERO);
+        self.rows.add_solution(RATES + index, T::ONE, self.motion);
+        let mut fastest = self.origins.get(index).map_or(T::ONE, |origin| T::ONE / origin.unit);
+        for coordinate in world.joint_coordinates() {
+            self.momentum.fill(T::ZERO);
+            world.spread_coordinate(coordinate, self.momentum)?;
+            let rate = abs(dot(self.motion, self.momentum));
+            fastest = max(fastest, rate / world.reading(coordinate)?.unit);
+        }
+        Ok(T::ONE / fastest)
     }
 
     /// How far a coordinate is from its origin.
@@ -159,13 +176,25 @@ impl<'a, T: Real> Chart<'a, T> {
         index: usize,
         offset: T,
     ) -> Result<(), LinearizeError> {
-        for _ in 0..NEWTON_STEPS {
+        let (mut steps, mut strides) = (0, 0);
+        while steps < NEWTON_STEPS {
             self.solve(world, Some((index, offset)))?;
             self.motion.fill(T::ZERO);
             self.rows.add_solution(CORRECTION, T::ONE, self.motion);
+            let excess = world.fastest_turn(self.motion) / T::of(STRIDE);
+            if excess > T::ONE {
+                strides += 1;
+                require(strides <= STRIDES, "perturbation", "turn no body by over 32 rad")?;
+                self.motion.iter_mut().for_each(|entry| *entry /= excess);
+            } else {
+                steps += 1;
+            }
             world.displace(self.motion);
+            world.remeasure_joints();
         }
-        let reached = abs(self.offset(world, index)? - offset) <= abs(offset) * T::of(0.01);
+        let unit = self.origins.get(index).map_or(T::ONE, |origin| origin.unit);
+        let slack = abs(offset) * T::of(0.01) + unit * T::of(4.0) * T::EPSILON;
+        let reached = abs(self.offset(world, index)? - offset) <= slack;
         if reached { Ok(()) } else { Err(LinearizeError::Dependent { index }) }
     }
 
@@ -198,6 +227,14 @@ impl<'a, T: Real> Chart<'a, T> {
         self.solve(world, None)?;
         self.masses.clear();
         let count = self.coordinates.len();
+        // Only what the coordinates' own rates leave over goes through the masses, whose rounding
+        // grows with their ratios.
+        world.read_motion(self.motion);
+        for (rate, coordinate) in rates.iter_mut().zip(self.coordinates) {
+            self.momentum.fill(T::ZERO);
+            let (_, carried) = world.spread_coordinate(*coordinate, self.momentum)?;
+            *rate = dot(self.motion, self.momentum) + carried;
+        }
         for index in 0..count {
             self.motion.fill(T::ZERO);
             self.rows.add_solution(RATES + index, T::ONE, self.motion);
@@ -210,12 +247,14 @@ impl<'a, T: Real> Chart<'a, T> {
             }
             world.read_motion(self.motion);
             self.rows.add_solution(CARRIED, -T::ONE, self.motion);
+            for (other, rate) in rates.iter().enumerate() {
+                self.rows.add_solution(RATES + other, -*rate, self.motion);
+            }
             *side = dot(self.motion, self.momentum);
         }
         for index in 0..count {
             self.masses.pivot(0..count, T::ZERO).ok_or(LinearizeError::Dependent { index })?;
         }
-        rates.fill(T::ZERO);
         self.masses.add_solution(0, T::ONE, rates);
         Ok(())
     }

@@ -1,16 +1,18 @@
 //! Each kind of coordinate: its row, its value, and the inputs along it.
 
-use kinelet_math::{Real, Vector3, Wrench, rotation};
+use kinelet_math::{Real, Vector3, Wrench, abs, min, rotation};
 use kinelet_robot::CoordinateKind;
 
 use super::{ControlInput, StateCoordinate};
 use crate::body::{Body, State};
 use crate::error::{invalid, require};
-use crate::joint::Detail;
-use crate::{BodyHandle, Coordinate, Error, JointKind, Motor, RobotHandle, World};
+use crate::joint::{Detail, Joint};
+use crate::{BodyHandle, Coordinate, Error, JointHandle, JointKind, Motor, RobotHandle, World};
 
 /// The size, m, taken for a robot's prismatic or floating joint.
 const ROBOT_SIZE: f64 = 0.25;
+/// The most by which gears enlarge a change. More would spin a rotor too fast for a step of 1 ms.
+const MOST_REDUCTION: f64 = 1000.0;
 
 const BAD_INDEX: Error = invalid("coordinate", "have an index within the robot's `v`");
 const BAD_JOINT: Error = invalid("coordinate", "be of an active hinge or slider");
@@ -23,7 +25,8 @@ pub(super) struct Reading<T: Real> {
     pose: State<T>,
     /// Which of the pose's six entries it is, linear first, and whether in the pose's own axes.
     entry: Option<(usize, bool)>,
-    /// What a relative change is a fraction of: one radian, or a size in metres.
+    /// What a relative change is a fraction of: one radian, or a size in metres, times any
+    /// reduction by gears.
     pub(super) unit: T,
 }
 
@@ -57,7 +60,43 @@ fn unit_load<T: Real>(entry: usize) -> Wrench<T> {
     Wrench::from_array(core::array::from_fn(|k| if k == entry { T::ONE } else { T::ZERO }))
 }
 
+fn own_unit<T: Real>(joint: &Joint<T>) -> T {
+    if joint.kind == JointKind::Hinge { T::ONE } else { joint.size }
+}
+
 impl<T: Real> World<'_, T> {
+    /// How many times further a joint moves than the slowest that it is geared to, each in its own
+    /// unit. A change on a rotor's scale would be lost in the rounding of its load.
+    fn reduction(&self, mut index: u32) -> T {
+        let mut reduction = T::ONE;
+        for _ in 0..self.joints.count() {
+            let mut active = self.joints.iter().filter(|(_, joint)| joint.is_active());
+            let slower = active.find_map(|(_, joint)| {
+                let Detail::Gear(gear) = &joint.detail else { return None };
+                let [a, b] =
+                    self.joints.pair(gear.joints).filter(|_| self.gear_is_engaged(gear))?;
+                let ([p, q], [first, second]) = (gear.weights, gear.joints);
+                let (p, q) = (abs(p) * own_unit(a), q * own_unit(b));
+                let (fast, slow, ratio) =
+                    if p > q { (second, first, p / q) } else { (first, second, q / p) };
+                (fast == index && ratio > T::ONE).then_some((slow, ratio))
+            });
+            let Some((slow, ratio)) = slower else { break };
+            (index, reduction) = (slow, reduction * ratio);
+        }
+        min(reduction, T::of(MOST_REDUCTION))
+    }
+
+    /// Every hinge, slider and freedom of a robot.
+    pub(super) fn joint_coordinates(&self) -> impl Iterator<Item = StateCoordinate> {
+        let joints = self.joints.iter().filter(|(_, it)| it.is_active() && it.drive().is_some());
+        let robots = self.robots.robots.iter().enumerate().flat_map(|(index, robot)| {
+            (0..robot.freedoms.len())
+                .map(move |k| StateCoordinate::Robot(RobotHandle::at(index), k))
+        });
+        joints.map(|(key, _)| StateCoordinate::Joint(JointHandle(key))).chain(robots)
+    }
+
     /// The place among all robots' freedoms.
     fn freedom_index(&self, handle: RobotHandle, index: usize) -> Result<usize, Error> {
         let robot =
@@ -75,7 +114,7 @@ impl<T: Real> World<'_, T> {
                 let joint = self.find_joint(handle)?;
                 joint.drive().filter(|_| joint.is_active()).ok_or(BAD_JOINT)?;
                 let travel = joint.travel(self.bodies.pair(joint.bodies).ok_or(BAD_JOINT)?);
-                let unit = if joint.kind == JointKind::Hinge { T::ONE } else { joint.size };
+                let unit = own_unit(joint) * self.reduction(handle.0.index);
                 Ok(Reading { travel, unit, ..Reading::BLANK })
             }
             StateCoordinate::Robot(handle, index) => {

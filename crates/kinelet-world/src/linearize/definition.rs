@@ -34,8 +34,9 @@ pub enum ControlInput {
     MotorPosition(StateCoordinate),
     /// The target velocity of the motor on a joint, or on a robot's joint.
     MotorVelocity(StateCoordinate),
-    /// The real with this index among those that the lent components save, such as the voltage of
-    /// a [`DcMotor`](crate::DcMotor).
+    /// The real with this index among those that the lent components save, such as
+    /// [`DcMotor::VOLTAGE`](crate::DcMotor::VOLTAGE). Each component's reals follow those of the ones
+    /// before it.
     Lent(usize),
 }
 
@@ -65,15 +66,16 @@ impl<'a, T: Real> LinearizationDef<'a, T> {
     }
 
     /// Adds to the state the reals with these indices among those that the lent components save,
-    /// such as a motor's current. The rest start every trial step at their present values.
+    /// such as [`DcMotor::CURRENT`](crate::DcMotor::CURRENT). The rest start every trial step at their present values.
     pub const fn lent_states(mut self, indices: &'a [usize]) -> Self {
         self.lent_states = indices;
         self
     }
 
     /// How far each trial step starts from the present state: in radians, or as a fraction of the
-    /// size of the body or joint. Rates change by 30 times this a second, forces by what accelerates
-    /// by 1000 times this a second squared, and lent reals by 30 times this, of their value or of 1.
+    /// size of the body or joint. No hinge or slider moves further, except the fast side of a gear.
+    /// Rates change by 30 times this a second, forces by what accelerates by 1000 times this a second
+    /// squared, and lent reals by 30 times this, of their value or of 1.
     ///
     /// Default 1e-2 in `f32` and 1e-5 in `f64`. Lower it to stay clear of a limit, a contact, a
     /// motor's cap or a reversal of dry friction.

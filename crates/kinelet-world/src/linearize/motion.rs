@@ -2,7 +2,8 @@
 //!
 //! A body's angular entries are multiplied by its size, so that all six are speeds.
 
-use kinelet_math::{Real, Twist, Wrench, add_compensated, mul, rotation, sqrt, transpose_mul};
+use kinelet_math::{Real, Twist, Wrench, add_compensated, max, norm, rotation, sqrt};
+use kinelet_math::{mul, transpose_mul};
 use kinelet_robot::CoordinateKind;
 
 use crate::World;
@@ -148,6 +149,15 @@ impl<T: Real> World<'_, T> {
         let robots = motion.iter().skip(self.first_robot_entry());
         robots.zip(self.robots.freedoms.iter_mut()).for_each(|(v, it)| it.now.velocity = *v);
         self.run(self.robots.hook, Stage::Refresh, T::ZERO);
+    }
+
+    /// The fastest that `motion` turns any body, rad/s.
+    pub(super) fn fastest_turn(&self, motion: &mut [T]) -> T {
+        let bodies = self.bodies.iter().filter(|(_, body)| body.is_dynamic());
+        bodies.fold(T::ZERO, |fastest, (key, body)| {
+            let own = entries(motion, key.index).map(|own| norm(&twist(body, own).angular));
+            max(fastest, own.unwrap_or(T::ZERO))
+        })
     }
 
     /// Moves everything as `motion` would in one second, to first order.

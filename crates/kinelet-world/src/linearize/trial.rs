@@ -15,6 +15,9 @@ const ACCELERATION: f64 = 1000.0;
 /// The joints are solved at least this often in a trial, since stopping early is not smooth.
 const CORRECTIONS: u32 = 4;
 
+const TAKEN_BACK: &str =
+    "be that of a real that its component restores; a `DcMotor` needs a voltage set first";
+
 pub(super) const fn words<T: Real>(
     capacity: &Capacity,
     components: StateSize,
@@ -59,7 +62,8 @@ pub(super) fn differentiate<T: Real, C: Component<T> + ?Sized>(
     world.fault.map_or(Ok(()), |fault| Err(LinearizeError::Fault(fault)))?;
     require(definition.step > Time::ZERO, "step", "be positive")?;
     let change = definition.relative_change();
-    require(change > T::ZERO && change <= T::ONE, "perturbation", "be above 0 and at most 1")?;
+    let resolved = change >= T::of(100.0) * T::EPSILON && change <= T::ONE;
+    require(resolved, "perturbation", "be from 100 times the precision's epsilon to 1")?;
 
     let lent = StateSize::of(components);
     let needed = words::<T>(&world.capacity, lent, drift.len());
@@ -121,8 +125,8 @@ impl<T: Real, C: Component<T> + ?Sized> Trials<'_, '_, T, C> {
     /// The size of a change, for a unit of relative change.
     fn scale(&mut self, change: Change) -> Result<T, LinearizeError> {
         Ok(match change {
-            Change::Position(index) => self.chart.unit(index),
-            Change::Rate(index) => self.chart.unit(index) * T::of(RATE),
+            Change::Position(index) => self.chart.unit(self.world, index)?,
+            Change::Rate(index) => self.chart.unit(self.world, index)? * T::of(RATE),
             Change::Lent(index) => max(abs(self.lent(index, T::ZERO)?), T::ONE) * T::of(RATE),
             Change::Input(ControlInput::Force(along)) => {
                 let unit = self.world.reading(along)?.unit;
@@ -142,7 +146,11 @@ impl<T: Real, C: Component<T> + ?Sized> Trials<'_, '_, T, C> {
         self.home.restore(0, self.world, self.components)?;
         match change {
             Change::Position(index) => self.chart.place(self.world, index, by)?,
-            Change::Lent(index) => _ = self.lent(index, by)?,
+            Change::Lent(index) => {
+                let before = self.lent(index, T::ZERO)?;
+                self.lent(index, by)?;
+                require(self.lent(index, T::ZERO)? != before, "lent index", TAKEN_BACK)?;
+            }
             Change::Input(input) => self.world.change_input(input, by)?,
             Change::Nothing | Change::Rate(_) => {}
         }

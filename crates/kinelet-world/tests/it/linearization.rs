@@ -1,10 +1,11 @@
 //! The `A` and `B` of a step, against closed forms.
 
-use kinelet_math::nalgebra::{Matrix2, Matrix4, SMatrix, Vector2, Vector4};
-use kinelet_robot::{Inertia, JointDefinition, LinkDefinition, Model};
+use kinelet_math::nalgebra::{Matrix2, Matrix4, SMatrix, SVector, Vector2, Vector4};
+use kinelet_robot::{Dynamics, Loads};
 use kinelet_state::StateSize;
 
 use super::rig::*;
+use super::rigging::*;
 use ControlInput::{Force, Lent, MotorPosition, MotorVelocity};
 use StateCoordinate::{Joint, Robot, Translation};
 
@@ -26,9 +27,12 @@ fn error<const R: usize, const C: usize>(got: SMatrix<T, R, C>, expected: SMatri
 #[track_caller]
 fn assert_oscillator(got: &Linearization<T, 2, 1>, [k, d, b]: [T; 3]) {
     let rates = Matrix2::new(-H * k, 1.0 - H * d, -k, -d);
-    let within = tolerance(2e-3, 1e-6);
-    assert_near(error((got.a() - Matrix2::identity()) / H, rates), 0.0, within);
-    assert_near(error(got.b() / H, Vector2::new(H * b, b)), 0.0, within);
+    let errors = [
+        error((got.a() - Matrix2::identity()) / H, rates),
+        error(got.b() / H, Vector2::new(H * b, b)),
+    ];
+    println!("f{} oscillator: {errors:?}", <T as Real>::BITS);
+    assert!(errors.iter().all(|&it| it <= tolerance(2e-3, 1e-6)), "{errors:?}");
 }
 
 const CART: T = 1.0;
@@ -242,7 +246,8 @@ fn lent_motor_gives_its_current_as_a_state_and_its_voltage_as_an_input() {
     let mut motor = DcMotor::new(shaft, 0.05, 2.0, 2.0 * H).unwrap();
     motor.set_voltage(0.0).unwrap();
     let coordinates = [Joint(shaft)];
-    let definition = LinearizationDef::new(STEP, &coordinates, &[Lent(1)]).lent_states(&[0]);
+    let (states, inputs) = ([DcMotor::<T>::CURRENT], [Lent(DcMotor::<T>::VOLTAGE)]);
+    let definition = LinearizationDef::new(STEP, &coordinates, &inputs).lent_states(&states);
     let words = Linearization::<T, 3, 1>::words(&rig.capacity(), DcMotor::<T>::STATE_SIZE);
     let got = rig.linearize_with::<3, 1>(&definition, &mut motor, &mut vec![Word::UNINIT; words]);
     let (got, decay) = (got.unwrap(), T::exp(-1.0));
@@ -251,4 +256,172 @@ fn lent_motor_gives_its_current_as_a_state_and_its_voltage_as_an_input() {
     assert_near(got.a()[(1, 2)] / H, 0.05 / 0.1 * (1.0 - decay), 1e-4);
     assert_near(got.b()[2], (1.0 - decay) / 2.0, 1e-4);
     assert_eq!((motor.current(), motor.voltage()), (0.0, Some(0.0)));
+}
+
+/// A wheeled base with an arm, a telescope and two fingers, of which one mimics the other.
+fn mobile_arm<S: Real>() -> Model<'static, S> {
+    let link = |name, joint: JointDefinition<'static, S>, mass: f64| {
+        let moments = [0.02, 0.03, 0.025, 0.002, 0.0, 0.001].map(|it| S::of(it * mass));
+        let inertia = Inertia::new(S::of(mass), [0.1, 0.02, 0.05].map(S::of), moments);
+        LinkDefinition::new(name, joint.at([0.2, -0.05, 0.1].map(S::of))).inertia(inertia)
+    };
+    let [x, y, z] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(|it| it.map(S::of));
+    let thumb = JointDefinition::revolute("thumb", y).mimic("finger", -S::TWO, S::HALF);
+    let links = vec![
+        link("base", JointDefinition::planar("floor", z), 20.0),
+        link("arm", JointDefinition::continuous("shoulder", y), 3.0).parent("base"),
+        link("wrist", JointDefinition::prismatic("reach", x), 1.0).parent("arm"),
+        link("left", JointDefinition::revolute("finger", z), 0.1).parent("wrist"),
+        link("right", thumb, 0.1).parent("wrist"),
+    ];
+    let memory = vec![Word::UNINIT; Model::words_for(&links)].leak();
+    Model::build(links.leak(), memory).unwrap()
+}
+
+#[test]
+fn moving_robot_matches_the_derivatives_of_its_forward_dynamics() {
+    let mut scratch = vec![Word::UNINIT; kinelet_robot::Robot::words(&mobile_arm::<f64>())];
+    let mut exact = kinelet_robot::Robot::new(mobile_arm::<f64>(), &mut scratch).unwrap();
+    // One step of semi-implicit Euler, from positions, rates and torques.
+    let mut step = |at: SVector<f64, 18>| {
+        let [q, v, tau] = at.as_slice().as_chunks::<6>().0 else { unreachable!() };
+        let mut a = [0.0; 6];
+        exact.forward_dynamics(&Loads::new(), q, v, tau, &mut a).unwrap();
+        let rate = |k: usize| v[k] + 1e-3 * a[k];
+        SVector::<f64, 12>::from_fn(|k, _| if k < 6 { q[k] + 1e-3 * rate(k) } else { rate(k - 6) })
+    };
+    let (mut random, mut worst) = (fastrand::Rng::with_seed(3), [0.0; 2]);
+    for _ in 0..10 {
+        let mut at = SVector::<T, 18>::from_fn(|_, _| random.f64() as T * 2.0 - 1.0);
+        // The shoulder's trials fall on both sides of half a turn.
+        at[3] = if random.bool() { PI } else { at[3] };
+        let columns = Vec::from_iter((0..18).map(|k| {
+            let (at, by) = (at.map(Real::as_f64), SVector::ith(k, 1e-4));
+            (step(at + by) - step(at - by)) / 2e-4
+        }));
+        let expected = SMatrix::<f64, 12, 18>::from_columns(&columns);
+        let rates = (expected.fixed_columns::<12>(0) - SMatrix::<f64, 12, 12>::identity()) / 1e-3;
+
+        let mut cell = Cell::turned(mobile_arm(), frames()[2]);
+        cell.link("right");
+        let [q, v, tau] = at.as_slice().as_chunks::<6>().0 else { unreachable!() };
+        cell.r_mut().set_state(q, v).unwrap();
+        cell.r_mut().set_torques(tau).unwrap();
+        let all: [_; 6] = std::array::from_fn(|k| Robot(cell.handle, k));
+        let got = linearize::<12, 6>(&mut cell, &all, &all.map(Force)).unwrap();
+        let errors = [
+            error((got.a() - SMatrix::<T, 12, 12>::identity()) / H, rates.map(T::of)),
+            error(*got.b(), expected.fixed_columns::<6>(12).map(T::of)),
+        ];
+        worst = [0, 1].map(|k| errors[k].max(worst[k]));
+    }
+    println!("f{} mobile arm: {worst:?}", <T as Real>::BITS);
+    assert!(worst.iter().all(|&it| it < tolerance(4e-3, 1e-6)), "{worst:?}");
+}
+
+#[test]
+fn robot_closed_into_a_parallelogram_has_one_coordinate() {
+    let bob = |mass, center| blob(mass, center, 0.01);
+    let mut cell = Cell::new(model(&[
+        Link::new("left", pitch("crank")).inertia(bob(0.5, V::z() * -0.15)),
+        Link::new("bar", pitch("knee").at([0.0, 0.0, -0.3]))
+            .inertia(bob(2.0, V::x() * 0.2))
+            .parent("left"),
+        Link::new("right", pitch("rocker").at([0.4, 0.0, 0.0])).inertia(bob(0.5, V::z() * -0.15)),
+    ]));
+    let (bar, right, robot) = (cell.link("bar"), cell.link("right"), cell.handle);
+    cell.join(JointDef::hinge(right, bar, v(0.4, 0.0, -0.3), V::y()));
+    let moment = 2.0 * (0.01 + 0.5 * 0.15 * 0.15) + 2.0 * 0.09;
+    let got = linearize(&mut cell, &[Robot(robot, 0)], &[Force(Robot(robot, 2))]).unwrap();
+    assert_oscillator(&got, [G * (0.15 + 0.6) / moment, 0.0, 1.0 / moment]);
+}
+
+#[test]
+fn load_behind_a_high_ratio_is_a_pendulum_with_the_rotor_reflected() {
+    for ratio in [100.0, -400.0, 1000.0] {
+        let mut rig = Rig::new();
+        let arm = rig.add(lump(2.0, 0.02).position(V::z() * -0.3));
+        let rotor = rig.add(lump(0.01, 1e-7).position(V::x()));
+        let output = rig.join(JointDef::hinge(GROUND, arm, O, V::y()));
+        let shaft = rig.join(JointDef::hinge(GROUND, rotor, V::x(), V::y()));
+        rig.join(JointDef::gear(output, shaft, ratio));
+        let moment = 0.2 + 1e-7 * ratio * ratio;
+        let got = linearize(&mut rig, &[Joint(output)], &[Force(Joint(shaft))]);
+        assert_oscillator(&got.unwrap(), [0.6 * G / moment, 0.0, ratio / moment]);
+        let got = linearize(&mut rig, &[Joint(shaft)], &[Force(Joint(shaft))]);
+        assert_oscillator(&got.unwrap(), [0.6 * G / moment, 0.0, ratio * ratio / moment]);
+    }
+}
+
+#[test]
+fn carriage_on_a_fine_lead_screw_is_an_oscillator_with_the_screw_reflected() {
+    for lead in [8e-3, 2e-3, 5e-4] {
+        let mut rig = Rig::weightless();
+        let carriage = rig.add(lump(5.0, 0.05));
+        let rotor = rig.add(lump(0.02, 2e-7).position(V::x()));
+        let rail = rig.join(JointDef::slider(GROUND, carriage, O, V::x()));
+        let screw = rig.join(JointDef::hinge(GROUND, rotor, V::x(), V::x()));
+        let ratio = 2.0 * PI / lead;
+        rig.join(JointDef::gear(rail, screw, ratio));
+        rig.add_spring(&SpringDef::new(GROUND, -V::x(), carriage, O, 2e3)).unwrap();
+        let mass = 5.0 + 2e-7 * ratio * ratio;
+        let got = linearize(&mut rig, &[Joint(rail)], &[Force(Joint(screw))]);
+        assert_oscillator(&got.unwrap(), [2e3 / mass, 0.0, ratio / mass]);
+    }
+}
+
+#[test]
+fn pendulum_of_any_size_on_a_ball_joint_swings_about_both_level_axes() {
+    for (length, mass) in [(0.005, 1e-3), (0.3, 1.0), (5.0, 1e3)] {
+        let mut rig = Rig::new();
+        let own = 0.1 * mass * length * length;
+        let bob = rig.add(lump(mass, own).position(V::z() * -length));
+        rig.join(JointDef::ball(GROUND, bob, O));
+        let turns = [0, 1, 2].map(|axis| StateCoordinate::Rotation(bob, axis));
+        let got = linearize::<6, 3>(&mut rig, &turns, &turns.map(Force)).unwrap();
+        let (moment, within) = (11.0 * own, tolerance(2e-3, 1e-6));
+        let stiffness = mass * G * length / moment;
+        for (k, share, moment) in [(0, -1.0, moment), (1, -1.0, moment), (2, 0.0, own)] {
+            assert_near(got.a()[(3 + k, k)] / H / stiffness, share, within);
+            assert_near(got.b()[(3 + k, k)] / H * moment, 1.0, within);
+        }
+    }
+}
+
+#[test]
+fn wide_piston_on_a_short_crank_is_as_accurate_in_the_pistons_coordinate() {
+    // The crank points up, so a small travel x turns it by x / r, and the rod only translates.
+    for radius in [0.1, 0.01, 0.002] {
+        let mut rig = Rig::weightless();
+        let (pin, end) = (V::z() * radius, v(0.3, 0.0, radius));
+        let crank = rig.add(lump(0.1, radius * radius));
+        let link = rig.add(rod(pin, end, 0.5));
+        let piston = rig.add(lump(2.5, 0.05).position(end));
+        rig.join(JointDef::hinge(GROUND, crank, O, V::y()));
+        rig.join(JointDef::hinge(crank, link, pin, V::y()));
+        rig.join(JointDef::hinge(link, piston, end, V::y()));
+        let bore = rig.join(JointDef::slider(GROUND, piston, end, V::x()));
+        rig.add_spring(&SpringDef::new(GROUND, end + V::x() * 0.1, piston, O, 400.0)).unwrap();
+        let got = linearize(&mut rig, &[Joint(bore)], &[Force(Joint(bore))]);
+        assert_oscillator(&got.unwrap(), [100.0, 0.0, 0.25]);
+    }
+}
+
+#[test]
+fn change_that_rounding_or_a_component_would_swallow_is_refused() {
+    let (mut rig, coordinates) = cart_pole(1.0, 0.5);
+    let Joint(rail) = coordinates[0] else { unreachable!() };
+    rig.run(100);
+    let mut open = DcMotor::new(rail, 0.05, 2.0, 0.0).unwrap();
+    let words = Linearization::<T, 4, 1>::words(&rig.capacity(), DcMotor::<T>::STATE_SIZE);
+    let mut refusal = |input, size| {
+        let inputs = [input];
+        let definition = LinearizationDef::new(STEP, &coordinates, &inputs).perturbation(size);
+        match rig.linearize_with::<4, 1>(&definition, &mut open, &mut vec![Word::UNINIT; words]) {
+            Err(LinearizeError::Refused(error)) => refused::<()>(Err(error)),
+            other => panic!("{other:?}"),
+        }
+    };
+    assert_eq!(refusal(Lent(DcMotor::<T>::VOLTAGE), 1e-2), "lent index");
+    assert_eq!(refusal(Force(coordinates[0]), T::EPSILON), "perturbation");
 }
