@@ -34,6 +34,8 @@ macro_rules! errors {
 errors! {
     /// State could not be saved or restored.
     State(kinelet_state::StateError),
+    /// A timer's or a counter's reading was out of its range.
+    Range(kinelet_state::RangeError),
     /// A shape or its mass was refused.
     #[cfg(feature = "shape")]
     Shape(kinelet_shape::ShapeError),
@@ -43,6 +45,21 @@ errors! {
     /// A law of friction or restitution was refused.
     #[cfg(feature = "solver")]
     Law(kinelet_solver::LawError),
+    /// A solver refused its problem.
+    #[cfg(feature = "solver")]
+    Solve(kinelet_solver::SolveError),
+    /// A row could not be saved or loaded.
+    #[cfg(feature = "solver")]
+    Archive(kinelet_solver::ArchiveError),
+    /// A rigid body refused a call, or its step failed.
+    #[cfg(feature = "rigid")]
+    Rigid(kinelet_rigid::RigidError),
+    /// A setting of a motor or a loop was refused.
+    #[cfg(feature = "hal")]
+    Setting(kinelet_hal::SettingError),
+    /// An encoder's data was not believed.
+    #[cfg(feature = "hal")]
+    Sample(kinelet_hal::BadSample),
     /// A call on a robot was refused.
     #[cfg(feature = "robot")]
     Robot(kinelet_robot::RobotError),

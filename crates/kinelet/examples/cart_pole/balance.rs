@@ -103,13 +103,13 @@ pub(crate) fn run() -> Result<Outcome, kinelet::Error> {
     let motor =
         DcMotor::new(rail, TORQUE_CONSTANT, RESISTANCE, INDUCTANCE)?.with_gear_ratio(PULLEY)?;
     let mut plant = (
-        SimulatedMotor::new(&bridge, motor, SUPPLY).expect("a valid supply"),
+        SimulatedMotor::new(&bridge, motor, SUPPLY)?,
         SimulatedEncoder::new(&cart_wires, rail, COUNTS_PER_METRE),
         SimulatedEncoder::new(&pole_wires, pivot, COUNTS_PER_TURN),
     );
 
-    let map = TorqueMap::voltage_mode(TORQUE_CONSTANT, RESISTANCE, SUPPLY);
-    let map = map.and_then(|map| map.with_gear_ratio(PULLEY)).expect("a valid motor");
+    let map =
+        TorqueMap::voltage_mode(TORQUE_CONSTANT, RESISTANCE, SUPPLY)?.with_gear_ratio(PULLEY)?;
     let units = [1.0 / COUNTS_PER_METRE as f32, TAU / COUNTS_PER_TURN as f32];
     let mut controller = Controller {
         cart: Axis::new(timer(&cart_wires), bridge.driver(), map, Guard::new(3)),
