@@ -34,11 +34,12 @@ fn time(seconds: f64) -> Time {
     Time::from_secs_f64(seconds).unwrap()
 }
 
-/// 1e-9 where every time is whole nanoseconds and 1e-5 elsewhere, relative to the whole column.
+/// 1e-9 where every time is whole nanoseconds. Elsewhere the times' rounding costs in proportion to
+/// the signal, so it is 1e-5 of the column's largest value.
 fn tolerance(rows: &[Row], column: &str) -> f64 {
     let whole = rows.iter().all(|row| time(row["t"]).seconds::<f64>() == row["t"]);
     let scale = rows.iter().fold(1.0, |scale, row| row[column].abs().max(scale));
-    scale * if whole { 1e-9 } else { 1e-5 }
+    if whole { 1e-9 } else { 1e-5 * scale }
 }
 
 #[test]

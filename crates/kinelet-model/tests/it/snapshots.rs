@@ -5,6 +5,9 @@ use kinelet_model::{Scene, Simulation, Storage};
 use kinelet_state::Word;
 use kinelet_world::Snapshot;
 
+/// Where a scene looks for a robot that is not in this repository.
+const PUBLIC_ROBOTS: &str = "../robots/";
+
 fn run<T: Real>(simulation: &mut Simulation<'_, T>) -> u64 {
     (0..150).for_each(|_| _ = simulation.step().unwrap());
     simulation.hash()
@@ -31,7 +34,18 @@ fn every_benchmark_scene_steps_from_a_snapshot_with_the_same_bits() {
         Vec::from_iter(paths.filter(|path| path.extension().is_some_and(|it| it == "toml")));
     assert!(!paths.is_empty());
     for path in paths {
-        let scene = Scene::load(&path).unwrap();
+        let mut text = std::fs::read_to_string(&path).unwrap();
+        if text.contains(PUBLIC_ROBOTS) {
+            // `cargo xtask test snapshots` counts the same scenes as skipped.
+            let reference = std::env::var("KINELET_REFERENCE").unwrap_or_default();
+            if reference.is_empty() {
+                println!("skipped: {}: needs KINELET_REFERENCE", path.display());
+                continue;
+            }
+            text =
+                text.replace(PUBLIC_ROBOTS, &format!("{}/robots/", reference.replace('\\', "/")));
+        }
+        let scene = Scene::parse(&text, &path).unwrap();
         assert!(repeats::<f32>(&scene) && repeats::<f64>(&scene), "{}", path.display());
     }
 }
