@@ -1,11 +1,15 @@
-//! A user's own force element and constraints, whose fields change between steps.
+//! A user's own force element, constraint and stateful component, whose fields change between steps.
 
 use kinelet::math::{Real, Vector3, Wrench, norm};
 use kinelet::shape::MassProperties;
-use kinelet::state::{NumericState, Time, Word};
+use kinelet::state::{NumericState, StateBuffer, StateError, StateReader, StateSize, Time, Word};
 use kinelet::world::{BodyDef, BodyHandle, Capacity, Component, Constraints, Forces};
 use kinelet::world::{JointDef, JointHandle, RowDef, RowId, Settings, Solution, World};
+use kinelet::world::{Linearization, LinearizationDef, Snapshot, SnapshotSize, StateCoordinate};
 
+use crate::assert_near;
+
+const STEP: Time = Time::from_millis(1);
 const G: f64 = 9.81;
 const CAPACITY: Capacity = Capacity::new().bodies(2).joints(1).lent_rows(2).auxiliary_variables(1);
 
@@ -34,7 +38,16 @@ struct Rope<T> {
     tension: T,
 }
 
-impl<T: Real> NumericState<T> for Rope<T> {}
+/// The tension starts the next solve, so a restore repeats the bits only if it is saved.
+impl<T: Real> NumericState<T> for Rope<T> {
+    fn save_state(&self, buffer: &mut StateBuffer<'_, T>) -> Result<(), StateError> {
+        buffer.push_real(self.tension)
+    }
+
+    fn restore_state(&mut self, reader: &mut StateReader<'_, T>) -> Result<(), StateError> {
+        reader.read_real().map(|tension| self.tension = tension)
+    }
+}
 
 impl<T: Real> Component<T> for Rope<T> {
     fn add_rows(&mut self, constraints: &mut Constraints<'_, '_, T>) {
@@ -92,17 +105,12 @@ fn weight<T: Real>(world: &mut World<'_, T>, mass: f64) -> BodyHandle {
 
 fn run<T: Real>(world: &mut World<'_, T>, components: &mut impl Component<T>, steps: usize) {
     for _ in 0..steps {
-        world.step_with(Time::from_millis(1), components).unwrap();
+        world.step_with(STEP, components).unwrap();
     }
 }
 
 fn climb_rate<T: Real>(world: &World<'_, T>, body: BodyHandle) -> T {
     world.body(body).unwrap().velocity().linear.z
-}
-
-#[track_caller]
-fn assert_near<T: Real>(got: T, expected: f64, within: f64) {
-    assert!((got.as_f64() - expected).abs() <= within, "got {got}, expected {expected}");
 }
 
 fn own_force_gives_the_terminal_speed_of_its_present_fields<T: Real>() {
@@ -162,15 +170,40 @@ fn own_state_advances_with_each_substep<T: Real>() {
     assert_near(world.joint(joint).unwrap().velocity(), 4.0 * 0.05 / 2.0, 1e-5);
 }
 
-macro_rules! for_each_real {
-    ($($test:ident),* $(,)?) => {
-        mod single {$( #[test] fn $test() { super::$test::<f32>() } )*}
-        mod double {$( #[test] fn $test() { super::$test::<f64>() } )*}
-    };
+fn own_state_is_rolled_back_and_linearised_with_the_world<T: Real>() {
+    let mut world = world::<T>();
+    let cart = weight(&mut world, 2.0);
+    let rail = JointDef::slider(BodyHandle::WORLD, cart, Vector3::zeros(), Vector3::x());
+    let joint = world.add_joint(&rail).unwrap();
+    // Chosen at run time, as a host program would.
+    let mut lent: Vec<Box<dyn Component<T>>> = vec![
+        Box::new(None::<Propeller<T>>),
+        Box::new(Some(Drive { joint, command: T::of(4.0), lag: T::of(0.05), force: T::ZERO })),
+    ];
+    let saved = StateSize::of(&lent);
+    let size = SnapshotSize::new(&CAPACITY).components(saved);
+    let mut memory = vec![Word::UNINIT; size.words::<T>()];
+    let mut snapshot = Snapshot::new(&mut memory, size).unwrap();
+    run(&mut world, &mut lent, 20);
+    snapshot.save(&world, &lent).unwrap();
+    let [first, second] = [(); 2].map(|()| {
+        snapshot.restore(&mut world, &mut lent).unwrap();
+        run(&mut world, &mut lent, 20);
+        world.hash()
+    });
+    assert_eq!(first, second);
+
+    let coordinates = [StateCoordinate::Joint(joint)];
+    let definition = LinearizationDef::new(STEP, &coordinates, &[]).lent_states(&[0]);
+    let mut scratch = vec![Word::UNINIT; Linearization::<T, 3, 0>::words(&CAPACITY, saved)];
+    let model = world.linearize_with::<3, 0>(&definition, &mut lent, &mut scratch).unwrap();
+    assert_near(model.a()[(1, 2)], 1e-3 / 2.0, 1e-7);
+    assert_near(model.a()[(2, 2)], 1.0 - 1e-3 / 0.05, 1e-5);
 }
 
 for_each_real! {
     own_force_gives_the_terminal_speed_of_its_present_fields,
     own_rope_makes_an_atwood_machine_and_goes_slack,
     own_state_advances_with_each_substep,
+    own_state_is_rolled_back_and_linearised_with_the_world,
 }

@@ -13,7 +13,8 @@ pub enum MeasureError {
     TimeReversed,
     /// The history has too few slots for the delay or the fit. The value was not updated.
     HistoryTooShort,
-    /// [`EdgeTiming`](crate::EdgeTiming) was given an operand that does not count.
+    /// A measure of counts, such as [`EdgeTiming`](crate::EdgeTiming), has an operand that does not
+    /// count.
     NotCounted,
 }
 
@@ -33,7 +34,7 @@ impl fmt::Display for MeasureError {
                  more, a line two slots and a parabola three"
             }
             Self::NotCounted => {
-                "timing edges needs an operand that counts; use `Counts` or `Quantize`"
+                "the measure needs an operand that counts; use `Counts` or `Quantize`"
             }
         })
     }

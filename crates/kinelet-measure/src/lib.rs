@@ -65,7 +65,9 @@ pub use filtered_difference::FilteredDifference;
 pub use history::Slot;
 pub use hold::SampleAndHold;
 pub use integrate::Integrate;
-pub use kinelet_state::{NumericState, RangeError, Time, Timer};
+pub use kinelet_state::{
+    NumericState, RangeError, StateBuffer, StateError, StateReader, Time, Timer,
+};
 pub use low_pass::LowPass;
 pub use measure::{Feed, Measure};
 pub use reading::Reading;

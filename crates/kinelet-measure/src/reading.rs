@@ -35,8 +35,22 @@ impl<T: Real, V: Signal<T>> Reading<T, V> {
         Self { rest: Some(self.rest.map_or(value, |rest| rest + value)), ..self }
     }
 
+    /// The count and its unit, if there is a counted part.
     #[inline]
-    pub(crate) fn times(self, factor: T) -> Self {
+    pub const fn count(&self) -> Option<(i64, T)> {
+        self.counted
+    }
+
+    /// What is added to the counted part: the whole value, if there is none.
+    #[inline]
+    pub fn rest(&self) -> V {
+        self.rest.unwrap_or(V::NULL)
+    }
+
+    /// The same count, with the unit and the rest multiplied by `factor`.
+    #[inline]
+    #[must_use]
+    pub fn times(self, factor: T) -> Self {
         Self {
             counted: self.counted.map(|(count, unit)| (count, unit * factor)),
             rest: self.rest.map(|rest| rest * factor),

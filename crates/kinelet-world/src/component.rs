@@ -11,7 +11,8 @@ use crate::pool::NONE;
 use crate::{BodyHandle, Error, Fault, JointHandle, Pool, RowDef, RowId, World};
 
 /// A force element, a constraint, or both, that the caller keeps and lends to
-/// [`World::step_with`]. Tuples, arrays and slices of components are components.
+/// [`World::step_with`]. Tuples, arrays, slices and options of components are components; with
+/// `std`, so are `Box` and `Vec`.
 ///
 /// In each substep the world calls [`apply_forces`](Self::apply_forces), then
 /// [`add_rows`](Self::add_rows), solves, calls [`read_solution`](Self::read_solution), and last
@@ -100,6 +101,11 @@ group!([C: Component<T>] [C], |this, call, argument| { this.iter_mut().for_each(
 group!([C: Component<T>, const N: usize] [C; N], |this, call, argument| {
     call!(this.as_mut_slice())
 });
+group!([C: Component<T>] Option<C>, |this, call, argument| { call!(this.as_mut_slice()) });
+#[cfg(feature = "std")]
+group!([C: Component<T> + ?Sized] std::boxed::Box<C>, |this, call, argument| { call!(**this) });
+#[cfg(feature = "std")]
+group!([C: Component<T>] std::vec::Vec<C>, |this, call, argument| { call!(this.as_mut_slice()) });
 tuples! {
     (A 0)
     (A 0, B 1)
