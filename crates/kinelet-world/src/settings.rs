@@ -17,6 +17,7 @@ pub struct Settings<T> {
     pub(crate) sweeps: u32,
     pub(crate) gap_tolerance: T,
     pub(crate) gap_limit: T,
+    pub(crate) loop_softness: T,
     pub(crate) sweep_tolerance: T,
     pub(crate) push_out_speed: T,
 }
@@ -30,6 +31,7 @@ impl<T: Real> Settings<T> {
             sweeps: 12,
             gap_tolerance: T::of(1e-6),
             gap_limit: T::of(0.02),
+            loop_softness: T::of(if T::BITS == 32 { 1e-6 } else { 1e-8 }),
             sweep_tolerance: T::of(1e-3),
             push_out_speed: T::of(0.1),
         }
@@ -69,6 +71,16 @@ impl<T: Real> Settings<T> {
         self
     }
 
+    /// How much the rows of closed loops give in each correction, as a fraction of their inverse
+    /// mass, up to 0.1. Default 1e-6, and 1e-8 in `f64`.
+    ///
+    /// Use 1e-3 for a loop that passes through a pose where it could branch, such as a parallelogram
+    /// lying flat. Gaps then close slowly between masses whose ratio is near the inverse of this.
+    pub const fn loop_softness(mut self, fraction: T) -> Self {
+        self.loop_softness = fraction;
+        self
+    }
+
     /// The change in a contact's impulses, as a fraction of its normal impulse, that needs no
     /// further sweep. Default 1e-3.
     pub const fn sweep_tolerance(mut self, fraction: T) -> Self {
@@ -89,6 +101,8 @@ impl<T: Real> Settings<T> {
         require((1..=10_000).contains(&self.sweeps), "sweeps", "be from 1 to 10000")?;
         non_negative(self.gap_tolerance, "gap_tolerance")?;
         positive(self.gap_limit, "gap_limit")?;
+        let soft = self.loop_softness >= T::ZERO && self.loop_softness <= T::of(0.1);
+        require(soft, "loop_softness", "be from 0 to 0.1")?;
         non_negative(self.sweep_tolerance, "sweep_tolerance")?;
         non_negative(self.push_out_speed, "push_out_speed")
     }

@@ -154,6 +154,7 @@ impl<'s, T: Real> Builder<'s, T> {
             sweeps: solver.sweeps.map(plain),
             gap_tolerance: solver.gap_tolerance.map(real),
             gap_limit: solver.gap_limit.map(real),
+            loop_softness: solver.loop_softness.map(real),
             sweep_tolerance: solver.sweep_tolerance.map(real),
             push_out_speed: solver.push_out_speed.map(real),
         );

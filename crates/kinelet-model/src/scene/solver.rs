@@ -11,12 +11,20 @@ pub(crate) struct Solver {
     pub(crate) sweeps: Option<u32>,
     pub(crate) gap_tolerance: Option<f64>,
     pub(crate) gap_limit: Option<f64>,
+    pub(crate) loop_softness: Option<f64>,
     pub(crate) sweep_tolerance: Option<f64>,
     pub(crate) push_out_speed: Option<f64>,
 }
 
-const KEYS: [&str; 6] =
-    ["corrections", "sweeps", "gap_tolerance", "gap_limit", "sweep_tolerance", "push_out_speed"];
+const KEYS: [&str; 7] = [
+    "corrections",
+    "sweeps",
+    "gap_tolerance",
+    "gap_limit",
+    "loop_softness",
+    "sweep_tolerance",
+    "push_out_speed",
+];
 
 pub(super) fn read(value: &Value) -> Result<Solver, Error> {
     let table = value.table()?;
@@ -32,6 +40,7 @@ pub(super) fn read(value: &Value) -> Result<Solver, Error> {
         sweeps: table.optional("sweeps", |count| count.whole(1, 10_000))?,
         gap_tolerance: table.optional("gap_tolerance", Value::non_negative)?,
         gap_limit: table.optional("gap_limit", positive_or_infinite)?,
+        loop_softness: table.optional("loop_softness", Value::non_negative)?,
         sweep_tolerance: table.optional("sweep_tolerance", Value::non_negative)?,
         push_out_speed: table.optional("push_out_speed", Value::non_negative)?,
     })

@@ -19,6 +19,11 @@ impl<T: Real> Joint<T> {
         Wrench::new(linear, errors[1]).to_array()
     }
 
+    /// The first of its six rows in this substep, if it has them.
+    pub(crate) fn first_linked_row(&self) -> Option<u32> {
+        (self.linked && self.is_active()).then_some(self.first_row)
+    }
+
     /// The index among its six rows of the damper, if it has one.
     fn damper_row(&self) -> Option<usize> {
         (self.damping() > T::ZERO).then(|| 3 * self.free_block() + 2)
@@ -44,13 +49,14 @@ impl<T: Real> World<'_, T> {
                 largest = max(largest, jacobian.bare * weight(k));
             }
         }
+        let share = max(regularisation(), self.settings.loop_softness);
         for (k, jacobian) in jacobians.iter().enumerate().take(hidden(6)) {
             // A robot that cannot move along a row leaves only rounding in it. Measure that against
             // the joint's other rows, or it would be taken for a very heavy direction.
-            let softness = largest / weight(k) * regularisation();
+            let softness = largest / weight(k) * share;
             let law = if damper == Some(k) {
                 Law::spring(T::ZERO, damping, T::ZERO, T::ZERO, h)
-            } else if jacobian.bare < softness * T::of(1e-3) {
+            } else if jacobian.bare * weight(k) < largest * regularisation() * T::of(1e-3) {
                 Law::SLACK
             } else {
                 Law { softness, ..Law::rate(T::ZERO) }

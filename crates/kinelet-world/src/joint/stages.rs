@@ -61,6 +61,7 @@ impl<T: Real> World<'_, T> {
             Stage::Rows => {
                 self.build_joint_blocks(h);
                 self.factors.assemble();
+                self.factors.soften_loops(self.settings.loop_softness);
                 self.factors.factor();
                 if self.demand.rows > 0 {
                     self.add_joint_rows(h);

@@ -19,7 +19,9 @@ mod law;
 mod ordering;
 mod passes;
 mod reach;
+mod restart;
 mod rows;
+mod softness;
 mod triple;
 
 pub(crate) use block::Block;

@@ -115,6 +115,9 @@ impl<T: Real> World<'_, T> {
             if correction > 0 && done || correction == self.settings.corrections {
                 return;
             }
+            if self.may_be_thrown(correction, worst) {
+                self.aim_at_rates_if_thrown(h);
+            }
             before = if correction > 0 { worst } else { before };
             self.factors.forward();
             self.sweep();

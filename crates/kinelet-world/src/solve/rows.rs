@@ -50,7 +50,7 @@ pub(crate) struct Row<T> {
     pub(super) floor: T,
     pub(super) impulse: T,
     /// The impulse and the bias before any push.
-    kept: [T; 2],
+    pub(super) kept: [T; 2],
 }
 
 /// What a sweep did.
@@ -178,7 +178,7 @@ impl<'m, T: Real> Rows<'m, T> {
             inverse_mass: max(jacobian.inverse_mass, floor) + law.softness,
             floor,
             impulse: clamp(guess, law.low, law.high),
-            kept: [T::ZERO; 2],
+            kept: [T::ZERO, law.bias],
         };
         // The joints answer the guess when they next measure their errors.
         self.push(row.parts, Span::EMPTY, &mut [], row.impulse);

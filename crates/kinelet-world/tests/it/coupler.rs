@@ -203,7 +203,7 @@ fn fault_gives_zero_and_clearing_it_gives_no_jump() {
 fn removed_tool_and_missing_room_are_faults() {
     let mut rig = Rig::with(ROOMY.implicit_bodies(0));
     let (body, def) = tool(&mut rig);
-    let mut coupler = Coupler::new(&rig, &def.point([0.01, 0.0, 0.0])).unwrap();
+    let mut coupler = Coupler::new(&rig, &def.at([0.01, 0.0, 0.0])).unwrap();
     coupler.set_device_position(O, O).unwrap();
     let full = rig.step_with(STEP, &mut coupler);
     assert!(matches!(full, Err(Fault::Component(Error::Full { pool: Pool::ImplicitBodies, .. }))));

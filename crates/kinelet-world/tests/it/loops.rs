@@ -120,6 +120,38 @@ fn gear_that_repeats_a_parallelogram_does_not_fight_it() {
     }
 }
 
+/// The widest gap of a parallelogram that is driven round for a second, at several speeds and in
+/// several planes. Its cranks must stay parallel.
+fn drive_through_flat_pose(geared: bool) -> T {
+    let mut widest: T = 0.0;
+    for (frame, speed) in frames().into_iter().flat_map(|it| [(it, 6.0), (it, 11.3), (it, 25.0)]) {
+        let points = [[0.0, 0.0], [0.0, 0.1], [0.3, 0.1], [0.3, 0.0]];
+        let (mut rig, _, joints) = linkage(&points, frame);
+        rig.set_settings(Settings::new().loop_softness(1e-3)).unwrap();
+        if geared {
+            rig.join(JointDef::gear(joints[0], joints[3], 1.0));
+        }
+        rig.j_mut(joints[0]).set_motor(Motor::velocity(speed, 50.0)).unwrap();
+        for _ in 0..1000 {
+            rig.run(1);
+            widest = widest.max(rig.widest_gap());
+        }
+        assert_near(rig.j(joints[0]).position(), speed, 0.01 * speed);
+        assert_near(rig.j(joints[3]).position(), rig.j(joints[0]).position(), 0.01);
+    }
+    widest
+}
+
+#[test]
+fn soft_parallelogram_is_driven_through_its_flat_pose() {
+    assert_near(drive_through_flat_pose(false), 0.0, 1e-5);
+}
+
+#[test]
+fn geared_cranks_carry_a_soft_parallelogram_through_its_flat_pose() {
+    assert_near(drive_through_flat_pose(true), 0.0, 1e-6);
+}
+
 #[test]
 fn slider_crank_follows_its_geometry() {
     for frame in frames() {
