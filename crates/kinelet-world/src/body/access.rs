@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use kinelet_math::{Pose, Real, Twist, Vector3, Wrench, mul, transpose_mul};
+use kinelet_math::{Pose, Real, Twist, Vector3, Wrench, all_finite, mul, transpose_mul};
 use kinelet_shape::MassProperties;
 
 use super::definition::{check_velocity, checked_pose};
@@ -117,7 +117,9 @@ impl<T: Real> BodyMut<'_, T> {
     /// a joint. A hinge counts the turn nearest to its last angle.
     pub fn set_pose(&mut self, pose: Pose<T>) -> Result<(), Error> {
         require(self.body.kind != BodyKind::Link, "body", NOT_A_LINK)?;
-        self.body.place(&checked_pose(&pose)?);
+        let pose = checked_pose(&pose)?;
+        finite(&pose.transform_point(&self.body.center()), "position")?;
+        self.body.place(&pose);
         *self.moved = true;
         Ok(())
     }
@@ -181,6 +183,9 @@ impl<T: Real> BodyMut<'_, T> {
         let mut state = self.body.now;
         state.position += shift;
         state.velocity = state.velocity.shifted(&shift);
+        let origin = state.position - mul(&self.body.axes, &mass.center_of_mass());
+        let near = all_finite(&origin) && state.velocity.is_finite();
+        require(near, "mass", "have its centre near enough for the body's state to be finite")?;
         self.body.applied = self.body.applied.shifted(&shift);
         self.body.inertia = Inertia::new(&mass);
         self.body.set_state(&state);

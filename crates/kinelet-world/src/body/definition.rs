@@ -134,6 +134,7 @@ impl<T: Real> World<'_, T> {
     /// Adds a body.
     pub fn add_body(&mut self, definition: &BodyDef<T>) -> Result<BodyHandle, Error> {
         let pose = checked_pose(&definition.pose)?;
+        finite(&pose.transform_point(&definition.mass.center_of_mass()), "position")?;
         check_velocity(definition.kind, &definition.velocity)?;
         non_negative(definition.linear_damping, "linear_damping")?;
         non_negative(definition.angular_damping, "angular_damping")?;

@@ -24,7 +24,7 @@ impl<T: Real> World<'_, T> {
             0 => self.reserve(demand),
             _ => self.order_added(key.index, demand),
         };
-        ordered.inspect_err(|_| self.unlist_joint(key.index))?;
+        ordered.inspect_err(|_| self.withdraw_joint(key.index))?;
         self.count_joint(&joint, 1);
         self.joint_hook = Some(Self::joint_stage);
         self.factors.store_couplings = Some(crate::solve::Factors::store_couplings);
@@ -62,6 +62,18 @@ impl<T: Real> World<'_, T> {
                 joint.next_joint[side] = core::mem::replace(&mut body.first_joint, index);
             }
         }
+    }
+
+    /// Takes back the joint just listed. The lists keep their order, on which the solver's depends.
+    #[cold]
+    #[inline(never)]
+    fn withdraw_joint(&mut self, index: u32) {
+        if let Some(joint) = self.joints.at(index).filter(|joint| joint.kind != JointKind::Gear) {
+            for (body, next) in joint.bodies.into_iter().zip(joint.next_joint) {
+                self.bodies.at_mut(body).into_iter().for_each(|body| body.first_joint = next);
+            }
+        }
+        self.joints.remove(index);
     }
 
     /// Takes a joint out of its pool, and makes the lists afresh.

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use kinelet_math::{Real, abs, rotation};
+use kinelet_math::{Real, abs, all_finite, rotation};
 use kinelet_robot::{Coordinate, CoordinateKind, FrameId, Inertia, Model};
 
 use super::{Freedom, Position};
@@ -151,7 +151,11 @@ impl<'m, T: Real> RobotMut<'_, 'm, T> {
             freedom.good = freedom.now;
             (freedom.now.velocity, freedom.now.held_at) = (velocity, None);
         }
-        let sound = self.world.refresh_robot(index, true).is_some();
+        let sound = self.world.refresh_robot(index, true).is_some()
+            && self.world.bodies.iter().all(|(_, body)| {
+                let own = body.link.robot as usize == index;
+                !own || body.now.velocity.is_finite() && all_finite(&body.now.position)
+            });
         let (positions, freedoms) = self.parts();
         if sound {
             positions.iter_mut().for_each(|position| position.now = position.next);
