@@ -17,6 +17,7 @@ mod scene;
 mod stages;
 mod tools;
 mod trace;
+mod trials;
 
 use anyhow::Result;
 use pico_args::Arguments;
@@ -36,6 +37,8 @@ Usage: cargo xtask COMMAND
     --chip, --host  only on QEMU's Cortex-M4F, or only on this machine
     --write         measure everything, and replace the tables of docs/performance.md
   accuracy SCENE    run a scene file on the host, and print the figures that its budget bounds
+  worlds [SEEDS]    test random worlds on this many seeds (2000), or on FIRST..END
+  soak [STEPS]      run three mechanisms for this many steps (1e8), and see that no error grows
   run PROGRAM       run firmware/src/bin/PROGRAM in QEMU and show its log
   emulate ELF       the same for any image that logs with defmt
 ";
@@ -92,6 +95,10 @@ fn dispatch(mut arguments: Arguments) -> Result<ExitCode> {
             let figures = Kinelet::build(&project)?.judge(scene.as_ref())?;
             println!("{}", serde_json::to_string_pretty(&figures)?);
         }
+        ["worlds"] => trials::worlds(&Project::find()?, "2000")?,
+        ["worlds", seeds] => trials::worlds(&Project::find()?, seeds)?,
+        ["soak"] => trials::soak(&Project::find()?, "1e8")?,
+        ["soak", steps] => trials::soak(&Project::find()?, steps)?,
         ["run", program] => {
             let project = Project::find()?;
             tools::need_emulator(&project)?;

@@ -25,6 +25,9 @@ mod single {
     mod memory;
     mod passivity;
     mod props;
+    mod random_calls;
+    mod random_parts;
+    mod random_passive;
     mod resting;
     mod rig;
     mod rigging;
@@ -55,6 +58,9 @@ mod double {
     mod memory;
     mod passivity;
     mod props;
+    mod random_calls;
+    mod random_parts;
+    mod random_passive;
     mod resting;
     mod rig;
     mod rigging;
