@@ -2,6 +2,8 @@
 #![no_std]
 #![no_main]
 
+#[path = "no-panic/handler.rs"]
+mod handler;
 mod robot {
     include!(env!("KINELET_ROBOT"));
 }
@@ -19,12 +21,4 @@ fn main() -> ! {
     loop {
         cortex_m::asm::wfi();
     }
-}
-
-#[panic_handler]
-fn panic(_: &core::panic::PanicInfo) -> ! {
-    unsafe extern "C" {
-        safe fn a_panic_is_reachable() -> !;
-    }
-    a_panic_is_reachable()
 }

@@ -19,7 +19,7 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
 }
 
 fn proof(project: &Project) -> Result<()> {
-    if !reaches_panic(project, "")? {
+    if !reaches_panic(project, "no-panic", "")? {
         return Ok(());
     }
     let listing = project.scratch("no-panic")?.join("no-panic.s");
@@ -32,14 +32,14 @@ fn proof(project: &Project) -> Result<()> {
 }
 
 fn control(project: &Project) -> Result<()> {
-    let caught = reaches_panic(project, "panic-on-purpose")?;
+    let caught = reaches_panic(project, "planted-panic", "panic-on-purpose")?;
     ensure!(caught, "an unchecked index linked, so this check proves nothing");
     Ok(())
 }
 
-fn reaches_panic(project: &Project, features: &str) -> Result<bool> {
+fn reaches_panic(project: &Project, program: &str, features: &str) -> Result<bool> {
     let mut command = firmware::cargo(project, "build");
-    let output = command.args(["--bin=no-panic", "--features", features]).output()?;
+    let output = command.args(["--bin", program, "--features", features]).output()?;
     let errors = String::from_utf8_lossy(&output.stderr);
     let reached = errors.contains(&format!("undefined symbol: {UNDEFINED}"));
     ensure!(reached || output.status.success(), "the program does not build:\n{errors}");

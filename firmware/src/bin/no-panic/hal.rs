@@ -26,5 +26,6 @@ pub fn calls<T: Real>() {
 fn axis<T: Real, E: Encoder + kinelet_state::NumericState<T>, M: Motor>() {
     let axis = any::<&mut Axis<E, M>>();
     keep((axis.read(), axis.set_torque::<T>(any(), any()), axis.trip(any())));
+    axis.rearm();
     component::<T, Axis<E, M>>();
 }

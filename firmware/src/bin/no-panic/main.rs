@@ -5,8 +5,10 @@
 #![no_std]
 #![no_main]
 
+mod component;
 mod contact;
 mod hal;
+mod handler;
 mod haptics;
 mod math;
 mod measure;
@@ -23,6 +25,7 @@ use core::hint::black_box;
 
 /// One function for each crate. Each is built for `f32` and `f64`.
 fn calls<T: kinelet_math::Real>() {
+    component::calls::<T>();
     contact::calls::<T>();
     hal::calls::<T>();
     haptics::calls::<T>();
@@ -54,18 +57,7 @@ fn keep<V>(value: V) {
 fn main() -> ! {
     calls::<f32>();
     calls::<f64>();
-    if cfg!(feature = "panic-on-purpose") {
-        keep(any::<&[f32]>()[any::<usize>()]);
-    }
     loop {
         cortex_m::asm::wfi();
     }
-}
-
-#[panic_handler]
-fn panic(_: &core::panic::PanicInfo) -> ! {
-    unsafe extern "C" {
-        safe fn a_panic_is_reachable() -> !;
-    }
-    a_panic_is_reachable()
 }

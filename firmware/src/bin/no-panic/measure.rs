@@ -19,6 +19,26 @@ pub fn calls<T: Real>() {
     measure::<T, EdgeTiming<T, Any<T>>>();
     keep(any::<&mut WrappingCounter>().update(any()));
     component::<T, WrappingCounter>();
+    keep((any::<&mut WrappingCounter>().set_count(any()), any::<&Unwrap<T, Any<T>>>().turns()));
+    tuning::<T>();
+}
+
+/// What a loop may call beside the methods of `Measure`.
+fn tuning<T: Real>() {
+    let tracking = any::<&mut TrackingLoop<T, Any<T>>>();
+    keep((tracking.set_time_constant(any()), tracking.acceleration()));
+    let filtered = any::<&mut FilteredDifference<T, Any<T>>>();
+    keep((filtered.set_time_constant(any()), filtered.acceleration()));
+    keep(any::<&WindowFit<T, Any<T>, Slots<T, T>>>().acceleration());
+    keep(any::<&mut Sinusoid<T, T>>().set_amplitude(any()));
+    keep(any::<&mut Integrate<T, Any<T>>>().set_value(any()));
+    keep(any::<&mut Scale<T, Any<T>>>().set_factor(any()));
+    keep(any::<&mut Differentiate<T, Any<T>>>().set_operand(any()));
+    any::<&mut LowPass<T, Any<T>>>().set_time_constant(any());
+    any::<&mut Delay<T, Any<T>, Slots<T, T>>>().set_delay(any());
+    any::<&mut SampleAndHold<T, Any<T>>>().trigger();
+    any::<&mut EdgeTiming<T, Any<T>>>().capture(any());
+    any::<&mut Extreme<T, Any<T>>>().restart();
 }
 
 fn signals<T: Real, V: Signal<T>>() {

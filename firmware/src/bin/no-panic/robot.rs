@@ -29,6 +29,10 @@ pub fn calls<T: Real>() {
 fn model<T: Real>() {
     keep(Model::<T>::build(any(), any()));
     keep(Robot::<T>::new(any(), any()));
+    keep(any::<&mut Robot<T>>().set_model(any()));
+    keep(any::<Loads<T>>().with_accelerometer(any::<[T; 3]>(), any()).with_attitude(any()));
+    keep(any::<Loads<T>>().with_payload(any(), any()).with_external(any()));
+    keep((any::<&Friction<T>>().torque(any(), any()), Inertia::<T>::from_parameters(any())));
     let model = any::<&Model<T>>();
     keep((model.find_frame(any()), model.find_joint(any()), model.neutral(any())));
     keep((model.integrate(any(), any(), any()), model.difference(any(), any(), any())));
@@ -43,6 +47,8 @@ fn kinematics<T: Real>() {
     let state = any::<&mut Kinematics<T>>();
     keep((state.body_pose(any()), state.body_velocity(any()), state.frame_pose(any())));
     keep((state.frame_velocity(any()), state.frame_jacobian(any(), any())));
+    keep((state.body_axes(any()), state.body_origin(any()), state.frame_position(any())));
+    state.for_each_column(any(), any(), |index, column| keep((index, column)));
     keep(state.add_wrench(any(), any(), any(), any()));
     keep((state.mass_matrix(any(), any()), state.bias_forces(any(), any())));
     keep((state.inertia(any()), state.centroidal_momentum(any())));
@@ -78,11 +84,14 @@ fn control<T: Real, D: Dynamics<T>>() {
     keep(observer.update(robot, any(), any()));
     keep((observer.contact(any()), observer.force_at(robot, any(), any())));
     keep((observer.wrench_at(robot, any(), any()), observer.reset()));
+    keep(observer.set_bandwidth(any(), any()));
     state::<T, MomentumObserver<T>>();
 
     keep(PayloadEstimator::<T>::new(any(), any(), any()));
     let estimator = any::<&mut PayloadEstimator<T>>();
     keep((estimator.update(robot, any(), any()), estimator.estimate(), estimator.reset()));
+    keep((estimator.set_bandwidth(any()), estimator.set_memory(any())));
+    keep(estimator.set_min_speed(any()));
     state::<T, PayloadEstimator<T>>();
 }
 

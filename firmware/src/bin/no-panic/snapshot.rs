@@ -16,11 +16,15 @@ pub fn calls<T: Real>() {
     keep((snapshot().write_bytes(any()), snapshot().read_bytes(any()), snapshot().time()));
     keep((ring().age_at(any()), ring().roll_back(any(), world(), lent())));
     keep((ring().write_bytes(any(), any()), world().hash_with(lent(), any())));
+    keep((ring().push(world(), lent()), ring().push_bytes(any()), ring().time(any())));
+    keep((ring().restore(any(), world(), lent()), ring().clear()));
     crate::state::component::<T, World<T>>();
 
     keep(world().linearize_with::<5, 2>(any(), lent(), any()));
     keep(RowDef::from_constraint(any::<&TwoBodies<T>>(), any(), any()));
     keep((lent().0.set_voltage(any()), lent().1.set_tension(any()), lent().3.update(world())));
+    keep((lent().0.set_resistance(any()), lent().1.set_coefficients(any(), any())));
+    keep((lent().0.disconnect(), lent().2.set_supply(any())));
     keep(any::<&mut PwmDirection<Pwm, Pin, Pin>>().drive(any()));
     keep(any::<&mut QuadraturePins<Channel, Channel>>().read());
 }

@@ -17,6 +17,8 @@ pub fn calls<T: Real>() {
     keep((world().add_joint(any()), world().remove_joint(any())));
     keep((world().add_spring(any()), world().remove_spring(any())));
     keep((world().bodies().last(), world().joints().last(), world().springs().last()));
+    keep((Coordinate::<T>::from_turns(any(), any()), Coordinate::from(any::<T>())));
+    keep((Motor::<T>::position(any::<T>(), any(), any(), any()), world().mobility_scratch_len()));
     keep((bodies::<T>(world()), joints::<T>(world()), springs::<T>(world())));
 }
 
