@@ -1,4 +1,4 @@
-//! Running firmware on QEMU's Cortex-M4F board and decoding its `defmt` log.
+//! Running firmware in QEMU and reading its log.
 
 use crate::tools::QEMU;
 use anyhow::{Context, Result, bail};
@@ -13,24 +13,21 @@ use std::{fs, thread};
 /// A program that logs nothing for this long is taken to have hung.
 const SILENCE: Duration = Duration::from_secs(120);
 
-/// QEMU, set to run an ELF file.
+/// QEMU, set to run an ELF file on the Cortex-M4F.
 pub fn command(image: &Path) -> Command {
-    let mut qemu = Command::new(QEMU);
-    qemu.args([
-        "-machine",
-        "mps2-an386",
-        "-display",
-        "none",
-        "-monitor",
-        "none",
-        "-serial",
-        "none",
-    ])
+    let mut qemu = board(QEMU, "mps2-an386", image);
     // One instruction every 2⁶ ns, which firmware/src/counter.rs relies on.
-    .args(["-icount", "shift=6,sleep=off"])
-    .args(["-semihosting-config", "enable=on,target=native", "-kernel"])
-    .arg(image)
-    .stdin(Stdio::null());
+    qemu.args(["-icount", "shift=6,sleep=off"]);
+    qemu
+}
+
+/// One of QEMU's programs, set to run an ELF file on one of its machines.
+pub fn board(program: &str, machine: &str, image: &Path) -> Command {
+    let mut qemu = Command::new(program);
+    qemu.args(["-machine", machine, "-display", "none", "-monitor", "none", "-serial", "none"])
+        .args(["-semihosting-config", "enable=on,target=native", "-kernel"])
+        .arg(image)
+        .stdin(Stdio::null());
     qemu
 }
 
@@ -38,30 +35,8 @@ pub fn command(image: &Path) -> Command {
 pub fn run(image: &Path) -> Result<Vec<String>> {
     let elf = fs::read(image).with_context(|| image.display().to_string())?;
     let table = Table::parse(&elf)?.context("the program does not use defmt")?;
-    let mut qemu = command(image)
-        .stdout(Stdio::piped())
-        .spawn()
-        .with_context(|| format!("cannot start {QEMU}"))?;
-
-    let mut pipe = qemu.stdout.take().expect("piped");
-    let (sender, receiver) = mpsc::channel();
-    thread::spawn(move || {
-        let mut buffer = [0; 4096];
-        while let Ok(count @ 1..) = pipe.read(&mut buffer) {
-            _ = sender.send(buffer[..count].to_vec());
-        }
-    });
     let mut decoder = table.new_stream_decoder();
-    let hung = loop {
-        match receiver.recv_timeout(SILENCE) {
-            Ok(bytes) => decoder.received(&bytes),
-            Err(error) => break error == mpsc::RecvTimeoutError::Timeout,
-        }
-    };
-    if hung {
-        qemu.kill()?;
-    }
-    let status = qemu.wait()?;
+    let failure = listen(&mut command(image), |bytes| decoder.received(bytes))?;
 
     let mut log = Vec::new();
     loop {
@@ -71,11 +46,47 @@ pub fn run(image: &Path) -> Result<Vec<String>> {
             Err(error) => bail!("the log is corrupt ({error}) after:\n{}", log.join("\n")),
         }
     }
+    match failure {
+        Some(failure) => bail!("{failure}:\n{}", log.join("\n")),
+        None => Ok(log),
+    }
+}
+
+/// The same for a program that prints text.
+pub fn run_plain(qemu: &mut Command) -> Result<String> {
+    let mut output = Vec::new();
+    let failure = listen(qemu, |bytes| output.extend(bytes))?;
+    let text = String::from_utf8_lossy(&output);
+    match failure {
+        Some(failure) => bail!("{failure}:\n{text}"),
+        None => Ok(text.into_owned()),
+    }
+}
+
+/// Hands on a program's output until it ends or hangs, and says how it failed, if it did.
+fn listen(qemu: &mut Command, mut receive: impl FnMut(&[u8])) -> Result<Option<String>> {
+    let started = qemu.stdout(Stdio::piped()).spawn();
+    let mut qemu = started.with_context(|| format!("cannot start {:?}", qemu.get_program()))?;
+    let mut pipe = qemu.stdout.take().expect("piped");
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || {
+        let mut buffer = [0; 4096];
+        while let Ok(count @ 1..) = pipe.read(&mut buffer) {
+            _ = sender.send(buffer[..count].to_vec());
+        }
+    });
+    let hung = loop {
+        match receiver.recv_timeout(SILENCE) {
+            Ok(bytes) => receive(&bytes),
+            Err(error) => break error == mpsc::RecvTimeoutError::Timeout,
+        }
+    };
     if hung {
-        bail!("the firmware was silent for {SILENCE:?} after:\n{}", log.join("\n"));
+        qemu.kill()?;
     }
-    if !status.success() {
-        bail!("the firmware failed:\n{}", log.join("\n"));
-    }
-    Ok(log)
+    Ok(match qemu.wait()?.success() {
+        _ if hung => Some(format!("the firmware was silent for {SILENCE:?} after")),
+        true => None,
+        false => Some("the firmware failed".into()),
+    })
 }

@@ -8,9 +8,11 @@ use std::process::{Command, Stdio};
 use std::{env, fmt, fs, io};
 
 pub const CORTEX_M4F: &str = "thumbv7em-none-eabihf";
-pub const BARE_METAL: [&str; 3] =
-    [CORTEX_M4F, "thumbv6m-none-eabi", "riscv32imafc-unknown-none-elf"];
+pub const CORTEX_M0: &str = "thumbv6m-none-eabi";
+pub const RISC_V: &str = "riscv32imafc-unknown-none-elf";
+pub const BARE_METAL: [&str; 3] = [CORTEX_M4F, CORTEX_M0, RISC_V];
 pub const QEMU: &str = "qemu-system-arm";
+pub const QEMU_RISC_V: &str = "qemu-system-riscv32";
 pub const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 
 /// A tool that is absent and could not be installed. A check that meets this is skipped.
@@ -45,22 +47,29 @@ pub fn need_target(project: &Project, target: &str) -> Result<()> {
 /// Makes sure that Cortex-M4F firmware can be built and run.
 pub fn need_emulator(project: &Project) -> Result<()> {
     need_target(project, CORTEX_M4F)?;
-    let apt = ["sudo", "apt-get", "install", "-y", "--no-install-recommends", QEMU];
+    need_qemu(project, QEMU)
+}
+
+/// Makes sure that [`QEMU`] or [`QEMU_RISC_V`] is there.
+pub fn need_qemu(project: &Project, program: &str) -> Result<()> {
+    let (debian, other) =
+        if program == QEMU { (QEMU, QEMU) } else { ("qemu-system-misc", "qemu-system-riscv") };
+    let apt = ["sudo", "apt-get", "install", "-y", "--no-install-recommends", debian];
     // The second item says whether the command would run without asking anything.
     let (install, unattended): (&[&str], bool) = if cfg!(target_os = "macos") {
         (&["brew", "install", "qemu"], true)
     } else if cfg!(windows) {
         (&["winget", "install", "SoftwareFreedomConservancy.QEMU"], false)
     } else if works("dnf", &["--version"]) {
-        (&["sudo", "dnf", "install", QEMU], false)
+        (&["sudo", "dnf", "install", other], false)
     } else if works("pacman", &["--version"]) {
-        (&["sudo", "pacman", "-S", QEMU], false)
+        (&["sudo", "pacman", "-S", other], false)
     } else if is_root() {
         (&apt[1..], true)
     } else {
         (&apt, false)
     };
-    need(project, QEMU, || works(QEMU, &["--version"]), install, unattended)
+    need(project, program, || works(program, &["--version"]), install, unattended)
 }
 
 /// Makes sure that Node.js and npm are there. A distribution's are often too old to install unasked.

@@ -12,8 +12,9 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     ensure!(!crates.is_empty(), "found no crate that says #![no_std]");
     for target in BARE_METAL {
         let mut command = project.cargo("build");
-        // Unoptimised, since nothing here runs.
-        command.args(["--quiet", "--profile=xtask", "--target", target]);
+        // The `hashes` check reuses the release builds. Nothing runs the other.
+        let profile = if target == CORTEX_M4F { "xtask" } else { "release" };
+        command.args(["--quiet", "--profile", profile, "--target", target]);
         for (name, features) in &crates {
             command.args(["--package", name]);
             // One target has every feature on; the others show that none is needed.

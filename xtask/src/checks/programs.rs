@@ -3,9 +3,18 @@ use crate::project::Project;
 use crate::{emulator, firmware, tools};
 use anyhow::Result;
 
-/// Programs that other checks build in their own way.
-const OTHERS: [&str; 6] =
-    ["arm", "robot-no-panic", "no-panic", "one-derivative", "scene", "snapshots"];
+/// Programs that other checks build in their own way, or that only give figures on demand.
+const OTHERS: &[&str] = &[
+    "arm",
+    "hashes",
+    "no-panic",
+    "one-derivative",
+    "planted-panic",
+    "robot-no-panic",
+    "scene",
+    "snapshots",
+    "stack-cost",
+];
 
 pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     tools::need_emulator(project)?;
