@@ -19,7 +19,10 @@ pub fn exit(success: bool) -> ! {
 
 #[panic_handler]
 fn panic(info: &core::panic::PanicInfo) -> ! {
-    defmt::println!("{}", defmt::Display2Format(info));
+    // Without `core::fmt`, which would count in every program's flash.
+    let (file, line) = info.location().map_or(("", 0), |place| (place.file(), place.line()));
+    let message = info.message().as_str().unwrap_or("");
+    defmt::println!("panic at {=str}:{=u32}: {=str}", file, line, message);
     exit(false)
 }
 

@@ -48,7 +48,7 @@ impl GridSlot {
 ///
 /// # Errors
 /// If `scratch` is shorter than [`GridSlot::needed`]; nothing is reported then.
-#[inline]
+#[inline(always)]
 #[doc(alias = "broad_phase")]
 pub fn overlapping_pairs<T: Real>(
     bounds: &[Bounds<T>],

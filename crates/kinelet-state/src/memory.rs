@@ -96,6 +96,8 @@ impl<'m> Arena<'m> {
         // drop, and a `Word` is valid whatever bytes are left in it.
         unsafe {
             for index in 0..count {
+                // Unrolled for a count that is known, this would cost flash for every item.
+                core::hint::black_box(());
                 start.add(index).write(value);
             }
             Some(core::slice::from_raw_parts_mut(start, count))

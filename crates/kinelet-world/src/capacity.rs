@@ -11,8 +11,8 @@ use crate::body::{Body, Implicit};
 use crate::contact::Contacts;
 use crate::joint::Joint;
 use crate::pool::Slots;
-use crate::robot::Robots;
-use crate::solve::{Factors, Rows};
+use crate::robot::{Robots, count_axes, triangle};
+use crate::solve::{Factors, LARGEST_GROUP, Rows};
 use crate::spring::Spring;
 
 macro_rules! pools {
@@ -67,17 +67,14 @@ pools! {
     RobotPositions "robot positions",
     /// The entries of all robots' `v`.
     RobotVelocities "robot velocities",
-    /// The entries of all robots' mass matrices that their trees do not make zero.
+    /// The moving joints of all robots, mimic joints included: six for a floating one.
+    RobotAxes "robot axes",
+    /// The lower triangles of the mass matrices of robots with mimic joints.
     RobotMatrixEntries "entries of robots' mass matrices",
     /// The moving bodies of the largest robot.
     RobotScratchBodies "bodies in one robot",
     /// The velocities of the largest robot.
     RobotScratchVelocities "velocities in one robot",
-    /// The velocities of the largest robot that has mimic joints.
-    RobotScratchMimics "velocities in one robot with mimic joints",
-    /// For each link that has a body, the freedoms that move it. By default enough for every body
-    /// to be a link of the largest robot.
-    LinkColumns "link columns",
     /// Groups of three joint rows: one for a ball or distance joint, none for a gear, two
     /// for the others. By default two for each joint.
     JointBlocks "joint blocks",
@@ -93,6 +90,8 @@ pools! {
     /// The share of a row that acts through one joint block. By default enough for mechanisms of
     /// up to 64 joints.
     RowCouplings "row couplings",
+    /// The rows that can be solved exactly at once. By default all, up to 40.
+    ExactRows "exactly solved rows",
 }
 
 /// No pool is larger, which keeps every index within 31 bits.
@@ -176,10 +175,13 @@ impl Capacity {
         self.more(Pool::Robots, 1)
             .more(Pool::RobotPositions, model.positions())
             .more(Pool::RobotVelocities, size)
-            .more(Pool::RobotMatrixEntries, size.saturating_mul(size + 1) / 2)
+            .more(Pool::RobotAxes, count_axes(model, model.bodies().len()))
+            .more(
+                Pool::RobotMatrixEntries,
+                if model.has_mimic_joints() { triangle(size) } else { 0 },
+            )
             .at_least(Pool::RobotScratchBodies, model.bodies().len())
             .at_least(Pool::RobotScratchVelocities, size)
-            .at_least(Pool::RobotScratchMimics, if model.has_mimic_joints() { size } else { 0 })
     }
 
     const fn more(self, pool: Pool, count: usize) -> Self {
@@ -203,7 +205,8 @@ impl Capacity {
     /// The size of a pool: as set, or its default.
     pub const fn size(&self, pool: Pool) -> usize {
         match self.sizes[pool as usize] {
-            UNSET => self.default_size(pool),
+            // A copy, or the optimiser would no longer know the other sizes.
+            UNSET => { *self }.default_size(pool),
             size => size as usize,
         }
     }
@@ -215,16 +218,15 @@ impl Capacity {
         let widest = self.given(Pool::RobotScratchVelocities);
         let default = match pool {
             Pool::Contacts => self.given(Pool::Colliders).saturating_mul(8),
-            Pool::LinkColumns => {
-                let deepest = widest + self.given(Pool::RobotScratchBodies);
-                self.given(Pool::Bodies).saturating_mul(deepest)
-            }
             Pool::JointBlocks => 2 * joints,
             Pool::FactorBlocks => joints.saturating_mul(smaller(2 * joints, 24)),
             Pool::Rows => joints
                 .saturating_mul(if robots > 0 { 10 } else { 4 })
                 .saturating_add(4 * velocities)
                 .saturating_add(3 * self.given(Pool::Springs)),
+            Pool::ExactRows => {
+                smaller(self.size(Pool::Rows) + self.given(Pool::LentRows), LARGEST_GROUP)
+            }
             Pool::RowParts | Pool::RowCouplings => {
                 // The distinct Jacobians: the rows along one axis share theirs, and a contact has
                 // six if it resists turning.

@@ -78,7 +78,7 @@ impl<T: Real> World<'_, T> {
                     .zip(scaled)
                     .for_each(|(x, add)| *x += add);
             }
-            self.robots.spread(&body.link, side, |freedom, force| {
+            self.robots.spread(body, side, |freedom, force| {
                 let entry = line.get_mut(6 * self.bodies.extent() as usize + freedom);
                 entry.into_iter().for_each(|x| *x += force / size);
             });

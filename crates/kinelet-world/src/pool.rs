@@ -105,6 +105,12 @@ impl<U> Stack<'_, U> {
         self.len == 0
     }
 
+    /// The items of a span that is known to be in use.
+    #[inline(always)]
+    pub(crate) fn span(&self, span: Span) -> Option<&[U]> {
+        self.items.get(span.start as usize..span.end as usize)
+    }
+
     /// The item at an index that is known to be in use, or else to be `NONE`.
     #[inline(always)]
     pub(crate) fn at(&self, index: usize) -> Option<&U> {
@@ -291,6 +297,13 @@ pub(crate) fn rolled() {
     if cfg!(target_os = "none") {
         core::hint::black_box(());
     }
+}
+
+/// Keeps the branch around it from being computed both ways and then chosen between, which costs a
+/// microcontroller more than a jump.
+#[inline(always)]
+pub(crate) fn branched() {
+    rolled();
 }
 
 /// [`rolled`], for the loop that drains an iterator.

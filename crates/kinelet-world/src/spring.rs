@@ -85,7 +85,7 @@ impl<T: Real> Spring<T> {
         first_row: NONE,
         forces: [T::ZERO; 3],
     };
-    const DEMAND: Demand = Demand { rows: 3, jacobians: 3 };
+    const DEMAND: Demand = Demand::new(3, 3);
 
     /// The levers of its two ends, and the vector from the first end to the second.
     fn span(&self, [a, b]: [&Body<T>; 2]) -> ([Vector3<T>; 2], Vector3<T>) {

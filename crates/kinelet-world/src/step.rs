@@ -91,9 +91,7 @@ impl<'m, T: Real> World<'m, T> {
                 return Err(self.fail());
             }
         }
-        if self.has_kinematic {
-            self.arrive();
-        }
+        self.run(self.kinematic_hook, Stage::Commit, seconds);
         (self.time, self.moved) = (substep.end, false);
         self.tally();
         Ok(self.report)
@@ -163,9 +161,7 @@ impl<'m, T: Real> World<'m, T> {
     /// Takes in what the caller has set, and keeps the state that a fault would return to.
     #[inline(always)]
     fn begin_step(&mut self, seconds: T) {
-        if self.has_kinematic {
-            self.aim(seconds);
-        }
+        self.run(self.kinematic_hook, Stage::Begin, seconds);
         self.run(self.joint_hook, Stage::Begin, seconds);
         self.run(self.robots.hook, Stage::Begin, seconds);
         if self.contacts.hook.is_some() {
@@ -173,19 +169,15 @@ impl<'m, T: Real> World<'m, T> {
         }
     }
 
-    /// Keeps each kinematic body's state, and gives it its velocity for the step.
-    #[inline(never)]
-    fn aim(&mut self, seconds: T) {
-        for (_, body) in self.bodies.iter_mut().filter(|(_, it)| it.kind == BodyKind::Kinematic) {
-            body.good.assign(&body.now);
-            body.aim(seconds);
-        }
-    }
-
-    #[inline(never)]
-    fn arrive(&mut self) {
-        for (_, body) in self.bodies.iter_mut().filter(|(_, it)| it.kind == BodyKind::Kinematic) {
-            body.arrive();
+    /// Gives each kinematic body its velocity as a step of `seconds` begins, and else ends its step.
+    pub(crate) fn kinematic_stage(&mut self, stage: Stage, seconds: T) {
+        for body in self.bodies.others_mut().filter(|body| body.kind == BodyKind::Kinematic) {
+            if let Stage::Begin = stage {
+                body.good.assign(&body.now);
+                body.aim(seconds);
+            } else {
+                body.arrive();
+            }
         }
     }
 

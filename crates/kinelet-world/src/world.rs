@@ -39,6 +39,7 @@ pub struct World<'m, T: Real> {
     pub(crate) linked_joints: u32,
     pub(crate) joint_hook: Option<Hook<'m, T>>,
     pub(crate) spring_hook: Option<Hook<'m, T>>,
+    pub(crate) kinematic_hook: Option<Hook<'m, T>>,
     /// The work of the step so far.
     pub(crate) report: StepReport,
     /// The most sweeps for the solve in progress.
@@ -58,8 +59,6 @@ pub struct World<'m, T: Real> {
     pub(crate) fault: Option<Fault>,
     /// Whether the caller has set a pose since the joints' coordinates were last measured.
     pub(crate) moved: bool,
-    /// Whether it has ever had a kinematic body.
-    pub(crate) has_kinematic: bool,
     /// Whether any joint has a direct force input in this step.
     pub(crate) joint_inputs: bool,
 }
@@ -68,7 +67,7 @@ impl<'m, T: Real> World<'m, T> {
     /// An empty world in `memory`, which must have at least `capacity.words::<T>()` words.
     pub fn new(memory: &'m mut [Word], capacity: Capacity) -> Result<Self, Error> {
         let given = memory.len();
-        capacity.holds(Pool::RowParts, Rows::<T>::lent_parts(&capacity))?;
+        Rows::<T>::check_room(&capacity)?;
         // Nothing borrows the world here, which would cost a copy of it on the stack.
         Self::cut(&mut Arena::new(memory), capacity)
             .ok_or_else(|| Error::Memory { needed: capacity.words::<T>(), given })
@@ -105,7 +104,7 @@ impl<'m, T: Real> World<'m, T> {
             warmth: T::ZERO,
             fault: None,
             moved: false,
-            has_kinematic: false,
+            kinematic_hook: None,
             joint_inputs: false,
         })
     }

@@ -132,7 +132,17 @@ pub(super) fn check_velocity<T: Real>(kind: BodyKind, velocity: &Twist<T>) -> Re
 
 impl<T: Real> World<'_, T> {
     /// Adds a body.
+    #[inline(always)]
     pub fn add_body(&mut self, definition: &BodyDef<T>) -> Result<BodyHandle, Error> {
+        // Inlined, this choice is made when compiling.
+        if definition.kind == BodyKind::Kinematic {
+            self.kinematic_hook = Some(Self::kinematic_stage);
+        }
+        self.insert_body(&{ *definition })
+    }
+
+    #[inline(never)]
+    fn insert_body(&mut self, definition: &BodyDef<T>) -> Result<BodyHandle, Error> {
         let pose = checked_pose(&definition.pose)?;
         finite(&pose.transform_point(&definition.mass.center_of_mass()), "position")?;
         check_velocity(definition.kind, &definition.velocity)?;
@@ -142,7 +152,6 @@ impl<T: Real> World<'_, T> {
         let key = self.bodies.insert(&Body::GROUND).ok_or(full)?;
         let body = self.bodies.at_mut(key.index).ok_or(full)?;
         body.kind = definition.kind;
-        self.has_kinematic |= body.kind == BodyKind::Kinematic;
         body.feels_gravity = definition.gravity;
         body.linear_damping = definition.linear_damping;
         body.angular_damping = definition.angular_damping;

@@ -60,7 +60,8 @@ impl<T: Real> World<'_, T> {
     #[inline(never)]
     fn find_contacts_within(&mut self, h: T, knock: T) -> T {
         let (query, remix) = (self.contacts.query, core::mem::take(&mut self.contacts.remix));
-        let Contacts { colliders, bounds, grid, points, records, pairs, .. } = &mut self.contacts;
+        let Contacts { colliders, bounds, grid, grids, points, records, pairs, .. } =
+            &mut self.contacts;
         let bounds = bounds.get_mut(..colliders.extent() as usize).unwrap_or_default();
         for (index, slot) in bounds.iter_mut().enumerate() {
             let Some(collider) = colliders.live_mut(index as u32) else {
@@ -78,8 +79,7 @@ impl<T: Real> World<'_, T> {
         }
         points.set_len(0);
         let (mut dropped, mut hardest) = (0, T::ZERO);
-        // The grid has a slot for every collider, so this cannot fail.
-        let _ = overlapping_pairs(bounds, grid, &mut |i, j| {
+        let mut meet = |i: usize, j: usize| {
             let mut indices = [i as u32, j as u32];
             let Some([mut a, mut b]) = colliders.pair(indices) else { return };
             let Some([mut body_a, mut body_b]) = self.bodies.pair([a.body, b.body]) else { return };
@@ -134,7 +134,12 @@ impl<T: Real> World<'_, T> {
                     hardest = if excess > skin { max(hardest, excess) } else { hardest };
                 }
             }
-        });
+        };
+        // The grid has a slot for every collider, if there can be enough to need one.
+        let _ = match grids {
+            Some(through_grids) => through_grids(bounds, grid, &mut meet),
+            None => overlapping_pairs(bounds, &mut [], &mut meet),
+        };
         self.report.dropped_contacts = self.report.dropped_contacts.max(dropped);
         hardest
     }

@@ -56,11 +56,6 @@ impl<'m> Events<'m> {
         })
     }
 
-    /// A world with no queue has not asked for events, and so loses none.
-    pub(super) fn are_wanted(&self) -> bool {
-        !self.ring.is_empty()
-    }
-
     #[inline]
     pub(crate) fn begin_step(&mut self) {
         (self.good_len, self.dropped) = (self.len, 0);

@@ -9,7 +9,7 @@ mod record;
 mod stages;
 
 use kinelet_math::{Pose, Real};
-use kinelet_shape::{Bounds, GridSlot, Patch, Shape};
+use kinelet_shape::{Bounds, GridSlot, Patch, Shape, ShapeError, overlapping_pairs};
 use kinelet_state::Arena;
 
 pub use collider::{ColliderDef, ColliderMut, ColliderRef};
@@ -29,6 +29,10 @@ pub(crate) use record::Record;
 /// [`kinelet_shape::contacts`], or the part of it that a world's shapes need.
 type Query<T> =
     fn(&Shape<'_, T>, &Pose<T>, &Shape<'_, T>, &Pose<T>, T, &mut dyn FnMut(&Patch<'_, T>));
+
+/// [`overlapping_pairs`].
+type Grids<T> =
+    fn(&[Bounds<T>], &mut [GridSlot], &mut dyn FnMut(usize, usize)) -> Result<(), ShapeError>;
 
 /// [`Contacts::sweep`].
 type Sweep<'m, T> = fn(&mut Contacts<'m, T>, &mut Rows<'m, T>, &mut [Block<T>], T, bool) -> bool;
@@ -53,6 +57,9 @@ pub(crate) struct Contacts<'m, T: Real> {
     /// Set by the first collider, so that firmware without any links none of this code.
     pub(crate) hook: Option<Hook<'m, T>>,
     query: Query<T>,
+    /// Set if the capacity calls for them.
+    grids: Option<Grids<T>>,
+    report_events: Option<fn(&mut Self)>,
     pub(crate) sweep: Option<Sweep<'m, T>>,
     /// Set by whatever can make a contact more than two plain bodies sliding.
     pub(crate) store_rows: Option<StoreRows<'m, T>>,
@@ -70,8 +77,10 @@ impl<'m, T: Real> Contacts<'m, T> {
             .saturating_add(Arena::words::<ContactEvent>(capacity.size(Pool::ContactEvents)))
     }
 
+    #[inline(always)]
     pub(crate) fn new(arena: &mut Arena<'m>, capacity: &Capacity) -> Option<Self> {
         let (colliders, points) = (capacity.size(Pool::Colliders), capacity.size(Pool::Contacts));
+        let events = capacity.size(Pool::ContactEvents);
         Some(Self {
             colliders: Slots::new(arena, colliders, Collider::BLANK)?,
             pairs: Stack::new(arena, capacity.size(Pool::Pairs), Pair::BLANK)?,
@@ -79,11 +88,13 @@ impl<'m, T: Real> Contacts<'m, T> {
             grid: arena.take(GridSlot::needed(colliders), GridSlot::EMPTY)?,
             points: Stack::new(arena, points, Point::BLANK)?,
             records: Stack::new(arena, points, Record::BLANK)?,
-            events: Events::new(arena, capacity.size(Pool::ContactEvents))?,
+            events: Events::new(arena, events)?,
 
             rolls: false,
             hook: None,
             query: |_, _, _, _, _, _| {},
+            grids: (GridSlot::needed(colliders) > 0).then_some(overlapping_pairs),
+            report_events: (events > 0).then_some(Self::report_events),
             sweep: None,
             store_rows: None,
             bounces: false,

@@ -35,8 +35,8 @@ impl<T: Real> World<'_, T> {
             Stage::BeginPush => self.contacts.begin_push(h),
             Stage::EndPush => self.contacts.end_push(&self.rows, h),
             Stage::Commit => {
-                if self.contacts.events.are_wanted() {
-                    self.contacts.report_events();
+                if let Some(report) = self.contacts.report_events {
+                    report(&mut self.contacts);
                 }
                 self.record_contacts(h);
                 self.report.dropped_events = self.contacts.events.dropped;
@@ -100,19 +100,14 @@ impl<T: Real> World<'_, T> {
     #[inline(never)]
     fn store_contact_rows(&mut self, index: usize, torque: bool) -> Option<(Stored, Vector3<T>)> {
         let point = self.contacts.points.get(index)?;
-        let mut loads = [[Wrench::ZERO; 3]; 2];
-        for (side, loads) in loads.iter_mut().enumerate() {
-            let (o, l) = (T::ZERO, if side == 0 { -T::ONE } else { T::ONE });
-            let [[x, y, z]] = (point.levers[side] * l).data.0;
-            let axes = [[l, o, o], [o, l, o], [o, o, l]];
-            let moments = [[o, z, -y], [-z, o, x], [y, -x, o]];
-            for k in 0..3 {
-                loads[k] = match torque {
-                    true => Wrench::new(zero(), axes[k]),
-                    false => Wrench::new(axes[k], moments[k]),
-                };
-            }
-        }
+        let loads = [(0, -T::ONE), (1, T::ONE)].map(|(side, l)| {
+            let (o, [[x, y, z]]) = (T::ZERO, (point.levers[side] * l).data.0);
+            let row = |axis: [T; 3], moment: [T; 3]| match torque {
+                true => Wrench::new(zero(), axis),
+                false => Wrench::new(axis, moment),
+            };
+            [row([l, o, o], [o, z, -y]), row([o, l, o], [-z, o, x]), row([o, o, l], [y, -x, o])]
+        });
         let ([a, b], mut rates) = (point.bodies, [T::ZERO; 3]);
         let stored = self.contacts.store_rows?(self, &[(a, &loads[0]), (b, &loads[1])], &mut rates);
         Some((stored, rates.into()))
@@ -233,7 +228,7 @@ impl<T: Real> Contacts<'_, T> {
 
     /// Compares the pairs that touch now with those that did.
     #[inline(never)]
-    fn report_events(&mut self) {
+    pub(super) fn report_events(&mut self) {
         let time = self.events.now;
         let mut report = |kind, colliders: [u32; 2]| {
             let colliders = colliders.map(|index| collider_handle(&self.colliders, index));

@@ -145,7 +145,7 @@ impl<T: Real> Drive<T> {
     #[inline]
     pub(crate) fn demand(&self) -> Demand {
         let rows = self.rows().into_iter().map(usize::from).sum();
-        Demand { rows, jacobians: rows.min(1) }
+        Demand { rows, jacobians: rows.min(1), limits: 2 * usize::from(self.limits.is_some()) }
     }
 
     /// The laws of the [`rows`](Self::rows). `slip` is how far the joint has crept while stuck,

@@ -172,10 +172,10 @@ impl<T: Real> Joint<T> {
     }
 
     fn demand(&self) -> Demand {
-        let own = if self.linked { Demand { rows: 6, jacobians: 6 } } else { Demand::NONE };
+        let own = if self.linked { Demand::new(6, 6) } else { Demand::NONE };
         match &self.detail {
             Detail::Drive(drive) => own + drive.demand(),
-            Detail::Gear(_) => Demand { rows: 1, jacobians: 2 },
+            Detail::Gear(_) => Demand::new(1, 2),
             _ => own,
         }
     }

@@ -64,7 +64,7 @@ impl<T: Real> World<'_, T> {
             if let Some(entries) = entries(line, *index).filter(|_| body.is_dynamic()) {
                 entries.iter_mut().zip(scaled).for_each(|(entry, add)| *entry += add);
             }
-            self.robots.spread(&body.link, side, |freedom, force| {
+            self.robots.spread(body, side, |freedom, force| {
                 let entry = line.get_mut(self.first_robot_entry() + freedom);
                 entry.into_iter().for_each(|entry| *entry += force);
             });
@@ -110,21 +110,7 @@ impl<T: Real> World<'_, T> {
                 Wrench::new(linear, angular / body.inertia.size).to_array();
         }
         let first = self.first_robot_entry();
-        for robot in self.robots.robots.iter() {
-            let freedoms = robot.freedoms.of(&self.robots.freedoms);
-            let v = robot.freedoms.of(motion.get(first..)?);
-            let out = robot.freedoms.of_mut(momentum.get_mut(first..)?);
-            for (own, freedom) in freedoms.iter().enumerate() {
-                let mut other = own;
-                for &mass in freedom.row.of(&self.robots.matrices).iter().rev() {
-                    *out.get_mut(own)? += mass * *v.get(other)?;
-                    if other != own {
-                        *out.get_mut(other)? += mass * *v.get(own)?;
-                    }
-                    other = freedoms.get(other)?.parent as usize;
-                }
-            }
-        }
+        self.robots.add_momentum(motion.get(first..)?, momentum.get_mut(first..)?);
         Some(())
     }
 

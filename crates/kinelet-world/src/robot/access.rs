@@ -5,8 +5,10 @@ use core::fmt;
 use kinelet_math::{Real, abs, all_finite, rotation};
 use kinelet_robot::{Coordinate, CoordinateKind, FrameId, Inertia, Model};
 
+use super::definition::own_demand;
 use super::{Freedom, Position};
 use crate::error::{finite, invalid, require};
+use crate::pool::Rolled;
 use crate::solve::Demand;
 use crate::{Error, Motor, RobotHandle, World};
 
@@ -125,6 +127,7 @@ impl<'m, T: Real> RobotMut<'_, 'm, T> {
     }
 
     /// Sets `q` and `v`, as from measurements. The links' bodies follow at once.
+    #[inline(never)]
     pub fn set_state(&mut self, q: &[T], v: &[T]) -> Result<(), Error> {
         let robot = self.world.robot(self.handle)?;
         robot.check_lengths(q, v)?;
@@ -146,8 +149,12 @@ impl<'m, T: Real> RobotMut<'_, 'm, T> {
         }
         let index = self.handle.0.index as usize;
         let (positions, freedoms) = self.parts();
-        positions.iter_mut().zip(q).for_each(|(position, &q)| position.next = [q, T::ZERO]);
-        for (freedom, &velocity) in freedoms.iter_mut().zip(v) {
+        positions
+            .iter_mut()
+            .zip(q)
+            .rolled()
+            .for_each(|(position, &q)| position.next = [q, T::ZERO]);
+        for (freedom, &velocity) in freedoms.iter_mut().zip(v).rolled() {
             freedom.good = freedom.now;
             (freedom.now.velocity, freedom.now.held_at) = (velocity, None);
         }
@@ -158,12 +165,12 @@ impl<'m, T: Real> RobotMut<'_, 'm, T> {
             });
         let (positions, freedoms) = self.parts();
         if sound {
-            positions.iter_mut().for_each(|position| position.now = position.next);
+            positions.iter_mut().rolled().for_each(|position| position.now = position.next);
             self.world.moved = true;
             return Ok(());
         }
-        positions.iter_mut().for_each(|position| position.next = position.now);
-        freedoms.iter_mut().for_each(|freedom| freedom.now = freedom.good);
+        positions.iter_mut().rolled().for_each(|position| position.next = position.now);
+        freedoms.iter_mut().rolled().for_each(|freedom| freedom.now = freedom.good);
         self.world.refresh_robot(index, true);
         Err(invalid("q and v", "be small enough for the robot's dynamics to be finite"))
     }
@@ -191,6 +198,7 @@ impl<'m, T: Real> RobotMut<'_, 'm, T> {
     }
 
     /// Sets the motor of the joint whose rate is `v[index]`, or removes it.
+    #[inline(never)]
     pub fn set_motor(
         &mut self,
         index: usize,
@@ -198,8 +206,10 @@ impl<'m, T: Real> RobotMut<'_, 'm, T> {
     ) -> Result<(), Error> {
         let motor = motor.into();
         motor.iter().try_for_each(Motor::check)?;
-        let had = self.world.robot(self.handle)?.motor(index)?.is_some();
-        let one = Demand { rows: 1, jacobians: 1 };
+        let (coordinate, freedom) = self.world.robot(self.handle)?.joint(index)?;
+        let had = freedom.motor.is_some();
+        // It shares the Jacobian of its joint's other rows.
+        let one = Demand::new(1, 1 - own_demand(coordinate).jacobians);
         match (had, motor.is_some()) {
             (false, true) => self.world.reserve(self.world.demand + one)?,
             (true, false) => self.world.demand = self.world.demand - one,
@@ -213,13 +223,28 @@ impl<'m, T: Real> RobotMut<'_, 'm, T> {
     /// it off.
     pub fn set_payload(&mut self, payload: Option<(FrameId, Inertia<T>)>) -> Result<(), Error> {
         let index = self.handle.0.index as usize;
+        let refused = invalid(
+            "payload",
+            "be finite, with no negative mass, and on one of the robot's frames",
+        );
+        let mut laden = None;
+        if let Some((frame, inertia)) = payload {
+            let model = self.world.robot(self.handle)?.model;
+            let frame = model.frame(frame).map_err(|_| refused)?;
+            if !(inertia.mass() >= T::ZERO && all_finite(&inertia.parameters())) {
+                return Err(refused);
+            }
+            let body = frame.body().and_then(|at| Some((at, model.bodies().get(at)?)));
+            laden =
+                body.map(|(at, body)| (at, *body.inertia() + inertia.transformed(frame.pose())));
+        }
         let swap = |world: &mut World<'m, T>, payload| {
             let old = core::mem::replace(&mut world.robots.robots.get_mut(index)?.payload, payload);
             Some((old, world.refresh_robot(index, true).is_some()))
         };
-        if let Some((old, false)) = swap(self.world, payload) {
+        if let Some((old, false)) = swap(self.world, laden) {
             swap(self.world, old);
-            return Err(invalid("payload", "be finite, and on one of the robot's frames"));
+            return Err(refused);
         }
         Ok(())
     }

@@ -1,13 +1,13 @@
 //! Adding a robot, and giving its links bodies.
 
 use kinelet_math::{Pose, Real, max, norm};
-use kinelet_robot::{FrameId, Model, Robot as Dynamics};
+use kinelet_robot::{Coordinate, FrameId, Freedom as Kind, Model};
 
-use super::kinematics::Arrays;
-use super::{Freedom, Link, Robot};
+use super::dense::{Dense, triangle};
+use super::{Link, Robot, Robots};
 use crate::body::{Body, checked_pose};
 use crate::error::{invalid, require};
-use crate::pool::{NONE, Span};
+use crate::pool::{NONE, Rolled, Span, hidden};
 use crate::solve::Demand;
 use crate::{BodyHandle, BodyKind, Error, Pool, RobotHandle, World};
 
@@ -42,130 +42,106 @@ impl<'m, T: Real> RobotDef<'m, T> {
     }
 }
 
-/// The freedom that carries the first one of the model's body at `index`.
-fn parent_freedom<T: Real>(model: &Model<'_, T>, index: usize) -> Option<usize> {
-    let parent = model.bodies().get(model.bodies().get(index)?.parent()?)?;
-    parent.velocities().next_back()
+/// The rows of a coordinate's limits and dry friction.
+pub(super) fn own_demand<T: Real>(coordinate: &Coordinate<T>) -> Demand {
+    let limited = coordinate.lower() > -T::INFINITY || coordinate.upper() < T::INFINITY;
+    let rows = 2 * usize::from(limited) + usize::from(coordinate.friction() > T::ZERO);
+    Demand { rows, jacobians: rows.min(1), limits: 2 * usize::from(limited) }
 }
 
-/// Whether each body follows its parent or one of that parent's descendants, with the next
-/// velocities, as in every model that is built or generated.
-fn is_depth_first<T: Real>(model: &Model<'_, T>) -> bool {
-    let bodies = model.bodies();
-    bodies.iter().zip(bodies.iter().skip(1)).enumerate().all(|(index, (last, body))| {
-        let mut path = core::iter::successors(Some(index), |&at| bodies.get(at)?.parent());
-        last.velocities().end == body.velocities().start
-            && body.parent().is_none_or(|parent| path.any(|at| at == parent))
-    })
+/// The axes of a model's first `bodies` bodies.
+pub(crate) const fn count_axes<T: Real>(model: &Model<'_, T>, bodies: usize) -> usize {
+    let (mut rest, mut left, mut count) = (model.bodies(), bodies, 0);
+    while let ([body, others @ ..], 1..) = (rest, left) {
+        (rest, left, count) = (others, left - 1, count + body.freedom().velocities());
+    }
+    count
+}
+
+/// The last axis of a model's body.
+#[inline(never)]
+fn tip_of<T: Real>(model: &Model<'_, T>, body: Option<usize>) -> u32 {
+    body.map_or(NONE, |body| (count_axes(model, body + 1) as u32).wrapping_sub(1))
 }
 
 impl<'m, T: Real> World<'m, T> {
     /// Adds a robot. It stays for as long as the world does.
+    #[inline(always)]
     pub fn add_robot(&mut self, definition: &RobotDef<'m, T>) -> Result<RobotHandle, Error> {
-        let model = definition.model;
-        let mount = checked_pose(&definition.mount)?;
-        let robots = &self.robots;
-        let (peaks, widest, before) = (robots.peaks, robots.widest, robots.peaks().map(|it| it.1));
-        let size = model.velocities();
-        let own = [model.bodies().len(), size, if model.has_mimic_joints() { size } else { 0 }];
-        let handle = RobotHandle::at(robots.robots.len());
+        // Inlined, this choice is made when compiling.
+        let dense = definition.model.has_mimic_joints().then_some(Dense::FUNCTIONS);
+        self.insert_robot(&{ *definition }, dense)
+    }
+
+    #[inline(never)]
+    fn insert_robot(
+        &mut self,
+        definition: &RobotDef<'m, T>,
+        dense: Option<Dense<T>>,
+    ) -> Result<RobotHandle, Error> {
+        let (model, robots) = (&definition.model, &self.robots);
+        let (size, bodies) = (model.velocities(), model.bodies().len());
+        let after = |used: usize, more: usize| Span::new(used, used + more);
+        let matrix = after(robots.matrices.len(), if dense.is_some() { triangle(size) } else { 0 });
         let robot = Robot {
-            model: Some(model),
-            mount: (mount != Pose::IDENTITY).then_some(mount),
+            model: Some(*model),
+            mount: checked_pose(&definition.mount)?,
+            payload: None,
             self_collision: definition.self_collision,
-            positions: Span::new(before[1], before[1] + model.positions()),
-            freedoms: Span::new(before[2], before[2] + size),
+            positions: after(robots.positions.len(), model.positions()),
+            freedoms: after(robots.freedoms.len(), size),
+            axes: after(robots.axes.len(), count_axes(model, bodies)),
+            dense: dense.map(|functions| (matrix, functions)),
             slot: robots
                 .robots
                 .last()
                 .map_or(self.capacity.size(Pool::Bodies) as u32 + 1, |last| {
                     last.slot + last.freedoms.len().div_ceil(6) as u32
                 }),
-            ..Robot::BLANK
         };
+        let index = robots.robots.len();
         let needs = [
-            (Pool::Robots, before[0] + 1),
+            (Pool::Robots, index + 1),
             (Pool::RobotPositions, robot.positions.end as usize),
             (Pool::RobotVelocities, robot.freedoms.end as usize),
-            (Pool::RobotScratchBodies, own[0]),
-            (Pool::RobotScratchVelocities, own[1]),
-            (Pool::RobotScratchMimics, own[2]),
+            (Pool::RobotAxes, robot.axes.end as usize),
+            (Pool::RobotMatrixEntries, matrix.end as usize),
+            (Pool::RobotScratchBodies, bodies),
+            (Pool::RobotScratchVelocities, size),
         ];
-        needs.into_iter().try_for_each(|(pool, needed)| self.capacity.holds(pool, needed))?;
+        for (pool, needed) in needs.into_iter().take(hidden(needs.len())) {
+            self.capacity.holds(pool, needed)?;
+        }
 
-        let slots = size.div_ceil(6);
-        self.robots.peaks = [0, 1, 2].map(|k| peaks[k].max(own[k]));
-        self.robots.widest = [widest[0].max(slots), widest[1].max(widest[0].min(slots))];
-        self.install(&robot, &model).inspect_err(|_| {
-            let robots = &mut self.robots;
-            (robots.peaks, robots.widest) = (peaks, widest);
-            robots.robots.set_len(before[0]);
-            robots.positions.set_len(before[1]);
-            robots.freedoms.set_len(before[2]);
-            robots.matrices.set_len(before[3]);
+        let widest = robots.widest;
+        self.robots.robots.push(robot);
+        self.robots.resize([robot.positions, robot.freedoms, robot.axes, matrix].map(|it| it.end));
+        self.install(index).inspect_err(|_| {
+            self.robots.widest = widest;
+            self.robots.robots.set_len(index);
+            self.robots
+                .resize([robot.positions, robot.freedoms, robot.axes, matrix].map(|it| it.start));
         })?;
-        self.robots.hook = Some(Self::robot_stage);
-        self.robots.store_link_rows = Some(Self::store_link_rows);
+        let robots = &mut self.robots;
+        robots.peaks = [robots.peaks[0].max(bodies), robots.peaks[1].max(size)];
+        robots.hook = Some(Self::robot_stage);
+        robots.store_link_rows = Some(Self::store_link_rows);
         self.contacts.store_rows = Some(Self::store_rows);
-        Ok(handle)
+        Ok(RobotHandle::at(index))
     }
 
-    /// Lays a robot out in the pools, which are known to hold its positions and freedoms.
-    fn install(&mut self, robot: &Robot<'m, T>, model: &Model<'m, T>) -> Result<(), Error> {
-        let robots = &mut self.robots;
-        robots.robots.push(*robot);
-        robots.positions.set_len(robot.positions.end as usize);
-        robots.freedoms.set_len(robot.freedoms.end as usize);
-        let freedoms = robot.freedoms.of_mut(&mut robots.freedoms);
-        // Each follows the one before, which is right within a floating joint, and is how mimic
-        // joints, which couple branches, get a dense matrix.
-        for (index, freedom) in freedoms.iter_mut().enumerate() {
-            *freedom = Freedom { parent: (index as u32).wrapping_sub(1), ..Freedom::BLANK };
-        }
-        let sparse = !model.has_mimic_joints() && is_depth_first(model);
-        for (index, body) in model.bodies().iter().enumerate().filter(|_| sparse) {
-            if let Some(freedom) = freedoms.get_mut(body.velocities().start) {
-                freedom.parent = parent_freedom(model, index).map_or(NONE, |it| it as u32);
-            }
-        }
-        let mut end = robots.matrices.len();
-        for index in 0..freedoms.len() {
-            let parent = freedoms.get(freedoms[index].parent as usize);
-            let length = 1 + parent.map_or(0, |parent| parent.row.len());
-            freedoms[index].row = Span::new(end, end + length);
-            end += length;
-        }
-        self.capacity.holds(Pool::RobotMatrixEntries, end)?;
-        robots.matrices.set_len(end);
-
-        if let Some(Arrays { q, .. }) = Arrays::cut(robots.reals, robot)
-            && model.neutral(q).is_ok()
-        {
-            for (position, &mut q) in
-                robot.positions.of_mut(&mut robots.positions).iter_mut().zip(q)
-            {
-                (position.now, position.next) = ([q, T::ZERO], [q, T::ZERO]);
-            }
-        }
-        let index = robots.robots.len() - 1;
-        let dynamics = robots.dynamics.take().map(|(dynamics, _)| dynamics).or_else(|| {
-            let bodies = self.capacity.size(Pool::RobotScratchBodies);
-            let mimics = self.capacity.size(Pool::RobotScratchMimics);
-            Dynamics::with_room(*model, bodies, mimics, core::mem::take(&mut robots.words)).ok()
-        });
-        robots.dynamics = dynamics.map(|dynamics| (dynamics, usize::MAX));
-        self.refresh_robot(index, true).ok_or(invalid("model", "have finite dynamics"))?;
-        let demand = model.coordinates().iter().fold(self.demand, |demand, coordinate| {
-            let limited = coordinate.lower() > -T::INFINITY || coordinate.upper() < T::INFINITY;
-            let rows = 2 * usize::from(limited) + usize::from(coordinate.friction() > T::ZERO);
-            demand + Demand { rows, jacobians: rows.min(1) }
-        });
-        self.reserve(demand)
+    /// Fills in a robot's part of the pools, and reserves its rows.
+    fn install(&mut self, index: usize) -> Result<(), Error> {
+        let unsound = invalid("model", "have finite dynamics");
+        self.robots.lay_out(index).and_then(|()| self.refresh_robot(index, true)).ok_or(unsound)?;
+        let coordinates = self.robots.robots.get(index).ok_or(unsound)?.coordinates().iter();
+        self.reserve(coordinates.rolled().fold(self.demand, |demand, it| demand + own_demand(it)))
     }
 
     /// A body that follows one of a robot's frames, to carry colliders, joints, springs and forces.
     /// Asking again for the same frame gives the same body. Each needs a place in
     /// [`Capacity::bodies`](crate::Capacity::bodies).
+    #[inline(never)]
     pub fn add_link(&mut self, robot: RobotHandle, frame: FrameId) -> Result<BodyHandle, Error> {
         let model = self.robot(robot)?.model();
         let carrier =
@@ -178,19 +154,14 @@ impl<'m, T: Real> World<'m, T> {
         let chain = core::iter::successors(carrier.and_then(|at| model.bodies().get(at)), |body| {
             model.bodies().get(body.parent()?)
         });
-        let (count, reach) = chain.fold((0, T::ZERO), |(count, reach), body| {
-            (count + body.velocities().len(), reach + norm(&body.placement().pose().position))
-        });
-        let start = self.robots.columns.len();
-        self.capacity.holds(Pool::LinkColumns, start + count)?;
+        let reach = chain.rolled().map(|body| norm(&body.placement().translation().into()));
+        let reach = reach.fold(T::ZERO, |sum, length| sum + length);
         let full = Error::Full { pool: Pool::Bodies, needed: self.bodies.count() };
         let key = self.bodies.insert(&Body::GROUND).ok_or(full)?;
-        self.robots.columns.set_len(start + count);
         let body = self.bodies.at_mut(key.index).ok_or(full)?;
-        let (carrier, columns) =
-            (carrier.map_or(NONE, |at| at as u32), Span::new(start, start + count));
+        let (carrier, tip) = (carrier.map_or(NONE, |at| at as u32), tip_of(&model, carrier));
         body.kind = BodyKind::Link;
-        body.link = Link { robot: index, frame, carrier, columns };
+        body.link = Link { robot: index, frame, carrier, tip };
         let offset = model.frame(frame).map_or(T::ZERO, |frame| norm(&frame.pose().position));
         body.inertia.size = max(reach + offset, T::of(LEAST_SIZE));
         require(
@@ -199,6 +170,52 @@ impl<'m, T: Real> World<'m, T> {
             "have a finite state",
         )?;
         Ok(BodyHandle(key))
+    }
+}
+
+impl<T: Real> Robots<'_, T> {
+    #[inline(never)]
+    fn resize(&mut self, [positions, freedoms, axes, matrices]: [u32; 4]) {
+        self.positions.set_len(positions as usize);
+        self.freedoms.set_len(freedoms as usize);
+        self.axes.set_len(axes as usize);
+        self.matrices.set_len(matrices as usize);
+    }
+
+    /// Links a new robot's axes, and puts it at its neutral positions.
+    fn lay_out(&mut self, index: usize) -> Option<()> {
+        let robot = self.robots.get(index)?;
+        let model = robot.model.as_ref()?;
+        let freedoms = robot.freedoms.of_mut(&mut self.freedoms);
+        let (axes, mut own) = (robot.axes.of_mut(&mut self.axes), 0);
+        let mut slots = if robot.dense.is_some() { freedoms.len().div_ceil(6) } else { 0 };
+        for (at, body) in model.bodies().iter().enumerate() {
+            let mut parent =
+                body.parent().map_or(Some(NONE), |it| Some(self.frames.get(it)?.tip))?;
+            for (k, freedom) in body.velocities().enumerate().rolled() {
+                let above = axes.get(parent as usize).map_or(0, |parent| parent.slots);
+                let axis = axes.get_mut(own as usize)?;
+                axis.slots = above.saturating_add(u16::from(parent / 6 != own / 6));
+                slots = slots.max(axis.slots.into());
+                (axis.parent, axis.freedom, axis.first) = (parent, freedom as u32, k == 0);
+                axis.turns = body.freedom() == Kind::Revolute || k >= 3;
+                (freedoms.get_mut(freedom)?.axis, parent) = (own, own);
+                own += 1;
+            }
+            self.frames.get_mut(at)?.tip = parent;
+        }
+        let [first, second] = self.widest;
+        // A row between two of its own links reaches along two paths.
+        let more = slots.min(freedoms.len().div_ceil(6).saturating_sub(slots));
+        self.widest = [first.max(slots), second.max(first.min(slots)).max(more)];
+        let q = self.reals.get_mut(..robot.positions.len())?;
+        model.neutral(q).ok()?;
+        for (position, &mut q) in
+            robot.positions.of_mut(&mut self.positions).iter_mut().zip(q).rolled()
+        {
+            (position.now, position.next) = ([q, T::ZERO], [q, T::ZERO]);
+        }
+        Some(())
     }
 }
 

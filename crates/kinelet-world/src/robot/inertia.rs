@@ -1,142 +1,131 @@
-//! A robot's mass matrix, stored and factored along its tree.
-//!
-//! Two freedoms are coupled only if one carries the other, so each row keeps just its ancestors'
-//! entries, root first. An ancestor's row then lines up with the start of its descendant's, and
-//! `M = Lᵀ L`, taken from the leaves inwards, has no fill. The robot's root of its inverse mass is
-//! `S = L⁻¹`. Freedoms are in depth-first order, so a pass over them can keep one value for each
-//! depth of the path that it is on, and never looks an ancestor up.
+//! The 6×6 inertia of a body, or of all that hangs from it, about its origin in world axes.
 
-use crate::pool::{Rolled, rolled};
-use kinelet_math::{Real, sqrt};
+use core::array::from_fn;
 
-use super::Freedom;
+use kinelet_math::{Matrix3, Real, Twist, Vector3, Wrench, mul};
 
-/// Calls `visit` with each ancestor of `freedom`, nearest first, and its item of a list that has
-/// one for each, root first.
+use crate::body::zero;
+use crate::pool::rolled;
+use crate::solve::{ENTRIES, Symmetric};
+
+/// `force = linear v + coupling ω`, and `torque = couplingᵀ v + angular ω`.
+#[derive(Clone, Copy)]
+pub(super) struct Inertia<T: Real> {
+    linear: Symmetric<T>,
+    /// By rows.
+    coupling: [Vector3<T>; 3],
+    angular: Symmetric<T>,
+}
+
 #[inline(always)]
-fn ancestors<'f, T: Real, U>(
-    freedoms: &'f [Freedom<T>],
-    freedom: &Freedom<T>,
-    items: impl DoubleEndedIterator<Item = U>,
-    mut visit: impl FnMut(usize, &'f Freedom<T>, U),
-) {
-    let mut index = freedom.parent as usize;
-    for item in items.rev() {
+fn rows<T: Real>(&[a, b, c, ab, ac, bc]: &Symmetric<T>) -> [Vector3<T>; 3] {
+    [Vector3::new(a, ab, ac), Vector3::new(ab, b, bc), Vector3::new(ac, bc, c)]
+}
+
+#[inline(always)]
+fn columns<T: Real>([a, b, c]: &[Vector3<T>; 3]) -> [Vector3<T>; 3] {
+    [Vector3::new(a.x, b.x, c.x), Vector3::new(a.y, b.y, c.y), Vector3::new(a.z, b.z, c.z)]
+}
+
+#[inline(always)]
+fn times<T: Real>([a, b, c]: &[Vector3<T>; 3], v: &Vector3<T>) -> Vector3<T> {
+    Vector3::new(a.dot(v), b.dot(v), c.dot(v))
+}
+
+#[inline(always)]
+fn at<T: Real>(v: &Vector3<T>, k: usize) -> T {
+    v.data.0[0][k]
+}
+
+impl<T: Real> Inertia<T> {
+    pub(super) const ZERO: Self =
+        Self { linear: [T::ZERO; 6], coupling: [zero(); 3], angular: [T::ZERO; 6] };
+
+    /// Makes it that of a rigid body with these `axes`. Returns the load that gives that body the
+    /// classical `acceleration` while it turns at `spin`.
+    #[inline(always)]
+    pub(super) fn set_rigid(
+        &mut self,
+        [mass, x, y, z, xx, yy, zz, xy, xz, yz]: [T; 10],
+        axes: &Matrix3<T>,
+        spin: &Vector3<T>,
+        acceleration: &Twist<T>,
+    ) -> Wrench<T> {
+        let (h, o) = (mul(axes, &Vector3::new(x, y, z)), T::ZERO);
+        let (own, world) = (rows(&[xx, yy, zz, xy, xz, yz]), columns(&axes.data.0.map(Into::into)));
+        let turned = [times(&own, &world[0]), times(&own, &world[1]), times(&own, &world[2])];
+        let angular = from_fn(|k| world[ENTRIES[k].0].dot(&turned[ENTRIES[k].1]));
+        self.linear = [mass, mass, mass, o, o, o];
+        self.coupling = [[o, h.z, -h.y].into(), [-h.z, o, h.x].into(), [h.y, -h.x, o].into()];
+        self.angular = angular;
+
+        let (Twist { linear: a, angular: alpha }, angular) = (acceleration, rows(&angular));
+        let force = a * mass + alpha.cross(&h) + spin.cross(&spin.cross(&h));
+        Wrench::new(force, times(&angular, alpha) + spin.cross(&times(&angular, spin)) + h.cross(a))
+    }
+
+    /// `*self = ZERO`, without a call to `memset`.
+    #[inline(always)]
+    pub(super) fn clear(&mut self) {
+        self.linear = [T::ZERO; 6];
         rolled();
-        let Some(ancestor) = freedoms.get(index) else { return };
-        visit(index, ancestor, item);
-        index = ancestor.parent as usize;
+        self.coupling = [zero(); 3];
+        rolled();
+        self.angular = [T::ZERO; 6];
     }
-}
 
-/// Copies the entries that are kept out of a whole matrix.
-pub(super) fn pack<T: Real>(freedoms: &[Freedom<T>], whole: &[T], matrices: &mut [T]) {
-    let lines = whole.chunks_exact(freedoms.len().max(1));
-    for (own, (freedom, line)) in freedoms.iter().zip(lines).enumerate() {
-        let Some((diagonal, row)) = freedom.row.of_mut(matrices).split_last_mut() else { continue };
-        *diagonal = line.get(own).copied().unwrap_or(T::ZERO);
-        ancestors(freedoms, freedom, row.iter_mut(), |index, _, entry| {
-            *entry = line.get(index).copied().unwrap_or(T::ZERO);
-        });
+    /// The mass of a rigid body, and that times its centre of mass.
+    pub(super) fn first_moment(&self) -> (T, Vector3<T>) {
+        let [a, b, c] = &self.coupling;
+        (self.linear[0], Vector3::new(b.z, c.x, a.y))
     }
-}
 
-/// `vᵀ M v / 2`.
-pub(super) fn kinetic_energy<T: Real>(freedoms: &[Freedom<T>], matrices: &[T]) -> T {
-    freedoms.iter().fold(T::ZERO, |energy, freedom| {
-        let Some((diagonal, row)) = freedom.row.of(matrices).split_last() else { return energy };
-        let mut momentum = *diagonal * freedom.now.velocity * T::HALF;
-        ancestors(freedoms, freedom, row.iter(), |_, it, entry| {
-            momentum += *entry * it.now.velocity
-        });
-        energy + momentum * freedom.now.velocity
-    })
-}
-
-/// Replaces `M` by `L`, with its diagonal inverted. A freedom with no inertia makes it infinite.
-#[inline(never)]
-pub(super) fn factor<T: Real>(
-    freedoms: &[Freedom<T>],
-    matrices: &mut [T],
-    scratch: &mut [T],
-) -> Option<()> {
-    // What the freedoms done so far take from the rows of the current path, as a packed triangle.
-    let triangle = |rows: usize| rows * (rows + 1) / 2;
-    let deepest = freedoms.iter().rolled().fold(0, |deepest, it| it.row.len().max(deepest));
-    let owed = scratch.get_mut(..triangle(deepest))?;
-    owed.fill(T::ZERO);
-    for freedom in freedoms.iter().rev() {
-        let row = freedom.row.of_mut(matrices);
-        let (mut above, own) = owed.split_at_mut_checked(triangle(row.len()) - row.len())?;
-        let (diagonal, row) = row.split_last_mut()?;
-        let root = T::ONE / sqrt(*diagonal - core::mem::take(own.get_mut(row.len())?));
-        *diagonal = root;
-        for index in 0..row.len() {
-            let entry = (row[index] - core::mem::take(own.get_mut(index)?)) * root;
-            row[index] = entry;
-            for (owed, &other) in above.split_off_mut(..index + 1)?.iter_mut().zip(&*row) {
-                *owed += entry * other;
-            }
+    /// The load for a unit acceleration along `direction` or, if it `turns`, about it.
+    #[inline(always)]
+    pub(super) fn along(&self, direction: &Vector3<T>, turns: bool) -> Wrench<T> {
+        if turns {
+            Wrench::new(times(&self.coupling, direction), times(&rows(&self.angular), direction))
+        } else {
+            Wrench::new(
+                times(&rows(&self.linear), direction),
+                times(&columns(&self.coupling), direction),
+            )
         }
     }
-    Some(())
-}
 
-/// `x ← L⁻ᵀ x`. `path` is scratch as long as `x`.
-#[inline(never)]
-pub(super) fn scale<T: Real>(
-    freedoms: &[Freedom<T>],
-    factors: &[T],
-    x: &mut [T],
-    path: &mut [T],
-) -> Option<()> {
-    path.get_mut(..x.len())?.fill(T::ZERO);
-    for (freedom, x) in freedoms.iter().zip(x).rev() {
-        let (&diagonal, row) = freedom.row.of(factors).split_last()?;
-        let value = (*x - core::mem::take(path.get_mut(row.len())?)) * diagonal;
-        path.iter_mut().zip(row).for_each(|(owed, &entry)| *owed += entry * value);
-        *x = value;
+    pub(super) fn times(&self, twist: &Twist<T>) -> Wrench<T> {
+        self.along(&twist.linear, false) + self.along(&twist.angular, true)
     }
-    Some(())
-}
 
-/// `x ← L⁻¹ x`. `path` is scratch as long as `x`.
-#[inline(never)]
-pub(super) fn unscale<T: Real>(
-    freedoms: &[Freedom<T>],
-    factors: &[T],
-    x: &mut [T],
-    path: &mut [T],
-) -> Option<()> {
-    for (freedom, x) in freedoms.iter().zip(x) {
-        let (&diagonal, row) = freedom.row.of(factors).split_last()?;
-        *x = row.iter().zip(&*path).fold(*x, |rest, (&entry, &above)| rest - entry * above)
-            * diagonal;
-        *path.get_mut(row.len())? = *x;
-    }
-    Some(())
-}
-
-/// [`scale`] for three vectors that are zero off the path from the root to freedom `tip`, which is
-/// how `path` holds them. Calls `visit` with each freedom's results, from the tip down.
-#[inline(always)]
-pub(super) fn scale_path<T: Real>(
-    freedoms: &[Freedom<T>],
-    factors: &[T],
-    mut tip: usize,
-    mut path: &mut [[T; 3]],
-    mut visit: impl FnMut(usize, [T; 3]),
-) -> Option<()> {
-    while let Some((&mut [x, y, z], rest)) = path.split_last_mut() {
-        let freedom = freedoms.get(tip)?;
-        let (&diagonal, row) = freedom.row.of(factors).split_last()?;
-        let values = [x * diagonal, y * diagonal, z * diagonal];
-        for (other, &entry) in rest.iter_mut().zip(row) {
-            rolled();
-            (0..3).for_each(|k| other[k] -= entry * values[k]);
+    /// `self − gain gainᵀ`.
+    #[inline(always)]
+    pub(super) fn less(&self, Wrench { force, torque }: &Wrench<T>) -> Self {
+        let square = |v: &Vector3<T>, k: usize| at(v, ENTRIES[k].0) * at(v, ENTRIES[k].1);
+        Self {
+            linear: from_fn(|k| self.linear[k] - square(force, k)),
+            coupling: from_fn(|k| self.coupling[k] - torque * at(force, k)),
+            angular: from_fn(|k| self.angular[k] - square(torque, k)),
         }
-        visit(tip, values);
-        (tip, path) = (freedom.parent as usize, rest);
     }
-    Some(())
+
+    /// The same about a point from which its origin is at `r`.
+    #[inline(always)]
+    pub(super) fn seen_from(&self, r: &Vector3<T>) -> Self {
+        // B' = B − A [r], and C' = C − Bᵀ [r] + [r] B'.
+        let linear = rows(&self.linear);
+        let coupling = from_fn(|k| self.coupling[k] - linear[k].cross(r));
+        let (old, new) = (columns(&self.coupling), columns(&coupling));
+        let angular = from_fn(|k| {
+            let (i, j) = ENTRIES[k];
+            self.angular[k] + at(&r.cross(&old[i]), j) + at(&r.cross(&new[j]), i)
+        });
+        Self { linear: self.linear, coupling, angular }
+    }
+
+    #[inline(always)]
+    pub(super) fn add(&mut self, other: &Self) {
+        (0..6).for_each(|k| self.linear[k] += other.linear[k]);
+        (0..3).for_each(|k| self.coupling[k] += other.coupling[k]);
+        (0..6).for_each(|k| self.angular[k] += other.angular[k]);
+    }
 }

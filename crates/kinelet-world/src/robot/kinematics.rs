@@ -1,66 +1,134 @@
-//! Bringing a robot's links, mass matrix and bias forces up to date with its state.
+//! Bringing a robot's axes and links up to date with its state.
 
-use kinelet_math::{Pose, Real, Twist};
-use kinelet_robot::{Kinematics, Loads, Losses};
+use kinelet_math::{Matrix3, Real, Twist, Vector3, Wrench, mul, rotation, sin_cos};
+use kinelet_robot::{Body as ModelBody, Freedom as Kind};
 
-use super::{Column, Robot, Robots, inertia};
-use crate::body::{Body, zero};
-use crate::pool::Rolled;
+use super::axis::Axis;
+use super::{Freedom, Position, Robots};
+use crate::body::{State, identity, zero};
+use crate::pool::rolled;
 use crate::{BodyKind, World};
 
-/// One robot's state as the plain arrays that its model takes, and scratch beside them.
-pub(super) struct Arrays<'a, T> {
-    pub(super) q: &'a mut [T],
-    pub(super) remainder: &'a mut [T],
-    pub(super) v: &'a mut [T],
-    pub(super) rest: &'a mut [T],
+/// Where one of a model's bodies is, and how its origin moves, in world axes.
+#[derive(Clone, Copy)]
+pub(super) struct Frame<T: Real> {
+    axes: Matrix3<T>,
+    origin: Vector3<T>,
+    velocity: Twist<T>,
+    /// The acceleration that it has when no joint has any, less gravity.
+    bias: Twist<T>,
+    /// Scratch for adding a robot: the body's last axis.
+    pub(super) tip: u32,
 }
 
-impl<'a, T: Real> Arrays<'a, T> {
-    pub(super) fn cut(mut reals: &'a mut [T], robot: &Robot<'_, T>) -> Option<Self> {
-        Some(Self {
-            q: reals.split_off_mut(..robot.positions.len())?,
-            remainder: reals.split_off_mut(..robot.positions.len())?,
-            v: reals.split_off_mut(..robot.freedoms.len())?,
-            rest: reals,
-        })
-    }
-}
+impl<T: Real> Frame<T> {
+    pub(super) const WORLD: Self =
+        Self { axes: identity(), origin: zero(), velocity: Twist::ZERO, bias: Twist::ZERO, tip: 0 };
 
-impl<T: Real> Robot<'_, T> {
+    /// `*self = *other`, in pieces that are copied inline.
     #[inline(always)]
-    fn mounted(&self, twist: Twist<T>) -> Twist<T> {
-        match &self.mount {
-            Some(mount) => turned(mount, &twist),
-            None => twist,
-        }
+    fn assign(&mut self, other: &Self) {
+        (self.axes, self.origin) = (other.axes, other.origin);
+        (self.velocity, self.bias) = (other.velocity, other.bias);
     }
 
-    /// Puts a link's body where the robot has it: as its predicted pose or, with `columns` to fill,
-    /// as its state.
+    /// The frame of a body that this one carries, and the offset to it.
     #[inline(always)]
-    fn place_link(
+    fn child(
         &self,
-        body: &mut Body<T>,
-        kinematics: &Kinematics<'_, T>,
-        columns: Option<&mut [Column<T>]>,
-    ) -> Option<()> {
-        let pose = kinematics.frame_pose(body.link.frame).ok()?;
-        let Pose { position, rotation } = self.mount.map_or(pose, |mount| mount * pose);
-        let velocity = self.mounted(kinematics.frame_velocity(body.link.frame).ok()?);
-        let before = body.now;
-        body.set_state(&crate::body::State { position, remainder: zero(), rotation, velocity });
-        let Some(columns) = columns else {
-            body.now = before;
-            return Some(());
+        body: &ModelBody<T>,
+        positions: &[Position<T>],
+        freedoms: &[Freedom<T>],
+    ) -> Option<(Self, Vector3<T>)> {
+        let turn = |[cos, sin]: [T; 2], a: Vector3<T>, b: Vector3<T>| {
+            (a * cos + b * sin, b * cos - a * sin)
         };
-        let mut columns = body.link.columns.of_mut(columns).iter_mut();
-        kinematics.for_each_column(body.link.carrier as usize, &pose.position, |freedom, twist| {
-            if let Some(column) = columns.next() {
-                *column = Column { freedom: freedom as u32, twist: self.mounted(twist) };
+        let (rest, [x, y, z]) = (body.placement(), self.axes.data.0.map(Vector3::from));
+        let mut offset = mul(&self.axes, &rest.translation().into());
+        let (x, y) = rest.swing().map_or((x, y), |swing| turn(swing, x, y));
+        let (y, z) = turn(rest.tilt(), y, z);
+
+        let (q, v) = (positions.get(body.position()..)?, freedoms.get(body.velocities().start..)?);
+        let (travel, rate) = (q.first()?.next[0], v.first()?.now.velocity);
+        let (travel, rate) = (body.multiplier() * travel, body.multiplier() * rate);
+        let [mut cos, mut sin] = rest.spin();
+        if body.freedom() == Kind::Revolute {
+            let (s, c) = sin_cos(travel);
+            (cos, sin) = (cos * c - sin * s, sin * c + cos * s);
+        }
+        let (x, y) = turn([cos, sin], x, y);
+        let mut axes = Matrix3::from([x.data.0[0], y.data.0[0], z.data.0[0]]);
+
+        let (spin, mut velocity, mut bias) = (self.velocity.angular, self.velocity, self.bias);
+        if body.freedom() == Kind::Revolute {
+            velocity.angular += z * rate;
+            bias.angular += spin.cross(&(z * rate));
+        } else {
+            let mut joint = Twist::new(z * rate, zero());
+            if body.freedom() == Kind::Prismatic {
+                offset += z * travel;
+            } else {
+                let floated = float(&{ axes }, q, v)?;
+                (axes, joint) = (floated.0, floated.2);
+                offset += floated.1;
             }
-        });
-        Some(())
+            velocity += joint;
+            bias.linear += (spin + spin + joint.angular).cross(&joint.linear);
+            bias.angular += spin.cross(&joint.angular);
+        }
+        let swept = spin.cross(&offset);
+        velocity.linear += swept;
+        bias.linear += self.bias.angular.cross(&offset) + spin.cross(&swept);
+        Some((Self { axes, origin: self.origin + offset, velocity, bias, tip: 0 }, offset))
+    }
+}
+
+/// A floating joint's axes, its offset and its twist, from the axes that it has at rest.
+#[inline(never)]
+fn float<T: Real>(
+    rest: &Matrix3<T>,
+    q: &[Position<T>],
+    v: &[Freedom<T>],
+) -> Option<(Matrix3<T>, Vector3<T>, Twist<T>)> {
+    let [x, y, z, i, j, k, w] = q.first_chunk()?.each_ref().map(|it| it.next[0]);
+    let own = Twist::from_array(v.first_chunk()?.each_ref().map(|it| it.now.velocity));
+    let turn = rotation::to_matrix(&rotation::from_wxyz(w, i, j, k)?);
+    let axes = Matrix3::from(turn.data.0.map(|column| mul(rest, &column.into()).data.0[0]));
+    let twist = Twist::new(mul(&axes, &own.linear), mul(&axes, &own.angular));
+    Some((axes, mul(rest, &Vector3::new(x, y, z)), twist))
+}
+
+/// Sets a body's `axes` from its frame. Returns a sum that is finite if they are.
+#[inline(always)]
+fn set_axes<T: Real>(
+    axes: &mut [Axis<T>],
+    (body, inertia): (&ModelBody<T>, [T; 10]),
+    frame: &Frame<T>,
+    offset: &Vector3<T>,
+) -> Option<T> {
+    let (last, others) = axes.split_last_mut()?;
+    (last.origin, last.offset) = (frame.origin, *offset);
+    last.direction = Vector3::from(frame.axes.data.0[2]) * body.multiplier();
+    let needed = last.inertia.set_rigid(inertia, &frame.axes, &frame.velocity.angular, &frame.bias);
+    last.load = -needed;
+    if !others.is_empty() {
+        set_floating(axes, &{ frame.axes });
+    }
+    let sum = needed.force + needed.torque + frame.origin;
+    Some(sum.x + sum.y + sum.z)
+}
+
+/// Completes the six axes of a floating joint from the last.
+#[inline(never)]
+fn set_floating<T: Real>(axes: &mut [Axis<T>], directions: &Matrix3<T>) {
+    let Some((last, others)) = axes.split_last_mut() else { return };
+    last.direction = directions.data.0[2].into();
+    for (k, axis) in others.iter_mut().enumerate() {
+        rolled();
+        (axis.origin, axis.offset) = (last.origin, core::mem::replace(&mut last.offset, zero()));
+        axis.direction = directions.data.0[k % 3].into();
+        axis.inertia.clear();
+        axis.load = Wrench::ZERO;
     }
 }
 
@@ -69,51 +137,48 @@ impl<T: Real> World<'_, T> {
     /// and finds its dynamics there. `None` if they are not finite.
     #[inline(never)]
     pub(crate) fn refresh_robot(&mut self, index: usize, whole: bool) -> Option<()> {
-        let Robots { robots, positions, freedoms, matrices, columns, dynamics, reals, .. } =
-            &mut self.robots;
-        let robot = robots.get_mut(index)?;
-        let model = robot.model?;
-        let freedoms = robot.freedoms.of_mut(freedoms);
-        let Arrays { q, v, mut rest, .. } = Arrays::cut(reals, robot)?;
-        q.iter_mut()
-            .zip(robot.positions.of(positions))
-            .rolled()
-            .for_each(|(q, it)| *q = it.next[0]);
-        v.iter_mut().zip(&*freedoms).rolled().for_each(|(v, it)| *v = it.now.velocity);
-        let (dynamics, owner) = dynamics.as_mut()?;
-        if core::mem::replace(owner, index) != index {
-            dynamics.set_model(model).ok()?;
-        }
-        let mut kinematics = dynamics.kinematics(q, v).ok()?;
-        for (_, body) in self.bodies.iter_mut_from(1) {
-            if body.kind == BodyKind::Link && body.link.robot as usize == index {
-                robot.place_link(body, &kinematics, whole.then_some(&mut **columns))?;
+        let Robots { robots, positions, freedoms, axes, frames, .. } = &mut self.robots;
+        let robot = robots.get(index)?;
+        let (positions, freedoms) = (robot.positions.of(positions), robot.freedoms.of(freedoms));
+        let (mut axes, mut poison) = (robot.axes.of_mut(axes), T::ZERO);
+        let ground = Frame {
+            axes: rotation::to_matrix(&robot.mount.rotation),
+            origin: robot.mount.position,
+            // Gravity is the same as a world that accelerates upward.
+            bias: Twist::new(-self.gravity, zero()),
+            ..Frame::WORLD
+        };
+        let model = robot.model.as_ref()?;
+        for (at, body) in model.bodies().iter().enumerate() {
+            let parent = body.parent().and_then(|parent| frames.get(parent)).unwrap_or(&ground);
+            let (frame, offset) = parent.child(body, positions, freedoms)?;
+            frames.get_mut(at)?.assign(&frame);
+            if whole {
+                let inertia = match &robot.payload {
+                    Some((carrier, laden)) if *carrier == at => laden,
+                    _ => body.inertia(),
+                };
+                let own = axes.split_off_mut(..body.freedom().velocities())?;
+                poison *= set_axes(own, (body, inertia.parameters()), &frame, &offset)?;
             }
         }
-        if !whole {
-            return Some(());
+        for body in self.bodies.others_mut() {
+            if body.kind == BodyKind::Link && body.link.robot as usize == index {
+                let on = model.frame(body.link.frame).ok()?;
+                let frame = on.body().and_then(|at| frames.get(at)).unwrap_or(&ground);
+                let lever = mul(&frame.axes, &on.pose().position);
+                body.next = State {
+                    position: frame.origin + lever,
+                    remainder: zero(),
+                    rotation: rotation::from_matrix(&frame.axes) * on.pose().rotation,
+                    velocity: frame.velocity.shifted(&lever),
+                };
+                body.axes = rotation::to_matrix(&body.next.rotation);
+                if whole {
+                    body.now.assign(&body.next);
+                }
+            }
         }
-
-        let gravity = robot.mount.map_or(self.gravity, |it| it.rotation.inverse() * self.gravity);
-        let mut loads = Loads::under(gravity.into()).with_losses(Losses::None);
-        let mut mass = model.moving_mass();
-        if let Some((frame, payload)) = robot.payload {
-            loads = loads.with_payload(frame, payload);
-            mass += payload.mass();
-        }
-        let center = kinematics.center_of_mass(&loads).ok()?;
-        robot.moment = robot.mount.map_or(center, |mount| mount.transform_point(&center)) * mass;
-        let bias = rest.split_off_mut(..v.len())?;
-        kinematics.bias_forces(&loads, bias).ok()?;
-        freedoms.iter_mut().zip(bias).rolled().for_each(|(freedom, bias)| freedom.bias = *bias);
-        let whole = rest.get_mut(..v.len() * v.len())?;
-        kinematics.mass_matrix(&loads, whole).ok()?;
-        inertia::pack(freedoms, whole, matrices);
-        Some(())
+        (poison == T::ZERO).then_some(())
     }
-}
-
-#[inline(never)]
-fn turned<T: Real>(by: &Pose<T>, twist: &Twist<T>) -> Twist<T> {
-    Twist::new(by.rotation * twist.linear, by.rotation * twist.angular)
 }

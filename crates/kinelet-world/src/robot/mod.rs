@@ -1,41 +1,52 @@
 //! Robots in a world: each one block of velocities, with its links as bodies.
 //!
 //! A link's body only mirrors the robot, so that colliders, joints, springs and components need
-//! not know the difference. A load on it is mapped to the robot's joints by the link's Jacobian.
+//! not know the difference. A load on it is passed down the robot's axes to its joints.
 
 mod access;
+mod articulated;
+mod axis;
 mod definition;
+mod dense;
 mod inertia;
 mod kinematics;
 mod stages;
 
-use kinelet_math::{Pose, Real, Twist, Vector3, Wrench};
-use kinelet_robot::{FrameId, Inertia, Model, Robot as Dynamics};
-use kinelet_state::{Arena, Word};
+use kinelet_math::{Pose, Real, Vector3, Wrench};
+use kinelet_robot::{Coordinate, FrameId, Inertia, Model};
+use kinelet_state::Arena;
 
 pub use access::{RobotMut, RobotRef};
 pub use definition::RobotDef;
 
-use crate::body::{Body, zero};
+pub(crate) use definition::count_axes;
+pub(crate) use dense::triangle;
+
+use crate::body::Body;
 use crate::pool::{NONE, Span, Stack};
 use crate::step::Hook;
 use crate::{BodyKind, Capacity, Motor, Pool, World};
+use axis::Axis;
+use dense::Dense;
+use kinematics::Frame;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Robot<'m, T: Real> {
     /// `None` only in a slot that is not in use.
     pub(crate) model: Option<Model<'m, T>>,
-    /// The model's world frame in the world, unless they are the same.
-    mount: Option<Pose<T>>,
-    payload: Option<(FrameId, Inertia<T>)>,
+    /// The model's world frame in the world.
+    mount: Pose<T>,
+    /// The body that has a payload, and their inertia together.
+    payload: Option<(usize, Inertia<T>)>,
     self_collision: bool,
     /// Where its arrays are in the shared pools.
     pub(crate) positions: Span,
     pub(crate) freedoms: Span,
+    axes: Span,
+    /// With mimic joints: its factors, and the functions for them.
+    dense: Option<(Span, Dense<T>)>,
     /// The first of the slots of `u` that hold its velocities, six to a slot.
     slot: u32,
-    /// The sum of mass times position, in the world, of all that moves.
-    moment: Vector3<T>,
 }
 
 /// What a step changes in one entry of a robot's `v`.
@@ -56,15 +67,11 @@ pub(crate) struct Freedom<T> {
     free: T,
     /// The velocity that the impulses so far give.
     next: T,
-    /// The force that gravity and motion take.
-    bias: T,
     /// The caller's direct input.
     pub(crate) force: T,
     pub(crate) motor: Option<Motor<T>>,
-    /// The nearest freedom towards the root, within the robot.
-    pub(crate) parent: u32,
-    /// Its row of the robot's mass matrix: an entry for each ancestor, root first, then its own.
-    pub(crate) row: Span,
+    /// The axis that it drives, if it drives only one.
+    axis: u32,
     /// The first of its rows in this substep, and which of the four there are.
     first_row: u32,
     rows: [bool; 4],
@@ -86,99 +93,81 @@ pub(crate) struct Link {
     frame: FrameId,
     /// The model's body that carries the frame; `NONE` if it is fixed to the ground.
     pub(crate) carrier: u32,
-    /// The columns of its Jacobian that are not zero.
-    columns: Span,
+    /// The last axis of that body.
+    tip: u32,
 }
 
 impl Link {
     pub(crate) const NONE: Self =
-        Self { robot: NONE, frame: FrameId::new(0), carrier: NONE, columns: Span::EMPTY };
+        Self { robot: NONE, frame: FrameId::new(0), carrier: NONE, tip: NONE };
 }
 
-/// The velocity, at its origin and in world axes, that a link gets from a unit of one freedom.
-#[derive(Clone, Copy)]
-struct Column<T: Real> {
-    freedom: u32,
-    twist: Twist<T>,
-}
-
-/// Adds a link's share to rows stored from a given part on, and to their free rates.
-type StoreLinkRows<'m, T> = fn(&mut World<'m, T>, u32, &[Wrench<T>], usize, &mut [T]);
+/// Adds a link's share to rows stored from a given part on.
+type StoreLinkRows<'m, T> = fn(&mut World<'m, T>, u32, &[Wrench<T>], usize) -> Option<()>;
 
 pub(crate) struct Robots<'m, T: Real> {
     pub(crate) robots: Stack<'m, Robot<'m, T>>,
     pub(crate) positions: Stack<'m, Position<T>>,
     pub(crate) freedoms: Stack<'m, Freedom<T>>,
-    /// Between substeps each robot's mass matrix `M`; within one, `L` with `M + h D = Lᵀ L`.
-    pub(crate) matrices: Stack<'m, T>,
-    columns: Stack<'m, Column<T>>,
-    /// Scratch for one robot at a time: its dynamics, which the first robot makes of `words`, with
-    /// the index of the robot whose model that has; and plain arrays.
-    words: &'m mut [Word],
-    dynamics: Option<(Dynamics<'m, T>, usize)>,
+    axes: Stack<'m, Axis<T>>,
+    matrices: Stack<'m, T>,
+    /// Scratch for one robot at a time.
+    frames: &'m mut [Frame<T>],
     reals: &'m mut [T],
-    /// Whether gravity or a payload has changed since the biases were found.
+    /// Whether gravity or a payload has changed since the loads were found.
     pub(crate) stale: bool,
-    /// The slots of `u` that the two largest robots take.
+    /// The most slots of `u` that a row reaches through one link, and through a second.
     pub(crate) widest: [usize; 2],
-    /// The largest robot's bodies and its velocities, without and with mimic joints.
-    peaks: [usize; 3],
+    /// The largest robot's bodies and its velocities.
+    peaks: [usize; 2],
     /// Set by the first robot, so that firmware without any links none of this code.
     pub(crate) hook: Option<Hook<'m, T>>,
     pub(crate) store_link_rows: Option<StoreLinkRows<'m, T>>,
 }
 
 impl<'m, T: Real> Robots<'m, T> {
-    const fn scratch(capacity: &Capacity) -> (usize, usize) {
-        let (bodies, size) =
-            (capacity.size(Pool::RobotScratchBodies), capacity.size(Pool::RobotScratchVelocities));
-        // A whole mass matrix; `q` and its remainder, at up to 7/6 of `v`; `v`; and the bias.
-        let reals = size.saturating_mul(size.saturating_add(5));
-        (Dynamics::<T>::words_for(bodies, capacity.size(Pool::RobotScratchMimics)), reals)
+    /// `q` and its remainder, at up to 7/6 of `v` each, and `v`.
+    const fn reals(capacity: &Capacity) -> usize {
+        capacity.size(Pool::RobotScratchVelocities).saturating_mul(4)
     }
 
     pub(crate) const fn words(capacity: &Capacity) -> usize {
-        let (words, reals) = Self::scratch(capacity);
         Arena::words::<Robot<'_, T>>(capacity.size(Pool::Robots))
             .saturating_add(Arena::words::<Position<T>>(capacity.size(Pool::RobotPositions)))
             .saturating_add(Arena::words::<Freedom<T>>(capacity.size(Pool::RobotVelocities)))
+            .saturating_add(Arena::words::<Axis<T>>(capacity.size(Pool::RobotAxes)))
             .saturating_add(Arena::words::<T>(capacity.size(Pool::RobotMatrixEntries)))
-            .saturating_add(Arena::words::<Column<T>>(capacity.size(Pool::LinkColumns)))
-            .saturating_add(words)
-            .saturating_add(Arena::words::<T>(reals))
+            .saturating_add(Arena::words::<Frame<T>>(capacity.size(Pool::RobotScratchBodies)))
+            .saturating_add(Arena::words::<T>(Self::reals(capacity)))
     }
 
     pub(crate) fn new(arena: &mut Arena<'m>, capacity: &Capacity) -> Option<Self> {
-        let (words, reals) = Self::scratch(capacity);
         let position = Position { now: [T::ZERO; 2], next: [T::ZERO; 2], good: [T::ZERO; 2] };
-        let column = Column { freedom: 0, twist: Twist::ZERO };
         Some(Self {
             robots: Stack::new(arena, capacity.size(Pool::Robots), Robot::BLANK)?,
             positions: Stack::new(arena, capacity.size(Pool::RobotPositions), position)?,
             freedoms: Stack::new(arena, capacity.size(Pool::RobotVelocities), Freedom::BLANK)?,
+            axes: Stack::new(arena, capacity.size(Pool::RobotAxes), Axis::BLANK)?,
             matrices: Stack::new(arena, capacity.size(Pool::RobotMatrixEntries), T::ZERO)?,
-            columns: Stack::new(arena, capacity.size(Pool::LinkColumns), column)?,
-            words: arena.take(words, Word::UNINIT)?,
-            reals: arena.take(reals, T::ZERO)?,
-            dynamics: None,
+            frames: arena.take(capacity.size(Pool::RobotScratchBodies), Frame::WORLD)?,
+            reals: arena.take(Self::reals(capacity), T::ZERO)?,
             stale: false,
             widest: [0; 2],
-            peaks: [0; 3],
+            peaks: [0; 2],
             hook: None,
             store_link_rows: None,
         })
     }
 
-    pub(crate) fn peaks(&self) -> [(Pool, usize); 8] {
+    pub(crate) fn peaks(&self) -> [(Pool, usize); 7] {
         [
             (Pool::Robots, self.robots.len()),
             (Pool::RobotPositions, self.positions.len()),
             (Pool::RobotVelocities, self.freedoms.len()),
             (Pool::RobotMatrixEntries, self.matrices.len()),
-            (Pool::LinkColumns, self.columns.len()),
+            (Pool::RobotAxes, self.axes.len()),
             (Pool::RobotScratchBodies, self.peaks[0]),
             (Pool::RobotScratchVelocities, self.peaks[1]),
-            (Pool::RobotScratchMimics, self.peaks[2]),
         ]
     }
 
@@ -199,33 +188,70 @@ impl<'m, T: Real> Robots<'m, T> {
 
     /// Calls `visit` with the index among all robots' freedoms, and the generalised force, of a
     /// load on a link.
-    pub(crate) fn spread(&self, link: &Link, load: &Wrench<T>, mut visit: impl FnMut(usize, T)) {
-        let Some(robot) = self.robots.get(link.robot as usize) else { return };
-        for column in link.columns.of(&self.columns) {
-            visit((robot.freedoms.start + column.freedom) as usize, load.power(&column.twist));
+    pub(crate) fn spread(&self, body: &Body<T>, load: &Wrench<T>, mut visit: impl FnMut(usize, T)) {
+        let Some(robot) = self.robots.get(body.link.robot as usize) else { return };
+        let (axes, first) = (robot.axes.of(&self.axes), robot.freedoms.start as usize);
+        if let Some(tip) = axes.get(body.link.tip as usize) {
+            let load = axis::about_origin(load, &(body.now.position - tip.origin));
+            axis::spread(axes, body.link.tip, load, &mut |at, force| visit(first + at, force));
+        }
+    }
+
+    /// Adds the mass matrix times `v` to `momentum`, both with an entry for every robot's freedoms.
+    pub(crate) fn add_momentum(&self, v: &[T], momentum: &mut [T]) {
+        for robot in self.robots.iter() {
+            let (v, momentum) = (robot.freedoms.of(v), robot.freedoms.of_mut(momentum));
+            for ((sum, &v), coordinate) in momentum.iter_mut().zip(v).zip(robot.coordinates()) {
+                *sum += coordinate.rotor_inertia() * v;
+            }
+            let axes = robot.axes.of(&self.axes);
+            let rate = |at: usize| v.get(at).copied().unwrap_or(T::ZERO);
+            axis::visit_momenta(axes, &rate, &mut |tip, _, own| {
+                let mut add =
+                    |at: usize, x: T| momentum.get_mut(at).into_iter().for_each(|it| *it += x);
+                axis::spread(axes, tip, own, &mut add);
+            });
         }
     }
 
     /// The kinetic energy of all robots, and their potential energy under `gravity`.
     pub(crate) fn energy(&self, gravity: &Vector3<T>) -> (T, T) {
-        self.robots.iter().fold((T::ZERO, T::ZERO), |(kinetic, potential), robot| {
-            let own = inertia::kinetic_energy(robot.freedoms.of(&self.freedoms), &self.matrices);
-            (kinetic + own, potential - gravity.dot(&robot.moment))
-        })
+        let (mut twice, mut potential) = (T::ZERO, T::ZERO);
+        for robot in self.robots.iter() {
+            let (freedoms, axes) = (robot.freedoms.of(&self.freedoms), robot.axes.of(&self.axes));
+            for (Freedom { now, .. }, coordinate) in freedoms.iter().zip(robot.coordinates()) {
+                twice += coordinate.rotor_inertia() * now.velocity * now.velocity;
+            }
+            let rate = |at: usize| freedoms.get(at).map_or(T::ZERO, |it| it.now.velocity);
+            axis::visit_momenta(axes, &rate, &mut |_, twist, momentum| {
+                twice += momentum.power(twist)
+            });
+            for axis in axes {
+                let (mass, moment) = axis.inertia.first_moment();
+                potential -= gravity.dot(&(moment + axis.origin * mass));
+            }
+        }
+        (twice * T::HALF, potential)
     }
 }
 
-impl<T: Real> Robot<'_, T> {
+impl<'m, T: Real> Robot<'m, T> {
     const BLANK: Self = Self {
         model: None,
-        mount: None,
+        mount: Pose::IDENTITY,
         payload: None,
         self_collision: false,
         positions: Span::EMPTY,
         freedoms: Span::EMPTY,
+        axes: Span::EMPTY,
+        dense: None,
         slot: 0,
-        moment: zero(),
     };
+
+    #[inline(always)]
+    fn coordinates(&self) -> &'m [Coordinate<T>] {
+        self.model.as_ref().map_or(&[], Model::coordinates)
+    }
 }
 
 impl<T: Real> Freedom<T> {
@@ -235,11 +261,9 @@ impl<T: Real> Freedom<T> {
         now: Self::AT_REST,
         free: T::ZERO,
         next: T::ZERO,
-        bias: T::ZERO,
         force: T::ZERO,
         motor: None,
-        parent: NONE,
-        row: Span::EMPTY,
+        axis: NONE,
         first_row: NONE,
         rows: [false; 4],
         good: Self::AT_REST,

@@ -1,15 +1,16 @@
 //! The robots' part in each stage of a substep.
 
-use kinelet_math::{Real, Twist, Wrench, abs, min};
+use kinelet_math::{Real, Twist, Wrench, abs};
 use kinelet_robot::{Coordinate, CoordinateKind};
 
-use super::kinematics::Arrays;
-use super::{Freedom, Robots, inertia};
+use super::axis::{Axis, about_origin};
+use super::{Freedom, Position, Robot, Robots, articulated, dense};
+use crate::body::Body;
 use crate::joint::Drive;
 use crate::pool::{NONE, Rolled, Span, rolled};
 use crate::solve::Rows;
 use crate::step::Stage;
-use crate::{BodyKind, Fault, Motor, RobotHandle, World};
+use crate::{Fault, Motor, RobotHandle, World};
 
 /// The largest change in a joint's speed, rad/s or m/s, that one substep is expected to bring. It
 /// decides which limits, and which motors' caps, are near enough to need a row.
@@ -19,49 +20,69 @@ impl<T: Real> Freedom<T> {
     /// A servo's force now, and its impulse against each unit of velocity gained, if it is so far
     /// from its cap that it can join the mass matrix instead of taking a row.
     #[inline(always)]
-    fn linear_servo(&self, q: T, inertia: T, h: T) -> Option<(T, T)> {
+    fn linear_servo(&self, q: T, inertia: T, load: T, h: T) -> Option<(T, T)> {
         let motor = self.motor.as_ref()?;
         let (target, (stiffness, damping)) = motor.target_position().zip(motor.gains())?;
         let v = self.now.velocity;
         let force =
             stiffness * (target.value() - q - h * v) + damping * (motor.target_velocity() - v);
         let resistance = damping + h * stiffness;
-        let gain = abs(self.force - self.bias) * h / inertia;
+        let gain = abs(self.force + load) * h / inertia;
         let most = abs(force) + resistance * (abs(v) + gain + T::of(SURPRISE));
         (most <= motor.max_force()).then_some((force, resistance))
     }
 
-    /// What acts along this freedom through rows in this substep.
     #[inline(always)]
-    fn drive(&self, coordinate: &Coordinate<T>, q: T, h: T) -> Option<Drive<T>> {
-        let (low, high) = (coordinate.lower(), coordinate.upper());
-        let near = min(q - low, high - q) < (abs(self.free) + T::of(SURPRISE)) * h;
-        let friction = coordinate.friction();
-        (near || self.rows[2] || friction > T::ZERO).then(|| Drive {
-            limits: near.then(|| [low.into(), high.into()]),
-            motor: self.motor.filter(|_| self.rows[2]),
-            friction,
-            ..Drive::IDLE
-        })
+    fn is_near_a_limit(&self, coordinate: &Coordinate<T>, q: T, h: T) -> bool {
+        let reach = (abs(self.free) + T::of(SURPRISE)) * h;
+        q - coordinate.lower() < reach || coordinate.upper() - q < reach
     }
 }
 
-/// Adds `values`, one for each of `width` rows stored from part `start` on, at a robot's freedom.
-/// Freedoms come from the highest down, so `last` keeps the slot last found and where its parts are.
-#[inline(always)]
-fn add_entries<T: Real>(
-    rows: &mut Rows<'_, T>,
-    (start, width): (usize, usize),
-    (first_slot, freedom): (u32, usize),
-    values: [T; 3],
-    last: &mut (u32, Span),
-) {
-    let slot = first_slot + (freedom / 6) as u32;
-    if slot != last.0 {
-        *last = (slot, rows.parts_at(start, slot, width));
+/// A robot's joints in a substep of `h` seconds.
+pub(super) struct Joints<'a, T> {
+    coordinates: &'a [Coordinate<T>],
+    positions: &'a [Position<T>],
+    freedoms: &'a mut [Freedom<T>],
+    h: T,
+}
+
+impl<T: Real> Joints<'_, T> {
+    /// Adds a joint's own share to the inertia that its freedom moves, and to the load on it.
+    #[inline(always)]
+    pub(super) fn complete(&mut self, own: usize, inertia: T, load: T) -> Option<(T, T)> {
+        let (freedom, coordinate) = (self.freedoms.get_mut(own)?, self.coordinates.get(own)?);
+        let (mut inertia, mut damping) =
+            (inertia + coordinate.rotor_inertia(), coordinate.damping());
+        let mut force = load + freedom.force - damping * freedom.now.velocity;
+        freedom.rows = [false; 4];
+        if freedom.motor.is_some() {
+            let q = self.positions.get(coordinate.position())?.now[0];
+            match freedom.linear_servo(q, inertia, load, self.h) {
+                Some((pull, resistance)) => (force, damping) = (force + pull, damping + resistance),
+                None => freedom.rows[2] = true,
+            }
+        }
+        inertia += damping * self.h;
+        Some((inertia, force))
     }
-    let parts = last.1.of_mut(&mut rows.parts);
-    parts.iter_mut().zip(values).for_each(|(part, value)| part.values[freedom % 6] += value);
+}
+
+impl<T: Real> Robot<'_, T> {
+    /// Writes the change in each freedom's velocity for these scaled impulses.
+    #[inline(always)]
+    fn unscale(
+        &self,
+        axes: &mut [Axis<T>],
+        matrices: &[T],
+        scaled: &[T],
+        changes: &mut [T],
+    ) -> Option<()> {
+        match &self.dense {
+            Some((factors, dense)) => (dense.unscale)(factors.of(matrices), scaled, changes),
+            None => articulated::unscale(self.axes.of_mut(axes), scaled, changes),
+        }
+    }
 }
 
 impl<'m, T: Real> World<'m, T> {
@@ -107,147 +128,181 @@ impl<'m, T: Real> World<'m, T> {
     /// Factors `M + h D`, and finds the velocities without constraints.
     #[inline(never)]
     fn accelerate_robot(&mut self, index: usize, h: T) -> Option<()> {
-        let Robots { robots, positions, freedoms, matrices, columns, reals, .. } = &mut self.robots;
+        let Robots { robots, positions, freedoms, axes: all, matrices, reals, .. } =
+            &mut self.robots;
         let robot = robots.get(index)?;
-        let coordinates = robot.model?.coordinates();
+        let (coordinates, axes) = (robot.coordinates(), robot.axes.of_mut(all));
         let (positions, freedoms) =
             (robot.positions.of(positions), robot.freedoms.of_mut(freedoms));
-        let (impulses, scratch) = reals.split_at_mut_checked(freedoms.len())?;
-        for ((freedom, coordinate), impulse) in
-            freedoms.iter_mut().zip(coordinates).zip(&mut *impulses)
-        {
-            let inertia = freedom.row.of_mut(matrices).last_mut()?;
-            let servo =
-                freedom.linear_servo(positions.get(coordinate.position())?.now[0], *inertia, h);
-            let (force, resistance) = servo.unwrap_or((T::ZERO, T::ZERO));
-            freedom.rows = [false, false, freedom.motor.is_some() && servo.is_none(), false];
-            let damping = coordinate.damping();
-            *impulse = (freedom.force + force - freedom.bias - damping * freedom.now.velocity) * h;
-            *inertia += (damping + resistance) * h;
-        }
-        for (_, body) in self.bodies.iter_mut_from(1) {
-            if body.kind != BodyKind::Link || body.link.robot as usize != index {
-                continue;
-            }
-
+        let is_own = |body: &&mut Body<T>| body.link.robot as usize == index;
+        for body in self.bodies.others_mut().filter(is_own).filter(|body| body.loaded) {
             let load = body.applied + core::mem::take(&mut body.load);
-            if load != Wrench::ZERO {
-                for column in body.link.columns.of(columns).iter().rolled() {
-                    *impulses.get_mut(column.freedom as usize)? += load.power(&column.twist) * h;
-                }
+            if let Some(tip) = axes.get_mut(body.link.tip as usize).filter(|_| load != Wrench::ZERO)
+            {
+                tip.load += about_origin(&load, &(body.now.position - tip.origin));
             }
         }
-        inertia::factor(freedoms, matrices, scratch)?;
-        inertia::scale(freedoms, matrices, impulses, scratch)?;
-        inertia::unscale(freedoms, matrices, impulses, scratch)?;
-        freedoms
-            .iter_mut()
-            .zip(impulses)
-            .rolled()
-            .for_each(|(it, change)| it.free = it.now.velocity + *change);
-        for (first, coordinate) in coordinates.iter().enumerate() {
-            if coordinate.kind() == CoordinateKind::Floating(0) {
-                turn_velocity(freedoms.get_mut(first..)?.first_chunk_mut()?, h);
+        let mut joints = Joints { coordinates, positions, freedoms, h };
+        let (scaled, changes) =
+            reals.get_mut(..2 * coordinates.len())?.split_at_mut(coordinates.len());
+        match &robot.dense {
+            Some((factors, dense)) => {
+                (dense.factor)(axes, factors.of_mut(matrices), scaled, &mut joints)?
             }
+            None => articulated::factor(axes, scaled, &mut joints)?,
         }
-        for (_, body) in self.bodies.iter_mut_from(1) {
-            if body.kind == BodyKind::Link && body.link.robot as usize == index {
-                // How far ahead its colliders should look.
-                body.free = Twist::ZERO;
-                for column in body.link.columns.of(columns) {
-                    rolled();
-                    body.free += column.twist * freedoms.get(column.freedom as usize)?.free;
-                }
+        let freedoms = joints.freedoms;
+        robot.unscale(all, matrices, scaled, changes)?;
+        for (freedom, &mut acceleration) in freedoms.iter_mut().zip(changes).rolled() {
+            freedom.free = freedom.now.velocity + acceleration * h;
+        }
+        let axes = robot.axes.of_mut(all);
+        for at in 0..axes.len() {
+            let (earlier, [axis, ..]) = axes.split_at_mut(at) else { break };
+            let own = axis.freedom as usize;
+            if axis.first && coordinates.get(own)?.kind() == CoordinateKind::Floating(0) {
+                turn_velocity(freedoms.get_mut(own..)?.first_chunk_mut()?, h);
+            }
+            axis.twist = axis.moved(axis.carried(earlier), freedoms.get(own)?.free);
+        }
+        for body in self.bodies.others_mut().filter(is_own) {
+            if let Some(tip) = axes.get(body.link.tip as usize) {
+                body.free = tip.twist.shifted(&(body.now.position - tip.origin));
             }
         }
         let slots = self.rows.change.get_mut(robot.slot as usize..)?;
-        slots.get_mut(..freedoms.len().div_ceil(6))?.fill([T::ZERO; 6]);
+        slots
+            .get_mut(..freedoms.len().div_ceil(6))?
+            .iter_mut()
+            .rolled()
+            .for_each(|it| *it = [T::ZERO; 6]);
         Some(())
     }
 
     /// Adds the rows of limits, motors and dry friction.
     #[inline(never)]
     fn add_robot_rows(&mut self, index: usize, h: T) -> Option<()> {
-        let Robots { robots, positions, freedoms, matrices, reals, .. } = &mut self.robots;
-        let robot = robots.get(index)?;
-        let (positions, freedoms) =
-            (robot.positions.of(positions), robot.freedoms.of_mut(freedoms));
-        for (own, coordinate) in robot.model?.coordinates().iter().enumerate() {
-            let [q, remainder] = positions.get(coordinate.position())?.now;
-            let Some(drive) = freedoms.get(own)?.drive(coordinate, q, h) else { continue };
-            let freedom = freedoms.get_mut(own)?;
-            (freedom.first_row, freedom.rows) = (self.rows.count(), drive.rows());
-            let Freedom { now, free, row, .. } = *freedom;
-
-            let path = reals.as_chunks_mut::<3>().0.get_mut(..row.len())?;
-            path.fill([T::ZERO; 3]);
-            path.last_mut()?[0] = T::ONE;
-            let start = self.rows.parts.len();
-            let mut last = (NONE, Span::EMPTY);
-            inertia::scale_path(freedoms, matrices, own, path, |at, values| {
-                add_entries(&mut self.rows, (start, 1), (robot.slot, at), values, &mut last);
-            })?;
-            let parts = Span::new(start, self.rows.parts.len());
-            let jacobian = self.rows.measure(parts, Span::EMPTY, free);
-            let slip = now.held_at.map_or(T::ZERO, |held_at| q - held_at + remainder);
-            let laws = drive.laws(&q.into(), slip, self.settings.push_out_speed, h);
-            self.rows.add_drive(&jacobian, &laws, &now.drive_forces, self.warm_seconds);
+        let mut own = 0;
+        loop {
+            let Robots { robots, positions, freedoms, .. } = &self.robots;
+            let robot = robots.get(index)?;
+            let positions = positions.span(robot.positions)?;
+            let mut rest = freedoms
+                .span(robot.freedoms)?
+                .get(own..)?
+                .iter()
+                .zip(robot.coordinates().get(own..)?);
+            let (q, near) = loop {
+                let Some((freedom, coordinate)) = rest.next() else { return Some(()) };
+                let q = positions.get(coordinate.position())?.now;
+                let near = freedom.is_near_a_limit(coordinate, q[0], h);
+                own += 1;
+                if near || freedom.rows[2] || coordinate.friction() > T::ZERO {
+                    break (q, near);
+                }
+            };
+            self.add_freedom_rows([index, own - 1], q, near, h)?;
         }
+    }
+
+    #[inline(never)]
+    fn add_freedom_rows(
+        &mut self,
+        [index, own]: [usize; 2],
+        [q, remainder]: [T; 2],
+        near: bool,
+        h: T,
+    ) -> Option<()> {
+        let Robots { robots, freedoms, axes, matrices, reals, .. } = &mut self.robots;
+        let robot = robots.get(index)?;
+        let (coordinate, freedom) =
+            (robot.coordinates().get(own)?, robot.freedoms.of_mut(freedoms).get_mut(own)?);
+        let drive = Drive {
+            limits: near.then(|| [coordinate.lower().into(), coordinate.upper().into()]),
+            motor: freedom.motor.filter(|_| freedom.rows[2]),
+            friction: coordinate.friction(),
+            ..Drive::IDLE
+        };
+        (freedom.first_row, freedom.rows) = (self.rows.count(), drive.rows());
+        let (axes, start, first_slot) = (robot.axes.of(axes), self.rows.parts.len(), robot.slot);
+        if let Some((factors, dense)) = &robot.dense {
+            let forces = reals.get_mut(..robot.freedoms.len())?;
+            forces.fill(T::ZERO);
+            *forces.get_mut(own)? = T::ONE;
+            let (factors, load, place) =
+                (factors.of(matrices), (NONE, Wrench::ZERO), [start, 0, 1]);
+            (dense.store_row)(
+                dense::Row { axes, factors, forces, load, place, first_slot },
+                &mut self.rows,
+            )?;
+        } else {
+            store_row(
+                axes,
+                (freedom.axis, [Wrench::ZERO], T::ONE),
+                (&mut self.rows, start, first_slot),
+            )?;
+        }
+        let jacobian =
+            self.rows.measure(Span::new(start, self.rows.parts.len()), Span::EMPTY, freedom.free);
+        let slip = freedom.now.held_at.map_or(T::ZERO, |held_at| q - held_at + remainder);
+        let laws = drive.laws(&q.into(), slip, self.settings.push_out_speed, h);
+        self.rows.add_drive(&jacobian, &laws, &freedom.now.drive_forces, self.warm_seconds);
         Some(())
     }
 
-    /// Adds a link's share to the rows being stored from part `start` on.
+    /// Adds a link's share to one or three rows being stored from part `start` on. A link that is fixed
+    /// to the ground has none.
     #[inline(never)]
     pub(super) fn store_link_rows(
         &mut self,
         body: u32,
         loads: &[Wrench<T>],
         start: usize,
-        free_rates: &mut [T],
-    ) {
-        let Robots { robots, freedoms, matrices, columns, reals, .. } = &mut self.robots;
-        let mut store = || {
-            let link = self.bodies.at(body)?.link;
-            let robot = robots.get(link.robot as usize)?;
-            let (columns, freedoms) = (link.columns.of(columns), robot.freedoms.of(freedoms));
-            let tip = columns.iter().rolled().map(|column| column.freedom).max()? as usize;
-            let path = reals.as_chunks_mut::<3>().0.get_mut(..freedoms.get(tip)?.row.len())?;
-            path.fill([T::ZERO; 3]);
-            for column in columns {
-                let freedom = freedoms.get(column.freedom as usize)?;
-                let entries = path.get_mut(freedom.row.len().wrapping_sub(1))?;
-                for ((entry, rate), load) in entries.iter_mut().zip(&mut *free_rates).zip(loads) {
-                    let force = load.power(&column.twist);
-                    *entry += force;
-                    *rate += force * freedom.free;
-                }
+    ) -> Option<()> {
+        let Robots { robots, axes, matrices, reals, .. } = &mut self.robots;
+        let body = self.bodies.at(body)?;
+        let (robot, tip) = (robots.get(body.link.robot as usize)?, body.link.tip);
+        let (axes, first_slot) = (robot.axes.of(axes), robot.slot);
+        let lever = body.now.position - axes.get(tip as usize)?.origin;
+        let at_tip = |load: &Wrench<T>| about_origin(load, &lever);
+        match (&robot.dense, loads) {
+            (None, [a, b, c]) => {
+                let loads = (tip, [at_tip(a), at_tip(b), at_tip(c)], T::ZERO);
+                articulated::store_rows(axes, loads, (&mut self.rows, start, first_slot))
             }
-            let mut last = (NONE, Span::EMPTY);
-            inertia::scale_path(freedoms, matrices, tip, path, |at, values| {
-                add_entries(
-                    &mut self.rows,
-                    (start, loads.len()),
-                    (robot.slot, at),
-                    values,
-                    &mut last,
-                );
-            })
-        };
-        // A link that is fixed to the ground has no columns, and no share.
-        store();
+            (None, _) => {
+                let loads = (tip, [at_tip(loads.first()?)], T::ZERO);
+                store_row(axes, loads, (&mut self.rows, start, first_slot))
+            }
+            (Some((factors, dense)), _) => {
+                loads.iter().enumerate().rolled().try_for_each(|(k, load)| {
+                    let forces = reals.get_mut(..robot.freedoms.len())?;
+                    forces.fill(T::ZERO);
+                    let (factors, load, place) =
+                        (factors.of(matrices), (tip, at_tip(load)), [start, k, loads.len()]);
+                    (dense.store_row)(
+                        dense::Row { axes, factors, forces, load, place, first_slot },
+                        &mut self.rows,
+                    )
+                })
+            }
+        }
     }
 
     /// Sets each `next` velocity to `v_free + S u`.
     #[inline(never)]
     fn solve_robot_velocity(&mut self, index: usize) -> Option<()> {
-        let Robots { robots, freedoms, matrices, reals, .. } = &mut self.robots;
+        let Robots { robots, freedoms, axes, matrices, reals, .. } = &mut self.robots;
         let robot = robots.get(index)?;
         let freedoms = robot.freedoms.of_mut(freedoms);
-        let (v, path) = reals.split_at_mut_checked(freedoms.len())?;
-        let change = self.rows.change.get(robot.slot as usize..)?.as_flattened();
-        v.iter_mut().zip(change).rolled().for_each(|(v, change)| *v = *change);
-        inertia::unscale(freedoms, matrices, v, path)?;
-        freedoms.iter_mut().zip(v).rolled().for_each(|(it, change)| it.next = it.free + *change);
+        let changes = reals.get_mut(..freedoms.len())?;
+        let scaled = self.rows.change.get(robot.slot as usize..)?.as_flattened();
+        robot.unscale(axes, matrices, scaled.get(..freedoms.len())?, changes)?;
+        freedoms
+            .iter_mut()
+            .zip(changes)
+            .rolled()
+            .for_each(|(it, change)| it.next = it.free + *change);
         Some(())
     }
 
@@ -258,7 +313,9 @@ impl<'m, T: Real> World<'m, T> {
         let Robots { robots, positions, freedoms, reals, .. } = &mut self.robots;
         let robot = robots.get(index)?;
         let positions = robot.positions.of_mut(positions);
-        let Arrays { q, remainder, v, .. } = Arrays::cut(reals, robot)?;
+        let (q, rest) = reals.split_at_mut_checked(positions.len())?;
+        let (remainder, rest) = rest.split_at_mut_checked(positions.len())?;
+        let v = rest.get_mut(..robot.freedoms.len())?;
         for ((position, q), remainder) in positions.iter().zip(&mut *q).zip(&mut *remainder) {
             rolled();
             [*q, *remainder] = position.now;
@@ -279,7 +336,7 @@ impl<'m, T: Real> World<'m, T> {
         let robot = robots.get(index)?;
         let (positions, freedoms) =
             (robot.positions.of_mut(positions), robot.freedoms.of_mut(freedoms));
-        for (freedom, coordinate) in freedoms.iter_mut().zip(robot.model?.coordinates()) {
+        for (freedom, coordinate) in freedoms.iter_mut().zip(robot.coordinates()) {
             let q = positions.get(coordinate.position())?.next[0];
             let (mut forces, mut stuck) = ([T::ZERO; 4], false);
             if freedom.rows != [false; 4] {
@@ -298,6 +355,15 @@ impl<'m, T: Real> World<'m, T> {
     }
 }
 
+#[inline(never)]
+fn store_row<T: Real>(
+    axes: &[Axis<T>],
+    load: (u32, [Wrench<T>; 1], T),
+    place: (&mut Rows<'_, T>, usize, u32),
+) -> Option<()> {
+    articulated::store_rows(axes, load, place)
+}
+
 #[inline(always)]
 fn servo_force<T: Real>(motor: &Motor<T>, q: T, v: T) -> T {
     motor.target_position().zip(motor.gains()).map_or(T::ZERO, |(target, (stiffness, damping))| {
@@ -305,8 +371,9 @@ fn servo_force<T: Real>(motor: &Motor<T>, q: T, v: T) -> T {
     })
 }
 
-/// A floating joint's velocity is in its own turning axes, and the bias forces turn it only to
+/// A floating joint's velocity is in its own turning axes, and the loads of motion turn it only to
 /// first order, which lengthens it a little in every substep. This adds the second order.
+#[inline(never)]
 fn turn_velocity<T: Real>(freedoms: &mut [Freedom<T>; 6], h: T) {
     let before = Twist::from_array(freedoms.each_ref().map(|freedom| freedom.now.velocity));
     let turn = before.angular * h;

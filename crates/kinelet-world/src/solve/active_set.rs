@@ -14,8 +14,8 @@ use super::{dot3, dot6};
 use crate::capacity::smaller;
 use crate::pool::Stack;
 
-/// The most rows solved at once. More are solved in groups of this many, one after another.
-const LARGEST: usize = 24;
+/// The most rows solved at once. More are solved in groups, one after another.
+pub(crate) const LARGEST_GROUP: usize = 40;
 
 #[derive(Clone, Copy)]
 struct Unknown<T> {
@@ -42,12 +42,12 @@ const fn below(rows: usize) -> usize {
 
 impl<'m, T: Real> Dense<'m, T> {
     pub(super) const fn words(rows: usize) -> usize {
-        let size = smaller(rows, LARGEST);
+        let size = smaller(rows, LARGEST_GROUP);
         Arena::words::<Unknown<T>>(size) + Arena::words::<[T; 2]>(below(size))
     }
 
     pub(super) fn new(arena: &mut Arena<'m>, rows: usize) -> Option<Self> {
-        let (size, o) = (smaller(rows, LARGEST), T::ZERO);
+        let (size, o) = (smaller(rows, LARGEST_GROUP), T::ZERO);
         let blank = Unknown {
             row: 0,
             fixed: false,
@@ -101,9 +101,9 @@ impl<'m, T: Real> Dense<'m, T> {
 impl<T: Real> Rows<'_, T> {
     /// Solves the rows that are between their bounds. Returns whether they fitted in one group.
     #[inline(never)]
-    pub(crate) fn solve_free_rows(&mut self, blocks: &mut [Block<T>]) -> bool {
+    pub(crate) fn solve_free_rows(&mut self, blocks: &mut [Block<T>], group: usize) -> bool {
         let (mut next, mut groups) = (0, 0);
-        while self.gather(&mut next, blocks).is_some() && !self.dense.unknowns.is_empty() {
+        while self.gather(&mut next, blocks, group).is_some() && !self.dense.unknowns.is_empty() {
             groups += 1;
             for _ in 0..self.dense.unknowns.len() {
                 if self.dense.solve().and_then(|()| self.step_to_first_bound(blocks)) != Some(true)
@@ -116,7 +116,7 @@ impl<T: Real> Rows<'_, T> {
     }
 
     /// Takes the next group of free rows, from row `next` on, and forms their matrix.
-    fn gather(&mut self, next: &mut usize, blocks: &[Block<T>]) -> Option<()> {
+    fn gather(&mut self, next: &mut usize, blocks: &[Block<T>], group: usize) -> Option<()> {
         self.dense.unknowns.set_len(0);
         while let Some(row) = self.rows.get(*next) {
             let count = self.dense.unknowns.len();
@@ -130,7 +130,7 @@ impl<T: Real> Rows<'_, T> {
                     floor: row.floor,
                     inverse_root: T::ZERO,
                 };
-                if self.dense.unknowns.push(unknown).is_none() {
+                if count == group || self.dense.unknowns.push(unknown).is_none() {
                     break;
                 }
                 for j in 0..count {

@@ -97,7 +97,7 @@ impl<T: Real> World<'_, T> {
         self.rows.measure(stored.parts, stored.couplings, free_rate[0])
     }
 
-    /// Stores one to three rows on the same bodies, interleaved, and adds each `J v_free` to
+    /// Stores one row or three on the same bodies, interleaved, and adds each `J v_free` to
     /// `free_rates`. The joints must be factored and their `work` clear. `reserve` has made sure of
     /// the room.
     #[inline(never)]
@@ -111,18 +111,15 @@ impl<T: Real> World<'_, T> {
         let mut paths = [-1_i32; MOST_SIDES];
         for (&(slot, loads), path) in sides.iter().zip(&mut paths).rolled() {
             let Some(body) = self.bodies.at(slot) else { continue };
-            if !body.steps() {
-                if let Some(store) =
-                    self.robots.store_link_rows.filter(|_| body.kind == BodyKind::Link)
-                {
-                    store(self, slot, loads, start, free_rates);
-                }
+            if body.kind == BodyKind::Fixed {
                 continue;
             }
             for (rate, load) in free_rates.iter_mut().zip(loads).rolled() {
                 *rate += load.power(&body.free);
             }
-            if body.is_dynamic() {
+            if body.kind == BodyKind::Link {
+                self.robots.store_link_rows.and_then(|store| store(self, slot, loads, start));
+            } else if body.is_dynamic() {
                 *path = body.last_block as i32;
                 // A gear can have one body twice.
                 let parts = self.rows.parts_at(start, slot, width).of_mut(&mut self.rows.parts);

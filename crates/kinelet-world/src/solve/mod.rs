@@ -24,13 +24,14 @@ mod rows;
 mod softness;
 mod triple;
 
+pub(crate) use active_set::LARGEST_GROUP;
 pub(crate) use block::Block;
 pub(crate) use cholesky::Factors;
 pub(crate) use jacobian::{Jacobian, StoreRows};
 pub(crate) use law::{Law, RECOVERY};
 pub(crate) use reach::{Arm, Stored};
 pub(crate) use rows::{Demand, Rows};
-pub(crate) use triple::{Impulse, Triple};
+pub(crate) use triple::{ENTRIES, Impulse, Symmetric, Triple};
 
 use kinelet_math::Real;
 

@@ -152,6 +152,7 @@ impl<T: Real> World<'_, T> {
                 }
                 return round;
             };
+            let group = self.demand.group(self.rows.lent);
             let swept = sweep(&mut self.rows, blocks);
             let alone = self.contacts.points.is_empty() && self.rows.count() == 1;
             if alone || !touched && (swept == Swept::Settled || exact && swept < Swept::Released) {
@@ -160,7 +161,7 @@ impl<T: Real> World<'_, T> {
             exact = swept != Swept::Settled
                 && self.rows.count() > 1
                 && (touched || round <= EXACT_SOLVES)
-                && solve_free_rows(&mut self.rows, blocks);
+                && solve_free_rows(&mut self.rows, blocks, group);
         }
         self.report.unsettled += 1;
         self.sweep_limit

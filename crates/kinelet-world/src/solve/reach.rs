@@ -9,7 +9,7 @@ use super::block::Block;
 use super::triple::{ENTRIES, Symmetric};
 use super::{Rows, dot3, dot6};
 use crate::body::{Body, zero};
-use crate::pool::{NONE, Span, rolled};
+use crate::pool::{NONE, Span, Stack, rolled};
 
 /// Forces along the world's axes at a point of one plain body, scaled.
 #[derive(Clone, Copy)]
@@ -80,15 +80,13 @@ impl Stored {
     #[inline(never)]
     pub(crate) fn inverse_mass<T: Real>(&self, rows: &Rows<'_, T>) -> (Symmetric<T>, T) {
         let mut sums = [T::ZERO; 6];
-        for rows in self.parts.of(&rows.parts).as_chunks::<3>().0 {
-            rolled();
+        for rows in threes(&rows.parts, self.parts) {
             for (sum, (r, c)) in sums.iter_mut().zip(ENTRIES) {
                 *sum += dot6(&rows[r].values, &rows[c].values);
             }
         }
         let bare = sums[0] + sums[1] + sums[2];
-        for rows in self.couplings.of(&rows.couplings).as_chunks::<3>().0 {
-            rolled();
+        for rows in threes(&rows.couplings, self.couplings) {
             for (sum, (r, c)) in sums.iter_mut().zip(ENTRIES) {
                 *sum -= dot3(&rows[r].values, &rows[c].values);
             }
@@ -100,14 +98,12 @@ impl Stored {
     #[inline(never)]
     pub(crate) fn rate<T: Real>(&self, rows: &Rows<'_, T>, blocks: &[Block<T>]) -> Vector3<T> {
         let mut rates = [T::ZERO; 3];
-        for parts in self.parts.of(&rows.parts).as_chunks::<3>().0 {
-            rolled();
+        for parts in threes(&rows.parts, self.parts) {
             if let Some(change) = rows.change.get(parts[0].slot as usize) {
                 (0..3).for_each(|k| rates[k] += dot6(&parts[k].values, change));
             }
         }
-        for rows in self.couplings.of(&rows.couplings).as_chunks::<3>().0 {
-            rolled();
+        for rows in threes(&rows.couplings, self.couplings) {
             if let Some(block) = blocks.get(rows[0].block as usize) {
                 (0..3).for_each(|k| rates[k] += dot3(&rows[k].values, &block.work));
             }
@@ -124,16 +120,14 @@ impl Stored {
         blocks: &mut [Block<T>],
     ) {
         let impulse = &impulse.data.0[0];
-        for [a, b, c] in self.parts.of(&rows.parts).as_chunks::<3>().0 {
-            rolled();
+        for [a, b, c] in threes(&rows.parts, self.parts) {
             if let Some(change) = rows.change.get_mut(a.slot as usize) {
                 for k in 0..6 {
                     change[k] += dot3(&[a.values[k], b.values[k], c.values[k]], impulse);
                 }
             }
         }
-        for [a, b, c] in self.couplings.of(&rows.couplings).as_chunks::<3>().0 {
-            rolled();
+        for [a, b, c] in threes(&rows.couplings, self.couplings) {
             if let Some(block) = blocks.get_mut(a.block as usize) {
                 for k in 0..3 {
                     block.work[k] -= dot3(&[a.values[k], b.values[k], c.values[k]], impulse);
@@ -141,4 +135,18 @@ impl Stored {
             }
         }
     }
+}
+
+/// The items of a span, three at a time.
+#[inline(always)]
+fn threes<'s, U>(
+    items: &'s Stack<'_, U>,
+    Span { mut start, end }: Span,
+) -> impl Iterator<Item = &'s [U; 3]> {
+    core::iter::from_fn(move || {
+        rolled();
+        let three = Span { start, end: start.wrapping_add(3) };
+        start = three.end;
+        if three.start < end { items.span(three)?.first_chunk() } else { None }
+    })
 }

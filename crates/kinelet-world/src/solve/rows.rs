@@ -6,7 +6,7 @@ use core::ops::{Add, Sub};
 use kinelet_math::{Real, abs, clamp, max};
 use kinelet_state::Arena;
 
-use super::active_set::Dense;
+use super::active_set::{Dense, LARGEST_GROUP};
 use super::block::Block;
 use super::jacobian::{Coupling, Jacobian, Part};
 use super::{Law, add_scaled, dot3, dot6, regularisation};
@@ -18,23 +18,43 @@ use crate::{Capacity, Error, Pool, World};
 pub(crate) struct Demand {
     pub(crate) rows: usize,
     pub(crate) jacobians: usize,
+    /// How many of the rows are limits.
+    pub(crate) limits: usize,
 }
 
 impl Demand {
-    pub(crate) const NONE: Self = Self { rows: 0, jacobians: 0 };
+    pub(crate) const NONE: Self = Self::new(0, 0);
+
+    pub(crate) const fn new(rows: usize, jacobians: usize) -> Self {
+        Self { rows, jacobians, limits: 0 }
+    }
+
+    /// The most rows to solve exactly at once, with `lent` more. Few limits act at any one time.
+    pub(super) fn group(&self, lent: usize) -> usize {
+        let rows = self.rows + lent;
+        (rows - self.limits).max(rows.min(12)).min(LARGEST_GROUP)
+    }
 }
 
 impl Add for Demand {
     type Output = Self;
     fn add(self, other: Self) -> Self {
-        Self { rows: self.rows + other.rows, jacobians: self.jacobians + other.jacobians }
+        Self {
+            rows: self.rows + other.rows,
+            jacobians: self.jacobians + other.jacobians,
+            limits: self.limits + other.limits,
+        }
     }
 }
 
 impl Sub for Demand {
     type Output = Self;
     fn sub(self, other: Self) -> Self {
-        Self { rows: self.rows - other.rows, jacobians: self.jacobians - other.jacobians }
+        Self {
+            rows: self.rows - other.rows,
+            jacobians: self.jacobians - other.jacobians,
+            limits: self.limits - other.limits,
+        }
     }
 }
 
@@ -65,8 +85,10 @@ pub(crate) enum Swept {
 }
 
 /// [`Rows::sweep`] and [`Rows::solve_free_rows`].
-type Solvers<'m, T> =
-    (fn(&mut Rows<'m, T>, &mut [Block<T>]) -> Swept, fn(&mut Rows<'m, T>, &mut [Block<T>]) -> bool);
+type Solvers<'m, T> = (
+    fn(&mut Rows<'m, T>, &mut [Block<T>]) -> Swept,
+    fn(&mut Rows<'m, T>, &mut [Block<T>], usize) -> bool,
+);
 
 pub(crate) struct Rows<'m, T> {
     pub(super) rows: Stack<'m, Row<T>>,
@@ -84,20 +106,27 @@ pub(crate) struct Rows<'m, T> {
     pub(crate) pushes: bool,
     /// Set by the first row, so that firmware without any links none of this code.
     pub(super) solvers: Option<Solvers<'m, T>>,
-    /// The most rows, parts and couplings ever reserved.
-    peaks: [usize; 3],
+    /// The most ever reserved of each of `POOLS`.
+    peaks: [usize; 4],
 }
 
-const POOLS: [Pool; 3] = [Pool::Rows, Pool::RowParts, Pool::RowCouplings];
+const POOLS: [Pool; 4] = [Pool::Rows, Pool::RowParts, Pool::RowCouplings, Pool::ExactRows];
 
 impl<'m, T: Real> Rows<'m, T> {
     const fn row_capacity(capacity: &Capacity) -> usize {
         capacity.size(Pool::Rows) + capacity.size(Pool::LentRows)
     }
 
-    /// The parts that an empty world reserves.
-    pub(crate) const fn lent_parts(capacity: &Capacity) -> usize {
-        2 * capacity.size(Pool::LentRows)
+    /// What an empty world reserves of each of `POOLS`, for its lent rows.
+    fn least(capacity: &Capacity) -> [usize; 4] {
+        let lent = capacity.size(Pool::LentRows);
+        [0, 2 * lent, 0, Demand::NONE.group(lent)]
+    }
+
+    #[inline]
+    pub(crate) fn check_room(capacity: &Capacity) -> Result<(), Error> {
+        let [_, parts, _, group] = Self::least(capacity);
+        capacity.holds(Pool::RowParts, parts).and(capacity.holds(Pool::ExactRows, group))
     }
 
     const fn slot_capacity(capacity: &Capacity) -> usize {
@@ -110,7 +139,7 @@ impl<'m, T: Real> Rows<'m, T> {
             .saturating_add(Arena::words::<Part<T>>(capacity.size(Pool::RowParts)))
             .saturating_add(Arena::words::<Coupling<T>>(capacity.size(Pool::RowCouplings)))
             .saturating_add(Arena::words::<[T; 6]>(Self::slot_capacity(capacity)).saturating_mul(2))
-            .saturating_add(Dense::<T>::words(Self::row_capacity(capacity)))
+            .saturating_add(Dense::<T>::words(capacity.size(Pool::ExactRows)))
     }
 
     pub(crate) fn new(arena: &mut Arena<'m>, capacity: &Capacity) -> Option<Self> {
@@ -131,16 +160,16 @@ impl<'m, T: Real> Rows<'m, T> {
             couplings: Stack::new(arena, capacity.size(Pool::RowCouplings), coupling)?,
             change: arena.take(Self::slot_capacity(capacity), [T::ZERO; 6])?,
             kept: arena.take(Self::slot_capacity(capacity), [T::ZERO; 6])?,
-            dense: Dense::new(arena, Self::row_capacity(capacity))?,
+            dense: Dense::new(arena, capacity.size(Pool::ExactRows))?,
             lent: 0,
             pushes: false,
             solvers: None,
-            peaks: [0, Self::lent_parts(capacity), 0],
+            peaks: Self::least(capacity),
         })
     }
 
-    pub(crate) fn peaks(&self) -> [(Pool, usize); 3] {
-        [0, 1, 2].map(|k| (POOLS[k], self.peaks[k]))
+    pub(crate) fn peaks(&self) -> [(Pool, usize); 4] {
+        [0, 1, 2, 3].map(|k| (POOLS[k], self.peaks[k]))
     }
 
     /// Forgets the last substep's rows.
@@ -337,7 +366,12 @@ impl<T: Real> World<'_, T> {
         let width = self.robots.widest[0].max(1) + self.robots.widest[1].max(1);
         // A row reaches the blocks on the paths from its two bodies to the root.
         let reach = self.factors.blocks.len().min(2 * self.factors.depth);
-        let needs = [demand.rows, jacobians.saturating_mul(width), jacobians.saturating_mul(reach)];
+        let needs = [
+            demand.rows,
+            jacobians.saturating_mul(width),
+            jacobians.saturating_mul(reach),
+            demand.group(self.capacity.size(Pool::LentRows)),
+        ];
         POOLS
             .into_iter()
             .zip(needs)

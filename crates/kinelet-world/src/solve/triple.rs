@@ -9,8 +9,8 @@ use super::regularisation;
 use crate::body::zero;
 
 /// The entries 00, 11, 22, 01, 02 and 12 of a symmetric 3×3 matrix.
-pub(super) type Symmetric<T> = [T; 6];
-pub(super) const ENTRIES: [(usize, usize); 6] = [(0, 0), (1, 1), (2, 2), (0, 1), (0, 2), (1, 2)];
+pub(crate) type Symmetric<T> = [T; 6];
+pub(crate) const ENTRIES: [(usize, usize); 6] = [(0, 0), (1, 1), (2, 2), (0, 1), (0, 2), (1, 2)];
 
 #[derive(Clone, Copy)]
 pub(crate) struct Impulse<T: Real> {
