@@ -23,7 +23,7 @@ pub struct Counter {
 impl Counter {
     /// Takes over SysTick. Panics if the core's peripherals have been taken before.
     pub fn take() -> Self {
-        let mut timer = cortex_m::Peripherals::take().expect("one counter").SYST;
+        let mut timer = cortex_m::Peripherals::take().unwrap().SYST;
         timer.set_clock_source(SystClkSource::Core);
         timer.set_reload(PERIOD - 1);
         timer.clear_current();
@@ -39,7 +39,7 @@ impl Counter {
     pub fn count<R>(&mut self, work: impl FnOnce() -> R) -> (R, u32) {
         let (mut work, mut result) = (Some(work), None);
         let instructions = self.time(&mut || result = work.take().map(|work| work()));
-        (result.expect("the work ran"), instructions.saturating_sub(self.overhead))
+        (result.unwrap(), instructions.saturating_sub(self.overhead))
     }
 
     /// One copy for all callers, so that its own cost is always the same.

@@ -76,6 +76,19 @@ impl<T: Real> Bounds<T> {
             && (b.low.y <= a.high.y && a.low.y <= b.high.y)
     }
 
+    #[inline(never)]
+    fn of_plane(pose: &Pose<T>) -> Self {
+        let normal = rotation::to_matrix(&pose.rotation).data.0[2];
+        let mut bounds = Self::around(pose.position, T::INFINITY);
+        for i in 0..3 {
+            if normal[(i + 1) % 3] == T::ZERO && normal[(i + 2) % 3] == T::ZERO {
+                let end = if normal[i] > T::ZERO { &mut bounds.high } else { &mut bounds.low };
+                end.data.0[0][i] = pose.position.data.0[0][i];
+            }
+        }
+        bounds
+    }
+
     /// Those of a convex shape whose origin is at `position`, along the axes of its frame.
     #[inline(never)]
     pub(crate) fn of_convex(convex: &Convex<'_, T>, position: &Vector3<T>) -> Self {
@@ -109,8 +122,10 @@ impl<T: Real> Shape<'_, T> {
     ///
     /// They are tight, except for a turned mesh. A plane's are infinite, but end at its surface if
     /// that is square to an axis.
+    #[inline]
     pub fn bounds(&self, pose: &Pose<T>) -> Bounds<T> {
         match self {
+            Self::Plane => Bounds::of_plane(pose),
             Self::Compound(_) => {
                 self.pieces(pose).fold(Bounds::empty(), |all, (_, shape, pose)| {
                     all.union(&shape.single_bounds(&pose))
@@ -126,17 +141,6 @@ impl<T: Real> Shape<'_, T> {
         let half = match *self {
             Self::Sphere { radius } => return Bounds::around(center, radius),
             Self::Box { size } => Vector3::from(size) * T::HALF,
-            Self::Plane => {
-                let (normal, mut bounds) = (axes.data.0[2], Bounds::around(center, T::INFINITY));
-                for i in 0..3 {
-                    if normal[(i + 1) % 3] == T::ZERO && normal[(i + 2) % 3] == T::ZERO {
-                        let end =
-                            if normal[i] > T::ZERO { &mut bounds.high } else { &mut bounds.low };
-                        end.data.0[0][i] = center.data.0[0][i];
-                    }
-                }
-                return bounds;
-            }
             Self::Mesh(mesh) => {
                 let Some(root) = mesh.nodes().first().map(|node| node.bounds()) else {
                     return Bounds::empty();

@@ -88,6 +88,7 @@ impl<'m> Arena<'m> {
     }
 
     /// A slice of `count` copies of `value`, or `None`, taking nothing, if too few words are left.
+    #[inline(always)]
     pub fn take<U: Copy>(&mut self, count: usize, value: U) -> Option<&'m mut [U]> {
         const { assert!(align_of::<U>() <= align_of::<Word>(), "a word is only 8-aligned") };
         let start = self.rest.split_off_mut(..Self::words::<U>(count))?.as_mut_ptr().cast::<U>();
@@ -95,8 +96,8 @@ impl<'m> Arena<'m> {
         // enough for `count` of them, each written before the slice is made. `U: Copy` needs no
         // drop, and a `Word` is valid whatever bytes are left in it.
         unsafe {
-            for index in 0..count {
-                // Unrolled for a count that is known, this would cost flash for every item.
+            // Unrolled, this would cost flash for every item.
+            for index in 0..core::hint::black_box(count) {
                 core::hint::black_box(());
                 start.add(index).write(value);
             }

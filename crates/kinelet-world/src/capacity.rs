@@ -57,6 +57,9 @@ pools! {
     Colliders "colliders",
     /// See [`Capacity::contacts`].
     Contacts "contact points",
+    /// Room for rolling and spinning friction: as many as there are contact points, which is the
+    /// default, or none.
+    TurningContacts "contact points that resist turning",
     /// See [`Capacity::contact_events`].
     ContactEvents "contact events",
     /// See [`Capacity::pairs`].
@@ -175,7 +178,7 @@ impl Capacity {
         self.more(Pool::Robots, 1)
             .more(Pool::RobotPositions, model.positions())
             .more(Pool::RobotVelocities, size)
-            .more(Pool::RobotAxes, count_axes(model, model.bodies().len()))
+            .more(Pool::RobotAxes, count_axes(model))
             .more(
                 Pool::RobotMatrixEntries,
                 if model.has_mimic_joints() { triangle(size) } else { 0 },
@@ -218,6 +221,7 @@ impl Capacity {
         let widest = self.given(Pool::RobotScratchVelocities);
         let default = match pool {
             Pool::Contacts => self.given(Pool::Colliders).saturating_mul(8),
+            Pool::TurningContacts => self.size(Pool::Contacts),
             Pool::JointBlocks => 2 * joints,
             Pool::FactorBlocks => joints.saturating_mul(smaller(2 * joints, 24)),
             Pool::Rows => joints

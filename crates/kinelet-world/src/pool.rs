@@ -52,6 +52,7 @@ pub(crate) struct Stack<'m, U> {
 }
 
 impl<'m, U: Copy> Stack<'m, U> {
+    #[inline(always)]
     pub(crate) fn new(arena: &mut Arena<'m>, capacity: usize, blank: U) -> Option<Self> {
         Some(Self { items: arena.take(capacity, blank)?, len: 0 })
     }
@@ -160,6 +161,7 @@ impl<'m, U: Copy> Slots<'m, U> {
         Arena::words::<Slot<U>>(capacity)
     }
 
+    #[inline(always)]
     pub(crate) fn new(arena: &mut Arena<'m>, capacity: usize, blank: U) -> Option<Self> {
         let blank = Slot { item: blank, generation: 0, link: NONE };
         Some(Self { slots: Stack::new(arena, capacity, blank)?, vacant: NONE, live: 0 })

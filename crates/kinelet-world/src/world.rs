@@ -161,13 +161,15 @@ impl<'m, T: Real> World<'m, T> {
     /// The least capacity in which the calls that built this world, in the same order, succeed.
     /// What is reserved for lent components, contacts, events and pairs is kept as it is.
     pub fn capacity_needed(&self) -> Capacity {
+        let points = self.capacity.size(Pool::Contacts);
         let mut needed = self
             .capacity
             .bodies(self.bodies.extent() as usize - 1)
             .joints(self.joints.extent() as usize)
             .springs(self.springs.extent() as usize)
             .colliders(self.contacts.colliders.extent() as usize)
-            .contacts(self.capacity.size(Pool::Contacts));
+            .contacts(points)
+            .with(Pool::TurningContacts, if self.contacts.rolls { points } else { 0 });
         let solver = self.factors.peaks().into_iter().chain(self.rows.peaks());
         for (pool, size) in solver.chain(self.robots.peaks()) {
             needed = needed.with(pool, size);

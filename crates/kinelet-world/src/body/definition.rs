@@ -138,7 +138,7 @@ impl<T: Real> World<'_, T> {
         if definition.kind == BodyKind::Kinematic {
             self.kinematic_hook = Some(Self::kinematic_stage);
         }
-        self.insert_body(&{ *definition })
+        self.insert_body(definition)
     }
 
     #[inline(never)]

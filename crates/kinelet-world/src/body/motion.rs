@@ -148,12 +148,19 @@ impl<T: Real> Body<T> {
         next.position = Vector3::new(x.0, y.0, z.0);
         next.remainder = Vector3::new(x.1, y.1, z.1);
         let turn = velocity.angular * h;
-        next.rotation = if turn.dot(&turn) > T::of(SMALL_TURN_SQUARED) {
-            turn_far(&now.rotation, &turn)
-        } else {
-            rotation::advance(&now.rotation, &turn)
-        };
-        self.axes = rotation::to_matrix(&next.rotation);
+        if turn.dot(&turn) > T::of(SMALL_TURN_SQUARED) {
+            return self.turn_far(turn.x, turn.y, turn.z);
+        }
+        let rotation = rotation::advance(&now.rotation, &turn);
+        (next.rotation, self.axes) = (rotation, rotation::to_matrix(&rotation));
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn turn_far(&mut self, x: T, y: T, z: T) {
+        let turned = rotation::from_vector(&Vector3::new(x, y, z)) * self.now.rotation;
+        self.next.rotation = rotation::advance(&turned, &zero());
+        self.axes = rotation::to_matrix(&self.next.rotation);
     }
 
     /// Whether `next` is further round from `now` than the step can follow.
@@ -218,15 +225,6 @@ impl<T: Real> Implicit<T> {
             None => Twist::ZERO,
         }
     }
-}
-
-#[cold]
-#[inline(never)]
-fn turn_far<T: Real>(
-    from: &kinelet_math::UnitQuaternion<T>,
-    turn: &Vector3<T>,
-) -> kinelet_math::UnitQuaternion<T> {
-    rotation::advance(&(rotation::from_vector(turn) * from), &zero())
 }
 
 #[inline(always)]

@@ -189,6 +189,7 @@ impl<'m, T: Real> World<'m, T> {
         let handle = self.insert_collider(&{ *definition })?;
         if !round {
             self.contacts.query = kinelet_shape::contacts;
+            self.contacts.bounds_of = |shape, pose| shape.bounds(pose);
         } else if first {
             self.contacts.query = kinelet_shape::sphere_contacts;
         }
@@ -277,6 +278,9 @@ impl<'m, T: Real> World<'m, T> {
     /// Checks a material, and reserves the rows that it can need.
     fn admit(&mut self, material: &Material<T>) -> Result<(), Error> {
         material.check()?;
+        if material.resists_turning() {
+            self.capacity.holds(Pool::TurningContacts, self.contacts.points.capacity())?;
+        }
         self.contacts.remix = true;
         let rolled = self.contacts.rolls;
         self.contacts.rolls |= material.resists_turning();

@@ -6,7 +6,7 @@ use kinelet_shape::{Bounds, Patch, Shape, overlapping_pairs};
 use super::collider::{Collider, Pair};
 use super::point::Point;
 use super::record::Record;
-use super::{Contacts, Material, Query};
+use super::{BoundsOf, Contacts, Material, Query};
 use crate::body::{Body, zero};
 use crate::pool::{NONE, Rolled, Slots, Stack, rolled};
 use crate::{BodyKind, World};
@@ -24,7 +24,7 @@ const SLOP: f64 = 1e-5;
 impl<T: Real> Collider<'_, T> {
     /// Places the collider for a substep, and returns all the space that it may reach.
     #[inline(always)]
-    fn sweep(&mut self, body: &Body<T>, h: T, knock: T) -> Bounds<T> {
+    fn sweep(&mut self, body: &Body<T>, h: T, knock: T, bounds_of: BoundsOf<T>) -> Bounds<T> {
         self.placed = self.pose_on(body.pose());
         let bounded = self.radius < T::INFINITY;
         let skin = if bounded { self.radius * T::of(SKIN) } else { T::ZERO };
@@ -40,7 +40,7 @@ impl<T: Real> Collider<'_, T> {
         if round {
             return Bounds::around(self.placed.position, self.radius + self.travel + skin);
         }
-        self.shape.bounds(&self.placed).grown(self.travel + skin)
+        bounds_of(&self.shape, &self.placed).grown(self.travel + skin)
     }
 }
 
@@ -60,7 +60,7 @@ impl<T: Real> World<'_, T> {
     #[inline(never)]
     fn find_contacts_within(&mut self, h: T, knock: T) -> T {
         let (query, remix) = (self.contacts.query, core::mem::take(&mut self.contacts.remix));
-        let Contacts { colliders, bounds, grid, grids, points, records, pairs, .. } =
+        let Contacts { colliders, bounds, bounds_of, grid, grids, points, records, pairs, .. } =
             &mut self.contacts;
         let bounds = bounds.get_mut(..colliders.extent() as usize).unwrap_or_default();
         for (index, slot) in bounds.iter_mut().enumerate() {
@@ -74,7 +74,7 @@ impl<T: Real> World<'_, T> {
             if let Some(body) = self.bodies.at(collider.body)
                 && (body.kind != BodyKind::Fixed || body.placings != collider.placings)
             {
-                *slot = collider.sweep(body, h, knock);
+                *slot = collider.sweep(body, h, knock, *bounds_of);
             }
         }
         points.set_len(0);

@@ -7,6 +7,7 @@ mod material;
 mod point;
 mod record;
 mod stages;
+mod turning;
 
 use kinelet_math::{Pose, Real};
 use kinelet_shape::{Bounds, GridSlot, Patch, Shape, ShapeError, overlapping_pairs};
@@ -25,10 +26,14 @@ use collider::{Collider, Pair};
 use events::Events;
 use point::Point;
 pub(crate) use record::Record;
+use turning::Turning;
 
 /// [`kinelet_shape::contacts`], or the part of it that a world's shapes need.
 type Query<T> =
     fn(&Shape<'_, T>, &Pose<T>, &Shape<'_, T>, &Pose<T>, T, &mut dyn FnMut(&Patch<'_, T>));
+
+/// [`Shape::bounds`], or the same for planes only.
+type BoundsOf<T> = fn(&Shape<'_, T>, &Pose<T>) -> Bounds<T>;
 
 /// [`overlapping_pairs`].
 type Grids<T> =
@@ -44,6 +49,8 @@ pub(crate) struct Contacts<'m, T: Real> {
     grid: &'m mut [GridSlot],
     /// This substep's points. Those of one pair of colliders are together.
     pub(crate) points: Stack<'m, Point<T>>,
+    /// One for each point, if any material resists turning.
+    turnings: &'m mut [Turning<T>],
     /// What the last substep's points came to, in the same order.
     pub(crate) records: Stack<'m, Record<T>>,
     pub(crate) events: Events<'m>,
@@ -57,6 +64,7 @@ pub(crate) struct Contacts<'m, T: Real> {
     /// Set by the first collider, so that firmware without any links none of this code.
     pub(crate) hook: Option<Hook<'m, T>>,
     query: Query<T>,
+    bounds_of: BoundsOf<T>,
     /// Set if the capacity calls for them.
     grids: Option<Grids<T>>,
     report_events: Option<fn(&mut Self)>,
@@ -73,6 +81,7 @@ impl<'m, T: Real> Contacts<'m, T> {
             .saturating_add(Arena::words::<Bounds<T>>(colliders))
             .saturating_add(Arena::words::<GridSlot>(GridSlot::needed(colliders)))
             .saturating_add(Arena::words::<Point<T>>(points))
+            .saturating_add(Arena::words::<Turning<T>>(capacity.size(Pool::TurningContacts)))
             .saturating_add(Arena::words::<Record<T>>(points))
             .saturating_add(Arena::words::<ContactEvent>(capacity.size(Pool::ContactEvents)))
     }
@@ -87,12 +96,14 @@ impl<'m, T: Real> Contacts<'m, T> {
             bounds: arena.take(colliders, Bounds::empty())?,
             grid: arena.take(GridSlot::needed(colliders), GridSlot::EMPTY)?,
             points: Stack::new(arena, points, Point::BLANK)?,
+            turnings: arena.take(capacity.size(Pool::TurningContacts), Turning::BLANK)?,
             records: Stack::new(arena, points, Record::BLANK)?,
             events: Events::new(arena, events)?,
 
             rolls: false,
             hook: None,
             query: |_, _, _, _, _, _| {},
+            bounds_of: |_, pose| Shape::Plane.bounds(pose),
             grids: (GridSlot::needed(colliders) > 0).then_some(overlapping_pairs),
             report_events: (events > 0).then_some(Self::report_events),
             sweep: None,

@@ -1,6 +1,6 @@
 //! One contact point as the solver sees it, and the law of Coulomb friction.
 
-use kinelet_math::{Real, Vector3, abs, clamp, max, norm};
+use kinelet_math::{Real, Vector3, abs, norm};
 
 use super::Material;
 use super::record::Record;
@@ -27,8 +27,8 @@ pub(crate) struct Point<T: Real> {
     pub(super) kept_bias: Vector3<T>,
     /// The coefficient of friction at this substep's slip speed.
     pub(super) friction: T,
-    /// Its torque and the rows of that, which are empty unless the material resists turning.
-    pub(super) turning: (Triple<T>, Stored),
+    /// Whether its material resists turning, so that its `Turning` is in use.
+    pub(super) turns: bool,
     pub(super) normal: Vector3<T>,
     /// The speed at which the surfaces were closing before the substep.
     pub(super) approach: T,
@@ -62,7 +62,7 @@ impl<T: Real> Point<T> {
         arms: [Arm::BLANK; 2],
         stored: Stored::EMPTY,
         friction: T::ZERO,
-        turning: (Triple::BLANK, Stored::EMPTY),
+        turns: false,
         normal: zero(),
         approach: T::ZERO,
         bounce: None,
@@ -136,12 +136,6 @@ impl<T: Real> Point<T> {
             self.sliding.impulse = Impulse { whole, normal, grips: old.stuck };
             self.apply(&whole, rows, &mut []);
         }
-        let (turning, stored) = &mut self.turning;
-        if !stored.parts.is_empty() && turning.masses[0] > T::ZERO {
-            let whole = old.torque * seconds;
-            turning.impulse = Impulse { whole, normal: self.normal.dot(&whole), grips: false };
-            stored.push(whole, rows, &mut []);
-        }
     }
 
     /// Adds to `rate` what the impulses so far make of the surfaces' velocity.
@@ -208,23 +202,6 @@ impl<T: Real> Point<T> {
         if size != T::ZERO {
             self.apply(&change, rows, blocks);
         }
-        if !self.turning.1.parts.is_empty() {
-            return max(size, self.sweep_turning(rows, blocks));
-        }
         size
-    }
-
-    #[inline(never)]
-    fn sweep_turning(&mut self, rows: &mut Rows<'_, T>, blocks: &mut [Block<T>]) -> T {
-        let ((triple, stored), n) = (&mut self.turning, &self.normal);
-        let pressed = self.sliding.impulse.normal;
-        let residual = triple.bias + stored.rate(rows, blocks);
-        let grip = self.material.spinning * pressed;
-        let spin = clamp(triple.impulse.normal - n.dot(&residual) * triple.masses[0], -grip, grip);
-        let (change, size) =
-            triple.set(triple.bounded(&residual, n, spin, self.material.rolling * pressed));
-        stored.push(change, rows, blocks);
-        // An angular speed, as a speed at the longer lever of a body that moves.
-        size * norm(&self.levers[1])
     }
 }

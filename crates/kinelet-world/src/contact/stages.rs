@@ -7,7 +7,7 @@ use super::record::{Record, collider_handle};
 use super::{ContactEvent, ContactEventKind, Contacts};
 use crate::body::{Body, zero};
 use crate::pool::{NONE, Rolled, rolled};
-use crate::solve::{Block, Rows, Stored};
+use crate::solve::{Block, Rows, Stored, Triple};
 use crate::step::Stage;
 use crate::{BodyKind, World};
 
@@ -73,7 +73,7 @@ impl<T: Real> World<'_, T> {
                     }
                 }
             }
-            point.turning.1 = Stored::EMPTY;
+            point.turns = turns;
             if turns {
                 self.store_turning_rows(index);
             }
@@ -115,22 +115,23 @@ impl<T: Real> World<'_, T> {
 
     #[inline(never)]
     fn store_turning_rows(&mut self, index: usize) -> Option<()> {
-        let (stored, bias) = self.store_contact_rows(index, true)?;
-        let (inverse_mass, bare) = stored.inverse_mass(&self.rows);
-        let Point { turning, normal, .. } = self.contacts.points.get_mut(index)?;
-        turning.0.set_inverse_mass(&inverse_mass, bare, normal);
-        (turning.0.bias, turning.1) = (bias, stored);
+        let rows = self.store_contact_rows(index, true)?;
+        let Contacts { points, turnings, records, .. } = &mut self.contacts;
+        let point = points.at(index)?;
+        let old = records.at(point.record as usize).filter(|old| old.steady);
+        let guess = old.map(|old| old.torque * self.warm_seconds);
+        turnings.get_mut(index)?.start(rows, &point.normal, guess, &mut self.rows);
         Some(())
     }
 
     /// Replaces the records by this substep's.
     #[inline(never)]
     fn record_contacts(&mut self, h: T) {
-        let Contacts { points, records, .. } = &mut self.contacts;
+        let Contacts { points, turnings, records, .. } = &mut self.contacts;
         let mut same_pairs = records.len() == points.len();
         records.set_len(points.len());
         let rate = T::ONE / h;
-        for (point, record) in points.iter().zip(records.iter_mut()) {
+        for (index, (point, record)) in points.iter().zip(records.iter_mut()).enumerate() {
             rolled();
             let stuck = point.sliding.impulse.grips;
             let Some(bodies) = self.bodies.pair(point.bodies) else { continue };
@@ -142,11 +143,8 @@ impl<T: Real> World<'_, T> {
                 let most = T::of(CREEP) * point.speed_scale() * h;
                 slip = if slip.dot(&slip) > most * most { zero() } else { slip };
             }
-            let torque = if point.turning.1.parts.is_empty() {
-                zero()
-            } else {
-                point.turning.0.impulse.whole * rate
-            };
+            let turning = if point.turns { turnings.get(index) } else { None };
+            let torque = turning.map_or(zero(), |it| it.triple.impulse.whole * rate);
             same_pairs &= record.colliders == point.colliders;
             *record = Record {
                 colliders: point.colliders,
@@ -185,6 +183,13 @@ impl<T: Real> Contacts<'_, T> {
             change = max(change, point.sweep(rows, blocks));
             scale = max(scale, point.speed_scale());
         }
+        if self.rolls {
+            for (point, turning) in self.points.iter().zip(&mut *self.turnings).rolled() {
+                if point.turns {
+                    change = max(change, turning.sweep(point, rows, blocks));
+                }
+            }
+        }
         change <= tolerance * scale
     }
 
@@ -195,9 +200,9 @@ impl<T: Real> Contacts<'_, T> {
             point.kept_bias = point.sliding.bias;
             point.sliding.bias -= point.push_rate(h);
             point.slip *= T::of(1.0 - FORGET);
-            (point.sliding.kept, point.turning.0.kept) =
-                (point.sliding.impulse, point.turning.0.impulse);
+            point.sliding.kept = point.sliding.impulse;
         }
+        self.turning_triples().for_each(|triple| triple.kept = triple.impulse);
     }
 
     /// Undoes that, and counts the push's motion against the slips. That is all that `rows` holds.
@@ -208,9 +213,15 @@ impl<T: Real> Contacts<'_, T> {
             point.add_rate(&mut rate, rows, &[]);
             point.slip += rate * h;
             point.sliding.bias = point.kept_bias;
-            (point.sliding.impulse, point.turning.0.impulse) =
-                (point.sliding.kept, point.turning.0.kept);
+            point.sliding.impulse = point.sliding.kept;
         }
+        self.turning_triples().for_each(|triple| triple.impulse = triple.kept);
+    }
+
+    #[inline(always)]
+    fn turning_triples(&mut self) -> impl Iterator<Item = &mut Triple<T>> {
+        let used = if self.rolls { self.points.len() } else { 0 };
+        self.turnings.iter_mut().take(used).map(|turning| &mut turning.triple).rolled()
     }
 
     /// Asks each point that was struck, and can bounce, for its rebound. Returns whether any was.

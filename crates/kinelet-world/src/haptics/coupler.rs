@@ -29,7 +29,7 @@ use crate::{BodyHandle, Component, Error, Forces, Solution, World};
 /// const CAPACITY: Capacity = Capacity::new().bodies(1);
 /// let mut memory = [Word::UNINIT; CAPACITY.words::<f32>()];
 /// let mut world = World::<f32>::new(&mut memory, CAPACITY)?;
-/// let tool = world.add_body(&BodyDef::dynamic(MassProperties::UNIT))?;
+/// let tool = world.add_body(&BodyDef::dynamic(MassProperties::from_moments(0.1, [1e-4; 3])?))?;
 ///
 /// let device = HapticDevice::new(0.2, 5.0, 2000.0);
 /// let def = CouplerDef::new(tool).device(device).position_only().max_force(20.0);
@@ -39,7 +39,7 @@ use crate::{BodyHandle, Component, Error, Forces, Solution, World};
 ///     world.step_with(Time::from_millis(1), &mut coupler)?;
 /// }
 /// // The hand feels the tool's weight.
-/// assert!((coupler.wrench(&world).force.z + 9.81).abs() < 0.01);
+/// assert!((coupler.wrench(&world).force.z + 0.981).abs() < 0.001);
 /// # Ok::<(), Box<dyn core::error::Error>>(())
 /// ```
 #[doc(alias = "VirtualToolCoupler")]

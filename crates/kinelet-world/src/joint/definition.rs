@@ -1,6 +1,6 @@
 //! Describing a joint.
 
-use kinelet_math::{Matrix3, Real, Vector3, abs, direction, max, norm};
+use kinelet_math::{Real, Vector3, abs, direction, max, norm};
 use kinelet_math::{perpendiculars, transpose_mul};
 
 use super::{Coordinate, Detail, Drive, Gear, Joint, Motor};
@@ -241,8 +241,7 @@ impl<T: Real> JointDef<T> {
             let body = bodies[side];
             let lever = (self.anchors[side] - body.now.position) - body.now.remainder;
             joint.anchors[side] = transpose_mul(&body.axes, &lever) + body.center();
-            joint.frames[side] =
-                Matrix3::from(frame.map(|axis| transpose_mul(&body.axes, &axis).data.0[0]));
+            joint.frames[side] = [0, 1 + side].map(|k| transpose_mul(&body.axes, &frame[k % 3]));
             if body.moves() {
                 joint.size = max(joint.size, body.inertia.size + norm(&lever));
             }

@@ -56,10 +56,16 @@ impl<T: Real> Joint<T> {
         self.bodies[0] == 0
     }
 
-    /// Column `K` of one side's frame, in world axes.
+    /// Axis `K` of `u`, `v` and `n` on one side, in world axes.
     #[inline(always)]
     fn axis<const SIDE: usize, const K: usize>(&self, bodies: [&Body<T>; 2]) -> Vector3<T> {
-        let axis = self.frames[SIDE].data.0[K].into();
+        let [u, other] = &self.frames[SIDE];
+        let axis = match (SIDE, K) {
+            (_, 0) => *u,
+            (0, 2) => u.cross(other),
+            (1, 1) => other.cross(u),
+            _ => *other,
+        };
         if SIDE == 0 && self.is_grounded() { axis } else { mul(&bodies[SIDE].axes, &axis) }
     }
 

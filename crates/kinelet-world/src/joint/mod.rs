@@ -10,7 +10,7 @@ mod linked;
 mod stages;
 mod topology;
 
-use kinelet_math::{Matrix3, Real, Vector3};
+use kinelet_math::{Real, Vector3};
 
 pub use access::{JointMut, JointRef};
 pub use coordinate::Coordinate;
@@ -20,7 +20,7 @@ pub use drive::Motor;
 pub(crate) use geometry::Directions;
 pub(crate) use topology::exempts;
 
-use crate::body::{identity, zero};
+use crate::body::zero;
 use crate::pool::NONE;
 use crate::solve::Demand;
 
@@ -74,8 +74,8 @@ pub(crate) struct Joint<T: Real> {
     first_row: u32,
     /// In each body's frame.
     anchors: [Vector3<T>; 2],
-    /// The joint's axes `u`, `v`, `n` as columns, in each body's axes; `n` is the main one.
-    frames: [Matrix3<T>; 2],
+    /// Of the joint's axes `u`, `v` and the main one `n`: `u` and `v` in `a`'s axes, then `u` and `n` in `b`'s.
+    frames: [[Vector3<T>; 2]; 2],
     /// The length, m, that its tolerances are fractions of.
     pub(crate) size: T,
     /// The square of its latest error: its gap as a share of `size`, and its misalignment.
@@ -113,7 +113,7 @@ impl<T: Real> Joint<T> {
         first_block: NONE,
         first_row: NONE,
         anchors: [zero(); 2],
-        frames: [identity(); 2],
+        frames: [[zero(); 2]; 2],
         size: T::ZERO,
         error_squared: T::ZERO,
         heading: [T::ONE, T::ZERO],

@@ -49,11 +49,10 @@ pub(super) fn own_demand<T: Real>(coordinate: &Coordinate<T>) -> Demand {
     Demand { rows, jacobians: rows.min(1), limits: 2 * usize::from(limited) }
 }
 
-/// The axes of a model's first `bodies` bodies.
-pub(crate) const fn count_axes<T: Real>(model: &Model<'_, T>, bodies: usize) -> usize {
-    let (mut rest, mut left, mut count) = (model.bodies(), bodies, 0);
-    while let ([body, others @ ..], 1..) = (rest, left) {
-        (rest, left, count) = (others, left - 1, count + body.freedom().velocities());
+pub(crate) const fn count_axes<T: Real>(model: &Model<'_, T>) -> usize {
+    let (mut rest, mut count) = (model.bodies(), 0);
+    while let [body, others @ ..] = rest {
+        (rest, count) = (others, count + body.freedom().velocities());
     }
     count
 }
@@ -61,7 +60,8 @@ pub(crate) const fn count_axes<T: Real>(model: &Model<'_, T>, bodies: usize) -> 
 /// The last axis of a model's body.
 #[inline(never)]
 fn tip_of<T: Real>(model: &Model<'_, T>, body: Option<usize>) -> u32 {
-    body.map_or(NONE, |body| (count_axes(model, body + 1) as u32).wrapping_sub(1))
+    let carriers = model.bodies().iter().take(body.map_or(0, |body| body + 1)).rolled();
+    carriers.fold(NONE, |tip, body| tip.wrapping_add(body.freedom().velocities() as u32))
 }
 
 impl<'m, T: Real> World<'m, T> {
@@ -90,7 +90,10 @@ impl<'m, T: Real> World<'m, T> {
             self_collision: definition.self_collision,
             positions: after(robots.positions.len(), model.positions()),
             freedoms: after(robots.freedoms.len(), size),
-            axes: after(robots.axes.len(), count_axes(model, bodies)),
+            axes: after(
+                robots.axes.len(),
+                tip_of(model, bodies.checked_sub(1)).wrapping_add(1) as usize,
+            ),
             dense: dense.map(|functions| (matrix, functions)),
             slot: robots
                 .robots

@@ -147,8 +147,8 @@ pub(crate) struct Block<T> {
     pub(super) sides: [Side<T>; 2],
     /// Whether its third row is zero, and so is the linear half of the others.
     pub(super) narrow: bool,
-    /// The rows that the last factors found may be dependent.
-    pub(super) weak: [bool; 3],
+    /// One bit for each row that the last factors found may be dependent.
+    pub(super) weak: u8,
     /// The lower triangle by rows: of `B Bᵀ`, and then of `L` with its diagonal inverted.
     pub(super) diagonal: [T; 6],
     /// The least that each pivot may be.
@@ -158,8 +158,9 @@ pub(crate) struct Block<T> {
     pub(crate) impulse: [T; 3],
     /// The impulse before any push.
     pub(super) kept: [T; 3],
-    /// The softness of the last row, and its rate without constraints, if it is a damper.
-    pub(super) damper: Option<(T, T)>,
+    /// Whether the last row is a damper; and then its softness, and its rate without constraints.
+    damps: bool,
+    damper: (T, T),
     /// Its entries of `L` below the diagonal, whose rows are lower blocks, highest first.
     pub(super) column: Span,
     /// The highest of those rows: its parent in the elimination tree.
@@ -174,13 +175,14 @@ impl<T: Real> Block<T> {
     pub(super) const BLANK: Self = Self {
         sides: [Side::BLANK; 2],
         narrow: false,
-        weak: [false; 3],
+        weak: 0,
         diagonal: [T::ZERO; 6],
         floor: [T::ZERO; 3],
         work: [T::ZERO; 3],
         impulse: [T::ZERO; 3],
         kept: [T::ZERO; 3],
-        damper: None,
+        damps: false,
+        damper: (T::ZERO, T::ZERO),
         column: Span::EMPTY,
         parent: NONE,
         depth: 0,
@@ -200,7 +202,7 @@ impl<T: Real> Block<T> {
         for side in &mut self.sides {
             *side = Side { body: side.body, ..Side::BLANK };
         }
-        (self.impulse, self.damper) = ([T::ZERO; 3], None);
+        (self.impulse, self.damps) = ([T::ZERO; 3], false);
     }
 
     /// Makes it any joint's linear rows, or with `first` = 3 its angular ones.
@@ -267,7 +269,7 @@ impl<T: Real> Block<T> {
     /// Begins a substep with `forces` already applied for `seconds`.
     #[inline(always)]
     pub(crate) fn start(&mut self, &[x, y, z]: &[T; 3], seconds: T, change: &mut [[T; 6]]) {
-        (self.impulse, self.damper) = ([T::ZERO; 3], None);
+        (self.impulse, self.damps) = ([T::ZERO; 3], false);
         if seconds > T::ZERO {
             self.impulse =
                 [x * seconds, y * seconds, if self.narrow { T::ZERO } else { z * seconds }];
@@ -284,14 +286,19 @@ impl<T: Real> Block<T> {
     /// Makes the last row a damper that gives `resistance` of impulse for each unit of rate.
     #[inline]
     pub(crate) fn damp(&mut self, resistance: T, free_rate: T) {
-        self.damper = Some((T::ONE / resistance, free_rate));
+        (self.damps, self.damper) = (true, (T::ONE / resistance, free_rate));
+    }
+
+    #[inline(always)]
+    pub(super) fn damper(&self) -> Option<(T, T)> {
+        self.damps.then_some(self.damper)
     }
 
     /// Sets the change in rates that the next solve is to make.
     #[inline(always)]
     pub(crate) fn aim(&mut self, rates: &Vector3<T>, change: &[[T; 6]]) {
         self.work = rates.data.0[0];
-        if let Some((softness, free_rate)) = self.damper {
+        if let Some((softness, free_rate)) = self.damper() {
             self.work[2] = -(free_rate + self.rates(change)[2] + softness * self.impulse[2]);
         }
     }

@@ -168,15 +168,16 @@ impl<'m, T: Real> Factors<'m, T> {
     /// for the motion that the impulses really caused, leaves the least forces that cause it.
     #[inline(never)]
     pub(crate) fn remove_self_stress(&mut self, change: &mut [[T; 6]]) {
-        let suspect =
-            |block: &Block<T>| (0..3).any(|k| block.weak[k] && block.impulse[k] != T::ZERO);
-        if !self.blocks.iter().rolled().any(|block| block.weak != [false; 3] && suspect(block)) {
+        let suspect = |block: &Block<T>| {
+            (0..3).any(|k| block.weak & 1 << k != 0 && block.impulse[k] != T::ZERO)
+        };
+        if !self.blocks.iter().rolled().any(|block| block.weak != 0 && suspect(block)) {
             return;
         }
         self.blocks.iter().for_each(|block| block.push_all(change));
         for block in self.blocks.iter_mut() {
             block.work = block.rates(change);
-            if let Some((softness, _)) = block.damper {
+            if let Some((softness, _)) = block.damper() {
                 block.work[2] += softness * block.impulse[2];
             }
             block.impulse = [T::ZERO; 3];
@@ -196,11 +197,11 @@ fn assemble_column<T: Real, const C: usize>(
     has_loops: bool,
 ) {
     let mut diagonal = [T::ZERO; 6];
-    for side in &block.sides {
+    for (index, side) in block.sides.iter().enumerate() {
         if side.body != NONE {
             let product = side.product::<C, C>(side);
             for (sum, (r, c)) in diagonal.iter_mut().zip(LOWER).take(C * (C + 1) / 2) {
-                *sum += product[r][c];
+                *sum = if index == 0 { product[r][c] } else { *sum + product[r][c] };
             }
         }
     }
@@ -211,7 +212,7 @@ fn assemble_column<T: Real, const C: usize>(
             diagonal[PIVOTS[k]] += block.floor[k];
         }
     }
-    if let Some((softness, _)) = block.damper.filter(|_| C == 3) {
+    if let Some((softness, _)) = block.damper().filter(|_| C == 3) {
         diagonal[5] += softness;
     }
     (block.diagonal, block.work) = (diagonal, [T::ZERO; 3]);
@@ -321,14 +322,14 @@ fn substitute<T: Real, const C: usize>(
 #[inline(always)]
 fn factor_triangle<T: Real, const N: usize>(block: &mut Block<T>) -> [T; 6] {
     let [a00, a10, a11, a20, a21, a22] = block.diagonal;
-    block.weak = [false; 3];
+    block.weak = 0;
     let mut inverse_root = |pivot: T, k: usize| {
         let floor = block.floor[k];
         if pivot > floor * T::of(WEAK) {
             return T::ONE / sqrt(pivot);
         }
-        block.weak[k] = floor > T::ZERO;
-        if block.weak[k] { T::ONE / sqrt(max(pivot, floor)) } else { T::ZERO }
+        block.weak |= u8::from(floor > T::ZERO) << k;
+        if floor > T::ZERO { T::ONE / sqrt(max(pivot, floor)) } else { T::ZERO }
     };
     let l00 = inverse_root(a00, 0);
     let l10 = a10 * l00;

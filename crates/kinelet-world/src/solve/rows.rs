@@ -134,11 +134,18 @@ impl<'m, T: Real> Rows<'m, T> {
         capacity.size(Pool::Bodies) + 1 + robots
     }
 
+    /// Only a row or a contact can push.
+    const fn kept_capacity(capacity: &Capacity) -> usize {
+        let pushes = Self::row_capacity(capacity) + capacity.size(Pool::Contacts) > 0;
+        if pushes { Self::slot_capacity(capacity) } else { 0 }
+    }
+
     pub(crate) const fn words(capacity: &Capacity) -> usize {
         Arena::words::<Row<T>>(Self::row_capacity(capacity))
             .saturating_add(Arena::words::<Part<T>>(capacity.size(Pool::RowParts)))
             .saturating_add(Arena::words::<Coupling<T>>(capacity.size(Pool::RowCouplings)))
-            .saturating_add(Arena::words::<[T; 6]>(Self::slot_capacity(capacity)).saturating_mul(2))
+            .saturating_add(Arena::words::<[T; 6]>(Self::slot_capacity(capacity)))
+            .saturating_add(Arena::words::<[T; 6]>(Self::kept_capacity(capacity)))
             .saturating_add(Dense::<T>::words(capacity.size(Pool::ExactRows)))
     }
 
@@ -159,7 +166,7 @@ impl<'m, T: Real> Rows<'m, T> {
             parts: Stack::new(arena, capacity.size(Pool::RowParts), part)?,
             couplings: Stack::new(arena, capacity.size(Pool::RowCouplings), coupling)?,
             change: arena.take(Self::slot_capacity(capacity), [T::ZERO; 6])?,
-            kept: arena.take(Self::slot_capacity(capacity), [T::ZERO; 6])?,
+            kept: arena.take(Self::kept_capacity(capacity), [T::ZERO; 6])?,
             dense: Dense::new(arena, capacity.size(Pool::ExactRows))?,
             lent: 0,
             pushes: false,
