@@ -51,3 +51,7 @@ pub use kinelet_world as world;
 #[cfg(all(doctest, feature = "world"))]
 #[doc = include_str!("../docs/sizing.md")]
 struct Sizing;
+
+#[cfg(all(doctest, feature = "world"))]
+#[doc = include_str!("../docs/front-page.md")]
+struct FrontPage;
