@@ -200,7 +200,7 @@ fn a_mistake_in_any_of_them_says_what_would_do() {
         (format!("{FINGER}q = {{ wrist = 1 }}"), "mimics"),
         (format!("{FINGER}[[robot.link]]\nname = 'tpi'"), "no link called"),
         (format!("{FINGER}[[force]]\nbody = 'r/bones'"), "`r/bone`"),
-        (format!("{START}[[coupler]]\nbody = 'b'\npath = 'wedge.obj'"), "no column `t`"),
+        (format!("{START}[[coupler]]\nbody = 'b'\npath = 'wedge.obj'"), "a column `t`"),
         (format!("{measure}'maximum'\nof = 'b.vxx'"), "`b.vx`"),
         (format!("{measure}'maximum'\nof = 'measure1'"), "earlier measure"),
         (format!("{measure}'time'\nname = 't'"), "already"),
