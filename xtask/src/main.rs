@@ -8,6 +8,8 @@ mod bench;
 mod checks;
 mod emulator;
 mod firmware;
+mod fuzz;
+mod limits;
 mod outside;
 mod process;
 mod project;
@@ -39,6 +41,9 @@ Usage: cargo xtask COMMAND
   accuracy SCENE    run a scene file on the host, and print the figures that its budget bounds
   worlds [SEEDS]    test random worlds on this many seeds (2000), or on FIRST..END
   soak [STEPS]      run three mechanisms for this many steps (1e8), and see that no error grows
+  fuzz [TARGET]     fuzz the readers, or one of scene, mesh, motion, urdf and snapshot
+    --minutes N     for this long each, not 10
+  limits [NAME]     measure what large input costs, and input past the limits
   run PROGRAM       run firmware/src/bin/PROGRAM in QEMU and show its log
   emulate ELF       the same for any image that logs with defmt
 ";
@@ -66,6 +71,7 @@ fn dispatch(mut arguments: Arguments) -> Result<ExitCode> {
         host: arguments.contains("--host"),
         write: arguments.contains("--write"),
     };
+    let minutes = arguments.opt_value_from_str("--minutes")?.unwrap_or(10.0);
     let words = arguments.finish();
     let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
     let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
@@ -99,6 +105,8 @@ fn dispatch(mut arguments: Arguments) -> Result<ExitCode> {
         ["worlds", seeds] => trials::worlds(&Project::find()?, seeds)?,
         ["soak"] => trials::soak(&Project::find()?, "1e8")?,
         ["soak", steps] => trials::soak(&Project::find()?, steps)?,
+        ["fuzz"] | ["fuzz", _] => fuzz::run(&Project::find()?, words.get(1).copied(), minutes)?,
+        ["limits"] | ["limits", _] => limits::run(&Project::find()?, words.get(1).unwrap_or(&""))?,
         ["run", program] => {
             let project = Project::find()?;
             tools::need_emulator(&project)?;

@@ -20,6 +20,9 @@ struct Details {
 /// The most characters of a user's text that a message repeats.
 const EXCERPT: usize = 120;
 
+/// The pairs of characters that the search for a near name compares, at most.
+const SEARCH_EFFORT: usize = 20_000_000;
+
 impl Error {
     pub(crate) fn new(message: impl fmt::Display) -> Self {
         Self(Box::new(Details { message: message.to_string(), ..Details::default() }))
@@ -111,12 +114,17 @@ pub(crate) fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
     let word = excerpt(word).trim().to_lowercase();
     let known: Vec<_> = known.into_iter().collect();
     let likeness = |name: &str| {
-        let name = name.to_lowercase();
+        let name = excerpt(name).to_lowercase();
         let part =
             word.len().min(name.len()) >= 3 && (name.contains(&word) || word.contains(&name));
         strsim::normalized_damerau_levenshtein(&word, &name).max(if part { 0.6 } else { 0.0 })
     };
-    let scored = known.iter().rev().map(|name| (likeness(name), name));
+    let mut effort = 0;
+    let searched = known.iter().take_while(|name| {
+        effort += (1 + word.len()) * (1 + name.len().min(EXCERPT));
+        effort <= SEARCH_EFFORT
+    });
+    let scored = known[..searched.count()].iter().rev().map(|name| (likeness(name), name));
     match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
         Some((0.6.., name)) => format!("did you mean `{name}`?"),
         Some(_) if known.len() > 24 => format!("use one such as `{}`", known[..8].join("`, `")),

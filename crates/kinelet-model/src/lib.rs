@@ -33,6 +33,7 @@ mod build;
 mod columns;
 mod error;
 mod generate;
+mod limits;
 mod mesh;
 mod motion;
 mod runtime;
@@ -43,6 +44,7 @@ mod source;
 mod suspect;
 mod table;
 mod text;
+mod tokens;
 mod urdf;
 
 pub use build::fixture::Fixture;

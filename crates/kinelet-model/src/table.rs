@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-/// A parsed TOML file. The parser refuses nesting more than 80 deep.
+/// A parsed TOML file.
 pub(crate) struct Document<'s> {
     source: &'s Source,
     root: DeTable<'s>,
@@ -35,6 +35,7 @@ pub(crate) struct Value<'d> {
 
 impl<'s> Document<'s> {
     pub(crate) fn parse(source: &'s Source) -> Result<Self, Error> {
+        crate::tokens::check(source)?;
         match DeTable::parse(&source.text) {
             Ok(root) => Ok(Self { source, root: root.into_inner() }),
             Err(error) => Err(syntax_error(source, &error)),

@@ -12,6 +12,8 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     // Not `--all`, which would follow the path dependencies back into the workspace.
     let benches = cargo_in(&project.root.join("benches")).args(["fmt", "--check"]).run();
     tally.record("benches", benches);
+    let fuzz = cargo_in(&project.root.join("fuzz")).args(["fmt", "--check"]).run();
+    tally.record("fuzz", fuzz);
     // These are in no package.
     let files = project.stems("xtask/programs")?.into_iter().map(|name| name + ".rs");
     let mut programs = Command::new("rustfmt");

@@ -13,6 +13,12 @@ pub fn workspace(project: &Project, _: &mut Tally) -> Result<()> {
     project.cargo("clippy").args(everything).args(DENY).run()
 }
 
+pub fn fuzz(project: &Project, _: &mut Tally) -> Result<()> {
+    let mut clippy = crate::fuzz::cargo(project)?;
+    clippy.args(["clippy", "--quiet", "--no-default-features", "--target-dir"]);
+    clippy.arg(&project.target).args(DENY).run()
+}
+
 pub fn firmware(project: &Project, tally: &mut Tally) -> Result<()> {
     tools::need_target(project, tools::CORTEX_M4F)?;
     // So that generated code is linted too.

@@ -41,6 +41,7 @@ const CHECKS: &[(&str, &str, Check)] = &[
     ("bare-metal", "every no_std crate builds for three chips", bare_metal::check),
     ("lint-firmware", "clippy has no warnings in firmware/", lint::firmware),
     ("lint-benches", "the Rust, Python and C++ in benches/ pass their linters", benches::check),
+    ("lint-fuzz", "clippy has no warnings in fuzz/", lint::fuzz),
     ("no-panic", "release firmware reaches no panic and no allocator", no_panic::check),
     ("programs", "each program in firmware/src/bin succeeds in QEMU", programs::check),
     ("derivative-size", "one derivative costs under 2 kB of flash", derivative_size::check),

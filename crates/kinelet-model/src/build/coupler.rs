@@ -5,13 +5,14 @@ use crate::scene::coupler;
 use kinelet_math::{Pose, Real, Twist, rotation};
 use kinelet_state::Time;
 use kinelet_world::{Coupler, CouplerDef, HapticDevice};
+use std::collections::HashMap;
 
 /// A hand's poses in time, which are in flash in generated code.
 pub(crate) type Path<'s, T> = &'s [(Time, Pose<T>)];
 
-impl<T: Real> Builder<'_, T> {
+impl<'s, T: Real> Builder<'s, T> {
     pub(super) fn add_couplers(&mut self) -> Result<(), Stop> {
-        let scene = self.scene;
+        let (scene, mut paths) = (self.scene, HashMap::new());
         for given in &scene.couplers {
             let refused = refused(scene, &given.place);
             self.listing.heading("Coupler", &given.name);
@@ -30,17 +31,21 @@ impl<T: Real> Builder<'_, T> {
             self.listing.run(set.question().map_err(&refused)?);
             self.couplers.push(self.listing.keep("coupler", &given.name, coupler));
 
-            self.paths.push(given.path.as_ref().map(|path| {
-                let samples = path.samples.iter();
-                let values = samples.clone().map(|(at, pose)| (*at, round(pose)));
-                let codes = samples.map(|(at, pose)| {
-                    format!("({}, {})", time(*at).code, constant_pose::<T>(pose).code)
-                });
-                let code = self.listing.array("PATH", "(Time, Pose<Scalar>)", codes);
-                Staged::new(&*self.storage.alloc_slice_fill_iter(values), code)
-            }));
+            let path = given.path.as_ref().map(|path| {
+                paths.entry(&path.file).or_insert_with(|| self.store_path(&path.samples)).clone()
+            });
+            self.paths.push(path);
         }
         Ok(())
+    }
+
+    fn store_path(&mut self, samples: Path<'_, f64>) -> Staged<Path<'s, T>> {
+        let values = samples.iter().map(|(at, pose)| (*at, round(pose)));
+        let codes = samples
+            .iter()
+            .map(|(at, pose)| format!("({}, {})", time(*at).code, constant_pose::<T>(pose).code));
+        let code = self.listing.array("PATH", "(Time, Pose<Scalar>)", codes);
+        Staged::new(&*self.storage.alloc_slice_fill_iter(values), code)
     }
 
     fn define_coupler(&self, given: &coupler::Coupler) -> Staged<CouplerDef<T>> {

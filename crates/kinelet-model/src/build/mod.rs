@@ -14,6 +14,7 @@ mod robot;
 mod shape;
 pub(crate) mod staged;
 
+use crate::limits::WORLD_BYTES;
 use crate::scene::names::End;
 use crate::source::Place;
 use crate::{Error, Scene};
@@ -33,8 +34,8 @@ use staged::{Staged, call, chain, plain, real, vector};
 use std::collections::HashSet;
 use std::fmt::Display;
 
-/// The most memory that a scene's world may take.
-const MAX_BYTES: usize = 2 << 30;
+/// The most that a first trial gives a pool whose default is a product of two counts.
+const FIRST_TRIAL: usize = 1 << 22;
 
 /// A world in the making. Each list is in the scene's order.
 pub(crate) struct Builder<'s, T: Real> {
@@ -84,13 +85,14 @@ impl<'s, T: Real> Builder<'s, T> {
         for robot in &scene.robots {
             capacity = capacity.robot(&robot.urdf.model::<T>(&mut Vec::new()));
         }
+        for pool in [Pool::LinkColumns, Pool::RowParts, Pool::RowCouplings] {
+            capacity = capacity.with(pool, capacity.size(pool).min(FIRST_TRIAL));
+        }
         // What the solver needs depends on the topology, so only a trial can tell.
         let least = loop {
             match Builder::<T>::attempt(scene, &Bump::new(), Listing::default(), capacity) {
                 Ok(trial) => break trial.world.value.capacity_needed(),
-                Err(Stop::Full(pool, needed)) => {
-                    capacity = capacity.with(pool, 2 * needed.max(capacity.size(pool)));
-                }
+                Err(Stop::Full(pool, needed)) => capacity = grown::<T>(capacity, pool, needed),
                 Err(Stop::Mistake(error)) => return Err(error),
             }
         };
@@ -106,12 +108,13 @@ impl<'s, T: Real> Builder<'s, T> {
         listing: Listing,
         capacity: Capacity,
     ) -> Result<Self, Stop> {
-        let words = capacity.words::<T>();
-        if words > MAX_BYTES / size_of::<Word>() {
-            let error = Error::new(format!("it needs over {} GiB of memory", MAX_BYTES >> 30))
-                .with_help("use fewer joints on one body, fewer loops, or a lower `max_contacts`");
-            return Err(Stop::Mistake(error.in_file(&scene.source.path)));
+        if !fits::<T>(capacity) {
+            let help = "use fewer joints on one body, fewer loops, a lower `max_contacts`, or fewer \
+                        contacts, limits and motors where joints form a long chain";
+            let error = Error::new(format!("it needs over {} GiB of memory", WORLD_BYTES >> 30));
+            return Err(Stop::Mistake(error.with_help(help).in_file(&scene.source.path)));
         }
+        let words = capacity.words::<T>();
         let world = World::new(storage.alloc_slice_fill_copy(words, Word::UNINIT), capacity);
         let mut builder = Self {
             scene,
@@ -169,6 +172,22 @@ impl<'s, T: Real> Builder<'s, T> {
             None => Staged::new(BodyHandle::WORLD, "BodyHandle::WORLD"),
         }
     }
+}
+
+fn fits<T: Real>(capacity: Capacity) -> bool {
+    capacity.words::<T>() <= WORLD_BYTES / size_of::<Word>()
+}
+
+/// With room for four times what is `needed`, since each trial starts afresh, or else for as much as
+/// fits. If even that is short, the next trial is refused at once.
+fn grown<T: Real>(capacity: Capacity, pool: Pool, needed: usize) -> Capacity {
+    let needed = needed.max(capacity.size(pool) + 1);
+    let (mut size, mut stride) = (needed, needed.saturating_mul(3) / 2 + 1);
+    while stride > 0 {
+        size += if fits::<T>(capacity.with(pool, size + stride)) { stride } else { 0 };
+        stride /= 2;
+    }
+    capacity.with(pool, size)
 }
 
 /// Puts the world's refusal at the place in the file that caused it.

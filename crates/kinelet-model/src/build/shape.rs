@@ -65,7 +65,7 @@ impl<'s, T: Real> Shapes<'s, T> {
         if let Some(made) = self.hulls.get(&Arc::as_ptr(of).addr()) {
             return Ok(made.clone());
         }
-        let owned = OwnedHull::new(&vertices::<T>(of))?;
+        let owned = of.once(|| OwnedHull::new(&vertices::<T>(of)))?;
         let hull = owned.as_hull();
         let face = |face: &HullFace<T>| {
             let (normal, at, first, count) = face.to_parts();
@@ -90,7 +90,7 @@ impl<'s, T: Real> Shapes<'s, T> {
         if let Some(made) = self.meshes.get(&Arc::as_ptr(of).addr()) {
             return Ok(made.clone());
         }
-        let owned = OwnedMesh::new(&vertices::<T>(of), &of.triangles)?;
+        let owned = of.once(|| OwnedMesh::new(&vertices::<T>(of), &of.triangles))?;
         let mesh = owned.as_mesh();
         let indices = |three: &[u32; 3]| Staged::array(three.map(plain));
         let node = |node: &MeshNode<T>| {

@@ -5,20 +5,22 @@ mod stl;
 
 use crate::Error;
 use crate::error::excerpt;
+use crate::limits::{MESH_BYTES, MESH_TRIANGLES};
 use crate::source::{Source, read_bytes};
+use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::path::Path;
-
-const MAX_BYTES: usize = 256 << 20;
-const MAX_TRIANGLES: usize = 1_000_000;
+use std::sync::{Arc, Mutex, PoisonError};
 
 type Point = [f64; 3];
 
 /// Triangles that share their corners, none of them without area.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Mesh {
     pub(crate) vertices: Vec<Point>,
     pub(crate) triangles: Vec<[u32; 3]>,
+    /// What has been made of it, by type.
+    made: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
 }
 
 impl Mesh {
@@ -26,8 +28,8 @@ impl Mesh {
     pub(crate) fn load(path: &Path, scale: Point) -> Result<Self, Error> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         let triangles = match extension.to_str() {
-            Some("stl") => stl::read(path, &read_bytes(path, MAX_BYTES)?)?,
-            Some("obj") => obj::read(&Source::read(path, MAX_BYTES)?)?,
+            Some("stl") => stl::read(path, &read_bytes(path, MESH_BYTES)?)?,
+            Some("obj") => obj::read(&Source::read(path, MESH_BYTES)?)?,
             _ => return Err(Error::new("a mesh must be an .stl or .obj file").in_file(path)),
         };
         let mesh = Self::weld(&triangles, scale);
@@ -35,6 +37,27 @@ impl Mesh {
             return Err(Error::new("it holds no triangle that has an area").in_file(path));
         }
         Ok(mesh)
+    }
+
+    /// Vertices alone, for a hull.
+    pub(crate) fn of_points(vertices: Vec<Point>) -> Self {
+        Self { vertices, ..Self::default() }
+    }
+
+    /// What `make` gives, which is kept: a scene is built several times, and a large mesh's hull or
+    /// search tree takes seconds.
+    pub(crate) fn once<V: Any + Send + Sync, E>(
+        &self,
+        make: impl FnOnce() -> Result<V, E>,
+    ) -> Result<Arc<V>, E> {
+        let mut made = self.made.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(value) = made.get(&TypeId::of::<V>()).and_then(|it| it.clone().downcast().ok())
+        {
+            return Ok(value);
+        }
+        let value = Arc::new(make()?);
+        made.insert(TypeId::of::<V>(), value.clone());
+        Ok(value)
     }
 
     /// Joins corners that are one point in `f32`, and drops the triangles that this flattens, so
@@ -74,17 +97,20 @@ fn has_area(corners: [Point; 3]) -> bool {
 fn point<'a>(mut words: impl Iterator<Item = &'a str>) -> Result<Point, String> {
     let mut point = [0.0; 3];
     for x in &mut point {
-        let word = words.next().ok_or("a vertex needs three coordinates")?;
-        // Spaces part the numbers, so a comma can only be an exporter's decimal sign.
-        let number = word.replace(',', ".").parse::<f64>().ok().filter(|x| x.is_finite());
-        *x = number.ok_or_else(|| format!("{:?} is not a finite number", excerpt(word)))?;
+        *x = coordinate(words.next().ok_or("a vertex needs three coordinates")?)?;
     }
     Ok(point)
 }
 
+fn coordinate(word: &str) -> Result<f64, String> {
+    // Spaces part the numbers, so a comma can only be an exporter's decimal sign.
+    let number = word.replace(',', ".").parse::<f64>().ok().filter(|x| x.is_finite());
+    number.ok_or_else(|| format!("{:?} is not a finite number", excerpt(word)))
+}
+
 fn check_count(triangles: usize) -> Result<(), String> {
-    if triangles > MAX_TRIANGLES {
-        return Err(format!("there are over {MAX_TRIANGLES} triangles; simplify the mesh"));
+    if triangles > MESH_TRIANGLES {
+        return Err(format!("there are over {MESH_TRIANGLES} triangles; simplify the mesh"));
     }
     Ok(())
 }

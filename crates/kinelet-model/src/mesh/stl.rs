@@ -1,6 +1,6 @@
 //! STL, binary and text. Normals are ignored: the order of the corners gives the outside.
 
-use super::{Point, check_count, for_each_line, point};
+use super::{Point, check_count, coordinate, for_each_line};
 use crate::Error;
 use crate::error::excerpt;
 use crate::source::Source;
@@ -48,25 +48,32 @@ fn binary(body: &[u8]) -> Result<Vec<[Point; 3]>, String> {
 }
 
 fn text(source: &Source) -> Result<Vec<[Point; 3]>, Error> {
-    let (mut triangles, mut corners) = (Vec::new(), Vec::new());
-    let mut ended = false;
+    let (mut triangles, mut coordinates) = (Vec::new(), Vec::new());
+    // The numbers still to come, of a vertex and of a normal: a line may end between any two.
+    let (mut wanted, mut unwanted, mut ended) = (0, 0, false);
     for_each_line(source, |line| {
-        let mut words = line.split_whitespace();
-        while let Some(word) = words.next() {
+        for word in line.split_whitespace() {
+            if wanted > 0 {
+                coordinates.push(coordinate(word)?);
+                wanted -= 1;
+                continue;
+            }
             match word.to_ascii_lowercase().as_str() {
-                "vertex" if corners.len() < 3 => corners.push(point(&mut words)?),
+                "outer" => unwanted = 0,
+                _ if unwanted > 0 => unwanted -= 1,
+                "vertex" if coordinates.len() < 9 => (wanted, ended) = (3, false),
                 "vertex" | "endloop" => {
-                    let triangle = <[Point; 3]>::try_from(&corners[..]).ok();
+                    let triangle = <[Point; 3]>::try_from(coordinates.as_chunks().0).ok();
                     let triangle = triangle.filter(|_| word.eq_ignore_ascii_case("endloop"));
                     triangles.push(triangle.ok_or("a facet must have three vertices")?);
-                    corners.clear();
+                    coordinates.clear();
                     check_count(triangles.len())?;
                 }
-                "normal" => _ = words.nth(2),
-                "facet" | "outer" | "loop" | "endfacet" => {}
+                "normal" => unwanted = 3,
+                "facet" | "loop" | "endfacet" => {}
                 // The rest of the line is a name, or a colour.
                 keyword @ ("solid" | "endsolid" | "end" | "color") => {
-                    ended = keyword.starts_with("end") && corners.is_empty();
+                    ended = keyword.starts_with("end") && coordinates.is_empty();
                     break;
                 }
                 _ => return Err(format!("{:?} is not a word of STL", excerpt(word))),

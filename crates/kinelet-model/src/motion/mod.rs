@@ -171,6 +171,12 @@ impl<'r> Motion<'r> {
             self.estimate();
         }
         self.next += 1;
+        let MotionRow { line, t, q, v, a } = &self.row;
+        if ![q, v, a].into_iter().flatten().chain([t]).all(|x| x.is_finite()) {
+            let error = Error::new("a number overflows in SI units, or a rate found from it does");
+            let help = "check the units, and that the times are not almost equal";
+            return Err(error.in_file(self.sheet.path()).on_line(*line, "").with_help(help));
+        }
         Ok(Some(&self.row))
     }
 

@@ -2,7 +2,7 @@
 
 use super::body::{Body, Frame, Kind};
 use super::names::Names;
-use super::path::Path;
+use super::path::{Path, Paths};
 use crate::Error;
 use crate::source::Place;
 use crate::table::{Table, Value};
@@ -58,6 +58,7 @@ pub(super) fn read(
     index: usize,
     names: &Names,
     bodies: &[Body],
+    paths: &mut Paths,
 ) -> Result<Coupler, Error> {
     table.allow(KEYS)?;
     let name = table.require("body", "\"the name of a body\"")?;
@@ -82,7 +83,7 @@ pub(super) fn read(
         at: table.optional("at", Value::vector)?,
         frame: Frame::read(table)?,
         velocity: [velocity("velocity")?, velocity("angular_velocity")?],
-        path: table.optional("path", |file| Path::load(file.file()?))?,
+        path: table.optional("path", |file| paths.load(file))?,
         gains: [
             gain("stiffness")?,
             gain("damping")?,

@@ -6,6 +6,7 @@ use super::material::{self, Groups};
 use super::robot::Robot;
 use super::shape::{self, Meshes, Shape};
 use crate::error::{excerpt, suggest};
+use crate::limits::LINKS;
 use crate::source::Place;
 use crate::table::{Table, Value};
 use crate::{Error, UrdfLink};
@@ -20,15 +21,16 @@ pub(super) fn read_all(
     meshes: &mut Meshes,
 ) -> Result<Vec<Body>, Error> {
     let links = robot.urdf.links();
+    let link_names: HashSet<_> = links.iter().map(UrdfLink::name).collect();
     let mut own = HashMap::new();
-    for table in table.list("link", super::MAX_ITEMS)? {
+    for table in table.list("link", LINKS)? {
         super::refuse_stray_settings(&table)?;
         table.allow(
             &[&["name", "shape", "position", "rpy"][..], &material::KEYS, &Groups::KEYS].concat(),
         )?;
         let name = table.require("name", "\"the name of a link\"")?;
         let text = name.text()?;
-        if !links.iter().any(|link| link.name() == text) {
+        if !link_names.contains(text) {
             let error = name.error(format!("the robot has no link called {:?}", excerpt(text)));
             return Err(error.with_help(suggest(text, links.iter().map(UrdfLink::name))));
         }

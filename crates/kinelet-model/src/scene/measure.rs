@@ -4,15 +4,12 @@ use super::names::Names;
 use crate::Error;
 use crate::columns::{Column, Quantity};
 use crate::error::{excerpt, suggest};
+use crate::limits::{DELAY_STEPS, FIT_SAMPLES, SCENE_SAMPLES};
 use crate::source::Place;
 use crate::table::{Table, Value};
 use kinelet_measure::{ExtremeKind, Fit};
 use kinelet_state::Time;
 use std::collections::HashMap;
-
-/// Of one measure's history, and of all together.
-const MAX_SLOTS: u32 = 1_000_000;
-const MAX_TOTAL_SLOTS: usize = 10_000_000;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Measure {
@@ -113,9 +110,9 @@ pub(super) fn read_all(
         if let Kind::Delay { slots, .. } | Kind::WindowFit { slots, .. } = kind {
             total_slots += slots;
         }
-        if total_slots > MAX_TOTAL_SLOTS {
+        if total_slots > SCENE_SAMPLES {
             return Err(
-                table.error(format!("the measures now remember over {MAX_TOTAL_SLOTS} samples"))
+                table.error(format!("the measures now remember over {SCENE_SAMPLES} samples"))
             );
         }
         let unit = super::unit::of_measure(kind, &Vec::from_iter(of.iter().map(|it| it.unit())));
@@ -177,8 +174,8 @@ fn delay(table: &Table, step: Time) -> Result<Kind, Error> {
     let value = table.require("delay", "0.01")?;
     let delay = value.time()?;
     match delay.as_nanos().div_ceil(step.as_nanos()) {
-        steps if steps > MAX_SLOTS.into() => {
-            Err(value.refuse(format!("at most {MAX_SLOTS} steps")))
+        steps if steps > DELAY_STEPS.into() => {
+            Err(value.refuse(format!("at most {DELAY_STEPS} steps")))
         }
         steps => Ok(Kind::Delay { delay, slots: steps as usize + 2 }),
     }
@@ -187,6 +184,6 @@ fn delay(table: &Table, step: Time) -> Result<Kind, Error> {
 fn window_fit(table: &Table, _: Time) -> Result<Kind, Error> {
     let fits = [("line", (Fit::Line, 2)), ("parabola", (Fit::Parabola, 3))];
     let (fit, least) = table.optional("fit", |fit| fit.choice(&fits))?.unwrap_or(fits[1].1);
-    let slots = table.require("samples", "32")?.whole(least, 10_000)? as usize;
+    let slots = table.require("samples", "32")?.whole(least, FIT_SAMPLES)? as usize;
     Ok(Kind::WindowFit { fit, slots })
 }

@@ -17,20 +17,14 @@ mod unit;
 
 use crate::Error;
 use crate::columns::{self, Column};
+use crate::limits::{CONTACTS, FILTERS, ITEMS, PAIRS, ROBOTS, SCENE_BYTES, STEPS, SUBSTEPS};
 use crate::source::{Source, check_size};
 use crate::table::{Document, Table, Value};
 use kinelet_state::Time;
 use names::Names;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
-
-const MAX_BYTES: usize = 32 << 20;
-/// Of each kind of table.
-const MAX_ITEMS: usize = 30_000;
-/// Each is read from a file of its own.
-const MAX_ROBOTS: usize = 256;
-const MAX_STEPS: u64 = 1_000_000_000;
 
 const SETTINGS: [&str; 7] =
     ["format", "step", "duration", "gravity", "substeps", "precision", "max_contacts"];
@@ -84,13 +78,13 @@ pub struct Scene {
 impl Scene {
     /// Reads a scene file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::read(Source::read(path.as_ref(), MAX_BYTES)?)
+        Self::read(Source::read(path.as_ref(), SCENE_BYTES)?)
     }
 
     /// Reads a scene from `text`, as if it were in the file `path`: messages give that name, and
     /// the files that the scene names are found beside it.
     pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self, Error> {
-        check_size(path.as_ref(), text.len(), MAX_BYTES)?;
+        check_size(path.as_ref(), text.len(), SCENE_BYTES)?;
         Self::read(Source::decode(path.as_ref(), text.as_bytes())?)
     }
 
@@ -122,7 +116,7 @@ impl Scene {
         root.optional("format", |format| format.such_that(|x| x == 1.0, known))?;
         root.allow(&[&SETTINGS[..], &TABLES, &["solver"]].concat())?;
         let list = |key| {
-            let tables = root.list(key, if key == "robot" { MAX_ROBOTS } else { MAX_ITEMS })?;
+            let tables = root.list(key, most_of(key))?;
             tables.iter().try_for_each(refuse_stray_settings).map(|()| tables)
         };
         let [bodies, joints, forces, springs, pairs, robots, couplers, measures] = TABLES.map(list);
@@ -137,16 +131,18 @@ impl Scene {
         let mut meshes = shape::Meshes::default();
         let mut bodies =
             read_all(&bodies, |index, table| body::read(table, names.body(index), &mut meshes))?;
-        let robots =
-            read_all(&robot_tables, |index, table| robot::read(table, names.robot(index)))?;
+        let robots = robot::read_all(&robot_tables, &names)?;
         let named = named_bodies([&joints, &forces, &springs, &pairs, &couplers]);
         for (table, robot) in robot_tables.iter().zip(robots.iter().enumerate()) {
             let links = link::read_all(table, robot, &named, &mut meshes)?;
             names.add_links(table, robot.1, &links)?;
             bodies.extend(links);
         }
-        let couplers =
-            read_all(&couplers, |index, table| coupler::read(table, index, &names, &bodies))?;
+        refuse_many_filters(&source, &bodies)?;
+        let mut paths = path::Paths::new();
+        let couplers = read_all(&couplers, |index, table| {
+            coupler::read(table, index, &names, &bodies, &mut paths)
+        })?;
         let mut files = meshes.into_files();
         files.extend(robots.iter().flat_map(|robot| robot.urdf.inputs()).map(Path::to_owned));
         files.extend(couplers.iter().flat_map(|it| &it.path).map(|path| path.file.clone()));
@@ -157,8 +153,8 @@ impl Scene {
             steps,
             precision: root.optional("precision", |v| v.choice(&precisions))?.unwrap_or_default(),
             gravity: root.optional("gravity", Value::vector)?.unwrap_or([0.0, 0.0, -9.81]),
-            substeps: root.optional("substeps", |v| v.whole(1, 10_000))?.unwrap_or(1),
-            max_contacts: root.optional("max_contacts", |v| v.whole(1, 10_000_000))?,
+            substeps: root.optional("substeps", |v| v.whole(1, SUBSTEPS))?.unwrap_or(1),
+            max_contacts: root.optional("max_contacts", |v| v.whole(1, CONTACTS))?,
             solver: root.optional("solver", solver::read)?.unwrap_or_default(),
             joints: [joint::read_all(&joints, &names, &bodies)?, linkage::joints(&robots, &bodies)]
                 .concat(),
@@ -177,6 +173,25 @@ impl Scene {
         scene.measures = measure::read_all(&measures, &names, step, &mut scene.columns)?;
         Ok(scene)
     }
+}
+
+/// How many tables of a kind a scene may have.
+fn most_of(kind: &str) -> usize {
+    match kind {
+        "robot" => ROBOTS,
+        "pair" => PAIRS,
+        _ => ITEMS,
+    }
+}
+
+fn refuse_many_filters(source: &Source, bodies: &[body::Body]) -> Result<(), Error> {
+    let mut filters = BTreeSet::new();
+    let extra = bodies.iter().find(|body| filters.insert(body.groups) && filters.len() > FILTERS);
+    extra.map_or(Ok(()), |body| {
+        let what = "different settings of `groups` and `collides_with`";
+        Err(source
+            .error(&body.place, format!("the scene now has over {FILTERS} {what}, the limit")))
+    })
 }
 
 /// Every name that these tables give where a body is wanted.
@@ -210,8 +225,8 @@ fn read_timing(root: &Table) -> Result<(Time, u64), Error> {
     let duration = root.require("duration", "2.0")?;
     let seconds = duration.such_that(|x| (0.0..=1e9).contains(&x), "from 0 to 1e9 s")?;
     let steps = (seconds / step.seconds::<f64>()).round() as u64;
-    if steps > MAX_STEPS {
-        let message = format!("makes {steps} steps; the limit is {MAX_STEPS}");
+    if steps > STEPS {
+        let message = format!("makes {steps} steps; the limit is {STEPS}");
         return Err(duration.error(message).with_help("shorten it, or lengthen `step`"));
     }
     if steps == 0 && seconds > 0.0 {

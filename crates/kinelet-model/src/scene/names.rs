@@ -5,10 +5,10 @@ use super::body::Body;
 use super::robot::Robot;
 use crate::Error;
 use crate::error::{excerpt, suggest};
+use crate::limits::NAME_CHARACTERS;
 use crate::table::{Table, Value};
 use std::collections::HashMap;
 
-const MAX_LENGTH: usize = 100;
 const WORLD: &str = "world";
 
 /// A body's place among the scene's, or `None` for the world.
@@ -152,8 +152,8 @@ impl List {
 /// A name for something in a scene.
 pub(crate) fn read_name(value: &Value) -> Result<String, Error> {
     let name = value.text()?;
-    if name.trim().is_empty() || name.chars().count() > MAX_LENGTH {
-        Err(value.refuse(format!("from 1 to {MAX_LENGTH} characters")))
+    if name.trim().is_empty() || name.chars().count() > NAME_CHARACTERS {
+        Err(value.refuse(format!("from 1 to {NAME_CHARACTERS} characters")))
     } else if name.contains(char::is_control) {
         Err(value.refuse("free of tabs, line breaks and other control characters"))
     } else if name == WORLD {

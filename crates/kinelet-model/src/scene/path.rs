@@ -1,14 +1,16 @@
 //! A hand's recorded path: a CSV file of times and poses.
 
 use crate::Error;
+use crate::limits::{SCENE_PATH_BYTES, SCENE_PATH_ROWS, Total};
 use crate::sheet::{Column, Dimension, Sheet, Wanted};
 use crate::source::read_bytes;
+use crate::table::Value;
 use kinelet_math::{Pose, rotation};
 use kinelet_state::Time;
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-const MAX_BYTES: usize = 64 << 20;
 /// A position, and then a quaternion.
 const COLUMNS: [&str; 7] = ["x", "y", "z", "qw", "qx", "qy", "qz"];
 
@@ -19,13 +21,39 @@ pub(crate) struct Path {
     pub(crate) samples: Arc<[(Time, Pose<f64>)]>,
 }
 
+/// The paths read so far, so that many couplers can share one.
+pub(super) struct Paths {
+    by_file: HashMap<PathBuf, Path>,
+    bytes: Total,
+    rows: Total,
+}
+
+impl Paths {
+    pub(super) fn new() -> Self {
+        let bytes = Total::new(SCENE_PATH_BYTES, "paths");
+        Self { by_file: HashMap::new(), bytes, rows: Total::new(SCENE_PATH_ROWS, "rows of paths") }
+    }
+
+    pub(super) fn load(&mut self, name: &Value) -> Result<Path, Error> {
+        let file = name.file()?;
+        if let Some(path) = self.by_file.get(&file) {
+            return Ok(path.clone());
+        }
+        self.bytes.add_file(&file).map_err(|why| name.error(why))?;
+        let path = Path::load(file.clone(), &mut self.rows)?;
+        self.by_file.insert(file, path.clone());
+        Ok(path)
+    }
+}
+
 impl Path {
-    pub(super) fn load(file: PathBuf) -> Result<Self, Error> {
-        let bytes = read_bytes(&file, MAX_BYTES)?;
+    fn load(file: PathBuf, rows: &mut Total) -> Result<Self, Error> {
+        let bytes = read_bytes(&file, SCENE_PATH_BYTES)?;
         let mut sheet = Sheet::new(&bytes[..], &file)?;
         let (clock, columns) = find_columns(&sheet)?;
         let (mut samples, mut first) = (Vec::<(Time, Pose<f64>)>::new(), None);
         while sheet.advance()? {
+            rows.add(1).map_err(|why| sheet.error(why))?;
             let t = sheet.value(clock)?;
             let time = Time::from_secs_f64(t - *first.get_or_insert(t));
             let time = time.filter(|&time| samples.last().is_none_or(|last| last.0 < time));
@@ -86,7 +114,9 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("hand.csv");
         std::fs::write(&file, text).unwrap();
-        Path::load(file).map(|path| path.samples.to_vec()).map_err(|error| error.to_string())
+        Path::load(file, &mut Total::new(2, "rows"))
+            .map(|path| path.samples.to_vec())
+            .map_err(|error| error.to_string())
     }
 
     #[test]
@@ -113,6 +143,7 @@ mod tests {
             ("t,x,y,z\n0,0,0,0\n#DIV/0!,1,1,1", 3, "not a finite number"),
             ("t,x,y,z\n0,0,0,0\n0,5,0,1,0,2,0,3", 3, "more cells than the header"),
             ("t,x,y,z\n1,0,0,0\n1,0,0,0", 3, "later than"),
+            ("t,x,y,z\n0,0,0,0\n1,0,0,0\n2,0,0,0", 4, "over 2 rows"),
             ("t,x,y,z\n0,0,1e60,0", 2, "too large"),
             ("t,x (mm),y,z\n0,0,0,0", 1, "only some"),
             ("t,x,y,z,qx,qy,qz\n0,0,0,0,0,0,0", 1, "no column `qw`"),

@@ -2,7 +2,9 @@
 
 use super::body::Frame;
 use super::linkage::{self, Tie};
+use super::names::Names;
 use crate::error::{excerpt, suggest};
+use crate::limits::{ROBOT_FREEDOMS, SCENE_LINKS, SCENE_URDF_BYTES, Total};
 use crate::source::Place;
 use crate::table::{Table, Value};
 use crate::{Error, Urdf, UrdfChain, UrdfOptions};
@@ -51,7 +53,18 @@ const KEYS: &[&str] = &[
     "link",
 ];
 
-pub(super) fn read(table: &Table, name: String) -> Result<Robot, Error> {
+pub(super) fn read_all(tables: &[Table], names: &Names) -> Result<Vec<Robot>, Error> {
+    let mut links = Total::new(SCENE_LINKS, "links of robots");
+    let mut bytes = Total::new(SCENE_URDF_BYTES, "robots' files");
+    super::read_all(tables, |index, table| {
+        let robot = read(table, names.robot(index))?;
+        let counted = robot.urdf.inputs().try_for_each(|file| bytes.add_file(file));
+        counted.and(links.add(robot.urdf.links().len())).map_err(|why| table.error(why))?;
+        Ok(robot)
+    })
+}
+
+fn read(table: &Table, name: String) -> Result<Robot, Error> {
     table.allow(&[KEYS, &super::material::KEYS, &super::material::Groups::KEYS].concat())?;
     let floats =
         table.optional("base", |base| base.choice(&[("fixed", false), ("floating", true)]))?;
@@ -72,6 +85,14 @@ pub(super) fn read(table: &Table, name: String) -> Result<Robot, Error> {
 
     let mut memory = Vec::new();
     let model = urdf.model::<f64>(&mut memory);
+    let freedoms: usize = model.bodies().iter().map(|body| body.velocities().len()).sum();
+    if freedoms > ROBOT_FREEDOMS {
+        let message =
+            format!("it has {freedoms} degrees of freedom; the limit is {ROBOT_FREEDOMS}");
+        return Err(table
+            .error(message)
+            .with_help("lock some joints, or build it of bodies and joints"));
+    }
     let (mut q, mut v) = (vec![0.0; model.positions()], vec![0.0; model.velocities()]);
     model.neutral(&mut q).map_err(|error| table.error(error))?;
     if let Some(base) = model.joints().first().filter(|_| floats) {

@@ -2,18 +2,16 @@
 
 use super::body::Frame;
 use crate::Error;
+use crate::limits::{
+    COMPOUND_PARTS, HULL_POINTS, SCENE_MESH_BYTES, SCENE_TRIANGLE_USES, SCENE_TRIANGLES, Total,
+};
 use crate::mesh::Mesh;
 use crate::source::Place;
 use crate::table::{Table, Value};
 use kinelet_math::Pose;
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::PathBuf;
 use std::sync::Arc;
-
-const MAX_PARTS: usize = 1_000;
-const MAX_POINTS: usize = 10_000;
-/// Over all the meshes of a scene.
-const MAX_TRIANGLES: usize = 4_000_000;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Shape {
@@ -60,10 +58,22 @@ impl Shape {
 }
 
 /// The meshes read so far, so that many bodies can share one.
-#[derive(Default)]
 pub(crate) struct Meshes {
     by_file_and_scale: BTreeMap<(PathBuf, [u64; 3]), Arc<Mesh>>,
-    triangles: usize,
+    bytes: Total,
+    triangles: Total,
+    uses: Total,
+}
+
+impl Default for Meshes {
+    fn default() -> Self {
+        Self {
+            by_file_and_scale: BTreeMap::new(),
+            bytes: Total::new(SCENE_MESH_BYTES, "meshes"),
+            triangles: Total::new(SCENE_TRIANGLES, "triangles"),
+            uses: Total::new(SCENE_TRIANGLE_USES, "triangles, counting each use of a mesh"),
+        }
+    }
 }
 
 type Reader = fn(&Table, &mut Meshes) -> Result<Kind, Error>;
@@ -122,14 +132,14 @@ fn hull(table: &Table, meshes: &mut Meshes) -> Result<Kind, Error> {
     }
     let scale = scale(table)?;
     let scaled = |point: &Value| point.vector().map(|p| [0, 1, 2].map(|i| p[i] * scale[i]));
-    let vertices = points.items(MAX_POINTS)?.iter().map(scaled).collect::<Result<_, _>>()?;
-    Ok(Kind::Hull(Arc::new(Mesh { vertices, triangles: Vec::new() })))
+    let vertices = points.items(HULL_POINTS)?.iter().map(scaled).collect::<Result<_, _>>()?;
+    Ok(Kind::Hull(Arc::new(Mesh::of_points(vertices))))
 }
 
 fn compound(table: &Table, meshes: &mut Meshes) -> Result<Kind, Error> {
     let list = table.require("parts", "[{ kind = \"sphere\", radius = 0.1 }]")?;
     let mut parts = Vec::new();
-    for part in list.items(MAX_PARTS)? {
+    for part in list.items(COMPOUND_PARTS)? {
         let part = part.table()?;
         let kind = part.require("kind", "\"box\"")?;
         if KINDS[CONVEX..].iter().any(|other| kind.text().is_ok_and(|kind| kind == other.0)) {
@@ -158,20 +168,21 @@ impl Meshes {
         let file = table.require("file", "\"part.stl\"")?;
         let (path, scale) = (file.file()?, scale(table)?);
         let key = (path.clone(), scale.map(f64::to_bits));
-        if let Some(mesh) = self.by_file_and_scale.get(&key) {
-            return Ok(mesh.clone());
-        }
-        let mesh = Arc::new(Mesh::load(&path, scale).map_err(|error| match error.line() {
-            Some(_) => error.with_key(file.place().key),
-            None => file.error(format!("{}: {}", path.display(), error.message())),
-        })?);
-        self.triangles += mesh.triangles.len();
-        if self.triangles > MAX_TRIANGLES {
-            let message = format!("the scene now has over {MAX_TRIANGLES} triangles");
-            return Err(file.error(message).with_help("simplify its meshes"));
-        }
-        self.by_file_and_scale.insert(key, mesh.clone());
-        Ok(mesh)
+        let too_much = |why| file.error(why).with_help("simplify its meshes");
+        let mesh = match self.by_file_and_scale.entry(key) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let mesh = Mesh::load(&path, scale).map_err(|error| match error.line() {
+                    Some(_) => error.with_key(file.place().key),
+                    None => file.error(format!("{}: {}", path.display(), error.message())),
+                })?;
+                self.bytes.add_file(&path).map_err(too_much)?;
+                self.triangles.add(mesh.triangles.len()).map_err(too_much)?;
+                new.insert(Arc::new(mesh))
+            }
+        };
+        self.uses.add(mesh.triangles.len()).map_err(too_much)?;
+        Ok(mesh.clone())
     }
 
     pub(super) fn into_files(self) -> Vec<PathBuf> {

@@ -1,6 +1,7 @@
 //! `[solver]`. What is left out keeps the world's default.
 
 use crate::Error;
+use crate::limits::{CORRECTIONS, SWEEPS};
 use crate::source::Place;
 use crate::table::Value;
 
@@ -36,8 +37,8 @@ pub(super) fn read(value: &Value) -> Result<Solver, Error> {
     };
     Ok(Solver {
         place: table.place(),
-        corrections: table.optional("corrections", |count| count.whole(1, 100))?,
-        sweeps: table.optional("sweeps", |count| count.whole(1, 10_000))?,
+        corrections: table.optional("corrections", |count| count.whole(1, CORRECTIONS))?,
+        sweeps: table.optional("sweeps", |count| count.whole(1, SWEEPS))?,
         gap_tolerance: table.optional("gap_tolerance", Value::non_negative)?,
         gap_limit: table.optional("gap_limit", positive_or_infinite)?,
         loop_softness: table.optional("loop_softness", Value::non_negative)?,

@@ -1,9 +1,8 @@
 //! The rows of delimited text, one at a time.
 
+use crate::limits::ROW_BYTES;
 use csv::{Reader, ReaderBuilder, StringRecord};
 use std::io::{self, Read};
-
-const MAX_ROW_BYTES: usize = 1 << 20;
 
 /// Rows that are not blank, with their cells trimmed.
 pub(super) struct Records<R> {
@@ -34,14 +33,14 @@ impl<R: Read> Records<R> {
     pub(super) fn new(text: R, delimiter: u8) -> Self {
         let mut builder = ReaderBuilder::new();
         builder.delimiter(delimiter).has_headers(false).flexible(true);
-        let reader = builder.from_reader(Limited { inner: text, left: MAX_ROW_BYTES });
+        let reader = builder.from_reader(Limited { inner: text, left: ROW_BYTES });
         Self { reader, delimiter, record: StringRecord::new(), words: StringRecord::new() }
     }
 
     /// Moves to the next row, and says whether there is one.
     pub(super) fn advance(&mut self) -> csv::Result<bool> {
         loop {
-            self.reader.get_mut().left = MAX_ROW_BYTES;
+            self.reader.get_mut().left = ROW_BYTES;
             if !self.reader.read_record(&mut self.record)? {
                 return Ok(false);
             }

@@ -3,13 +3,11 @@
 use super::UrdfDrive;
 use crate::Error;
 use crate::error::{excerpt, suggest};
+use crate::limits::{CHAIN_COORDINATES, LOOPS};
 use crate::table::{Table, Value};
 use kinelet_math::Real;
 use kinelet_robot::{ChainDefinition, ClosedChain, FrameId, Joint, Loop, Model, Robot, RobotError};
 use kinelet_state::{Arena, Word};
-
-/// Each call factors a dense matrix of this order.
-const MAX_COORDINATES: usize = 200;
 
 type Tie = fn(FrameId, FrameId) -> Loop;
 
@@ -67,12 +65,14 @@ impl UrdfChain {
         model: &Model<'_, f64>,
         drives: &[UrdfDrive],
     ) -> Result<Option<Self>, Error> {
-        let (tables, settings) = (file.list("loop", 64)?, file.optional("chain", Value::table)?);
+        let (tables, settings) = (file.list("loop", LOOPS)?, file.optional("chain", Value::table)?);
         let Some(first) = tables.first() else {
             return settings.map_or(Ok(None), |table| Err(table.error("it needs a [[loop]]")));
         };
-        if model.velocities() > MAX_COORDINATES {
-            return Err(first.error(format!("a closed chain has at most {MAX_COORDINATES} joints")));
+        if model.velocities() > CHAIN_COORDINATES {
+            return Err(
+                first.error(format!("a closed chain has at most {CHAIN_COORDINATES} joints"))
+            );
         }
         let mut chain = Self {
             loops: tables.iter().map(|table| tie(table, model)).collect::<Result<_, _>>()?,
@@ -83,7 +83,7 @@ impl UrdfChain {
         };
         if let Some(table) = &settings {
             table.allow(&["driven", "assembly", "iterations", "singular_margin"])?;
-            if let Some(names) = table.optional("driven", |list| list.items(MAX_COORDINATES))? {
+            if let Some(names) = table.optional("driven", |list| list.items(CHAIN_COORDINATES))? {
                 let index =
                     |name: &Value<'_>| Ok(free(model, name.text()?, name)?.velocities().start);
                 chain.driven = names.iter().map(index).collect::<Result<_, Error>>()?;

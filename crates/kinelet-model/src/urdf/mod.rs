@@ -15,6 +15,7 @@ pub use drive::UrdfDrive;
 pub use link::UrdfLink;
 pub use options::UrdfOptions;
 
+use crate::limits::URDF_BYTES;
 use crate::source::{Source, check_size};
 use crate::table::Document;
 use crate::{Error, TextReader};
@@ -28,7 +29,6 @@ use std::path::{Path, PathBuf};
 use tree::Tree;
 use xml::Element;
 
-const MAX_BYTES: usize = 16 << 20;
 const MAX_WARNINGS: usize = 200;
 
 /// A robot read from a URDF. It owns its data, and lends a [`Model`] in `f32` or `f64`.
@@ -81,12 +81,12 @@ impl Urdf {
 
     /// Reads a file, in any common encoding.
     pub fn load(path: impl AsRef<Path>, options: &UrdfOptions) -> Result<Self, Error> {
-        Self::read(&Source::read(path.as_ref(), MAX_BYTES)?, options)
+        Self::read(&Source::read(path.as_ref(), URDF_BYTES)?, options)
     }
 
     /// Reads text, which messages will call `path`.
     pub fn parse(text: &str, path: impl AsRef<Path>, options: &UrdfOptions) -> Result<Self, Error> {
-        check_size(path.as_ref(), text.len(), MAX_BYTES)?;
+        check_size(path.as_ref(), text.len(), URDF_BYTES)?;
         Self::read(&Source::decode(path.as_ref(), text.as_bytes())?, options)
     }
 
@@ -103,7 +103,7 @@ impl Urdf {
         let mut tree = Tree::read(&robot, &mut warnings)?;
         tree.configure(options, &mut warnings)?;
         let extra =
-            options.drives.as_ref().map(|path| Source::read(path, MAX_BYTES)).transpose()?;
+            options.drives.as_ref().map(|path| Source::read(path, URDF_BYTES)).transpose()?;
         let file = extra.as_ref().map(Document::parse).transpose()?;
         let file = file.as_ref().map(Document::root);
         if let Some(file) = &file {

@@ -6,11 +6,13 @@ use super::xml::Element;
 use super::{UrdfDrive, UrdfLink, UrdfOptions, Warnings};
 use crate::Error;
 use crate::error::{excerpt, suggest};
+use crate::limits::{LINKS, MIMIC_DEPTH};
 use crate::table::Table;
 use kinelet_robot::{JointDefinition, JointKind, LinkDefinition, Model, ModelError, ModelProblem};
 use std::collections::HashMap;
 
-const MAX_LINKS: usize = 10_000;
+/// The warnings that name a likely leader, for which each searches every joint.
+const SUGGESTIONS: usize = 5;
 const DRIVE_KEYS: [&str; 7] = [
     "joint",
     "gear_ratio",
@@ -33,8 +35,8 @@ pub(super) struct Tree<'d> {
 impl<'d> Tree<'d> {
     pub(super) fn read(robot: &Element<'d>, warnings: &mut Warnings) -> Result<Self, Error> {
         robot.refuse_xacro()?;
-        if robot.children("link").count().max(robot.children("joint").count()) > MAX_LINKS {
-            return Err(robot.error(format!("it has over {MAX_LINKS} links or joints, the limit")));
+        if robot.children("link").count().max(robot.children("joint").count()) > LINKS {
+            return Err(robot.error(format!("it has over {LINKS} links or joints, the limit")));
         }
         let (mut links, mut names, mut elements) = (HashMap::new(), Vec::new(), HashMap::new());
         for element in robot.children("link") {
@@ -112,6 +114,10 @@ impl<'d> Tree<'d> {
         warnings: &mut Warnings,
     ) -> Result<(), Error> {
         let indices: HashMap<_, _> = self.joints.iter().map(|joint| joint.name).zip(0..).collect();
+        if !options.ignore_mimic {
+            self.refuse_deep_mimicry(&indices)?;
+        }
+        let mut missing = 0;
         for joint in self.joints.iter_mut().filter(|_| !options.ignore_mimic) {
             match joint.mimic {
                 Some((leader, multiplier, offset)) if indices.contains_key(leader) => {
@@ -120,7 +126,11 @@ impl<'d> Tree<'d> {
                 Some((leader, ..)) => warnings.add(|| {
                     let leader = excerpt(leader);
                     let message = format!("it mimics {leader:?}, which is missing, so it is free");
-                    joint.element.error(message).with_help(suggest(&leader, sorted(&indices)))
+                    missing += 1;
+                    match joint.element.error(message) {
+                        warning if missing > SUGGESTIONS => warning,
+                        warning => warning.with_help(suggest(&leader, sorted(&indices))),
+                    }
                 }),
                 None => {}
             }
@@ -137,6 +147,26 @@ impl<'d> Tree<'d> {
             base.push_str("floating_base");
             while indices.contains_key(base.as_str()) {
                 base.push('_');
+            }
+        }
+        Ok(())
+    }
+
+    /// A short circle of leaders is left for the model's builder to name.
+    fn refuse_deep_mimicry(&self, indices: &HashMap<&str, usize>) -> Result<(), Error> {
+        let leaders = self.joints.iter().map(|joint| indices.get(joint.mimic?.0).copied());
+        let leaders = Vec::from_iter(leaders);
+        for (joint, &first) in self.joints.iter().zip(&leaders) {
+            let line = || std::iter::successors(first, |&index| leaders[index]);
+            if line()
+                .nth(MIMIC_DEPTH)
+                .is_some_and(|last| !line().take(MIMIC_DEPTH).any(|i| i == last))
+            {
+                let message = format!("it mimics through over {MIMIC_DEPTH} joints, the limit");
+                return Err(joint
+                    .element
+                    .error(message)
+                    .with_help("have it mimic the first of them"));
             }
         }
         Ok(())
@@ -169,7 +199,7 @@ impl<'d> Tree<'d> {
         }
 
         let mut given = vec![false; self.joints.len()];
-        for table in file.map_or(Ok(Vec::new()), |file| file.list("drive", MAX_LINKS))? {
+        for table in file.map_or(Ok(Vec::new()), |file| file.list("drive", LINKS))? {
             table.allow(&DRIVE_KEYS)?;
             let value = table.require("joint", "\"shoulder\"")?;
             let name = value.text()?;

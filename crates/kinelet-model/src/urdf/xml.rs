@@ -5,14 +5,11 @@
 
 use crate::Error;
 use crate::error::excerpt;
+use crate::limits::{LINK_NAME_CHARACTERS, XML_ATTRIBUTES, XML_DEPTH, XML_ELEMENTS};
 use crate::source::{Place, Source};
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 use std::fmt::Display;
-
-const MAX_DEPTH: usize = 100;
-const MAX_ELEMENTS: usize = 500_000;
-const MAX_ATTRIBUTES: usize = 100;
 
 #[derive(Debug, Default)]
 pub(super) struct Node {
@@ -43,8 +40,8 @@ pub(super) fn parse(source: &Source) -> Result<Node, Error> {
         match reader.read_event() {
             Ok(Event::Start(tag)) => {
                 count += 1;
-                if above.len() == MAX_DEPTH || count > MAX_ELEMENTS {
-                    let limits = format!("{MAX_ELEMENTS} elements, nested {MAX_DEPTH} deep");
+                if above.len() == XML_DEPTH || count > XML_ELEMENTS {
+                    let limits = format!("{XML_ELEMENTS} elements, nested {XML_DEPTH} deep");
                     return Err(error(offset, format!("a URDF may have at most {limits}")));
                 }
                 let node = open(&tag, offset).map_err(|message| error(offset, message))?;
@@ -78,8 +75,8 @@ fn open(tag: &BytesStart<'_>, offset: usize) -> Result<Node, String> {
         let attribute = attribute.map_err(|_| {
             "each attribute must appear once, as name=\"value\" with straight quotes".to_owned()
         })?;
-        if attributes.len() == MAX_ATTRIBUTES {
-            return Err(format!("an element may have at most {MAX_ATTRIBUTES} attributes"));
+        if attributes.len() == XML_ATTRIBUTES {
+            return Err(format!("an element may have at most {XML_ATTRIBUTES} attributes"));
         }
         let raw = &*attribute.value;
         let value = quick_xml::escape::unescape(raw).unwrap_or(raw.into());
@@ -100,6 +97,10 @@ impl<'d> Element<'d> {
     /// Its `name`, by which messages then call it and all within it.
     pub(super) fn named(mut self) -> Result<(&'d str, Self), Error> {
         let name = self.required("name")?;
+        if name.chars().count() > LINK_NAME_CHARACTERS {
+            let message = format!("its name is over {LINK_NAME_CHARACTERS} characters, the limit");
+            return Err(self.error(message));
+        }
         self.owner = format!("{} {:?}", self.tag(), excerpt(name));
         Ok((name, self))
     }

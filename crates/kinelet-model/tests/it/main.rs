@@ -1,6 +1,7 @@
 //! Files as people write them, and what is made of them.
 
 mod generated;
+mod limits;
 mod meshes;
 mod mistakes;
 mod motion;

@@ -56,7 +56,9 @@ fn every_form_of_a_tetrahedron_has_its_volume_and_centre() {
         ("a.stl", text_stl().into_bytes()),
         ("a.STL", text_stl().to_uppercase().replace('\n', "\r\n").into_bytes()),
         ("a.stl", text_stl().encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        ("a.stl", text_stl().replace("e0 ", "e0\n").replace("normal 0", "normal\n0").into()),
         ("a.stl", binary_stl()),
+        ("a.obj", OBJ.replace("f ", "fo ").into()),
         ("a.obj", OBJ.into()),
         ("a.obj", ornate.into()),
     ] {
@@ -88,6 +90,8 @@ fn a_damaged_mesh_is_refused_with_the_cause() {
         ("a.stl", OBJ.into(), "not STL"),
         ("a.obj", OBJ.replace("2 3 4", "2 3 5").into(), "a.obj:8"),
         ("a.obj", OBJ.replace("f 2 3 4", "").into(), "open or inside out"),
+        ("a.obj", format!("{OBJ}call lid.obj").into(), "`call`"),
+        ("a.obj", format!("{OBJ}f 1 2 \\").into(), "within a statement"),
         ("a.obj", Vec::new(), "no triangle"),
         ("a.dae", OBJ.into(), ".stl or .obj"),
     ] {

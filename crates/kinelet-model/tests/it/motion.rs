@@ -127,3 +127,13 @@ fn a_long_file_is_read_only_as_its_rows_are_asked_for() {
     drop(motion);
     assert!(unread.len() > text.len() / 2 - (1 << 16));
 }
+
+#[test]
+fn a_row_that_overflows_is_refused() {
+    for text in
+        ["t,épaule_1 (rev),lift\n0,1e308,0\n", "t,épaule_1,lift\n0,0,0\n1e-200,0,1\n2e-200,0,0\n"]
+    {
+        let error = read(text).unwrap_err();
+        assert!(error.message().contains("overflows") && error.line() == Some(2), "{error}");
+    }
+}

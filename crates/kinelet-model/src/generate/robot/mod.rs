@@ -13,12 +13,10 @@ mod specialized;
 
 use super::Generated;
 use super::model::{Data, indent, literal};
+use crate::limits::SPECIALIZED_FREEDOMS;
 use crate::{Error, Precision, Urdf};
 
 use std::path::PathBuf;
-
-/// Code grows with the cube of a chain's length, and forward dynamics keeps `M` on the stack.
-const MAX_FREEDOMS: usize = 64;
 
 const IMPORTS: &str = "\
 use ::kinelet::math::{Arithmetic, Pose, Twist, Vector3, Wrench, mul, rotation, transpose_mul};
@@ -52,9 +50,9 @@ impl Urdf {
         let mut module = format!("{IMPORTS}\n{}\n{}", data.write(), drives::write(self, &data));
         if form == RobotForm::Specialized {
             let freedoms = model.bodies().iter().map(|body| body.velocities().len()).sum();
-            if !(1..=MAX_FREEDOMS).contains(&freedoms) {
+            if !(1..=SPECIALIZED_FREEDOMS).contains(&freedoms) {
                 let message = format!(
-                    "it has {freedoms} degrees of freedom; specialised code is for 1 to {MAX_FREEDOMS}"
+                    "it has {freedoms} degrees of freedom; specialised code is for 1 to {SPECIALIZED_FREEDOMS}"
                 );
                 let help = "generate the model as data, with `--form data`";
                 return Err(Error::new(message).in_file(file).with_help(help));
