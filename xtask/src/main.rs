@@ -31,7 +31,7 @@ const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
   test [CHECK...]   set up what is missing, then run every check, or those named
-    --record        first record the scenes' present costs in benches/recorded.json
+    --record        first record the present costs, for scenes and arm, or the new items, for api
   firmware SCENE    build a scene file as Cortex-M4F firmware and run it in QEMU
     --stages        also divide a step's instructions among its stages and functions
     --json          print the figures as JSON
@@ -78,8 +78,12 @@ fn dispatch(mut arguments: Arguments) -> Result<ExitCode> {
     match words[..] {
         ["test", ref names @ ..] if names.iter().all(|name| checks::exists(name)) => {
             let project = Project::find()?;
-            if record {
+            let records = |name| record && (names.is_empty() || names.contains(&name));
+            if records("scenes") || records("arm") {
                 checks::scenes::record(&project)?;
+            }
+            if records("api") {
+                checks::api::record(&project)?;
             }
             return Ok(checks::run(&project, names));
         }

@@ -1,5 +1,6 @@
 //! The checks of `cargo xtask test`. To add one, write a module and list it in [`CHECKS`].
 
+pub mod api;
 mod api_docs;
 pub mod arm;
 mod background;
@@ -52,6 +53,7 @@ const CHECKS: &[(&str, &str, Check)] = &[
     ("snapshots", "the chip's snapshots continue on the host with its bits", snapshots::check),
     ("tutorial", "docs/tutorial.md works in an empty folder", tutorial::check),
     ("starter", "examples/firmware, copied out, runs in QEMU", starter::check),
+    ("api", "the public items are those recorded in api/", api::check),
     ("api-docs", "rustdoc has no warnings", api_docs::check),
     ("features", "each crate and feature builds alone, and is lean", features::check),
     ("install", "Kinelet installs and builds from its packages and from git", install::check),

@@ -85,7 +85,7 @@ impl<'s, T: Real> Builder<'s, T> {
         for robot in &scene.robots {
             capacity = capacity.robot(&robot.urdf.model::<T>(&mut Vec::new()));
         }
-        for pool in [Pool::LinkColumns, Pool::RowParts, Pool::RowCouplings] {
+        for pool in [Pool::RowParts, Pool::RowCouplings] {
             capacity = capacity.with(pool, capacity.size(pool).min(FIRST_TRIAL));
         }
         // What the solver needs depends on the topology, so only a trial can tell.

@@ -124,13 +124,15 @@ pub(super) fn spread<T: Real>(
     }
 }
 
+type VisitMomentum<'a, T> = dyn FnMut(u32, &Twist<T>, Wrench<T>) + 'a;
+
 /// Calls `visit` with each body's last axis, and its twist and momentum at the velocities `v`. Only
 /// between substeps.
 #[inline(never)]
 pub(super) fn visit_momenta<T: Real>(
     axes: &[Axis<T>],
     v: &dyn Fn(usize) -> T,
-    visit: &mut dyn FnMut(u32, &Twist<T>, Wrench<T>),
+    visit: &mut VisitMomentum<'_, T>,
 ) {
     for (tip, last) in (0..).zip(axes) {
         if axes.get(tip as usize + 1).is_none_or(|next| next.first) {

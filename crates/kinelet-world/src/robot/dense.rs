@@ -9,12 +9,13 @@ use crate::pool::{Rolled, rolled};
 use crate::solve::Rows;
 
 type Factor<T> = fn(&mut [Axis<T>], &mut [T], &mut [T], &mut Joints<'_, T>) -> Option<()>;
+type Unscale<T> = fn(&[T], &[T], &mut [T]) -> Option<()>;
 
 /// This module's functions. Only a robot that needs them has them, so other firmware links none.
 #[derive(Clone, Copy)]
 pub(super) struct Dense<T: Real> {
     pub(super) factor: Factor<T>,
-    pub(super) unscale: fn(&[T], &[T], &mut [T]) -> Option<()>,
+    pub(super) unscale: Unscale<T>,
     pub(super) store_row: fn(Row<'_, T>, &mut Rows<'_, T>) -> Option<()>,
 }
 
