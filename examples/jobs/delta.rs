@@ -1,8 +1,8 @@
 //! Finds the motor angles that put a delta robot's platform at a point, and the torques that hold it.
 
 use kinelet::math::{Pose, Vector3, norm, rotation};
-use kinelet::robot::{ChainDefinition, ClosedChain, Controller, Inertia, InverseKinematics};
-use kinelet::robot::{JointDefinition, LinkDefinition, Loads, Loop, Model, Robot};
+use kinelet::robot::{ChainDef, ClosedChain, Controller, Inertia, InverseKinematics};
+use kinelet::robot::{LinkDef, LinkJointDef, Loads, Loop, Model, Robot};
 use kinelet::state::Word;
 use std::f32::consts::TAU;
 
@@ -13,11 +13,11 @@ const ROD: f32 = 0.35;
 
 pub(crate) fn run() -> Result<(), Box<dyn std::error::Error>> {
     // The parallelograms keep the platform level, so here it rides on three slides.
-    let slide = |axis| JointDefinition::prismatic("", axis);
+    let slide = |axis| LinkJointDef::prismatic("", axis);
     let mut links = vec![
-        LinkDefinition::new("x", slide([1.0, 0.0, 0.0])),
-        LinkDefinition::new("y", slide([0.0, 1.0, 0.0])).parent("x"),
-        LinkDefinition::new("platform", slide([0.0, 0.0, 1.0]))
+        LinkDef::new("x", slide([1.0, 0.0, 0.0])),
+        LinkDef::new("y", slide([0.0, 1.0, 0.0])).parent("x"),
+        LinkDef::new("platform", slide([0.0, 0.0, 1.0]))
             .parent("y")
             .inertia(Inertia::point(0.5, [0.0; 3])),
     ];
@@ -26,14 +26,14 @@ pub(crate) fn run() -> Result<(), Box<dyn std::error::Error>> {
         [0, 1, 2].map(|i| ["arm", "knuckle", "rod", "end"].map(|part| format!("{part}{i}")));
     let heading = |leg: usize| rotation::from_rpy([0.0, 0.0, TAU * leg as f32 / 3.0]);
     let (pitch, yaw) = ([0.0, 1.0, 0.0], [0.0, 0.0, 1.0]);
-    let hinge = |axis| JointDefinition::continuous("", axis);
+    let hinge = |axis| LinkJointDef::continuous("", axis);
     for (leg, [arm, knuckle, rod, end]) in names.iter().enumerate() {
         let motor = Pose::new(heading(leg) * Vector3::new(RADIUS, 0.0, 0.0), heading(leg));
         links.extend([
-            LinkDefinition::new(arm, hinge(pitch).origin(motor)),
-            LinkDefinition::new(knuckle, hinge(pitch).at([ARM, 0.0, 0.0])).parent(arm),
-            LinkDefinition::new(rod, hinge(yaw)).parent(knuckle),
-            LinkDefinition::new(end, JointDefinition::fixed("").at([ROD, 0.0, 0.0])).parent(rod),
+            LinkDef::new(arm, hinge(pitch).origin(motor)),
+            LinkDef::new(knuckle, hinge(pitch).at([ARM, 0.0, 0.0])).parent(arm),
+            LinkDef::new(rod, hinge(yaw)).parent(knuckle),
+            LinkDef::new(end, LinkJointDef::fixed("").at([ROD, 0.0, 0.0])).parent(rod),
         ]);
     }
     let mut memory = [Word::UNINIT; Model::<f32>::words(15, 12)];
@@ -44,7 +44,7 @@ pub(crate) fn run() -> Result<(), Box<dyn std::error::Error>> {
         [frame("end0")?, frame("end1")?, frame("end2")?].map(|end| Loop::Point(platform, end));
 
     let rough_pose = [[0.0, 0.0, -0.3], [0.3, 1.9, 0.0], [0.3, 1.9, 0.0], [0.3, 1.9, 0.0]];
-    let definition = ChainDefinition::new(&loops, &[3, 6, 9], rough_pose.as_flattened());
+    let definition = ChainDef::new(&loops, &[3, 6, 9], rough_pose.as_flattened());
     let mut scratch = [Word::UNINIT; Robot::<f32>::words_for(12, 0)];
     let mut memory = [Word::UNINIT; ClosedChain::<f32, _>::words(12, 3, 3)];
     let chain = ClosedChain::new(Robot::new(model, &mut scratch)?, &definition, &mut memory)?;

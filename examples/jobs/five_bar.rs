@@ -1,8 +1,8 @@
 //! Draws a circle with a five-bar linkage, which has two motors and three passive joints.
 
 use kinelet::math::{Pose, Twist, Vector3, norm};
-use kinelet::robot::{CartesianImpedance, ChainDefinition, ClosedChain, Controller, Dynamics};
-use kinelet::robot::{Gains, Inertia, JointDefinition, LinkDefinition, Loads, Loop, Model, Robot};
+use kinelet::robot::{CartesianImpedance, ChainDef, ClosedChain, Controller, Dynamics};
+use kinelet::robot::{Gains, Inertia, LinkDef, LinkJointDef, Loads, Loop, Model, Robot};
 use kinelet::state::Word;
 
 /// The period of the loop, s.
@@ -10,16 +10,16 @@ const H: f32 = 0.001;
 
 pub(crate) fn run() -> Result<(), Box<dyn std::error::Error>> {
     // Two open arms in a level plane, and a loop that pins their ends together.
-    let hinge = |x| JointDefinition::continuous("", [0.0, 0.0, 1.0]).at([x, 0.0, 0.0]);
-    let end = JointDefinition::fixed("").at([0.12, 0.0, 0.0]);
+    let hinge = |x| LinkJointDef::continuous("", [0.0, 0.0, 1.0]).at([x, 0.0, 0.0]);
+    let end = LinkJointDef::fixed("").at([0.12, 0.0, 0.0]);
     let bar = Inertia::new(0.03, [0.05, 0.0, 0.0], [1e-6, 3e-5, 3e-5, 0.0, 0.0, 0.0]);
     let links = [
-        LinkDefinition::new("left", hinge(-0.04)).inertia(bar),
-        LinkDefinition::new("left outer", hinge(0.1)).parent("left").inertia(bar),
-        LinkDefinition::new("pen", end).parent("left outer"),
-        LinkDefinition::new("right", hinge(0.04)).inertia(bar),
-        LinkDefinition::new("right outer", hinge(0.1)).parent("right").inertia(bar),
-        LinkDefinition::new("pin", end).parent("right outer"),
+        LinkDef::new("left", hinge(-0.04)).inertia(bar),
+        LinkDef::new("left outer", hinge(0.1)).parent("left").inertia(bar),
+        LinkDef::new("pen", end).parent("left outer"),
+        LinkDef::new("right", hinge(0.04)).inertia(bar),
+        LinkDef::new("right outer", hinge(0.1)).parent("right").inertia(bar),
+        LinkDef::new("pin", end).parent("right outer"),
     ];
     let mut memory = [Word::UNINIT; Model::<f32>::words(6, 4)];
     let model = Model::<f32>::build(&links, &mut memory).map_err(|error| error.to_string())?;
@@ -28,7 +28,7 @@ pub(crate) fn run() -> Result<(), Box<dyn std::error::Error>> {
     let loops = [Loop::Point(pen, frame("pin")?)];
 
     // Joints 0 and 2 have the motors. The rough pose says that the elbows point outward.
-    let definition = ChainDefinition::new(&loops, &[0, 2], &[1.9, -1.0, 1.2, 1.0]);
+    let definition = ChainDef::new(&loops, &[0, 2], &[1.9, -1.0, 1.2, 1.0]);
     let mut scratch = [Word::UNINIT; Robot::<f32>::words_for(4, 0)];
     let mut memory = [Word::UNINIT; ClosedChain::<f32, _>::words(4, 2, 1)];
     let chain = ClosedChain::new(Robot::new(model, &mut scratch)?, &definition, &mut memory)?;

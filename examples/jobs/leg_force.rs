@@ -2,7 +2,7 @@
 
 use kinelet::math::{Pose, Vector3, Wrench};
 use kinelet::robot::{CartesianImpedance, Controller, Dynamics, Gains, Inertia, Loads};
-use kinelet::robot::{JointDefinition, LinkDefinition, Model, Robot};
+use kinelet::robot::{LinkDef, LinkJointDef, Model, Robot};
 use kinelet::state::Word;
 
 /// The period of the loop, s.
@@ -10,14 +10,14 @@ const H: f32 = 0.001;
 
 pub(crate) fn run() -> Result<(), Box<dyn std::error::Error>> {
     // A leg on a test stand: two links of 0.2 m, which hang straight down at q = 0.
-    let pitch = |name| JointDefinition::revolute(name, [0.0, 1.0, 0.0]).max_effort(18.0);
+    let pitch = |name| LinkJointDef::revolute(name, [0.0, 1.0, 0.0]).max_effort(18.0);
     let (middle, end) = ([0.0, 0.0, -0.1], [0.0, 0.0, -0.2]);
     let links = [
-        LinkDefinition::new("thigh", pitch("hip")).inertia(Inertia::point(0.8, middle)),
-        LinkDefinition::new("shank", pitch("knee").at(end).rotor_inertia(0.005))
+        LinkDef::new("thigh", pitch("hip")).inertia(Inertia::point(0.8, middle)),
+        LinkDef::new("shank", pitch("knee").at(end).rotor_inertia(0.005))
             .parent("thigh")
             .inertia(Inertia::point(0.3, middle)),
-        LinkDefinition::new("foot", JointDefinition::fixed("ankle").at(end)).parent("shank"),
+        LinkDef::new("foot", LinkJointDef::fixed("ankle").at(end)).parent("shank"),
     ];
     let mut memory = [Word::UNINIT; Model::<f32>::words(3, 2)];
     let model = Model::<f32>::build(&links, &mut memory).map_err(|error| error.to_string())?;

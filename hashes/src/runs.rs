@@ -3,7 +3,7 @@
 
 use kinelet::Error;
 use kinelet::math::{Vector3, rotation};
-use kinelet::robot::{Inertia, JointDefinition, LinkDefinition, Model};
+use kinelet::robot::{Inertia, LinkDef, LinkJointDef, Model};
 use kinelet::shape::{MassProperties, Shape};
 use kinelet::solver::Restitution;
 use kinelet::state::{Time, Word};
@@ -69,11 +69,11 @@ fn die() -> Result<u64, Error> {
 /// A robot of two joints that falls against a limit.
 fn arm() -> Result<u64, Error> {
     let inertia = Inertia::new(1.0, [0.1, 0.02, 0.0], [1e-3, 4e-3, 4e-3, 0.0, 0.0, 0.0]);
-    let shoulder = JointDefinition::revolute("shoulder", [0.0, 1.0, 0.0]).limits(-1.0, 1.0);
-    let elbow = JointDefinition::continuous("elbow", [0.0, 0.6, 0.8]).at([0.2, 0.0, 0.0]);
+    let shoulder = LinkJointDef::revolute("shoulder", [0.0, 1.0, 0.0]).limits(-1.0, 1.0);
+    let elbow = LinkJointDef::continuous("elbow", [0.0, 0.6, 0.8]).at([0.2, 0.0, 0.0]);
     let links = [
-        LinkDefinition::new("upper", shoulder).inertia(inertia),
-        LinkDefinition::new("lower", elbow.friction(0.01)).parent("upper").inertia(inertia),
+        LinkDef::new("upper", shoulder).inertia(inertia),
+        LinkDef::new("lower", elbow.friction(0.01)).parent("upper").inertia(inertia),
     ];
     let mut memory = [Word::UNINIT; Model::<f32>::words(2, 2)];
     let model = Model::build(&links, &mut memory).expect("a valid model");

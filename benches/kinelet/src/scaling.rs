@@ -1,7 +1,7 @@
 //! Small and large models of three kinds. An operation is one link or body, set up or stepped once.
 
 use bench_engine::{Case, timed};
-use kinelet::robot::{Dynamics, Inertia, JointDefinition, LinkDefinition, Loads, Model, Robot};
+use kinelet::robot::{Dynamics, Inertia, LinkDef, LinkJointDef, Loads, Model, Robot};
 use kinelet::shape::{MassProperties, Shape};
 use kinelet::state::{Time, Word};
 use kinelet::world::{BodyDef, BodyHandle, Capacity, ColliderDef, JointDef, World};
@@ -88,9 +88,9 @@ fn robot(links: usize, steps: bool) -> [Duration; 2] {
     let names = Vec::from_iter((0..links).map(|link| format!("link {link}")));
     let definitions = Vec::from_iter(names.iter().enumerate().map(|(index, name)| {
         let axis = if index % 2 == 0 { [0.0, 1.0, 0.0] } else { [0.0, 0.0, 1.0] };
-        let joint = JointDefinition::continuous(name, axis).at([0.1, 0.0, 0.0]);
+        let joint = LinkJointDef::continuous(name, axis).at([0.1, 0.0, 0.0]);
         let inertia = Inertia::new(0.1, [0.05, 0.0, 0.0], [1e-5, 1e-4, 1e-4, 0.0, 0.0, 0.0]);
-        let link = LinkDefinition::new(name, joint).inertia(inertia);
+        let link = LinkDef::new(name, joint).inertia(inertia);
         index.checked_sub(1).map_or(link, |parent| link.parent(&names[parent]))
     }));
     let mut memory = touched(Model::<f32>::words(links, links));

@@ -5,7 +5,7 @@ use core::fmt;
 use kinelet_math::Real;
 use kinelet_state::{NumericState, StateBuffer, StateError, StateReader};
 
-use crate::{Command, Drive, Encoder, EncoderError, Fault, Guard, Motor, TorqueMap};
+use crate::{BridgeState, Command, Encoder, EncoderError, Fault, Guard, Motor, TorqueMap};
 
 /// Why an [`Axis`] gave no count or applied no torque.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,7 +72,7 @@ impl<E: Encoder, M: Motor> Axis<E, M> {
     }
 
     /// Applies `drive` as it is, without the torque map's limits, until the next call.
-    pub fn drive(&mut self, drive: Drive) -> Outcome<(), E, M> {
+    pub fn drive(&mut self, drive: BridgeState) -> Outcome<(), E, M> {
         if let Some(fault) = self.guard.fault() {
             return Err(self.fail(fault));
         }
@@ -147,8 +147,8 @@ impl<E: Encoder, M: Motor> Axis<E, M> {
         let Some(action) = self.guard.required_action() else { return Ok(()) };
         let drive = action.drive(&self.map);
         self.motor.drive(drive).inspect_err(|_| {
-            if drive != Drive::Coast {
-                let _ = self.motor.drive(Drive::Coast);
+            if drive != BridgeState::Coast {
+                let _ = self.motor.drive(BridgeState::Coast);
             }
         })
     }

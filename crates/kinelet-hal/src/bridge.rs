@@ -6,7 +6,7 @@ use core::fmt;
 use embedded_hal::digital::{self, Error as _, OutputPin};
 use embedded_hal::pwm::{Error as _, SetDutyCycle};
 
-use crate::{Direction, Drive, Motor};
+use crate::{BridgeState, Direction, Motor};
 
 /// Which output of a bridge could not be set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,9 +46,9 @@ impl defmt::Format for BridgeError {
 
 impl core::error::Error for BridgeError {}
 
-/// Sets a channel to the step nearest to `duty` out of [`Drive::FULL`].
+/// Sets a channel to the step nearest to `duty` out of [`BridgeState::FULL`].
 fn set_duty(channel: &mut impl SetDutyCycle, duty: u16) -> Result<(), BridgeError> {
-    const FULL: u32 = Drive::FULL as u32;
+    const FULL: u32 = BridgeState::FULL as u32;
     let steps = (u32::from(duty) * u32::from(channel.max_duty_cycle()) + FULL / 2) / FULL;
     channel.set_duty_cycle(steps as u16).map_err(|error| BridgeError::Pwm(error.kind()))
 }
@@ -108,16 +108,16 @@ impl<P, D, E> PwmDirection<P, D, E> {
 impl<P: SetDutyCycle, D: OutputPin, E: OutputPin> Motor for PwmDirection<P, D, E> {
     type Error = BridgeError;
 
-    fn drive(&mut self, drive: Drive) -> Result<(), BridgeError> {
+    fn drive(&mut self, drive: BridgeState) -> Result<(), BridgeError> {
         let enable_failed = |error: E::Error| BridgeError::Enable(error.kind());
         match drive {
             // Either write alone stops the drive, so both are tried.
-            Drive::Coast => {
+            BridgeState::Coast => {
                 let disabled = self.enable_pin.set_low().map_err(enable_failed);
                 return disabled.and(set_duty(&mut self.pwm, 0));
             }
-            Drive::Brake => set_duty(&mut self.pwm, 0)?,
-            Drive::Pwm { direction, duty } => {
+            BridgeState::Brake => set_duty(&mut self.pwm, 0)?,
+            BridgeState::Pwm { direction, duty } => {
                 if self.direction != Some(direction) {
                     set_duty(&mut self.pwm, 0)?;
                     self.direction = None;
@@ -159,13 +159,13 @@ impl<A, B> DualPwm<A, B> {
 impl<A: SetDutyCycle, B: SetDutyCycle> Motor for DualPwm<A, B> {
     type Error = BridgeError;
 
-    fn drive(&mut self, drive: Drive) -> Result<(), BridgeError> {
-        const FULL: u16 = Drive::FULL;
+    fn drive(&mut self, drive: BridgeState) -> Result<(), BridgeError> {
+        const FULL: u16 = BridgeState::FULL;
         let (first, second) = match drive {
-            Drive::Coast => (0, 0),
-            Drive::Brake => (FULL, FULL),
-            Drive::Pwm { direction: Direction::Forward, duty } => (FULL, FULL - duty),
-            Drive::Pwm { direction: Direction::Reverse, duty } => (FULL - duty, FULL),
+            BridgeState::Coast => (0, 0),
+            BridgeState::Brake => (FULL, FULL),
+            BridgeState::Pwm { direction: Direction::Forward, duty } => (FULL, FULL - duty),
+            BridgeState::Pwm { direction: Direction::Reverse, duty } => (FULL - duty, FULL),
         };
         set_duty(&mut self.first, first).and(set_duty(&mut self.second, second))
     }

@@ -5,7 +5,7 @@ use core::fmt;
 use kinelet_math::Real;
 use kinelet_state::{NumericState, StateBuffer, StateError, StateReader};
 
-use crate::{Drive, TorqueMap};
+use crate::{BridgeState, TorqueMap};
 
 /// What a motor does from a fault until it is re-armed.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -25,11 +25,13 @@ pub enum SafeAction {
 
 impl SafeAction {
     /// What to tell the motor, within the limits of `map`.
-    pub fn drive(self, map: &TorqueMap) -> Drive {
+    pub fn drive(self, map: &TorqueMap) -> BridgeState {
         match self {
-            Self::Coast => Drive::Coast,
-            Self::Brake => Drive::Brake,
-            Self::Torque(torque) => map.command(torque, 0.0).map_or(Drive::Coast, |c| c.drive()),
+            Self::Coast => BridgeState::Coast,
+            Self::Brake => BridgeState::Brake,
+            Self::Torque(torque) => {
+                map.command(torque, 0.0).map_or(BridgeState::Coast, |c| c.drive())
+            }
         }
     }
 }

@@ -18,13 +18,13 @@
 //!
 //! ```
 //! use core::convert::Infallible;
-//! use kinelet_hal::{Axis, CounterEncoder, Drive, Guard, Motor, TorqueMap, WrappingCounter};
+//! use kinelet_hal::{Axis, CounterEncoder, BridgeState, Guard, Motor, TorqueMap, WrappingCounter};
 //!
 //! /// Stands in for a `PwmDirection` or a `DualPwm`.
-//! struct Bridge(Drive);
+//! struct Bridge(BridgeState);
 //! impl Motor for Bridge {
 //!     type Error = Infallible;
-//!     fn drive(&mut self, drive: Drive) -> Result<(), Infallible> {
+//!     fn drive(&mut self, drive: BridgeState) -> Result<(), Infallible> {
 //!         self.0 = drive;
 //!         Ok(())
 //!     }
@@ -33,7 +33,7 @@
 //! let read_timer = || Ok::<u64, Infallible>(100);
 //! let encoder = CounterEncoder::new(read_timer, WrappingCounter::with_bits(16).unwrap());
 //! let map = TorqueMap::current_mode(0.5)?; // N·m at full duty
-//! let mut knob = Axis::new(encoder, Bridge(Drive::Coast), map, Guard::new(3));
+//! let mut knob = Axis::new(encoder, Bridge(BridgeState::Coast), map, Guard::new(3));
 //!
 //! // One tick of a spring.
 //! let angle = knob.read()? as f32 * (core::f32::consts::TAU / 4096.0);
@@ -69,7 +69,7 @@ pub use error::SettingError;
 pub use guard::{Fault, Guard, SafeAction};
 pub use kinelet_measure::WrappingCounter;
 pub use loop_timer::{LoopTimer, Tick};
-pub use motor::{Direction, Drive, Motor};
+pub use motor::{BridgeState, Direction, Motor};
 pub use quadrature::{QuadratureDecoder, QuadraturePins};
 pub use torque::{Command, TorqueMap};
 

@@ -20,7 +20,7 @@ pub enum Direction {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
-pub enum Drive {
+pub enum BridgeState {
     /// Leave the winding open: no torque.
     #[default]
     Coast,
@@ -30,12 +30,12 @@ pub enum Drive {
     Pwm {
         /// Its sign.
         direction: Direction,
-        /// Its size, out of [`Drive::FULL`].
+        /// Its size, out of [`BridgeState::FULL`].
         duty: u16,
     },
 }
 
-impl Drive {
+impl BridgeState {
     /// The duty that is always on.
     pub const FULL: u16 = u16::MAX;
 
@@ -53,13 +53,13 @@ pub trait Motor {
     type Error: fmt::Debug;
 
     /// Applies `drive` until the next call.
-    fn drive(&mut self, drive: Drive) -> Result<(), Self::Error>;
+    fn drive(&mut self, drive: BridgeState) -> Result<(), Self::Error>;
 }
 
 impl<M: Motor + ?Sized> Motor for &mut M {
     type Error = M::Error;
 
-    fn drive(&mut self, drive: Drive) -> Result<(), M::Error> {
+    fn drive(&mut self, drive: BridgeState) -> Result<(), M::Error> {
         (**self).drive(drive)
     }
 }

@@ -2,7 +2,7 @@
 
 use kinelet_math::{Real, abs, all_finite, clamp};
 
-use crate::{Direction, Drive, SettingError};
+use crate::{BridgeState, Direction, SettingError};
 
 /// The duty that gives a torque, within the motor's limits.
 ///
@@ -23,14 +23,14 @@ pub struct TorqueMap {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Command<T> {
-    drive: Drive,
+    drive: BridgeState,
     torque: T,
     saturated: bool,
 }
 
 impl<T: Real> Command<T> {
     /// What to tell the [`Motor`](crate::Motor).
-    pub const fn drive(&self) -> Drive {
+    pub const fn drive(&self) -> BridgeState {
         self.drive
     }
 
@@ -119,9 +119,9 @@ impl TorqueMap {
         let wanted = allowed / stall + idle_duty;
         let duty = clamp(wanted, -duty_limit, duty_limit);
         let given = if duty == wanted { allowed } else { (duty - idle_duty) * stall };
-        let drive = Drive::Pwm {
+        let drive = BridgeState::Pwm {
             direction: if duty < T::ZERO { Direction::Reverse } else { Direction::Forward },
-            duty: (abs(duty) * T::of_i32(Drive::FULL.into()) + T::HALF).as_i32() as u16,
+            duty: (abs(duty) * T::of_i32(BridgeState::FULL.into()) + T::HALF).as_i32() as u16,
         };
         let saturated = allowed != torque || duty != wanted;
         all_finite(&[torque, speed, given]).then_some(Command { drive, torque: given, saturated })
@@ -129,9 +129,13 @@ impl TorqueMap {
 
     /// The joint torque that `drive` gives at `speed`, by the same model: a simulated motor.
     /// In current mode, braking gives none.
-    pub fn torque<T: Real>(&self, drive: Drive, speed: T) -> T {
+    pub fn torque<T: Real>(&self, drive: BridgeState, speed: T) -> T {
         let (stall, idle_duty) = self.line(speed);
-        if drive == Drive::Coast { T::ZERO } else { (drive.signed_duty::<T>() - idle_duty) * stall }
+        if drive == BridgeState::Coast {
+            T::ZERO
+        } else {
+            (drive.signed_duty::<T>() - idle_duty) * stall
+        }
     }
 
     /// The joint torque for a unit of duty, and the duty that gives no torque at `speed`.

@@ -46,9 +46,9 @@ pub enum RigidError {
     /// Another input is out of range.
     Invalid {
         /// The input.
-        what: &'static str,
+        parameter: &'static str,
         /// What it must be.
-        expected: &'static str,
+        requirement: &'static str,
     },
     /// The name is longer than [`Properties::NAME_BYTES`](crate::Properties::NAME_BYTES).
     NameTooLong,
@@ -80,7 +80,9 @@ impl fmt::Display for RigidError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Shape(error) => error.fmt(f),
-            Self::Invalid { what, expected } => write!(f, "{what} must be {expected}"),
+            Self::Invalid { parameter, requirement } => {
+                write!(f, "{parameter} must be {requirement}")
+            }
             Self::NameTooLong => write!(f, "the name must be at most {NAME_BYTES} bytes long"),
             Self::NoMass => f.write_str(
                 "the body has no mass; give it a shape and a density or mass, or mass properties",
@@ -101,12 +103,12 @@ impl fmt::Display for RigidError {
 
 impl core::error::Error for RigidError {}
 
-/// `Ok` if `holds`, else "`what` must be `expected`".
+/// `Ok` if `holds`, else "`parameter` must be `requirement`".
 #[inline]
 pub(crate) fn require(
     holds: bool,
-    what: &'static str,
-    expected: &'static str,
+    parameter: &'static str,
+    requirement: &'static str,
 ) -> Result<(), RigidError> {
-    if holds { Ok(()) } else { Err(RigidError::Invalid { what, expected }) }
+    if holds { Ok(()) } else { Err(RigidError::Invalid { parameter, requirement }) }
 }

@@ -122,7 +122,9 @@ impl<'a, T: Real> Properties<'a, T> {
             ("initial_state", Value::State(state)) => self.set_initial_state(state)?,
             _ => {
                 return Err(match find(name) {
-                    Some((what, Some(expected))) => RigidError::Invalid { what, expected },
+                    Some((parameter, Some(requirement))) => {
+                        RigidError::Invalid { parameter, requirement }
+                    }
                     Some((property, None)) => RigidError::ReadOnly { property },
                     None => RigidError::UnknownProperty,
                 });

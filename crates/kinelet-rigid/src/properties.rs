@@ -343,7 +343,7 @@ fn standard_gravity<T: Real>() -> Vector3<T> {
     Vector3::new(T::ZERO, T::ZERO, T::of(-9.81))
 }
 
-pub(crate) fn not_negative<T: Real>(value: T, what: &'static str) -> Result<T, RigidError> {
-    require(value >= T::ZERO && value < T::INFINITY, what, "finite and not negative")
+pub(crate) fn not_negative<T: Real>(value: T, parameter: &'static str) -> Result<T, RigidError> {
+    require(value >= T::ZERO && value < T::INFINITY, parameter, "finite and not negative")
         .map(|()| value)
 }

@@ -64,10 +64,13 @@ impl<T: Real> RigidState<T> {
     }
 }
 
-pub(crate) fn check_pose<T: Real>(pose: &Pose<T>, what: &'static str) -> Result<(), RigidError> {
+pub(crate) fn check_pose<T: Real>(
+    pose: &Pose<T>,
+    parameter: &'static str,
+) -> Result<(), RigidError> {
     // Loose enough for a quaternion typed with six digits.
     let unit = abs(pose.rotation.coords.norm_squared() - T::ONE) < T::of(1e-5);
-    require(unit && pose.is_finite(), what, "finite, with a rotation of unit length")
+    require(unit && pose.is_finite(), parameter, "finite, with a rotation of unit length")
 }
 
 /// The position and velocity of a point, in the world.

@@ -9,7 +9,7 @@ use crate::{Friction, RobotError};
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
-pub enum Encoder<T> {
+pub enum EncoderSide<T> {
     /// On the motor's shaft, with this many counts a turn; negative if it counts down.
     Motor(T),
     /// On the joint, with this many counts a turn; negative if it counts down.
@@ -23,17 +23,17 @@ pub enum Encoder<T> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct DriveDefinition<T> {
+pub struct DriveDef<T> {
     gear_ratio: T,
     torque_constant: T,
     max_current: T,
     rotor_inertia: T,
     friction: Friction<T>,
-    encoder: Option<Encoder<T>>,
+    encoder: Option<EncoderSide<T>>,
     zero: (i64, T),
 }
 
-impl<T: Real> DriveDefinition<T> {
+impl<T: Real> DriveDef<T> {
     /// The defaults.
     pub const fn new() -> Self {
         Self {
@@ -84,7 +84,7 @@ impl<T: Real> DriveDefinition<T> {
 
     /// The encoder.
     #[must_use]
-    pub const fn encoder(mut self, encoder: Encoder<T>) -> Self {
+    pub const fn encoder(mut self, encoder: EncoderSide<T>) -> Self {
         self.encoder = Some(encoder);
         self
     }
@@ -97,7 +97,7 @@ impl<T: Real> DriveDefinition<T> {
     }
 }
 
-impl<T: Real> Default for DriveDefinition<T> {
+impl<T: Real> Default for DriveDef<T> {
     fn default() -> Self {
         Self::new()
     }
@@ -105,25 +105,25 @@ impl<T: Real> Default for DriveDefinition<T> {
 
 /// Turns encoder counts into a joint's position, and its torque into motor current.
 ///
-/// [`JointDefinition::drive`](crate::JointDefinition::drive) puts its rotor inertia and limit into
+/// [`LinkJointDef::drive`](crate::LinkJointDef::drive) puts its rotor inertia and limit into
 /// a model.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Drive<T> {
-    definition: DriveDefinition<T>,
+    definition: DriveDef<T>,
     per_count: T,
     per_ampere: T,
 }
 
 impl<T: Real> Drive<T> {
     /// Checks the settings.
-    pub fn new(definition: DriveDefinition<T>) -> Result<Self, RobotError> {
+    pub fn new(definition: DriveDef<T>) -> Result<Self, RobotError> {
         let d = &definition;
         let nonzero = |value: T| all_finite(&[value]) && value != T::ZERO;
         let per_ampere = d.gear_ratio * d.torque_constant;
         let per_count = match d.encoder {
-            Some(Encoder::Motor(counts)) => T::TAU / (counts * d.gear_ratio),
-            Some(Encoder::Joint(counts)) => T::TAU / counts,
-            Some(Encoder::Linear(counts)) => T::ONE / counts,
+            Some(EncoderSide::Motor(counts)) => T::TAU / (counts * d.gear_ratio),
+            Some(EncoderSide::Joint(counts)) => T::TAU / counts,
+            Some(EncoderSide::Linear(counts)) => T::ONE / counts,
             None => T::ONE,
         };
         let require = RobotError::require;
@@ -140,7 +140,7 @@ impl<T: Real> Drive<T> {
     }
 
     /// Its settings, to change and make another from, such as after homing.
-    pub const fn definition(&self) -> DriveDefinition<T> {
+    pub const fn definition(&self) -> DriveDef<T> {
         self.definition
     }
 

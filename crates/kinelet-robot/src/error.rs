@@ -10,18 +10,18 @@ pub enum RobotError {
     /// A slice has the wrong length.
     Length {
         /// The argument.
-        name: &'static str,
+        of: &'static str,
         /// The length it must have.
-        expected: usize,
+        needed: usize,
         /// The length it has.
-        found: usize,
+        given: usize,
     },
     /// An input is NaN or infinite, or so large that the result is.
     NotFinite,
     /// A setting is out of its range.
-    Setting {
+    Invalid {
         /// The setting.
-        name: &'static str,
+        parameter: &'static str,
         /// What it must be.
         requirement: &'static str,
     },
@@ -44,11 +44,11 @@ pub enum RobotError {
 }
 
 impl RobotError {
-    /// `Ok` if the argument `name` has `expected` items, else [`Length`](Self::Length).
+    /// `Ok` if the argument called `of` has `needed` items, else [`Length`](Self::Length).
     #[inline(always)]
-    pub fn check_length<U>(name: &'static str, items: &[U], expected: usize) -> Result<(), Self> {
-        let found = items.len();
-        if found == expected { Ok(()) } else { Err(Self::Length { name, expected, found }) }
+    pub fn check_length<U>(of: &'static str, items: &[U], needed: usize) -> Result<(), Self> {
+        let given = items.len();
+        if given == needed { Ok(()) } else { Err(Self::Length { of, needed, given }) }
     }
 
     /// `Ok` if no value is NaN or infinite, else [`NotFinite`](Self::NotFinite).
@@ -60,24 +60,26 @@ impl RobotError {
     #[inline(always)]
     pub(crate) fn require(
         holds: bool,
-        name: &'static str,
+        parameter: &'static str,
         requirement: &'static str,
     ) -> Result<(), Self> {
-        if holds { Ok(()) } else { Err(Self::Setting { name, requirement }) }
+        if holds { Ok(()) } else { Err(Self::Invalid { parameter, requirement }) }
     }
 }
 
 impl fmt::Display for RobotError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Length { name, expected, found } => {
-                write!(f, "`{name}` has {found} values; for this robot it must have {expected}")
+            Self::Length { of, needed, given } => {
+                write!(f, "`{of}` has {given} values; for this robot it must have {needed}")
             }
             Self::NotFinite => f.write_str(
                 "an input is NaN, infinite or a zero quaternion, or the result overflows; \
                  check the measurements and the targets",
             ),
-            Self::Setting { name, requirement } => write!(f, "{name} must be {requirement}"),
+            Self::Invalid { parameter, requirement } => {
+                write!(f, "{parameter} must be {requirement}")
+            }
             Self::UnknownFrame => {
                 f.write_str("the frame is not in this model; get it from `Model::find_frame`")
             }

@@ -76,19 +76,6 @@ impl<'a, T: Real> Kinematics<'a, T> {
         Ok(())
     }
 
-    /// The Jacobian of the world `point` (m) of a body, without its zero columns: calls `visit`
-    /// with each index in `v` and its column, from the body to the root. With mimic joints an index
-    /// may recur, and its columns add.
-    #[inline]
-    pub fn for_each_column(
-        &self,
-        body: usize,
-        point: &Vector3<T>,
-        visit: impl FnMut(usize, Twist<T>),
-    ) {
-        self.tree.for_each_column(body, point, visit);
-    }
-
     /// Adds to `tau` the generalised forces of a `wrench` on a body, about the world `point` (m).
     pub fn add_wrench(
         &self,

@@ -1,7 +1,7 @@
 //! Robots as trees of links in joint coordinates: kinematics, dynamics and control laws, with no
 //! heap and no panics.
 //!
-//! - A [`Model`] is constant data. Build one from [`LinkDefinition`]s, or let `kinelet generate`
+//! - A [`Model`] is constant data. Build one from [`LinkDef`]s, or let `kinelet generate`
 //!   write one into flash from a URDF.
 //! - A [`Robot`] is a model with scratch memory. It implements [`Dynamics`], as generated code
 //!   does. No call depends on an earlier one.
@@ -13,12 +13,12 @@
 //! - A [`Drive`] turns encoder counts into a position and a torque into a current.
 //!
 //! ```
-//! use kinelet_robot::{Dynamics, Inertia, JointDefinition, LinkDefinition, Loads, Model, Robot};
+//! use kinelet_robot::{Dynamics, Inertia, LinkJointDef, LinkDef, Loads, Model, Robot};
 //! use kinelet_state::Word;
 //!
 //! // A 2 kg bob on a 0.5 m arm, level when the joint is at 0.
-//! let shoulder = JointDefinition::revolute("shoulder", [0.0, -1.0, 0.0]);
-//! let links = [LinkDefinition::new("arm", shoulder).inertia(Inertia::point(2.0, [0.5, 0.0, 0.0]))];
+//! let shoulder = LinkJointDef::revolute("shoulder", [0.0, -1.0, 0.0]);
+//! let links = [LinkDef::new("arm", shoulder).inertia(Inertia::point(2.0, [0.5, 0.0, 0.0]))];
 //!
 //! let mut memory = [Word::UNINIT; Model::<f32>::words(1, 1)];
 //! let model = Model::<f32>::build(&links, &mut memory).unwrap();
@@ -50,19 +50,19 @@ mod sensing;
 mod spatial;
 mod task;
 
-pub use chain::{ChainDefinition, ClosedChain, Loop};
+pub use chain::{ChainDef, ClosedChain, Loop};
 pub use control::{
     CartesianImpedance, Controller, Gains, InverseKinematics, JointTarget, PoseError, Saturation,
 };
-pub use drive::{Drive, DriveDefinition, Encoder};
+pub use drive::{Drive, DriveDef, EncoderSide};
 pub use dynamics::{Dynamics, FrameMotion};
 pub use error::{ModelError, ModelProblem, RobotError};
 pub use friction::Friction;
 pub use kinematics::Kinematics;
 pub use loads::{Loads, Losses};
 pub use model::{
-    Body, Coordinate, CoordinateKind, DenavitHartenberg, Frame, FrameId, Freedom, Joint,
-    JointDefinition, JointKind, LinkDefinition, Model,
+    Body, Coordinate, CoordinateKind, DenavitHartenberg, Frame, FrameId, Freedom, Joint, JointKind,
+    LinkDef, LinkJointDef, Model,
 };
 pub use robot::Robot;
 pub use sensing::{MomentumObserver, PayloadEstimator, Sample};

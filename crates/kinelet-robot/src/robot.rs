@@ -38,37 +38,13 @@ impl<'a, T: Real> Robot<'a, T> {
 
     /// Pairs a model with at least [`words`](Self::words) of scratch.
     pub fn new(model: Model<'a, T>, scratch: &'a mut [Word]) -> Result<Self, RobotError> {
-        Self::with_room(model, model.bodies().len(), Self::dense_order(&model), scratch)
-    }
-
-    /// The same with room, as [`words_for`](Self::words_for) counts it, for larger models to be
-    /// [set](Self::set_model) later.
-    pub fn with_room(
-        model: Model<'a, T>,
-        bodies: usize,
-        mimic_velocities: usize,
-        scratch: &'a mut [Word],
-    ) -> Result<Self, RobotError> {
-        let small = RobotError::Memory { needed: Self::words_for(bodies, mimic_velocities) };
-        let mut arena = Arena::new(scratch);
-        let work = arena.take(bodies, Work::BLANK).ok_or(small)?;
-        let dense = arena.take(mimic_velocities.saturating_mul(mimic_velocities), T::ZERO);
-        let mut robot = Self { model, work, dense: dense.ok_or(small)? };
-        robot.set_model(model)?;
-        Ok(robot)
-    }
-
-    /// Changes the model, so that several can share one scratch area.
-    pub fn set_model(&mut self, model: Model<'a, T>) -> Result<(), RobotError> {
-        let order = Self::dense_order(&model);
-        if self.work.len() < model.bodies().len() || self.dense.len() < order.saturating_mul(order)
-        {
-            return Err(RobotError::Memory { needed: Self::words(&model) });
-        }
-        let bodies = self.work.iter_mut().zip(model.bodies());
+        let small = RobotError::Memory { needed: Self::words(&model) };
+        let (mut arena, order) = (Arena::new(scratch), Self::dense_order(&model));
+        let work = arena.take(model.bodies().len(), Work::BLANK).ok_or(small)?;
+        let dense = arena.take(order.saturating_mul(order), T::ZERO).ok_or(small)?;
+        let bodies = work.iter_mut().zip(model.bodies());
         bodies.for_each(|(work, body)| work.placement.set(&body.placement));
-        self.model = model;
-        Ok(())
+        Ok(Self { model, work, dense })
     }
 
     /// Its model.

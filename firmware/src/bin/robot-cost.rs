@@ -39,10 +39,10 @@ fn main() -> ! {
 fn link(
     i: usize,
     parent: Option<usize>,
-    joint: JointDefinition<'static, f32>,
-) -> LinkDefinition<'static, f32> {
+    joint: LinkJointDef<'static, f32>,
+) -> LinkDef<'static, f32> {
     let inertia = Inertia::new(1.5, [0.01, 0.03, -0.05], [0.02, 0.02, 0.01, 0.001, 0.002, 0.003]);
-    let link = LinkDefinition::new(NAMES[i], joint).inertia(inertia);
+    let link = LinkDef::new(NAMES[i], joint).inertia(inertia);
     parent.map_or(link, |parent| link.parent(NAMES[parent]))
 }
 
@@ -54,7 +54,7 @@ fn arm(table: &mut Table) {
         link(
             i,
             i.checked_sub(1),
-            JointDefinition::denavit_hartenberg("", kind, convention, 0.05, alpha, d, 0.0),
+            LinkJointDef::denavit_hartenberg("", kind, convention, 0.05, alpha, d, 0.0),
         )
     });
     let mut memory = [Word::UNINIT; Model::<f32>::words(7, 7)];
@@ -127,13 +127,11 @@ fn arm(table: &mut Table) {
 #[inline(never)]
 fn quadruped(table: &mut Table) {
     let links: [_; 13] = from_fn(|i| match i % 3 {
-        _ if i == 0 => link(0, None, JointDefinition::floating("")),
-        1 => link(i, Some(0), JointDefinition::revolute("", [1.0, 0.0, 0.0]).at([0.2, 0.1, 0.0])),
-        _ => link(
-            i,
-            Some(i - 1),
-            JointDefinition::revolute("", [0.0, 1.0, 0.0]).at([0.0, 0.02, -0.16]),
-        ),
+        _ if i == 0 => link(0, None, LinkJointDef::floating("")),
+        1 => link(i, Some(0), LinkJointDef::revolute("", [1.0, 0.0, 0.0]).at([0.2, 0.1, 0.0])),
+        _ => {
+            link(i, Some(i - 1), LinkJointDef::revolute("", [0.0, 1.0, 0.0]).at([0.0, 0.02, -0.16]))
+        }
     });
     let mut memory = [Word::UNINIT; Model::<f32>::words(13, 18)];
     let model = Model::build(hide(&links), &mut memory).unwrap();
@@ -157,17 +155,17 @@ fn quadruped(table: &mut Table) {
 
 #[inline(never)]
 fn five_bar(table: &mut Table) {
-    let hinge = |x| JointDefinition::continuous("", [0.0, -1.0, 0.0]).at([x, 0.0, 0.0]);
+    let hinge = |x| LinkJointDef::continuous("", [0.0, -1.0, 0.0]).at([x, 0.0, 0.0]);
     let links: [_; 6] = from_fn(|i| match i % 3 {
         0 => link(i, None, hinge(if i == 0 { -0.04 } else { 0.04 })),
         1 => link(i, Some(i - 1), hinge(0.1)),
-        _ => link(i, Some(i - 1), JointDefinition::fixed("").at([0.12, 0.0, 0.0])),
+        _ => link(i, Some(i - 1), LinkJointDef::fixed("").at([0.12, 0.0, 0.0])),
     });
     let mut memory = [Word::UNINIT; Model::<f32>::words(6, 4)];
     let model = Model::build(hide(&links), &mut memory).unwrap();
     let mut scratch = [Word::UNINIT; Robot::<f32>::words_for(4, 0)];
     let (pen, loops) = (FrameId::new(2), [Loop::Point(FrameId::new(2), FrameId::new(5))]);
-    let definition = ChainDefinition::new(&loops, &[0, 2], &[1.9, -1.2, 1.24, 1.2]);
+    let definition = ChainDef::new(&loops, &[0, 2], &[1.9, -1.2, 1.24, 1.2]);
     let mut memory = [Word::UNINIT; ClosedChain::<f32, _>::words(4, 2, 1)];
     let chain =
         ClosedChain::new(Robot::new(model, &mut scratch).unwrap(), &definition, &mut memory);

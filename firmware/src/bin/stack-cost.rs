@@ -23,10 +23,9 @@ const GROUND: BodyHandle = BodyHandle::WORLD;
 fn main() -> ! {
     let names = ["0", "1", "2", "3", "4", "5", "6"];
     let links: [_; 7] = from_fn(|i| {
-        let joint =
-            JointDefinition::revolute("", Vector3::ith(i % 3, 1.0).into()).limits(-2.0, 2.0);
+        let joint = LinkJointDef::revolute("", Vector3::ith(i % 3, 1.0).into()).limits(-2.0, 2.0);
         let inertia = Inertia::new(1.5, [0.05, 0.0, 0.01], [0.02, 0.02, 0.01, 0.0, 0.0, 0.0]);
-        let link = LinkDefinition::new(names[i], joint.at([0.1, 0.0, 0.05])).inertia(inertia);
+        let link = LinkDef::new(names[i], joint.at([0.1, 0.0, 0.05])).inertia(inertia);
         if i == 0 { link } else { link.parent(names[i - 1]) }
     });
     let mut memory = [Word::UNINIT; Model::<f32>::words(7, 7)];

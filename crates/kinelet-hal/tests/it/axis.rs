@@ -8,14 +8,14 @@ use crate::copy_state;
 /// A motor that holds its last drive, and can be made to refuse all but coasting.
 #[derive(Default)]
 struct Bridge {
-    drive: Option<Drive>,
+    drive: Option<BridgeState>,
     broken: bool,
 }
 
 impl Motor for Bridge {
     type Error = ();
-    fn drive(&mut self, drive: Drive) -> Result<(), ()> {
-        if self.broken && drive != Drive::Coast {
+    fn drive(&mut self, drive: BridgeState) -> Result<(), ()> {
+        if self.broken && drive != BridgeState::Coast {
             return Err(());
         }
         self.drive = Some(drive);
@@ -34,18 +34,18 @@ fn axis(
     Axis::new(encoder, Bridge::default(), TorqueMap::current_mode(1.0).unwrap(), guard)
 }
 
-fn forward(duty: u16) -> Option<Drive> {
-    Some(Drive::Pwm { direction: Direction::Forward, duty })
+fn forward(duty: u16) -> Option<BridgeState> {
+    Some(BridgeState::Pwm { direction: Direction::Forward, duty })
 }
 
 #[test]
 fn bad_samples_are_skipped_until_enough_come_in_a_row() {
     assert_eq!(SafeAction::default(), SafeAction::Coast);
     for (action, safe) in [
-        (SafeAction::Coast, Some(Drive::Coast)),
-        (SafeAction::Brake, Some(Drive::Brake)),
-        (SafeAction::Torque(0.2), forward(Drive::FULL / 5)),
-        (SafeAction::Torque(f32::NAN), Some(Drive::Coast)),
+        (SafeAction::Coast, Some(BridgeState::Coast)),
+        (SafeAction::Brake, Some(BridgeState::Brake)),
+        (SafeAction::Torque(0.2), forward(BridgeState::FULL / 5)),
+        (SafeAction::Torque(f32::NAN), Some(BridgeState::Coast)),
     ] {
         let reading = Cell::new(None);
         let mut axis = axis(&reading, action);
@@ -53,7 +53,7 @@ fn bad_samples_are_skipped_until_enough_come_in_a_row() {
         for sample in [None, None, Some(7), None, None] {
             reading.set(sample);
             assert_eq!(axis.read().ok(), sample.map(|count| count as i64));
-            assert_eq!(axis.motor().drive, forward(Drive::FULL));
+            assert_eq!(axis.motor().drive, forward(BridgeState::FULL));
         }
         assert_eq!(axis.read(), Err(AxisError::Encoder(EncoderError::Io(()))));
         assert_eq!((axis.motor().drive, axis.guard().bad_samples()), (safe, 5));
@@ -65,7 +65,7 @@ fn bad_samples_are_skipped_until_enough_come_in_a_row() {
         axis.rearm();
         assert_eq!(axis.motor().drive, safe);
         axis.set_torque(1.0, 0.0).unwrap();
-        assert_eq!(axis.motor().drive, forward(Drive::FULL));
+        assert_eq!(axis.motor().drive, forward(BridgeState::FULL));
     }
 }
 
@@ -84,10 +84,10 @@ fn the_first_fault_is_latched_and_saved() {
     let reading = Cell::new(Some(0));
     let [mut first, mut second] = [(); 2].map(|()| axis(&reading, SafeAction::Brake));
     assert_eq!(first.set_torque(f32::NAN, 0.0), Err(AxisError::Fault(Fault::NotFinite)));
-    assert_eq!(first.motor().drive, Some(Drive::Brake));
+    assert_eq!(first.motor().drive, Some(BridgeState::Brake));
     first.trip(Fault::External).unwrap();
     copy_state(&first, &mut second);
-    assert_eq!(second.drive(Drive::Coast), Err(AxisError::Fault(Fault::NotFinite)));
+    assert_eq!(second.drive(BridgeState::Coast), Err(AxisError::Fault(Fault::NotFinite)));
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn a_motor_that_cannot_be_driven_or_braked_is_left_coasting() {
     assert_eq!(axis.set_torque(0.5, 0.0), Err(AxisError::Motor(())));
     assert_eq!(
         (axis.guard().fault(), axis.motor().drive),
-        (Some(Fault::Output), Some(Drive::Coast))
+        (Some(Fault::Output), Some(BridgeState::Coast))
     );
 }
 

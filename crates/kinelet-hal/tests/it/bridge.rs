@@ -22,12 +22,12 @@ fn done<const N: usize>(channels: [pwm::Mock; N], pins: Vec<digital::Mock>) {
     pins.into_iter().for_each(|mut pin| pin.done());
 }
 
-const DRIVES: [Drive; 5] = [
-    Drive::Pwm { direction: Forward, duty: Drive::FULL / 4 },
-    Drive::Pwm { direction: Forward, duty: Drive::FULL },
-    Drive::Pwm { direction: Reverse, duty: Drive::FULL / 10 },
-    Drive::Brake,
-    Drive::Coast,
+const DRIVES: [BridgeState; 5] = [
+    BridgeState::Pwm { direction: Forward, duty: BridgeState::FULL / 4 },
+    BridgeState::Pwm { direction: Forward, duty: BridgeState::FULL },
+    BridgeState::Pwm { direction: Reverse, duty: BridgeState::FULL / 10 },
+    BridgeState::Brake,
+    BridgeState::Coast,
 ];
 
 #[test]
@@ -55,7 +55,7 @@ fn a_failed_direction_pin_leaves_the_duty_at_zero_and_is_tried_again() {
 fn coasting_zeroes_the_duty_even_if_the_enable_pin_fails() {
     let enable = digital::Mock::new(&[digital::Transaction::set(Low).with_error(failure())]);
     let mut bridge = PwmDirection::with_enable(pwm::Mock::new(&writes(&[0])), NoPin, enable);
-    assert!(matches!(bridge.drive(Drive::Coast), Err(BridgeError::Enable(_))));
+    assert!(matches!(bridge.drive(BridgeState::Coast), Err(BridgeError::Enable(_))));
     let (channel, _, enable) = bridge.release();
     done([channel], vec![enable]);
 }

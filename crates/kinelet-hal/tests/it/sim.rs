@@ -33,7 +33,7 @@ fn torque_coast_and_brake<T: Real>() {
     let map = TorqueMap::voltage_mode(0.05, 2.0, 12.0).unwrap();
     let mut axis = Axis::new(encoder, bridge.driver(), map, Guard::new(3));
 
-    let mut second = |drive: Option<Drive>| {
+    let mut second = |drive: Option<BridgeState>| {
         for _ in 0..1000 {
             let joint = world.joint(shaft).unwrap();
             let counts = joint.position().as_f64() / std::f64::consts::TAU * 4096.0;
@@ -48,9 +48,9 @@ fn torque_coast_and_brake<T: Real>() {
     };
     let speed = second(None);
     assert!((speed * INERTIA / -0.08 - 1.0).abs() < 0.005, "{speed}");
-    assert!((second(Some(Drive::Coast)) / speed - 1.0).abs() < 1e-3);
+    assert!((second(Some(BridgeState::Coast)) / speed - 1.0).abs() < 1e-3);
     // Shorted, it slows with the time constant J R / k² = 0.8 s.
-    assert!((second(Some(Drive::Brake)) / speed - (-1.0_f64 / 0.8).exp()).abs() < 1e-3);
+    assert!((second(Some(BridgeState::Brake)) / speed - (-1.0_f64 / 0.8).exp()).abs() < 1e-3);
 }
 
 #[test]

@@ -49,8 +49,8 @@ fn saturation_reports_the_torque_that_is_left() {
 #[test]
 fn a_shorted_motor_drags_and_an_open_one_does_not() {
     // k² ω / R
-    assert!((MOTOR.torque(Drive::Brake, 100.0f64) + 0.125).abs() < 1e-6);
-    assert_eq!(MOTOR.torque(Drive::Coast, 100.0), 0.0);
+    assert!((MOTOR.torque(BridgeState::Brake, 100.0f64) + 0.125).abs() < 1e-6);
+    assert_eq!(MOTOR.torque(BridgeState::Coast, 100.0), 0.0);
 }
 
 #[test]

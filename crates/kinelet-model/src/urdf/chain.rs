@@ -6,7 +6,7 @@ use crate::error::{excerpt, suggest};
 use crate::limits::{CHAIN_COORDINATES, LOOPS};
 use crate::table::{Table, Value};
 use kinelet_math::Real;
-use kinelet_robot::{ChainDefinition, ClosedChain, FrameId, Joint, Loop, Model, Robot, RobotError};
+use kinelet_robot::{ChainDef, ClosedChain, FrameId, Joint, Loop, Model, Robot, RobotError};
 use kinelet_state::{Arena, Word};
 
 type Tie = fn(FrameId, FrameId) -> Loop;
@@ -49,7 +49,7 @@ impl UrdfChain {
         let (own, memory) = memory.split_at_mut(own);
         let assembly = Arena::new(own).take(n, T::ZERO).expect("the memory was sized for it");
         assembly.iter_mut().zip(&self.assembly).for_each(|(to, &from)| *to = T::of(from));
-        let mut definition = ChainDefinition::new(&self.loops, &self.driven, assembly);
+        let mut definition = ChainDef::new(&self.loops, &self.driven, assembly);
         if let Some(iterations) = self.iterations {
             definition = definition.iterations(iterations);
         }

@@ -7,7 +7,7 @@ use crate::Error;
 use crate::error::excerpt;
 use crate::table::{Table, Value};
 use kinelet_math::Real;
-use kinelet_robot::{Coordinate, Drive, DriveDefinition, Encoder, Friction, JointKind, RobotError};
+use kinelet_robot::{Coordinate, Drive, DriveDef, EncoderSide, Friction, JointKind, RobotError};
 
 /// The gearbox, motor and encoder of one joint, as its files give them.
 #[derive(Clone, Debug)]
@@ -20,7 +20,7 @@ pub struct UrdfDrive {
     pub(crate) rotor_inertia: f64,
     pub(crate) friction: Option<FrictionLaw>,
     /// With the count that it reads at a position.
-    pub(crate) encoder: Option<(Encoder<f64>, i64, f64)>,
+    pub(crate) encoder: Option<(EncoderSide<f64>, i64, f64)>,
 }
 
 /// The settings of a [`Friction`]. Pairs are for positive, then negative velocity.
@@ -56,7 +56,7 @@ impl UrdfDrive {
     }
 
     fn try_drive<T: Real>(&self) -> Result<Drive<T>, RobotError> {
-        let definition = DriveDefinition::new()
+        let definition = DriveDef::new()
             .gear_ratio(T::of(self.gear_ratio))
             .torque_constant(T::of(self.torque_constant.unwrap_or(1.0)))
             .max_current(T::of(self.max_current))
@@ -64,9 +64,9 @@ impl UrdfDrive {
             .friction(self.friction.map_or(Friction::NONE, |law| law.friction()));
         let Some((encoder, count, position)) = self.encoder else { return Drive::new(definition) };
         let encoder = match encoder {
-            Encoder::Motor(counts) => Encoder::Motor(T::of(counts)),
-            Encoder::Joint(counts) => Encoder::Joint(T::of(counts)),
-            Encoder::Linear(counts) => Encoder::Linear(T::of(counts)),
+            EncoderSide::Motor(counts) => EncoderSide::Motor(T::of(counts)),
+            EncoderSide::Joint(counts) => EncoderSide::Joint(T::of(counts)),
+            EncoderSide::Linear(counts) => EncoderSide::Linear(T::of(counts)),
             _ => unreachable!("files have no other encoder"),
         };
         Drive::new(definition.encoder(encoder).zero(count, T::of(position)))
@@ -109,15 +109,15 @@ impl UrdfDrive {
     }
 }
 
-fn encoder(table: &Table<'_>, kind: JointKind) -> Result<(Encoder<f64>, i64, f64), Error> {
+fn encoder(table: &Table<'_>, kind: JointKind) -> Result<(EncoderSide<f64>, i64, f64), Error> {
     table.allow(&["side", "counts", "zero", "position"])?;
     let on_motor =
         table.require("side", "\"motor\"")?.choice(&[("motor", true), ("joint", false)])?;
     let counts = table.require("counts", "4096")?.such_that(|x| x != 0.0, "other than 0")?;
     let encoder = match (on_motor, kind) {
-        (true, _) => Encoder::Motor(counts),
-        (false, JointKind::Prismatic) => Encoder::Linear(counts),
-        (false, _) => Encoder::Joint(counts),
+        (true, _) => EncoderSide::Motor(counts),
+        (false, JointKind::Prismatic) => EncoderSide::Linear(counts),
+        (false, _) => EncoderSide::Joint(counts),
     };
     let whole = |x: f64| x.fract() == 0.0 && x.abs() < 1e15;
     let zero = table.optional("zero", |zero| zero.such_that(whole, "a whole number of counts"))?;

@@ -5,7 +5,7 @@ use super::xml::Element;
 use super::{UrdfDrive, Warnings};
 use crate::Error;
 use crate::error::{excerpt, suggest};
-use kinelet_robot::{JointDefinition, JointKind};
+use kinelet_robot::{JointKind, LinkJointDef};
 
 const KINDS: [(&str, JointKind); 6] = [
     ("revolute", JointKind::Revolute),
@@ -24,7 +24,7 @@ pub(super) struct UrdfJoint<'d> {
     pub(super) parent: &'d str,
     pub(super) child: &'d str,
     /// All but the mimic.
-    pub(super) definition: JointDefinition<'d, f64>,
+    pub(super) definition: LinkJointDef<'d, f64>,
     /// The leader, multiplier and offset.
     pub(super) mimic: Option<(&'d str, f64, f64)>,
     pub(super) damping: f64,
@@ -50,7 +50,7 @@ impl<'d> UrdfJoint<'d> {
         let moves = !matches!(kind, JointKind::Fixed | JointKind::Floating);
         let part = |tag| element.child(tag).filter(|_| moves);
         let axis = part("axis").map(|axis| axis.numbers("xyz")).transpose()?.flatten();
-        let mut definition = JointDefinition::new(name, kind, axis.unwrap_or([1.0, 0.0, 0.0]))
+        let mut definition = LinkJointDef::new(name, kind, axis.unwrap_or([1.0, 0.0, 0.0]))
             .origin(origin(&element)?);
         let ranged = matches!(kind, JointKind::Revolute | JointKind::Prismatic);
         match part("limit") {
@@ -92,11 +92,11 @@ impl<'d> UrdfJoint<'d> {
 
 /// Applies a `<limit>`, but not the values that exporters write to mean that there is none.
 fn limited<'d>(
-    mut joint: JointDefinition<'d, f64>,
+    mut joint: LinkJointDef<'d, f64>,
     limit: &Element<'_>,
     ranged: bool,
     warnings: &mut Warnings,
-) -> Result<JointDefinition<'d, f64>, Error> {
+) -> Result<LinkJointDef<'d, f64>, Error> {
     let (effort, speed) = (limit.bound("effort")?, limit.bound("velocity")?);
     let blank = effort == Some(0.0) && speed == Some(0.0);
     let mut dropped = Vec::new();

@@ -8,7 +8,7 @@ use crate::Error;
 use crate::error::{excerpt, suggest};
 use crate::limits::{LINKS, MIMIC_DEPTH};
 use crate::table::Table;
-use kinelet_robot::{JointDefinition, JointKind, LinkDefinition, Model, ModelError, ModelProblem};
+use kinelet_robot::{JointKind, LinkDef, LinkJointDef, Model, ModelError, ModelProblem};
 use std::collections::HashMap;
 
 /// The warnings that name a likely leader, for which each searches every joint.
@@ -238,13 +238,13 @@ impl<'d> Tree<'d> {
         drives.collect()
     }
 
-    pub(super) fn definitions(&self, options: &UrdfOptions) -> Vec<LinkDefinition<'_, f64>> {
+    pub(super) fn definitions(&self, options: &UrdfOptions) -> Vec<LinkDef<'_, f64>> {
         let kind = if options.floating_base { JointKind::Floating } else { JointKind::Fixed };
-        let base = JointDefinition::new(&self.links[0].joint, kind, [0.0; 3]);
+        let base = LinkJointDef::new(&self.links[0].joint, kind, [0.0; 3]);
         let joints = self.joints.iter().map(|joint| joint.definition);
         let joints = [base.origin(options.base_pose)].into_iter().chain(joints);
         let links = self.links.iter().zip(joints).map(|(link, joint)| {
-            let definition = LinkDefinition::new(&link.name, joint).inertia(link.inertia);
+            let definition = LinkDef::new(&link.name, joint).inertia(link.inertia);
             link.parent.map_or(definition, |parent| definition.parent(&self.links[parent].name))
         });
         links.collect()

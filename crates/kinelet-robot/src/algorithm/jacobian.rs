@@ -11,7 +11,7 @@ impl<T: Real> Tree<'_, T> {
     /// Calls `visit` with the index and the column of each joint freedom that moves the world
     /// `point` of `body`, which must be located. An index recurs if a joint mimics another.
     #[inline(always)]
-    pub(crate) fn for_each_column(
+    fn for_each_column(
         &self,
         body: usize,
         point: &Vector3<T>,

@@ -69,7 +69,7 @@ impl Loop {
 
 /// What makes a tree a [`ClosedChain`](crate::ClosedChain).
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ChainDefinition<'a, T> {
+pub struct ChainDef<'a, T> {
     pub(super) loops: &'a [Loop],
     pub(super) driven: &'a [usize],
     pub(super) assembly: &'a [T],
@@ -77,7 +77,7 @@ pub struct ChainDefinition<'a, T> {
     pub(super) margin: Option<T>,
 }
 
-impl<'a, T: Real> ChainDefinition<'a, T> {
+impl<'a, T: Real> ChainDef<'a, T> {
     /// `driven` lists the tree's coordinates that have motors, in the order that the chain's `q`
     /// and `tau` will have; the loops must determine all others.
     ///

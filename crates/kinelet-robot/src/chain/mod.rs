@@ -4,7 +4,7 @@ mod assembly;
 mod definition;
 mod reduced;
 
-pub use definition::{ChainDefinition, Loop};
+pub use definition::{ChainDef, Loop};
 
 use kinelet_math::{Real, Twist};
 use kinelet_state::{Arena, NumericState, StateBuffer, StateError, StateReader, Word};
@@ -87,10 +87,10 @@ impl<'m, T: Real, D: Dynamics<T>> ClosedChain<'m, T, D> {
     /// are driven; [`RobotError::Singular`] if the assembly is singular, or too few are.
     pub fn new(
         tree: D,
-        definition: &ChainDefinition<'m, T>,
+        definition: &ChainDef<'m, T>,
         memory: &'m mut [Word],
     ) -> Result<Self, RobotError> {
-        let &ChainDefinition { loops, driven, assembly, iterations, margin } = definition;
+        let &ChainDef { loops, driven, assembly, iterations, margin } = definition;
         let (n, margin, require) =
             (tree.velocities(), margin.unwrap_or(T::of(0.01)), RobotError::require);
         let floats = tree.coordinates().iter().any(Coordinate::floats);
@@ -122,7 +122,7 @@ impl<'m, T: Real, D: Dynamics<T>> ClosedChain<'m, T, D> {
 
     fn allocate(
         tree: D,
-        definition: &ChainDefinition<'m, T>,
+        definition: &ChainDef<'m, T>,
         margin: T,
         arena: &mut Arena<'m>,
     ) -> Option<Self> {

@@ -6,8 +6,8 @@ use kinelet_state::{Arena, Word};
 use super::NONE;
 use super::outline::{Node, Source, outline};
 use crate::spatial::{Turn, Turned, Z};
-use crate::{Body, Coordinate, CoordinateKind, Frame, Freedom, Inertia, Joint, JointDefinition};
-use crate::{JointKind, LinkDefinition, Model, ModelError, ModelProblem, Placement};
+use crate::{Body, Coordinate, CoordinateKind, Frame, Freedom, Inertia, Joint, LinkJointDef};
+use crate::{JointKind, LinkDef, Model, ModelError, ModelProblem, Placement};
 
 impl<'a, T: Real> Model<'a, T> {
     /// The words that [`build`](Self::build) needs for this many links, whose joints have this
@@ -24,7 +24,7 @@ impl<'a, T: Real> Model<'a, T> {
     }
 
     /// The words that [`build`](Self::build) needs for these links.
-    pub const fn words_for(links: &[LinkDefinition<'_, T>]) -> usize {
+    pub const fn words_for(links: &[LinkDef<'_, T>]) -> usize {
         Self::words(links.len(), count_freedoms(links))
     }
 
@@ -33,11 +33,8 @@ impl<'a, T: Real> Model<'a, T> {
     ///
     /// # Errors
     /// The first link or joint that is wrong, or the size that `memory` must have.
-    pub fn build(
-        links: &[LinkDefinition<'a, T>],
-        memory: &'a mut [Word],
-    ) -> Result<Self, ModelError<'a>> {
-        for LinkDefinition { name, joint, inertia, .. } in links {
+    pub fn build(links: &[LinkDef<'a, T>], memory: &'a mut [Word]) -> Result<Self, ModelError<'a>> {
+        for LinkDef { name, joint, inertia, .. } in links {
             if !inertia.is_valid() {
                 return Err(ModelError { name, problem: ModelProblem::Inertia });
             }
@@ -75,7 +72,7 @@ impl<'a, T: Real> Model<'a, T> {
     }
 }
 
-const fn count_freedoms<T: Real>(mut links: &[LinkDefinition<'_, T>]) -> usize {
+const fn count_freedoms<T: Real>(mut links: &[LinkDef<'_, T>]) -> usize {
     let mut sum = 0;
     while let [link, rest @ ..] = links {
         (sum, links) = (sum + link.joint.kind.velocities(), rest);
@@ -115,7 +112,7 @@ impl<'a, T: Real> Parts<'a, T> {
     /// Adds a link whose parent is in, and returns its frame. `owner` has its joint's coordinates.
     fn add(
         &mut self,
-        link: &LinkDefinition<'a, T>,
+        link: &LinkDef<'a, T>,
         node: &Node<T>,
         owner: &Node<T>,
     ) -> Result<Frame<'a, T>, ModelError<'a>> {
@@ -174,7 +171,7 @@ impl<'a, T: Real> Parts<'a, T> {
         Ok(Frame::new(link.name, (body != NONE).then_some(body), pose))
     }
 
-    fn add_coordinates(&mut self, joint: &JointDefinition<'a, T>, body: &Body<T>, owns: bool) {
+    fn add_coordinates(&mut self, joint: &LinkJointDef<'a, T>, body: &Body<T>, owns: bool) {
         let limited = matches!(joint.kind, JointKind::Revolute | JointKind::Prismatic);
         let limits = joint.limits.filter(|_| limited).unwrap_or((-T::INFINITY, T::INFINITY));
         let coordinates = self.coordinates.get_mut(body.velocities()).unwrap_or_default();

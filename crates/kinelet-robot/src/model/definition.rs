@@ -6,17 +6,17 @@ use crate::{Drive, Friction, Inertia, JointKind};
 
 /// A link, with the joint that ties it to its parent.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct LinkDefinition<'a, T: Real> {
+pub struct LinkDef<'a, T: Real> {
     pub(super) name: &'a str,
     pub(super) parent: Option<&'a str>,
-    pub(super) joint: JointDefinition<'a, T>,
+    pub(super) joint: LinkJointDef<'a, T>,
     pub(super) inertia: Inertia<T>,
 }
 
-impl<'a, T: Real> LinkDefinition<'a, T> {
+impl<'a, T: Real> LinkDef<'a, T> {
     /// A massless link, jointed to the world. A fixed base has a fixed joint and a floating base
     /// a floating one.
-    pub const fn new(name: &'a str, joint: JointDefinition<'a, T>) -> Self {
+    pub const fn new(name: &'a str, joint: LinkJointDef<'a, T>) -> Self {
         Self { name, parent: None, joint, inertia: Inertia::ZERO }
     }
 
@@ -52,7 +52,7 @@ pub enum DenavitHartenberg {
 /// its speed and effort limits, losses and rotor inertia on each coordinate; a floating joint
 /// ignores them.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct JointDefinition<'a, T: Real> {
+pub struct LinkJointDef<'a, T: Real> {
     pub(super) name: &'a str,
     pub(super) kind: JointKind,
     pub(super) origin: Pose<T>,
@@ -69,7 +69,7 @@ pub struct JointDefinition<'a, T: Real> {
     pub(super) locked: Option<T>,
 }
 
-impl<'a, T: Real> JointDefinition<'a, T> {
+impl<'a, T: Real> LinkJointDef<'a, T> {
     /// A joint of any kind. The `axis` is in the joint's own frame and need not have unit length;
     /// fixed and floating joints ignore it. The name may be empty, for any number of joints.
     pub const fn new(name: &'a str, kind: JointKind, [x, y, z]: [T; 3]) -> Self {

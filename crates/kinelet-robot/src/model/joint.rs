@@ -106,8 +106,7 @@ impl<'a, T: Real> Joint<'a, T> {
         if !pose.is_finite() {
             return Err(RobotError::NotFinite);
         }
-        let short =
-            RobotError::Length { name: "q", expected: self.positions().end, found: q.len() };
+        let short = RobotError::Length { of: "q", needed: self.positions().end, given: q.len() };
         let ([[x, y, z]], [[i, j, k, w]]) = (pose.position.data.0, pose.rotation.coords.data.0);
         *configuration::chunk_mut(q, self.position).ok_or(short)? = [x, y, z, i, j, k, w];
         Ok(())

@@ -11,7 +11,7 @@ mod outline;
 pub use body::{Body, Freedom};
 pub(crate) use coordinate::count_positions;
 pub use coordinate::{Coordinate, CoordinateKind};
-pub use definition::{DenavitHartenberg, JointDefinition, LinkDefinition};
+pub use definition::{DenavitHartenberg, LinkDef, LinkJointDef};
 pub use frame::{Frame, FrameId};
 pub use joint::{Joint, JointKind};
 

@@ -3,7 +3,7 @@
 use kinelet_math::Real;
 
 use super::NONE;
-use crate::{JointKind, LinkDefinition, ModelError, ModelProblem};
+use crate::{JointKind, LinkDef, ModelError, ModelProblem};
 
 /// What drives a joint.
 #[derive(Clone, Copy, Debug)]
@@ -46,7 +46,7 @@ impl<T> Node<T> {
 
 /// Fills `nodes`, and returns the first link. `sorted` is scratch of the same length.
 pub(super) fn outline<'a, T: Real>(
-    links: &[LinkDefinition<'a, T>],
+    links: &[LinkDef<'a, T>],
     nodes: &mut [Node<T>],
     sorted: &mut [usize],
 ) -> Result<usize, ModelError<'a>> {
@@ -100,8 +100,8 @@ pub(super) fn outline<'a, T: Real>(
 
 /// Follows a joint's leaders to one that is free or locked.
 fn source<'a, T: Real>(
-    links: &[LinkDefinition<'a, T>],
-    link: &LinkDefinition<'a, T>,
+    links: &[LinkDef<'a, T>],
+    link: &LinkDef<'a, T>,
     find: impl Fn(&str) -> Option<usize>,
 ) -> Result<Source<T>, ModelProblem<'a>> {
     let (mut joint, mut leader, mut multiplier, mut offset) = (&link.joint, NONE, T::ONE, T::ZERO);

@@ -3,8 +3,7 @@
 use fastrand::Rng;
 use kinelet_math::{Pose, Real, Twist, Vector3, norm, rotation};
 use kinelet_robot::{
-    Dynamics, FrameId, InverseKinematics, JointDefinition, LinkDefinition, Loads, Loop, Losses,
-    RobotError,
+    Dynamics, FrameId, InverseKinematics, LinkDef, LinkJointDef, Loads, Loop, Losses, RobotError,
 };
 use kinelet_state::StateBuffer;
 
@@ -80,8 +79,8 @@ fn a_wrong_count_of_motors_is_refused<T: Real>() {
         |driven| close::<T>(five_bar_tree(), &FIVE_BAR_LOOP, driven, &[1.9, -1.2, 1.24, 1.2]).err();
     assert_eq!(assemble(&[0]), Some(RobotError::Singular));
     assert_eq!(assemble(&[0, 1, 2]), Some(RobotError::Unreachable));
-    assert!(matches!(assemble(&[0, 0]), Some(RobotError::Setting { .. })));
-    assert!(matches!(assemble(&[0, 4]), Some(RobotError::Setting { .. })));
+    assert!(matches!(assemble(&[0, 0]), Some(RobotError::Invalid { .. })));
+    assert!(matches!(assemble(&[0, 4]), Some(RobotError::Invalid { .. })));
 }
 
 fn a_delta_keeps_its_rods_whole_and_its_platform_below<T: Real>() {
@@ -161,18 +160,16 @@ type Quantity<'a> = dyn Fn(&mut Chain<f64>, &[f64], &[f64]) -> Vec<f64> + 'a;
 /// A skew arm of `joints` hinges whose end is tied to a turning crank, in the pose where they meet.
 fn spatial_loop(joints: usize, tie: fn(FrameId, FrameId) -> Loop) -> (Chain<f64>, Vec<f64>) {
     let (mut rng, mut end) = (Rng::with_seed(8), Pose::IDENTITY);
-    let crank = JointDefinition::revolute("", [0.3, 1.0, 0.2]);
-    let mut links = vec![LinkDefinition::new("crank", crank).inertia(inertia(&mut rng))];
+    let crank = LinkJointDef::revolute("", [0.3, 1.0, 0.2]);
+    let mut links = vec![LinkDef::new("crank", crank).inertia(inertia(&mut rng))];
     for i in 0..joints {
         let origin = Pose::new(vector(&mut rng) * 0.3, rotation::from_vector(&vector(&mut rng)));
-        let joint = JointDefinition::revolute("", vector(&mut rng).into()).origin(origin);
-        let link = LinkDefinition::new(name("link", i), joint).inertia(inertia(&mut rng));
+        let joint = LinkJointDef::revolute("", vector(&mut rng).into()).origin(origin);
+        let link = LinkDef::new(name("link", i), joint).inertia(inertia(&mut rng));
         links.push(if i == 0 { link } else { link.parent(name("link", i - 1)) });
         end = end * origin;
     }
-    links.push(
-        LinkDefinition::new("socket", JointDefinition::fixed("").origin(end)).parent("crank"),
-    );
+    links.push(LinkDef::new("socket", LinkJointDef::fixed("").origin(end)).parent("crank"));
     let loops = [tie(FrameId::new(joints + 1), FrameId::new(joints))];
     (close(robot(&links), &loops, &[0, 1], &vec![0.0; joints + 1]).unwrap(), vec![0.01, -0.02])
 }

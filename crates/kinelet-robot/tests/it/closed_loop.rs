@@ -3,7 +3,7 @@
 
 use kinelet_math::{Real, Vector3, Wrench, norm};
 use kinelet_robot::{
-    CartesianImpedance, Controller, Drive, DriveDefinition, Dynamics, Encoder, Gains, Inertia,
+    CartesianImpedance, Controller, Drive, DriveDef, Dynamics, EncoderSide, Gains, Inertia,
 };
 use kinelet_robot::{
     JointTarget, Loads, Losses, MomentumObserver, PayloadEstimator, Robot, Sample,
@@ -186,9 +186,8 @@ fn half_a_kilogram_is_found_within_2_percent_and_then_floats<T: Real>() {
 
 fn a_five_bar_pushes_on_a_wall_within_1_percent<T: Real>() {
     fn drives<T: Real>() -> [Drive<T>; 2] {
-        let encoder = Encoder::Joint(T::of(16384.0));
-        [Drive::new(DriveDefinition::new().torque_constant(T::of(0.1)).encoder(encoder)).unwrap();
-            2]
+        let encoder = EncoderSide::Joint(T::of(16384.0));
+        [Drive::new(DriveDef::new().torque_constant(T::of(0.1)).encoder(encoder)).unwrap(); 2]
     }
     for normal in [Vector3::z(), Vector3::new(0.6, 0.0, 0.8), -Vector3::x()] {
         let mut plant = Plant::new(five_bar(true), [1.9, 1.24], [0.001, 0.0, 0.0]);

@@ -6,7 +6,7 @@ use kinelet_robot::{
     CartesianImpedance, Controller, Dynamics, FrameId, Friction, Gains, InverseKinematics,
 };
 use kinelet_robot::{
-    JointDefinition, JointTarget, LinkDefinition, Loads, MomentumObserver, PayloadEstimator,
+    JointTarget, LinkDef, LinkJointDef, Loads, MomentumObserver, PayloadEstimator,
 };
 use kinelet_robot::{Robot, RobotError, Sample};
 use kinelet_state::{StateBuffer, Time};
@@ -117,12 +117,11 @@ fn cartesian_saturation_keeps_the_direction_and_all_of_gravity<T: Real>() {
 }
 
 fn a_floating_robot_stands_on_its_foot_force<T: Real>() {
-    let knee = JointDefinition::revolute("knee", of([0.0, 1.0, 0.0]));
+    let knee = LinkJointDef::revolute("knee", of([0.0, 1.0, 0.0]));
     let mut controller = controller(robot::<T>(&[
-        LinkDefinition::new("trunk", JointDefinition::floating("base")).inertia(rod(2.0, 0.2)),
-        LinkDefinition::new("shin", knee).parent("trunk").inertia(rod(0.1, 0.2)),
-        LinkDefinition::new("foot", JointDefinition::fixed("").at(of([0.2, 0.0, 0.0])))
-            .parent("shin"),
+        LinkDef::new("trunk", LinkJointDef::floating("base")).inertia(rod(2.0, 0.2)),
+        LinkDef::new("shin", knee).parent("trunk").inertia(rod(0.1, 0.2)),
+        LinkDef::new("foot", LinkJointDef::fixed("").at(of([0.2, 0.0, 0.0]))).parent("shin"),
     ]));
     let (mut q, mut tau) = ([T::ZERO; 8], [T::ONE; 7]);
     controller.dynamics().model().neutral(&mut q).unwrap();
@@ -138,8 +137,8 @@ fn a_floating_robot_stands_on_its_foot_force<T: Real>() {
 fn an_imu_gives_the_torques_of_a_tilted_base<T: Real>() {
     let attitude = rotation::from_rpy::<T>(of([0.4, -0.7, 1.0]));
     let arm = |origin| {
-        let joint = JointDefinition::revolute("", of([0.0, 1.0, 0.3])).origin(origin);
-        controller(robot(&[LinkDefinition::new("arm", joint).inertia(rod(1.0, 0.5))]))
+        let joint = LinkJointDef::revolute("", of([0.0, 1.0, 0.3])).origin(origin);
+        controller(robot(&[LinkDef::new("arm", joint).inertia(rod(1.0, 0.5))]))
     };
     let (mut expected, mut tau, mount) =
         ([T::ZERO], [T::ZERO], rotation::from_rpy(of([1.0, 2.0, 3.0])));

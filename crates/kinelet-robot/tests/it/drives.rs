@@ -1,27 +1,22 @@
 //! Gearboxes, encoders and friction against arithmetic by hand.
 
 use kinelet_math::Real;
-use kinelet_robot::{
-    Drive, DriveDefinition, Dynamics, Encoder, Friction, JointDefinition, LinkDefinition,
-};
+use kinelet_robot::{Drive, DriveDef, Dynamics, EncoderSide, Friction, LinkDef, LinkJointDef};
 use kinelet_robot::{Loads, RobotError};
 
 use crate::random::*;
 
-fn geared<T: Real>() -> DriveDefinition<T> {
-    DriveDefinition::new()
-        .gear_ratio(T::of(-40.0))
-        .torque_constant(T::of(0.05))
-        .max_current(T::of(3.0))
+fn geared<T: Real>() -> DriveDef<T> {
+    DriveDef::new().gear_ratio(T::of(-40.0)).torque_constant(T::of(0.05)).max_current(T::of(3.0))
 }
 
 fn counts_become_positions_on_either_side_of_the_gearbox<T: Real>() {
     let (zero, turn) = (1 << 40, core::f64::consts::TAU);
     let encoders = [
-        (Encoder::Motor(T::of(1000.0)), -turn / 160.0),
-        (Encoder::Motor(T::of(-1000.0)), turn / 160.0),
-        (Encoder::Joint(T::of(1000.0)), turn / 4.0),
-        (Encoder::Linear(T::of(1000.0)), 0.25),
+        (EncoderSide::Motor(T::of(1000.0)), -turn / 160.0),
+        (EncoderSide::Motor(T::of(-1000.0)), turn / 160.0),
+        (EncoderSide::Joint(T::of(1000.0)), turn / 4.0),
+        (EncoderSide::Linear(T::of(1000.0)), 0.25),
     ];
     for (encoder, travel) in encoders {
         let drive = Drive::new(geared().encoder(encoder).zero(zero, T::HALF)).unwrap();
@@ -47,10 +42,9 @@ fn a_rotor_is_felt_times_the_ratio_squared<T: Real>() {
     let drive =
         Drive::new(geared().rotor_inertia(T::of(1e-4)).friction(Friction::new(T::ONE, T::HALF)))
             .unwrap();
-    let joint = JointDefinition::revolute("joint", of([0.0, 0.0, 1.0]))
-        .max_effort(T::of(9.0))
-        .drive(&drive);
-    let (mut robot, mut tau) = (robot(&[LinkDefinition::new("link", joint)]), [T::ZERO]);
+    let joint =
+        LinkJointDef::revolute("joint", of([0.0, 0.0, 1.0])).max_effort(T::of(9.0)).drive(&drive);
+    let (mut robot, mut tau) = (robot(&[LinkDef::new("link", joint)]), [T::ZERO]);
     robot.inverse_dynamics(&Loads::new(), &[T::ZERO], &[T::TWO], &[T::ONE], &mut tau).unwrap();
     assert_close(
         &[tau[0], robot.coordinates()[0].max_effort()],
@@ -82,12 +76,12 @@ fn friction_depends_on_direction_load_and_speed<T: Real>() {
 }
 
 fn impossible_drives_are_refused<T: Real>() {
-    let wrong: [(DriveDefinition<T>, _); 7] = [
+    let wrong: [(DriveDef<T>, _); 7] = [
         (geared().gear_ratio(T::ZERO), "gear ratio"),
         (geared().torque_constant(-T::ONE), "torque constant"),
         (geared().max_current(-T::ONE), "current limit"),
         (geared().rotor_inertia(T::INFINITY), "rotor inertia"),
-        (geared().encoder(Encoder::Joint(T::ZERO)), "resolution"),
+        (geared().encoder(EncoderSide::Joint(T::ZERO)), "resolution"),
         (geared().friction(Friction::new(-T::ONE, T::ZERO)), "friction"),
         (geared().friction(Friction::NONE.load_ratio(T::ONE, T::ZERO)), "load ratio"),
     ];

@@ -1,12 +1,8 @@
 //! The robots that the tests drive.
 
 use kinelet_math::{Pose, Real, Vector3, rotation};
-use kinelet_robot::{
-    ChainDefinition, ClosedChain, Controller, Drive, DriveDefinition, Dynamics, Encoder,
-};
-use kinelet_robot::{
-    FrameId, Friction, Inertia, JointDefinition, LinkDefinition, Loop, Robot, RobotError,
-};
+use kinelet_robot::{ChainDef, ClosedChain, Controller, Drive, DriveDef, Dynamics, EncoderSide};
+use kinelet_robot::{FrameId, Friction, Inertia, LinkDef, LinkJointDef, Loop, Robot, RobotError};
 
 use crate::random::{memory, name, of, robot};
 
@@ -27,8 +23,8 @@ pub(crate) fn rod<T: Real>(mass: f64, length: f64) -> Inertia<T> {
     )
 }
 
-fn tip<T: Real>(link: &'static str, parent: &'static str, x: f64) -> LinkDefinition<'static, T> {
-    LinkDefinition::new(link, JointDefinition::fixed("").at(of([x, 0.0, 0.0]))).parent(parent)
+fn tip<T: Real>(link: &'static str, parent: &'static str, x: f64) -> LinkDef<'static, T> {
+    LinkDef::new(link, LinkJointDef::fixed("").at(of([x, 0.0, 0.0]))).parent(parent)
 }
 
 /// The dry, viscous and load-dependent friction of each gearbox of the arm.
@@ -44,12 +40,12 @@ pub(crate) fn gearbox<T: Real>(fraction: f64) -> Friction<T> {
 /// 50:1 gearboxes, the second reversed, with 12-bit encoders on the motors.
 pub(crate) fn arm_drives<T: Real>() -> [Drive<T>; 3] {
     [50.0, -50.0, 50.0].map(|ratio| {
-        let definition = DriveDefinition::new()
+        let definition = DriveDef::new()
             .gear_ratio(T::of(ratio))
             .torque_constant(T::of(0.08))
             .max_current(T::of(8.0))
             .rotor_inertia(T::of(1.2e-5))
-            .encoder(Encoder::Motor(T::of(4096.0)))
+            .encoder(EncoderSide::Motor(T::of(4096.0)))
             .zero(1_000_003, T::ZERO);
         Drive::new(definition).unwrap()
     })
@@ -58,14 +54,14 @@ pub(crate) fn arm_drives<T: Real>() -> [Drive<T>; 3] {
 /// A waist, a shoulder and an elbow, with 0.65 m of reach.
 pub(crate) fn arm<T: Real>() -> Robot<'static, T> {
     let drives = arm_drives();
-    let joint = |i, axis| JointDefinition::revolute(name("joint", i), of(axis)).drive(&drives[i]);
+    let joint = |i, axis| LinkJointDef::revolute(name("joint", i), of(axis)).drive(&drives[i]);
     let pitch = [0.0, -1.0, 0.0];
     robot(&[
-        LinkDefinition::new("waist", joint(0, [0.0, 0.0, 1.0])).inertia(rod(1.0, 0.1)),
-        LinkDefinition::new("upper", joint(1, pitch).at(of([0.0, 0.0, 0.2])))
+        LinkDef::new("waist", joint(0, [0.0, 0.0, 1.0])).inertia(rod(1.0, 0.1)),
+        LinkDef::new("upper", joint(1, pitch).at(of([0.0, 0.0, 0.2])))
             .parent("waist")
             .inertia(rod(1.5, 0.35)),
-        LinkDefinition::new("fore", joint(2, pitch).at(of([0.35, 0.0, 0.0])))
+        LinkDef::new("fore", joint(2, pitch).at(of([0.35, 0.0, 0.0])))
             .parent("upper")
             .inertia(rod(1.0, 0.3)),
         tip("hand", "fore", 0.3),
@@ -79,11 +75,11 @@ pub(crate) fn redundant_arm<T: Real>() -> Robot<'static, T> {
     let mut links: Vec<_> = (0..7)
         .map(|i| {
             let joint =
-                JointDefinition::revolute(name("joint", i), Vector3::ith(i % 2, T::ONE).into());
+                LinkJointDef::revolute(name("joint", i), Vector3::ith(i % 2, T::ONE).into());
             let joint = joint.at(of([0.12, 0.0, 0.0])).limits(T::of(-2.5), T::of(2.5));
             let joint =
                 joint.max_effort(T::of(40.0)).rotor_inertia(T::of(0.02)).damping(T::of(0.1));
-            let link = LinkDefinition::new(name("link", i), joint).inertia(rod(0.7, 0.12));
+            let link = LinkDef::new(name("link", i), joint).inertia(rod(0.7, 0.12));
             if i == 0 { link } else { link.parent(name("link", i - 1)) }
         })
         .collect();
@@ -99,7 +95,7 @@ pub(crate) fn close<T: Real>(
 ) -> Result<Chain<T>, RobotError> {
     let words = ClosedChain::<T, _>::words(tree.velocities(), driven.len(), loops.len());
     let assembly = assembly.iter().map(|&x| T::of(x)).collect::<Vec<_>>().leak();
-    let definition = ChainDefinition::new(loops.to_vec().leak(), driven.to_vec().leak(), assembly);
+    let definition = ChainDef::new(loops.to_vec().leak(), driven.to_vec().leak(), assembly);
     ClosedChain::new(tree, &definition, memory(words))
 }
 
@@ -111,16 +107,16 @@ pub(crate) const FIVE_BAR: [f64; 3] = [0.04, 0.1, 0.12];
 /// In the x-z plane; angles go from x towards z.
 pub(crate) fn five_bar_tree<T: Real>() -> Robot<'static, T> {
     let [half, inner, outer] = FIVE_BAR;
-    let hinge = |x| JointDefinition::continuous("", of([0.0, -1.0, 0.0])).at(of([x, 0.0, 0.0]));
+    let hinge = |x| LinkJointDef::continuous("", of([0.0, -1.0, 0.0])).at(of([x, 0.0, 0.0]));
     let motor =
         |x| hinge(x).rotor_inertia(T::of(2e-4)).max_effort(T::of(1.5)).damping(T::of(0.002));
     let elbow = hinge(inner).damping(T::of(0.001));
     robot(&[
-        LinkDefinition::new("left", motor(-half)).inertia(rod(0.08, inner)),
-        LinkDefinition::new("left outer", elbow).parent("left").inertia(rod(0.06, outer)),
+        LinkDef::new("left", motor(-half)).inertia(rod(0.08, inner)),
+        LinkDef::new("left outer", elbow).parent("left").inertia(rod(0.06, outer)),
         tip("pen", "left outer", outer),
-        LinkDefinition::new("right", motor(half)).inertia(rod(0.08, inner)),
-        LinkDefinition::new("right outer", elbow).parent("right").inertia(rod(0.06, outer)),
+        LinkDef::new("right", motor(half)).inertia(rod(0.08, inner)),
+        LinkDef::new("right outer", elbow).parent("right").inertia(rod(0.06, outer)),
         tip("pin", "right outer", outer),
     ])
 }
@@ -138,11 +134,11 @@ pub(crate) const DELTA: [f64; 3] = [0.08, 0.15, 0.35];
 /// A platform on three slides stands for the parallelograms; each rod hangs on two hinges.
 pub(crate) fn delta<T: Real>() -> Chain<T> {
     let [radius, arm, length] = DELTA;
-    let slide = |i| JointDefinition::prismatic("", Vector3::ith(i, T::ONE).into());
+    let slide = |i| LinkJointDef::prismatic("", Vector3::ith(i, T::ONE).into());
     let mut links = vec![
-        LinkDefinition::new("x", slide(0)),
-        LinkDefinition::new("y", slide(1)).parent("x"),
-        LinkDefinition::new("platform", slide(2))
+        LinkDef::new("x", slide(0)),
+        LinkDef::new("y", slide(1)).parent("x"),
+        LinkDef::new("platform", slide(2))
             .parent("y")
             .inertia(Inertia::point(T::of(0.3), [T::ZERO; 3])),
     ];
@@ -152,14 +148,14 @@ pub(crate) fn delta<T: Real>() -> Chain<T> {
             [T::ZERO; 3],
             rotation::from_rpy([T::ZERO, T::ZERO, T::TAU * T::of(i as f64 / 3.0)]),
         );
-        let hinge = |axis| JointDefinition::revolute("", Vector3::ith(axis, T::ONE).into());
+        let hinge = |axis| LinkJointDef::revolute("", Vector3::ith(axis, T::ONE).into());
         let [upper, knuckle, lower, end] =
             ["arm", "knuckle", "rod", "end"].map(|part| name(part, i));
         links.extend([
-            LinkDefinition::new(upper, hinge(1).origin(heading * Pose::at(of([radius, 0.0, 0.0]))))
+            LinkDef::new(upper, hinge(1).origin(heading * Pose::at(of([radius, 0.0, 0.0]))))
                 .inertia(rod(0.2, arm)),
-            LinkDefinition::new(knuckle, hinge(1).at(of([arm, 0.0, 0.0]))).parent(upper),
-            LinkDefinition::new(lower, hinge(2)).parent(knuckle).inertia(rod(0.1, length)),
+            LinkDef::new(knuckle, hinge(1).at(of([arm, 0.0, 0.0]))).parent(upper),
+            LinkDef::new(lower, hinge(2)).parent(knuckle).inertia(rod(0.1, length)),
             tip(end, lower, length),
         ]);
         loops.push(Loop::Point(PLATFORM, FrameId::new(links.len() - 1)));

@@ -15,7 +15,7 @@ fn assert_same_pose<T: Real>(found: &Pose<T>, expected: &Pose<T>) {
 }
 
 fn torques<T: Real, const N: usize>(
-    links: &[LinkDefinition<'static, T>],
+    links: &[LinkDef<'static, T>],
     [q, v, a]: [[f64; N]; 3],
 ) -> [T; N] {
     let mut tau = [T::ZERO; N];
@@ -44,14 +44,14 @@ fn frames_and_masses_are_where_the_joints_put_them<T: Real>() {
                 Floating => pose(&mut rng),
                 _ => Pose::IDENTITY,
             };
-            let joint = JointDefinition::new(name("joint", i), kind, axis.into()).origin(origin);
+            let joint = LinkJointDef::new(name("joint", i), kind, axis.into()).origin(origin);
             let joint = if kind.velocities() == 1 && rng.usize(..4) == 0 {
                 joint.locked(x[0])
             } else {
                 joint
             };
             let (parent, mass) = (rng.usize(..=i), inertia(&mut rng));
-            let link = LinkDefinition::new(name("link", i), joint).inertia(mass);
+            let link = LinkDef::new(name("link", i), joint).inertia(mass);
             links.push(if parent < i { link.parent(name("link", parent)) } else { link });
             poses.push(poses.get(parent).copied().unwrap_or_default() * origin * motion);
             values.push((x, motion));
@@ -84,13 +84,11 @@ fn frames_and_masses_are_where_the_joints_put_them<T: Real>() {
 
 fn a_double_pendulum_obeys_its_textbook_equations<T: Real>() {
     let (m1, m2, l1, l2, g) = (1.3, 0.7, 0.5, 0.4, 9.81);
-    let hinge = JointDefinition::continuous("", of([0.0, -2.0, 0.0]));
+    let hinge = LinkJointDef::continuous("", of([0.0, -2.0, 0.0]));
     let bob = |mass, length| Inertia::point(T::of(mass), of([length, 0.0, 0.0]));
     let links = [
-        LinkDefinition::new("lower", hinge.at(of([l1, 0.0, 0.0])))
-            .parent("upper")
-            .inertia(bob(m2, l2)),
-        LinkDefinition::new("upper", hinge).inertia(bob(m1, l1)),
+        LinkDef::new("lower", hinge.at(of([l1, 0.0, 0.0]))).parent("upper").inertia(bob(m2, l2)),
+        LinkDef::new("upper", hinge).inertia(bob(m1, l1)),
     ];
     let state @ [q, v, a] = [[0.4f64, -1.1], [1.5, 2.0], [-0.7, 0.9]];
     let (c, s) = (m2 * l1 * l2 * q[1].cos(), m2 * l1 * l2 * q[1].sin());
@@ -107,8 +105,8 @@ fn a_yawed_inertia_turns_with_its_frame<T: Real>() {
     let yaw = Pose::new([T::ZERO; 3], rotation::from_rpy([T::ZERO, T::ZERO, T::PI * T::HALF]));
     let inertia =
         Inertia::new(T::ONE, [T::ZERO; 3], of([1.0, 2.0, 3.0, 0.0, 0.0, 0.0])).transformed(&yaw);
-    let link = LinkDefinition::new("link", JointDefinition::revolute("", of([1.0, 0.0, 0.0])))
-        .inertia(inertia);
+    let link =
+        LinkDef::new("link", LinkJointDef::revolute("", of([1.0, 0.0, 0.0]))).inertia(inertia);
     assert_close(&torques(&[link], [[0.0], [0.0], [1.0]]), &[T::TWO], roundings::<T>(4.0));
     assert!(
         inertia.is_physical()
@@ -119,15 +117,15 @@ fn a_yawed_inertia_turns_with_its_frame<T: Real>() {
 
 /// Three joints with rotors and losses in a row, the middle one changed by `change`.
 fn three_links<T: Real>(
-    change: impl Fn(JointDefinition<'static, T>) -> JointDefinition<'static, T>,
-) -> Vec<LinkDefinition<'static, T>> {
+    change: impl Fn(LinkJointDef<'static, T>) -> LinkJointDef<'static, T>,
+) -> Vec<LinkDef<'static, T>> {
     let mut rng = Rng::with_seed(9);
     let link = |i| {
-        let joint = JointDefinition::revolute(name("joint", i), vector(&mut rng).into())
+        let joint = LinkJointDef::revolute(name("joint", i), vector(&mut rng).into())
             .origin(pose(&mut rng));
         let joint =
             joint.rotor_inertia(T::of(0.1 + i as f64)).damping(T::of(0.3)).friction(T::of(0.2));
-        let link = LinkDefinition::new(name("link", i), if i == 1 { change(joint) } else { joint })
+        let link = LinkDef::new(name("link", i), if i == 1 { change(joint) } else { joint })
             .inertia(inertia(&mut rng));
         if i == 0 { link } else { link.parent(name("link", i - 1)) }
     };
@@ -158,10 +156,9 @@ fn a_mimic_joint_passes_its_torque_to_its_leader<T: Real>() {
 
 fn a_child_with_no_mass_leaves_the_centre_of_mass_alone<T: Real>() {
     for mass in [0.0, 1e-16] {
-        let child =
-            LinkDefinition::new("child", JointDefinition::fixed("").at(of([1.0, 2.0, 3.0])));
+        let child = LinkDef::new("child", LinkJointDef::fixed("").at(of([1.0, 2.0, 3.0])));
         let mut robot = robot(&[
-            LinkDefinition::new("link", JointDefinition::prismatic("", of([1.0, 0.0, 0.0])))
+            LinkDef::new("link", LinkJointDef::prismatic("", of([1.0, 0.0, 0.0])))
                 .inertia(rod(1.0, 0.5)),
             child.parent("link").inertia(Inertia::point(T::of(mass), [T::ZERO; 3])),
         ]);
@@ -185,9 +182,9 @@ fn both_denavit_hartenberg_conventions_give_their_products<T: Real>() {
             } else {
                 (JointKind::Revolute, o, q[i])
             };
-            let link = LinkDefinition::new(
+            let link = LinkDef::new(
                 name("link", i),
-                JointDefinition::denavit_hartenberg("", kind, convention, a, alpha, d, theta),
+                LinkJointDef::denavit_hartenberg("", kind, convention, a, alpha, d, theta),
             );
             links.push(if i == 0 { link } else { link.parent(name("link", i - 1)) });
             let [rx, rz] = [[alpha, o, o], [o, o, theta + turn]]
@@ -205,10 +202,8 @@ fn both_denavit_hartenberg_conventions_give_their_products<T: Real>() {
 }
 
 fn slow_motion_is_not_lost_far_from_zero<T: Real>() {
-    let robot = robot::<T>(&[LinkDefinition::new(
-        "link",
-        JointDefinition::prismatic("", of([1.0, 0.0, 0.0])),
-    )]);
+    let robot =
+        robot::<T>(&[LinkDef::new("link", LinkJointDef::prismatic("", of([1.0, 0.0, 0.0])))]);
     let (mut q, mut remainder) = ([T::ONE], [T::ZERO]);
     for _ in 0..10_000 {
         robot
@@ -222,10 +217,10 @@ fn slow_motion_is_not_lost_far_from_zero<T: Real>() {
 fn two_hinges_in_line_with_nothing_between_have_no_forward_dynamics<T: Real>() {
     let mut rng = Rng::with_seed(11);
     for _ in 0..200 {
-        let hinge = JointDefinition::revolute("", vector::<T>(&mut rng).into());
+        let hinge = LinkJointDef::revolute("", vector::<T>(&mut rng).into());
         let mut robot = robot(&[
-            LinkDefinition::new("sleeve", hinge.origin(pose(&mut rng))),
-            LinkDefinition::new("rotor", hinge).parent("sleeve").inertia(inertia(&mut rng)),
+            LinkDef::new("sleeve", hinge.origin(pose(&mut rng))),
+            LinkDef::new("rotor", hinge).parent("sleeve").inertia(inertia(&mut rng)),
         ]);
         let [q, v, mut a] = state(robot.model(), &mut rng);
         let result = robot.forward_dynamics(&Loads::new(), &q, &v, &v, &mut a);
@@ -234,8 +229,8 @@ fn two_hinges_in_line_with_nothing_between_have_no_forward_dynamics<T: Real>() {
 }
 
 fn a_level_chain_of_a_thousand_links_falls_freely_away_from_its_pivot<T: Real>() {
-    let hinge = JointDefinition::revolute("", of([0.0, 1.0, 0.0])).at(of([0.1, 0.0, 0.0]));
-    let link = |i| LinkDefinition::new(name("link", i), hinge).inertia(rod(0.1, 0.1));
+    let hinge = LinkJointDef::revolute("", of([0.0, 1.0, 0.0])).at(of([0.1, 0.0, 0.0]));
+    let link = |i| LinkDef::new(name("link", i), hinge).inertia(rod(0.1, 0.1));
     let links: Vec<_> = (0..1000)
         .map(|i| if i == 0 { link(i) } else { link(i).parent(name("link", i - 1)) })
         .collect();
@@ -258,8 +253,8 @@ both_precisions!(
     slow_motion_is_not_lost_far_from_zero,
 );
 
-fn hinged(link: &'static str, parent: Option<&'static str>) -> LinkDefinition<'static, f64> {
-    let link = LinkDefinition::new(link, JointDefinition::revolute(link, [0.0, 0.0, 1.0]));
+fn hinged(link: &'static str, parent: Option<&'static str>) -> LinkDef<'static, f64> {
+    let link = LinkDef::new(link, LinkJointDef::revolute(link, [0.0, 0.0, 1.0]));
     parent.map_or(link, |parent| link.parent(parent))
 }
 
@@ -280,21 +275,21 @@ fn joints_go_depth_first_with_siblings_as_given() {
 #[test]
 fn a_wrong_model_is_refused_by_name() {
     let (a, z) = (hinged("a", None), [0.0, 0.0, 1.0]);
-    let b = |joint| LinkDefinition::new("b", joint);
-    let j = JointDefinition::revolute("j", z);
+    let b = |joint| LinkDef::new("b", joint);
+    let j = LinkJointDef::revolute("j", z);
     let cases = [
         (hinged("a", None), r#"link "a" is defined twice"#),
-        (b(JointDefinition::fixed("a")), r#"joint "a" is defined twice"#),
+        (b(LinkJointDef::fixed("a")), r#"joint "a" is defined twice"#),
         (hinged("b", Some("c")), r#"link "b": its parent "c" is missing"#),
         (hinged("b", Some("b")), r#"link "b": its parents form a cycle"#),
         (b(j).inertia(Inertia::point(-0.3, z)), r#"link "b": its mass"#),
-        (b(JointDefinition::revolute("j", [0.0; 3])), r#"joint "j": its axis"#),
+        (b(LinkJointDef::revolute("j", [0.0; 3])), r#"joint "j": its axis"#),
         (b(j.limits(1.0, -1.0)), r#"joint "j": its lower limit"#),
         (b(j.damping(f64::NAN)), r#"joint "j": its damping"#),
         (b(j.at([f64::INFINITY; 3])), r#"joint "j": its origin"#),
         (b(j.mimic("k", 1.0, 0.0)), r#"joint "j": it mimics "k", which is missing"#),
         (b(j.mimic("j", 1.0, 0.0)), r#"joint "j": a mimic joint"#),
-        (b(JointDefinition::planar("j", z).mimic("a", 1.0, 0.0)), r#"joint "j": a mimic joint"#),
+        (b(LinkJointDef::planar("j", z).mimic("a", 1.0, 0.0)), r#"joint "j": a mimic joint"#),
     ];
     for (link, message) in cases {
         let error =
@@ -311,7 +306,7 @@ fn a_wrong_model_is_refused_by_name() {
 #[test]
 fn a_wrong_call_is_refused() {
     let (mut robot, loads) = (robot(&[hinged("a", None)]), Loads::new());
-    let short = RobotError::Length { name: "v", expected: 1, found: 0 };
+    let short = RobotError::Length { of: "v", needed: 1, given: 0 };
     assert_eq!(robot.inverse_dynamics(&loads, &[0.0], &[], &[0.0], &mut [0.0]), Err(short));
     assert_eq!(robot.mass_matrix(&loads, &[f64::NAN], &mut [0.0]), Err(RobotError::NotFinite));
     assert_eq!(robot.frame_pose(FrameId::new(1), &[0.0]), Err(RobotError::UnknownFrame));

@@ -2,14 +2,14 @@
 
 use fastrand::Rng;
 use kinelet_math::{Pose, Real, Vector3, rotation};
-use kinelet_robot::{Inertia, JointDefinition, JointKind, LinkDefinition, Model, Robot};
+use kinelet_robot::{Inertia, JointKind, LinkDef, LinkJointDef, Model, Robot};
 use kinelet_state::Word;
 
 pub(crate) fn memory(words: usize) -> &'static mut [Word] {
     vec![Word::UNINIT; words].leak()
 }
 
-pub(crate) fn robot<T: Real>(links: &[LinkDefinition<'static, T>]) -> Robot<'static, T> {
+pub(crate) fn robot<T: Real>(links: &[LinkDef<'static, T>]) -> Robot<'static, T> {
     let model = Model::build(links, memory(Model::words_for(links))).unwrap();
     Robot::new(model, memory(Robot::words(&model))).unwrap()
 }
@@ -64,7 +64,7 @@ pub(crate) fn tree<T: Real>(seed: u64, floating: bool) -> (Robot<'static, T>, Rn
             true => vector(&mut rng),
             false => Vector3::ith(rng.usize(..3), if rng.bool() { T::ONE } else { -T::TWO }),
         };
-        let mut joint = JointDefinition::new(name("joint", i), kind, axis.into())
+        let mut joint = LinkJointDef::new(name("joint", i), kind, axis.into())
             .origin(pose(&mut rng))
             .damping(T::of(rng.f64()))
             .friction(T::of(rng.f64()))
@@ -76,7 +76,7 @@ pub(crate) fn tree<T: Real>(seed: u64, floating: bool) -> (Robot<'static, T>, Rn
             }
             leaders.push(name("joint", i));
         }
-        let link = LinkDefinition::new(name("link", i), joint).inertia(inertia(&mut rng));
+        let link = LinkDef::new(name("link", i), joint).inertia(inertia(&mut rng));
         links.push(if i == 0 { link } else { link.parent(name("link", rng.usize(i / 2..i))) });
     }
     rng.shuffle(&mut links);

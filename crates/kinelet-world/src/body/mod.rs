@@ -155,8 +155,9 @@ pub(crate) struct Body<T: Real> {
     /// Counts the times that it has been put somewhere.
     pub(crate) placings: u32,
     /// The angular velocity, in principal axes, that the last substep would have given a jointed body
-    /// with no torque on it.
-    pub(crate) coasting: Option<Vector3<T>>,
+    /// with no torque on it; and whether there is one. An `Option` would take another word.
+    pub(crate) coasting: Vector3<T>,
+    pub(crate) coasted: bool,
     pub(crate) kind: BodyKind,
     pub(crate) feels_gravity: bool,
     /// Whether a kinematic body has been sent to `target` for the coming step.
@@ -207,7 +208,8 @@ impl<T: Real> Body<T> {
         drag: [T::ZERO; 2],
         loaded: true,
         placings: 0,
-        coasting: None,
+        coasting: zero(),
+        coasted: false,
         kind: BodyKind::Fixed,
         feels_gravity: false,
         aimed: false,
@@ -285,14 +287,14 @@ impl<T: Real> Body<T> {
 
     #[inline(never)]
     pub(crate) fn set_state(&mut self, state: &State<T>) {
-        (self.now, self.next, self.coasting) = (*state, *state, None);
+        (self.now, self.next, self.coasted) = (*state, *state, false);
         self.axes = rotation::to_matrix(&state.rotation);
         self.placings = self.placings.wrapping_add(1);
     }
 
     pub(crate) fn set_velocity(&mut self, velocity: &Twist<T>) {
         (self.now.velocity, self.next.velocity) = (*velocity, *velocity);
-        self.coasting = None;
+        self.coasted = false;
     }
 
     /// Forgets the inputs that last one step.

@@ -32,11 +32,12 @@ impl<T: Real> Body<T> {
                 change = gyroscope.second_half(&spin, h);
                 // The midpoint includes what the joints will add, taken to be what they added last
                 // time. Without that, a rotor held off its principal axis would lose energy.
-                start += change + self.coasting.map_or(zero(), |it| (spin - it) * warmth);
+                start +=
+                    change + if self.coasted { (spin - self.coasting) * warmth } else { zero() };
             }
             change += gyroscope.first_half(&start, h);
             if self.joints > 0 {
-                self.coasting = Some(spin + change);
+                (self.coasting, self.coasted) = (spin + change, true);
             }
             velocity.angular += mul(&axes, &change);
         }

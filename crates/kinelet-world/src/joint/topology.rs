@@ -100,7 +100,7 @@ impl<T: Real> World<'_, T> {
         for index in joint.bodies {
             if let Some(body) = self.bodies.at_mut(index) {
                 body.joints = body.joints.wrapping_add_signed(change);
-                body.coasting = None;
+                body.coasted = false;
             }
         }
     }

@@ -35,8 +35,8 @@ impl<T: Real> World<'_, T> {
     pub(super) fn write_warm_starts(&self, sink: &mut impl Sink<T>) -> Written {
         sink.reals(&[self.last_seconds])?;
         for (_, body) in self.bodies.iter().skip(1) {
-            sink.integers(&[body.coasting.is_some().into()])?;
-            sink.reals(body.coasting.unwrap_or(zero()).as_slice())?;
+            sink.integers(&[body.coasted.into()])?;
+            sink.reals(if body.coasted { body.coasting } else { zero() }.as_slice())?;
         }
         for (_, joint) in self.joints.iter() {
             let state = &joint.now;
@@ -58,7 +58,7 @@ impl<T: Real> World<'_, T> {
     fn read_warm_starts(&mut self, reader: &mut StateReader<'_, T>) -> Written {
         self.last_seconds = reader.read_real()?;
         for (_, body) in self.bodies.iter_mut_from(1) {
-            body.coasting = reader.read_bool()?.then_some(reader.read_vector()?);
+            (body.coasted, body.coasting) = (reader.read_bool()?, reader.read_vector()?);
         }
         for (_, joint) in self.joints.iter_mut() {
             // A limit, motor or friction may have been taken off since.
@@ -88,7 +88,7 @@ impl<T: Real> World<'_, T> {
 
     fn clear_warm_starts(&mut self) {
         self.last_seconds = T::ZERO;
-        self.bodies.iter_mut().for_each(|(_, body)| body.coasting = None);
+        self.bodies.iter_mut().for_each(|(_, body)| body.coasted = false);
         self.joints.iter_mut().for_each(|(_, joint)| joint.release());
         self.springs.iter_mut().for_each(|(_, spring)| spring.forces = [T::ZERO; 3]);
         for freedom in self.robots.freedoms.iter_mut() {

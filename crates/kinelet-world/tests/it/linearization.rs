@@ -181,7 +181,7 @@ fn free_body_is_six_double_integrators() {
     assert_near(got.drift()[8], -G * H, 1e-6);
 }
 
-fn add_model(links: Vec<LinkDefinition<'static, T>>) -> (Rig, RobotHandle, Model<'static, T>) {
+fn add_model(links: Vec<LinkDef<'static, T>>) -> (Rig, RobotHandle, Model<'static, T>) {
     let memory = vec![Word::UNINIT; Model::<T>::words(links.len(), 6)].leak();
     let model = Model::build(links.leak(), memory).unwrap();
     let mut rig = Rig::with(ROOMY.robot(&model));
@@ -191,9 +191,9 @@ fn add_model(links: Vec<LinkDefinition<'static, T>>) -> (Rig, RobotHandle, Model
 
 #[test]
 fn robot_cart_that_carries_a_jointed_pole_is_the_same_cart_pole() {
-    let rail = JointDefinition::prismatic("rail", [1.0, 0.0, 0.0]);
+    let rail = LinkJointDef::prismatic("rail", [1.0, 0.0, 0.0]);
     let (mut rig, robot, model) =
-        add_model(vec![LinkDefinition::new("cart", rail).inertia(Inertia::point(CART, [0.0; 3]))]);
+        add_model(vec![LinkDef::new("cart", rail).inertia(Inertia::point(CART, [0.0; 3]))]);
     let cart = rig.add_link(robot, model.find_frame("cart").unwrap()).unwrap();
     let pole = rig.add(lump(POLE, 0.006).position(V::z() * REACH));
     let pivot = rig.join(JointDef::hinge(cart, pole, O, V::y()));
@@ -208,9 +208,8 @@ fn floating_robot_feels_gravity_turn_with_it() {
         + Inertia::point(1.0, [-0.1, 0.0, 0.0])
         + Inertia::point(1.0, [0.0, 0.1, 0.0])
         + Inertia::point(1.0, [0.0, -0.1, 0.0]);
-    let (mut rig, robot, _) = add_model(vec![
-        LinkDefinition::new("hull", JointDefinition::floating("base")).inertia(inertia),
-    ]);
+    let (mut rig, robot, _) =
+        add_model(vec![LinkDef::new("hull", LinkJointDef::floating("base")).inertia(inertia)]);
     rig.robot_mut(robot).unwrap().set_torques(&[0.0, 0.0, 4.0 * G, 0.0, 0.0, 0.0]).unwrap();
     let all: [_; 6] = std::array::from_fn(|k| Robot(robot, k));
     let got = linearize::<12, 1>(&mut rig, &all, &[Force(all[2])]).unwrap();
@@ -260,18 +259,18 @@ fn lent_motor_gives_its_current_as_a_state_and_its_voltage_as_an_input() {
 
 /// A wheeled base with an arm, a telescope and two fingers, of which one mimics the other.
 fn mobile_arm<S: Real>() -> Model<'static, S> {
-    let link = |name, joint: JointDefinition<'static, S>, mass: f64| {
+    let link = |name, joint: LinkJointDef<'static, S>, mass: f64| {
         let moments = [0.02, 0.03, 0.025, 0.002, 0.0, 0.001].map(|it| S::of(it * mass));
         let inertia = Inertia::new(S::of(mass), [0.1, 0.02, 0.05].map(S::of), moments);
-        LinkDefinition::new(name, joint.at([0.2, -0.05, 0.1].map(S::of))).inertia(inertia)
+        LinkDef::new(name, joint.at([0.2, -0.05, 0.1].map(S::of))).inertia(inertia)
     };
     let [x, y, z] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(|it| it.map(S::of));
-    let thumb = JointDefinition::revolute("thumb", y).mimic("finger", -S::TWO, S::HALF);
+    let thumb = LinkJointDef::revolute("thumb", y).mimic("finger", -S::TWO, S::HALF);
     let links = vec![
-        link("base", JointDefinition::planar("floor", z), 20.0),
-        link("arm", JointDefinition::continuous("shoulder", y), 3.0).parent("base"),
-        link("wrist", JointDefinition::prismatic("reach", x), 1.0).parent("arm"),
-        link("left", JointDefinition::revolute("finger", z), 0.1).parent("wrist"),
+        link("base", LinkJointDef::planar("floor", z), 20.0),
+        link("arm", LinkJointDef::continuous("shoulder", y), 3.0).parent("base"),
+        link("wrist", LinkJointDef::prismatic("reach", x), 1.0).parent("arm"),
+        link("left", LinkJointDef::revolute("finger", z), 0.1).parent("wrist"),
         link("right", thumb, 0.1).parent("wrist"),
     ];
     let memory = vec![Word::UNINIT; Model::words_for(&links)].leak();

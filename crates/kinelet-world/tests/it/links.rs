@@ -44,7 +44,7 @@ fn link_bounces_with_its_restitution() {
 
 #[test]
 fn floating_robot_slides_and_rolls_as_a_free_body_does() {
-    let ball = Link::new("ball", JointDefinition::floating("free"));
+    let ball = Link::new("ball", LinkJointDef::floating("free"));
     let mut cell = Cell::new(model(&[ball.inertia(blob(1.0, O, 0.4 * 0.01))]));
     let ball = cell.link("ball");
     ball_on(&mut cell, ball, 0.1, 0.3);
@@ -58,7 +58,7 @@ fn floating_robot_slides_and_rolls_as_a_free_body_does() {
 
 #[test]
 fn link_and_free_body_share_momentum_when_they_meet() {
-    let cart = Link::new("cart", JointDefinition::prismatic("j", [1.0, 0.0, 0.0]));
+    let cart = Link::new("cart", LinkJointDef::prismatic("j", [1.0, 0.0, 0.0]));
     let mut cell = Cell::new(model(&[cart.inertia(blob(3.0, O, 0.01))]));
     cell.set_gravity(O).unwrap();
     let cart = cell.link("cart");
@@ -74,10 +74,10 @@ fn link_and_free_body_share_momentum_when_they_meet() {
 #[test]
 fn links_of_one_robot_touch_only_if_asked() {
     let jaw = |name, x| {
-        let slide = JointDefinition::prismatic(name, [1.0, 0.0, 0.0]).at([x, 0.0, 0.0]);
+        let slide = LinkJointDef::prismatic(name, [1.0, 0.0, 0.0]).at([x, 0.0, 0.0]);
         Link::new(name, slide).parent("palm").inertia(blob(1.0, O, 0.01))
     };
-    let palm = Link::new("palm", JointDefinition::fixed("wrist"));
+    let palm = Link::new("palm", LinkJointDef::fixed("wrist"));
     let model = model(&[palm, jaw("left", -0.1), jaw("right", 0.1)]);
     for collide in [false, true] {
         let mut rig = Rig::with(STAGE.robot(&model));
@@ -98,7 +98,7 @@ fn links_of_one_robot_touch_only_if_asked() {
 fn five_bars(frame: Rotation) -> (Cell, Rig, [BodyHandle; 2]) {
     let top = v(0.0, 0.0, 0.3);
     let (mut twin, mut forearms) = (Rig::new(), Vec::new());
-    let mut links = vec![Link::new("base", JointDefinition::fixed("mount"))];
+    let mut links = vec![Link::new("base", LinkJointDef::fixed("mount"))];
     for (side, [upper, lower]) in [(-1.0, ["a", "b"]), (1.0, ["c", "d"])] {
         let (hip, knee) = (v(0.05 * side, 0.0, 0.0), v(0.15 * side, 0.0, 0.12));
         let mut parent = (GROUND, "base", O);

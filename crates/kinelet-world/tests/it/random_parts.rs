@@ -202,11 +202,11 @@ impl Dice {
             let parent = (!pieces.is_empty()).then(|| self.pick(&pieces));
             let (reach, load) = (self.scale(0.1, 2.0), piece.mass * G * piece.size);
             let joint = match self.below(6) {
-                0 | 1 if parent.is_none() => JointDefinition::floating(name),
-                0 => JointDefinition::prismatic(name, axis).limits(-piece.size, piece.size),
-                1 | 2 => JointDefinition::revolute(name, axis).limits(-reach, reach),
-                3 => JointDefinition::continuous(name, axis).friction(load * reach / 10.0),
-                _ => JointDefinition::continuous(name, axis),
+                0 | 1 if parent.is_none() => LinkJointDef::floating(name),
+                0 => LinkJointDef::prismatic(name, axis).limits(-piece.size, piece.size),
+                1 | 2 => LinkJointDef::revolute(name, axis).limits(-reach, reach),
+                3 => LinkJointDef::continuous(name, axis).friction(load * reach / 10.0),
+                _ => LinkJointDef::continuous(name, axis),
             };
             let offset = parent.map_or(O, |(_, parent)| self.axis() * parent.size);
             let moments = MassProperties::from_mass(&piece.shape, piece.mass).unwrap().inertia();

@@ -1,11 +1,11 @@
 //! Robot models, and a world that holds one.
 
-pub(super) use kinelet_robot::{Inertia, JointDefinition, LinkDefinition, Model};
+pub(super) use kinelet_robot::{Inertia, LinkDef, LinkJointDef, Model};
 
 use super::props::STAGE;
 use super::rig::*;
 
-pub(super) type Link = LinkDefinition<'static, T>;
+pub(super) type Link = LinkDef<'static, T>;
 
 pub(super) fn model(links: &[Link]) -> Model<'static, T> {
     let memory = vec![Word::UNINIT; Model::words_for(links)].leak();
@@ -18,8 +18,8 @@ pub(super) fn blob(mass: T, center: V, moment: T) -> Inertia<T> {
 }
 
 /// A hinge about y, which gravity turns forwards.
-pub(super) fn pitch(name: &'static str) -> JointDefinition<'static, T> {
-    JointDefinition::continuous(name, [0.0, 1.0, 0.0])
+pub(super) fn pitch(name: &'static str) -> LinkJointDef<'static, T> {
+    LinkJointDef::continuous(name, [0.0, 1.0, 0.0])
 }
 
 /// The torque of gravity on a level [`pendulum`], and its inertia about its joint.
@@ -27,10 +27,10 @@ pub(super) const LEVEL_TORQUE: T = 2.0 * G * 0.25;
 pub(super) const SWING_INERTIA: T = 0.01 + 2.0 * 0.25 * 0.25;
 
 /// An "arm" of 2 kg along x, with its "tip" 0.5 m out.
-pub(super) fn pendulum(joint: JointDefinition<'static, T>) -> Model<'static, T> {
+pub(super) fn pendulum(joint: LinkJointDef<'static, T>) -> Model<'static, T> {
     model(&[
         Link::new("arm", joint).inertia(blob(2.0, v(0.25, 0.0, 0.0), 0.01)),
-        Link::new("tip", JointDefinition::fixed("end").at([0.5, 0.0, 0.0])).parent("arm"),
+        Link::new("tip", LinkJointDef::fixed("end").at([0.5, 0.0, 0.0])).parent("arm"),
     ])
 }
 

@@ -30,14 +30,14 @@ fn twins_apart(seed: u64, micros: u64) -> T {
 
         let (at, along, damping) = (pose.position, pose.rotation * axis, 0.05 * any().x.abs());
         let joint = if floating && index == 0 {
-            JointDefinition::floating(name)
+            LinkJointDef::floating(name)
         } else {
             let (joint, mate) = if kind == 0 {
                 let mate = JointDef::slider(carrier, body, at, along);
-                (JointDefinition::prismatic(name, axis.into()), mate)
+                (LinkJointDef::prismatic(name, axis.into()), mate)
             } else {
                 let mate = JointDef::hinge(carrier, body, at, along);
-                (JointDefinition::continuous(name, axis.into()), mate)
+                (LinkJointDef::continuous(name, axis.into()), mate)
             };
             let (mate, torque) = (twin.join(mate.damping(damping)), any().x * 0.5);
             twin.j_mut(mate).set_force(torque).unwrap();
@@ -80,7 +80,7 @@ fn random_trees_move_the_same_as_robots_and_as_jointed_bodies() {
 #[test]
 fn limits_stop_a_falling_arm_and_carry_its_weight() {
     for (frame, sign) in frames().into_iter().zip([1.0, -1.0, 1.0]) {
-        let joint = JointDefinition::revolute("j", [0.0, sign, 0.0]).limits(-0.5, 0.5);
+        let joint = LinkJointDef::revolute("j", [0.0, sign, 0.0]).limits(-0.5, 0.5);
         let mut cell = Cell::turned(pendulum(joint), frame);
         for _ in 0..500 {
             cell.run(1);
@@ -93,7 +93,7 @@ fn limits_stop_a_falling_arm_and_carry_its_weight() {
 
 #[test]
 fn limit_stops_an_arm_that_one_step_flings_at_it() {
-    let joint = JointDefinition::revolute("j", [0.0, 1.0, 0.0]).limits(-0.5, 0.05);
+    let joint = LinkJointDef::revolute("j", [0.0, 1.0, 0.0]).limits(-0.5, 0.05);
     let mut cell = Cell::new(pendulum(joint));
     cell.r_mut().set_torque(0, 2e4).unwrap();
     cell.run(1);
@@ -155,7 +155,7 @@ fn floating_base_keeps_its_momentum_and_energy() {
     let parts = [("base", 3.0, v(0.02, 0.0, 0.01), 0.03), ("arm", 1.0, v(0.2, 0.0, 0.0), 0.01)];
     let [base, arm] = parts.map(|(_, mass, center, moment)| blob(mass, center, moment));
     let model = model(&[
-        Link::new("base", JointDefinition::floating("free")).inertia(base),
+        Link::new("base", LinkJointDef::floating("free")).inertia(base),
         Link::new("arm", pitch("j").at([0.1, 0.1, 0.0])).parent("base").inertia(arm),
     ]);
     let drift = |micros: u64| {
@@ -202,9 +202,9 @@ fn mount_places_the_links_and_turns_gravity() {
 #[test]
 fn mimic_joint_adds_its_inertia_and_weight_by_its_multiplier() {
     let finger = |name, joint| Link::new(name, joint).inertia(blob(1.0, O, 0.01));
-    let follower = JointDefinition::prismatic("follow", [0.0, 0.0, 1.0]).mimic("lead", -2.0, 0.1);
-    let lead = JointDefinition::prismatic("lead", [0.0, 0.0, 1.0]);
-    let palm = Link::new("palm", JointDefinition::fixed("wrist"));
+    let follower = LinkJointDef::prismatic("follow", [0.0, 0.0, 1.0]).mimic("lead", -2.0, 0.1);
+    let lead = LinkJointDef::prismatic("lead", [0.0, 0.0, 1.0]);
+    let palm = Link::new("palm", LinkJointDef::fixed("wrist"));
     let fingers = [finger("left", lead).parent("palm"), finger("right", follower).parent("palm")];
     let mut cell = Cell::new(model(&[palm, fingers[0], fingers[1]]));
     let right = cell.link("right");

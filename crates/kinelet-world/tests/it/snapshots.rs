@@ -1,6 +1,6 @@
 //! Saving, restoring and rolling back, in memory and as bytes.
 
-use kinelet_robot::{Inertia, JointDefinition, LinkDefinition, Model};
+use kinelet_robot::{Inertia, LinkDef, LinkJointDef, Model};
 use kinelet_state::{NumericState, StateBuffer, StateError, StateReader, StateSize};
 
 use super::rig::*;
@@ -24,9 +24,8 @@ impl Workshop {
     }
 
     fn in_capacity(capacity: Capacity) -> Self {
-        let joint = JointDefinition::revolute("shoulder", [0.0, 1.0, 0.0]);
-        let links =
-            [LinkDefinition::new("arm", joint).inertia(Inertia::point(1.0, [0.3, 0.0, 0.0]))];
+        let joint = LinkJointDef::revolute("shoulder", [0.0, 1.0, 0.0]);
+        let links = [LinkDef::new("arm", joint).inertia(Inertia::point(1.0, [0.3, 0.0, 0.0]))];
         let memory = vec![Word::UNINIT; Model::<T>::words(1, 1)].leak();
         let model = Model::build(Box::leak(Box::new(links)), memory).unwrap();
         let mut rig = Rig::with(capacity.robot(&model));

@@ -29,7 +29,6 @@ pub fn calls<T: Real>() {
 fn model<T: Real>() {
     keep(Model::<T>::build(any(), any()));
     keep(Robot::<T>::new(any(), any()));
-    keep(any::<&mut Robot<T>>().set_model(any()));
     keep(any::<Loads<T>>().with_accelerometer(any::<[T; 3]>(), any()).with_attitude(any()));
     keep(any::<Loads<T>>().with_payload(any(), any()).with_external(any()));
     keep((any::<&Friction<T>>().torque(any(), any()), Inertia::<T>::from_parameters(any())));
@@ -48,7 +47,6 @@ fn kinematics<T: Real>() {
     keep((state.body_pose(any()), state.body_velocity(any()), state.frame_pose(any())));
     keep((state.frame_velocity(any()), state.frame_jacobian(any(), any())));
     keep((state.body_axes(any()), state.body_origin(any()), state.frame_position(any())));
-    state.for_each_column(any(), any(), |index, column| keep((index, column)));
     keep(state.add_wrench(any(), any(), any(), any()));
     keep((state.mass_matrix(any(), any()), state.bias_forces(any(), any())));
     keep((state.inertia(any()), state.centroidal_momentum(any())));

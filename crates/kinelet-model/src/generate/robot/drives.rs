@@ -3,7 +3,7 @@
 use crate::generate::model::{Data, frame_constants, joint_constants, lines, text};
 use crate::urdf::FrictionLaw;
 use crate::{Urdf, UrdfChain, UrdfDrive};
-use kinelet_robot::{Encoder, Loop};
+use kinelet_robot::{EncoderSide, Loop};
 use std::collections::HashMap;
 
 pub(super) fn write(urdf: &Urdf, data: &Data<'_>) -> String {
@@ -12,7 +12,7 @@ pub(super) fn write(urdf: &Urdf, data: &Data<'_>) -> String {
     let drives = lines(urdf.drives().iter().map(|drive| {
         let (name, settings) = (&names[drive.joint()], lines(settings(drive, data).into_iter()));
         format!(
-            "\n// {}\npub const {name}: DriveDefinition<Scalar> = DriveDefinition::new()\n{settings};",
+            "\n// {}\npub const {name}: DriveDef<Scalar> = DriveDef::new()\n{settings};",
             text(drive.joint())
         )
     }));
@@ -23,7 +23,7 @@ pub(super) fn write(urdf: &Urdf, data: &Data<'_>) -> String {
 /// The drive of each joint that has one, for `Drive::new`. Rotor inertias and current limits are in
 /// the model already. With no torque constant, a drive's \"current\" is its motor's torque.
 pub mod drives {{
-    use super::{{DriveDefinition, Encoder, Friction, Scalar}};
+    use super::{{DriveDef, EncoderSide, Friction, Scalar}};
 {drives}
 }}
 
@@ -45,12 +45,12 @@ fn settings(drive: &UrdfDrive, data: &Data<'_>) -> Vec<String> {
     settings.extend(drive.friction.map(|law| format!(".friction({})", friction(&law, data))));
     if let Some((encoder, count, position)) = drive.encoder {
         let (side, counts) = match encoder {
-            Encoder::Motor(counts) => ("Motor", counts),
-            Encoder::Joint(counts) => ("Joint", counts),
-            Encoder::Linear(counts) => ("Linear", counts),
+            EncoderSide::Motor(counts) => ("Motor", counts),
+            EncoderSide::Joint(counts) => ("Joint", counts),
+            EncoderSide::Linear(counts) => ("Linear", counts),
             _ => unreachable!("files have no other encoder"),
         };
-        settings.push(format!(".encoder(Encoder::{side}({}))", data.numbers([counts])));
+        settings.push(format!(".encoder(EncoderSide::{side}({}))", data.numbers([counts])));
         settings.push(format!(".zero({count}, {})", data.numbers([position])));
     }
     settings
@@ -93,7 +93,7 @@ fn chain(chain: &UrdfChain, data: &Data<'_>) -> String {
     format!(
         "
 /// The loops, driven joints and assembly, for `ClosedChain::new`.
-pub const CHAIN: ChainDefinition<'static, Scalar> = ChainDefinition::new(
+pub const CHAIN: ChainDef<'static, Scalar> = ChainDef::new(
     &[{}],
     &{driven:?},
     &[{assembly}],

@@ -21,8 +21,8 @@ use std::path::PathBuf;
 const IMPORTS: &str = "\
 use ::kinelet::math::{Arithmetic, Pose, Twist, Vector3, Wrench, mul, rotation, transpose_mul};
 use ::kinelet::robot::{
-    Body, ChainDefinition, ClosedChain, Coordinate, CoordinateKind, DriveDefinition, Dynamics,
-    Encoder, Frame, FrameId, FrameMotion, Freedom, Friction, Inertia, Joint, JointKind, Loads,
+    Body, ChainDef, ClosedChain, Coordinate, CoordinateKind, DriveDef, Dynamics,
+    EncoderSide, Frame, FrameId, FrameMotion, Freedom, Friction, Inertia, Joint, JointKind, Loads,
     Loop, Model, Placement, Robot, RobotError,
 };
 ";
