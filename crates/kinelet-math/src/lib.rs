@@ -16,6 +16,7 @@
 //! ```
 #![no_std]
 
+mod arctangent;
 mod arithmetic;
 mod cholesky;
 mod compensated;

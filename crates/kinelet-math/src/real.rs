@@ -1,5 +1,6 @@
 //! The scalar that everything is generic over.
 
+use crate::arctangent::atan2_f32;
 use crate::sine::sin_cos_f32;
 use crate::square_root::sqrt_f32;
 
@@ -57,7 +58,7 @@ pub trait Real: Kernels + nalgebra::RealField + Copy + Default {
 }
 
 macro_rules! real {
-    ($t:ident, $bits:ident, $sqrt:path, $sin_cos:path, $atan2:ident, $exp:ident, $exp_m1:ident,
+    ($t:ident, $bits:ident, $sqrt:path, $sin_cos:path, $atan2:path, $exp:ident, $exp_m1:ident,
      $ln:ident, $tanh:ident) => {
         impl Kernels for $t {
             #[inline(always)]
@@ -74,7 +75,7 @@ macro_rules! real {
             }
             #[inline]
             fn kernel_atan2(self, x: Self) -> Self {
-                libm::$atan2(self, x)
+                $atan2(self, x)
             }
             #[inline]
             fn kernel_exp(self) -> Self {
@@ -151,5 +152,5 @@ macro_rules! real {
     };
 }
 
-real!(f32, u32, sqrt_f32, sin_cos_f32, atan2f, expf, expm1f, logf, tanhf);
-real!(f64, u64, libm::sqrt, libm::sincos, atan2, exp, expm1, log, tanh);
+real!(f32, u32, sqrt_f32, sin_cos_f32, atan2_f32, expf, expm1f, logf, tanhf);
+real!(f64, u64, libm::sqrt, libm::sincos, libm::atan2, exp, expm1, log, tanh);

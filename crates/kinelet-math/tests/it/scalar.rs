@@ -50,6 +50,15 @@ fn special_values_follow_ieee<T: Real>() {
     assert_eq!([exp(T::of(1e3)), -ln(zero), sqrt(infinity)], [infinity; 3]);
     assert_eq!([exp(zero), tanh(infinity), -tanh(T::of(-1e3)), -exp_m1(-infinity)], [one; 4]);
     assert_eq!((atan2(zero, -one), atan2(-zero, -one)), (T::PI, -T::PI));
+    assert!(is_nan(atan2(one, nan)) && atan2(zero, -zero) == T::PI);
+    let on_axes_and_diagonals = [(one, zero, 2.0), (-one, -zero, -2.0), (infinity, one, 2.0)]
+        .into_iter()
+        .chain([(one, one, 1.0), (one, -one, 3.0), (-infinity, -infinity, -3.0)])
+        .chain([(one, infinity, 0.0), (one, -infinity, 4.0)]);
+    for (y, x, eighths) in on_axes_and_diagonals {
+        let error = atan2(y, x) - T::of(eighths * std::f64::consts::FRAC_PI_4);
+        assert!(error.abs() <= T::EPSILON, "({x}, {y}) is off by {error}");
+    }
 }
 
 fn one_bad_value_anywhere_is_not_finite<T: Real>() {
