@@ -36,12 +36,12 @@ impl Span {
 
     #[inline(always)]
     pub(crate) fn of<U>(self, items: &[U]) -> &[U] {
-        items.get(self.start as usize..self.end as usize).unwrap_or_default()
+        within(items.get(self.start as usize..self.end as usize))
     }
 
     #[inline(always)]
     pub(crate) fn of_mut<U>(self, items: &mut [U]) -> &mut [U] {
-        items.get_mut(self.start as usize..self.end as usize).unwrap_or_default()
+        within(items.get_mut(self.start as usize..self.end as usize))
     }
 }
 
@@ -323,4 +323,13 @@ impl<I: Iterator> Rolled for I {}
 #[inline(always)]
 pub(crate) fn hidden(count: usize) -> usize {
     core::hint::black_box(count)
+}
+
+/// A range that is known to fit. As a branch never taken, its check is half the instructions.
+#[inline(always)]
+fn within<S: Default>(slice: Option<S>) -> S {
+    slice.unwrap_or_else(|| {
+        core::hint::cold_path();
+        S::default()
+    })
 }

@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, TAU};
 
 use fastrand::Rng;
 use kinelet_math::{Pose, Real};
-use kinelet_shape::{Part, Shape, contacts, distance};
+use kinelet_shape::{Part, Patch, Shape, contacts, distance, sphere_contacts};
 
 use crate::specimens::*;
 
@@ -17,6 +17,7 @@ in_both_precisions!(
     box_on_its_edge_keeps_both_ends_under_a_wide_margin,
     swapping_the_shapes_reverses_the_patch,
     compound_names_each_part,
+    sphere_query_gives_the_bits_of_the_general_one_or_nothing,
     gaps_scale_with_the_shapes,
     small_shapes_rest_on_a_vast_floor,
     rods_side_by_side_touch_at_both_ends_of_their_overlap,
@@ -269,6 +270,28 @@ fn values_that_are_not_finite_end_without_a_panic<T: Real>() {
             assert!(patches <= 392);
             assert_eq!(distance(a, &Pose::IDENTITY, b, &at), None);
             assert_eq!(b.cast_ray(&at, [T::ONE; 3], [-T::ONE; 3], T::INFINITY), None);
+        }
+    }
+}
+
+fn sphere_query_gives_the_bits_of_the_general_one_or_nothing<T: Real>() {
+    let (ball, rng) = (Shape::sphere(T::of(0.1)), &mut Rng::with_seed(3));
+    let others =
+        [(Shape::plane(), true), (Shape::sphere(T::HALF), true), (cuboid([0.3; 3]), false)];
+    for (other, is_handled) in others {
+        for [a, b] in [[&ball, &other], [&other, &ball]] {
+            let [at_a, at_b] = [0; 2].map(|_| narrow(&random_pose(rng, 0.2)));
+            let [general, round] = [contacts, sphere_contacts].map(|query| {
+                let mut found = Vec::new();
+                query(a, &at_a, b, &at_b, T::ONE, &mut |patch: &Patch<'_, T>| {
+                    let points = patch.points().iter();
+                    found
+                        .extend(points.map(|it| (patch.normal(), it.on_a, it.on_b, it.separation)));
+                });
+                found
+            });
+            assert_eq!(general.len(), 1);
+            assert_eq!(round, if is_handled { general } else { Vec::new() });
         }
     }
 }

@@ -20,10 +20,12 @@ impl<T: Real> Body<T> {
     /// to [take](Self::take_loads). `warmth` scales the last substep's impulses to this one.
     #[inline(always)]
     pub(crate) fn coast(&mut self, gravity: &Vector3<T>, h: T, warmth: T) -> bool {
-        let axes = self.principal_axes();
-        let mut velocity = self.now.velocity;
-        if !self.inertia.spherical {
-            let gyroscope = &self.inertia.gyroscope;
+        let (mut velocity, (linear, angular)) = (self.now.velocity, self.inertia.roots);
+        if self.inertia.spherical {
+            self.root = (linear, diagonal(angular.x));
+        } else {
+            let (axes, gyroscope) = (self.principal_axes(), &self.inertia.gyroscope);
+            self.root = (linear, scale_columns(&axes, &angular));
             let spin = transpose_mul(&axes, &velocity.angular);
             // A jointed body ends each substep at its midpoint velocity, the one that obeys its
             // joints, and so owes the second half of the last substep's gyroscopic change.
@@ -41,8 +43,6 @@ impl<T: Real> Body<T> {
             }
             velocity.angular += mul(&axes, &change);
         }
-        let (linear, angular) = self.inertia.roots;
-        self.root = (linear, scale_columns(&axes, &angular));
         if self.feels_gravity && self.implicit == NONE {
             velocity.linear += gravity * h;
         }
@@ -75,19 +75,26 @@ impl<T: Real> Body<T> {
         }
         if linear + angular > T::ZERO {
             let root = |mass: T, damping: T| T::ONE / sqrt(mass + h * damping);
-            let [[x, y, z]] = self.inertia.principal.values.data.0;
-            let mut roots = Vector3::repeat(root(x, angular));
-            if !self.inertia.spherical {
-                (roots.y, roots.z) = (root(y, angular), root(z, angular));
-            }
-            self.root = (root(mass, linear), scale_columns(&self.principal_axes(), &roots));
+            let moments = self.inertia.principal.values;
+            self.root.0 = root(mass, linear);
+            self.root.1 = match self.inertia.spherical {
+                true => diagonal(root(moments.x, angular)),
+                false => {
+                    let [[x, y, z]] = moments.data.0;
+                    let roots = Vector3::new(root(x, angular), root(y, angular), root(z, angular));
+                    scale_columns(&self.principal_axes(), &roots)
+                }
+            };
         }
         let (linear, angular) = &self.root;
         if load.force != zero() {
             self.free.linear += load.force * (*linear * *linear * h);
         }
         if load.torque != zero() {
-            self.free.angular += mul(angular, &(transpose_mul(angular, &load.torque) * h));
+            self.free.angular += match self.inertia.spherical {
+                true => load.torque * (angular.m11 * angular.m11 * h),
+                false => mul(angular, &(transpose_mul(angular, &load.torque) * h)),
+            };
         }
     }
 
@@ -226,6 +233,12 @@ impl<T: Real> Implicit<T> {
             None => Twist::ZERO,
         }
     }
+}
+
+#[inline(always)]
+fn diagonal<T: Real>(value: T) -> Matrix3<T> {
+    let o = T::ZERO;
+    [[value, o, o], [o, value, o], [o, o, value]].into()
 }
 
 #[inline(always)]

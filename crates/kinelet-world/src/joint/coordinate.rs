@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use kinelet_math::Real;
+use kinelet_math::{Real, abs};
 
 /// A hinge's angle as whole turns and the radians beyond them, or a slider's travel in metres.
 ///
@@ -55,7 +55,10 @@ impl<T: Real> Coordinate<T> {
     #[inline]
     pub(crate) fn turned_to(&self, angle: T) -> Self {
         let jump = angle - self.rest;
-        let wraps = i64::from(jump < -T::PI) - i64::from(jump > T::PI);
+        if abs(jump) <= T::PI {
+            return Self { rest: angle, ..*self };
+        }
+        let wraps = if jump < T::ZERO { 1 } else { -1 };
         Self::from_turns(self.turns().wrapping_add(wraps), angle)
     }
 }

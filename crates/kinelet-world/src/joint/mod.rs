@@ -149,8 +149,10 @@ impl<T: Real> Joint<T> {
 
     #[inline(always)]
     fn keep(&mut self) {
-        let State { travel, held_at, stuck, broken, .. } = self.now;
-        self.good = Good { travel, held_at, stuck, broken };
+        let (now, good) = (&self.now, &mut self.good);
+        good.travel = now.travel;
+        good.held_at = now.held_at;
+        (good.stuck, good.broken) = (now.stuck, now.broken);
     }
 
     fn undo(&mut self) {

@@ -5,7 +5,7 @@ use kinelet_math::{Real, Vector3, Wrench, abs, atan2, max, norm, sqrt};
 use super::geometry::Errors;
 use super::{Detail, Joint, JointKind, State};
 use crate::body::Body;
-use crate::pool::{NONE, Slots};
+use crate::pool::{NONE, Rolled, Slots};
 use crate::solve::Law;
 use crate::step::Stage;
 use crate::{Fault, JointHandle, World};
@@ -46,11 +46,12 @@ impl<T: Real> World<'_, T> {
                 if self.moved {
                     self.remeasure_joints();
                 }
-                self.joint_inputs = false;
+                let mut inputs = false;
                 for (_, joint) in self.joints.iter_mut() {
                     joint.keep();
-                    self.joint_inputs |= joint.drive().is_some_and(|drive| drive.force != T::ZERO);
+                    inputs |= joint.drive().is_some_and(|drive| drive.force != T::ZERO);
                 }
+                self.joint_inputs = inputs;
             }
             Stage::Load => {
                 self.warmth = self.warm_seconds / max(self.last_seconds, T::MIN_POSITIVE);
@@ -270,7 +271,7 @@ impl<T: Real> World<'_, T> {
             if self.demand.rows > 0 && joint.first_row != NONE {
                 let mut row = joint.first_row;
                 if joint.linked {
-                    for force in joint.now.forces.as_flattened_mut() {
+                    for force in joint.now.forces.as_flattened_mut().iter_mut().rolled() {
                         *force = self.rows.impulse(row) * rate;
                         row += 1;
                     }

@@ -151,9 +151,8 @@ pub(crate) struct Block<T> {
     pub(super) weak: u8,
     /// The lower triangle by rows: of `B Bᵀ`, and then of `L` with its diagonal inverted.
     pub(super) diagonal: [T; 6],
-    /// The least that each pivot may be.
-    pub(super) floor: [T; 3],
-    /// In turn: the rates wanted, the pending correction `z`, and the change in impulse.
+    /// In turn: the least that each pivot may be, the rates wanted, the pending correction `z`, and
+    /// the change in impulse.
     pub(crate) work: [T; 3],
     pub(crate) impulse: [T; 3],
     /// The impulse before any push.
@@ -177,7 +176,6 @@ impl<T: Real> Block<T> {
         narrow: false,
         weak: 0,
         diagonal: [T::ZERO; 6],
-        floor: [T::ZERO; 3],
         work: [T::ZERO; 3],
         impulse: [T::ZERO; 3],
         kept: [T::ZERO; 3],

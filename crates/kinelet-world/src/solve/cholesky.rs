@@ -17,9 +17,12 @@ use crate::{Capacity, Pool};
 #[derive(Clone, Copy)]
 pub(super) struct Entry<T> {
     pub(super) row: u32,
-    /// The side of its column's block and the side of its row's that are on one body, unless it is
-    /// fill; and whether the other two are as well.
-    shared: (Option<[bool; 2]>, bool),
+    /// The bodies that its column's block and its row's share: 0 for fill, 1 or 2.
+    shared: u8,
+    /// The side of each of those blocks that is on one such body.
+    sides: [u8; 2],
+    /// Whether its row's block is narrow, once it has been scaled.
+    narrow: bool,
     values: Square<T>,
 }
 
@@ -59,7 +62,8 @@ impl<'m, T: Real> Factors<'m, T> {
     }
 
     pub(crate) fn new(arena: &mut Arena<'m>, capacity: &Capacity) -> Option<Self> {
-        let blank = Entry { row: NONE, shared: (None, false), values: [[T::ZERO; 3]; 3] };
+        let blank =
+            Entry { row: NONE, shared: 0, sides: [0; 2], narrow: false, values: [[T::ZERO; 3]; 3] };
         Some(Self {
             blocks: Stack::new(arena, capacity.size(Pool::JointBlocks), Block::BLANK)?,
             entries: Stack::new(arena, capacity.size(Pool::FactorBlocks), blank)?,
@@ -85,17 +89,17 @@ impl<'m, T: Real> Factors<'m, T> {
         let Some(block) = self.blocks.get(index) else { return };
         for entry in block.column.of_mut(&mut self.entries).iter_mut().rolled() {
             let Some(other) = self.blocks.get(entry.row as usize) else { continue };
-            entry.shared = (None, false);
-            for sides in [[false, false], [false, true], [true, false], [true, true]] {
+            entry.shared = 0;
+            for sides in [[0, 0], [0, 1], [1, 0], [1, 1]] {
                 let body = block.sides[usize::from(sides[0])].body;
                 if body != NONE && body == other.sides[usize::from(sides[1])].body {
-                    entry.shared = (Some(sides), entry.shared.0.is_some());
+                    (entry.shared, entry.sides) = (entry.shared + 1, sides);
                 }
             }
         }
     }
 
-    /// Forms `B Bᵀ` from the blocks' rows, and clears their `work`.
+    /// Forms `B Bᵀ` from the blocks' rows, with the floor of each pivot in their `work`.
     #[inline(never)]
     pub(crate) fn assemble(&mut self) {
         let mut blocks = &mut *self.blocks;
@@ -106,7 +110,7 @@ impl<'m, T: Real> Factors<'m, T> {
         }
     }
 
-    /// Replaces the matrix by its factor.
+    /// Replaces the matrix by its factor, and clears the blocks' `work`.
     #[inline(never)]
     pub(crate) fn factor(&mut self) {
         let (mut blocks, mut entries) = (&mut *self.blocks, &mut *self.entries);
@@ -205,32 +209,31 @@ fn assemble_column<T: Real, const C: usize>(
             }
         }
     }
-    block.floor = [T::ZERO; 3];
+    let mut floors = [T::ZERO; 3];
     for k in 0..C {
-        block.floor[k] = diagonal[PIVOTS[k]] * regularisation();
+        floors[k] = diagonal[PIVOTS[k]] * regularisation();
         if has_loops {
-            diagonal[PIVOTS[k]] += block.floor[k];
+            diagonal[PIVOTS[k]] += floors[k];
         }
     }
     if let Some((softness, _)) = block.damper().filter(|_| C == 3) {
         diagonal[5] += softness;
     }
-    (block.diagonal, block.work) = (diagonal, [T::ZERO; 3]);
+    (block.diagonal, block.work) = (diagonal, floors);
 
     for entry in block.column.of_mut(entries) {
-        let (Some(other), (Some(sides), both)) = (lower.get(entry.row as usize), entry.shared)
-        else {
+        let Some(other) = lower.get(entry.row as usize).filter(|_| entry.shared > 0) else {
             entry.values = [[T::ZERO; 3]; 3];
             continue;
         };
-        let [own, theirs] = sides.map(usize::from);
+        let [own, theirs] = entry.sides.map(|side| usize::from(side & 1));
         match other.narrow {
             true => other.sides[theirs].store_product::<2, C>(&block.sides[own], &mut entry.values),
             false => {
                 other.sides[theirs].store_product::<3, C>(&block.sides[own], &mut entry.values)
             }
         }
-        if both {
+        if entry.shared > 1 {
             other.sides[1 - theirs].add_product::<3, C>(&block.sides[1 - own], &mut entry.values);
         }
     }
@@ -246,7 +249,7 @@ fn factor_column<T: Real, const C: usize>(
     earlier: &mut [Entry<T>],
 ) {
     let diagonal = factor_triangle::<T, C>(block);
-    block.diagonal = diagonal;
+    (block.diagonal, block.work) = (diagonal, [T::ZERO; 3]);
     // From the lowest row up, so that the entries after each are already scaled.
     for index in (0..column.len()).rev() {
         let Some([entry, below @ ..]) = column.get_mut(index..) else { continue };
@@ -269,6 +272,7 @@ fn update<T: Real, const R: usize, const C: usize>(
     earlier: &mut [Entry<T>],
 ) {
     let mut values = [[T::ZERO; 3]; 3];
+    entry.narrow = R == 2;
     for r in 0..R {
         values[r] = Block::solve_lower::<C>(diagonal, &entry.values[r]);
         (0..C).for_each(|c| entry.values[r][c] = values[r][c]);
@@ -287,6 +291,9 @@ fn update<T: Real, const R: usize, const C: usize>(
             }
         };
         for r in 0..3 {
+            if r == 2 && other.narrow {
+                break;
+            }
             let row = other.values[r];
             (0..R).for_each(|c| fill.values[r][c] -= dot::<T, C>(&row, &values[c]));
         }
@@ -324,7 +331,7 @@ fn factor_triangle<T: Real, const N: usize>(block: &mut Block<T>) -> [T; 6] {
     let [a00, a10, a11, a20, a21, a22] = block.diagonal;
     block.weak = 0;
     let mut inverse_root = |pivot: T, k: usize| {
-        let floor = block.floor[k];
+        let floor = block.work[k];
         if pivot > floor * T::of(WEAK) {
             return T::ONE / sqrt(pivot);
         }

@@ -21,7 +21,7 @@ impl<T: Real> Factors<'_, T> {
     fn add_floors(&mut self, times: T) {
         for block in self.blocks.iter_mut().rolled() {
             let [a, _, b, _, _, c] = &mut block.diagonal;
-            [a, b, c].into_iter().zip(block.floor).for_each(|(it, floor)| *it += floor * times);
+            [a, b, c].into_iter().zip(block.work).for_each(|(it, floor)| *it += floor * times);
         }
     }
 }

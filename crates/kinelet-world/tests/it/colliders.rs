@@ -75,6 +75,45 @@ fn contact_reports_its_point_normal_depth_force_and_grip() {
 }
 
 #[test]
+fn change_of_material_acts_on_bodies_that_already_touch() {
+    let mut stage = Stage::floor(rough(0.4));
+    let block = stage.put(cube(0.1), 1.0, v(0.0, 0.0, 0.05));
+    let [floor, own] = [GROUND, block].map(|body| stage.collider_of(body));
+    let slides_with = |stage: &mut Stage, friction: T| {
+        stage.launch(block, v(1.0, 0.0, 0.0), O);
+        stage.run(20);
+        assert_near(stage.velocity(block).x, 1.0 - friction * G * 0.02, 1e-3);
+    };
+    slides_with(&mut stage, 0.4);
+    stage.collider_mut(floor).unwrap().set_material(rough(0.1)).unwrap();
+    slides_with(&mut stage, 0.2);
+    stage.collider_mut(own).unwrap().set_material(rough(0.9)).unwrap();
+    slides_with(&mut stage, 0.3);
+    stage.set_pair_material(block, GROUND, rough(0.05)).unwrap();
+    slides_with(&mut stage, 0.05);
+    stage.set_pair_material(block, GROUND, None).unwrap();
+    slides_with(&mut stage, 0.3);
+    stage.remove_collider(floor).unwrap();
+    stage.material = rough(0.4);
+    stage.scenery(Shape::plane(), Pose::IDENTITY);
+    slides_with(&mut stage, 0.6);
+}
+
+#[test]
+fn fixed_body_collides_where_it_was_last_put() {
+    let mut stage = Stage::floor(rough(0.5));
+    let table = stage.add(BodyDef::fixed().position([5.0, 0.0, 0.1]));
+    stage.clothe(table, cube(0.2));
+    let ball = stage.put(Shape::sphere(0.05), 1.0, v(0.0, 0.0, 0.26));
+    stage.run(1);
+    for (x, height) in [(0.0, 0.25), (5.0, 0.05)] {
+        stage.b_mut(table).set_pose(Pose::at([x, 0.0, 0.1])).unwrap();
+        stage.run(400);
+        assert_near(stage.position(ball).z, height, 1e-5);
+    }
+}
+
+#[test]
 fn corner_forces_of_a_box_balance_a_torque() {
     let mut stage = Stage::floor(rough(0.8));
     let block = stage.put(cube(0.1), 1.0, v(0.0, 0.0, 0.05));

@@ -31,6 +31,27 @@ fn arm_falls_on_the_floor_and_rests_its_share_of_weight_there() {
 }
 
 #[test]
+fn floor_under_a_mimic_joint_and_limit_on_its_leader_bear_what_the_multiplier_says() {
+    // Gravity drives the leader up with 2 G − G, since the follower falls twice as far.
+    for (limit, rest, pressed, stopped) in [(1.0, 0.015, G / 2.0, 0.0), (0.01, 0.01, 0.0, -G)] {
+        let up = |name| LinkJointDef::prismatic(name, [0.0, 0.0, 1.0]);
+        let finger = |name, joint| Link::new(name, joint).inertia(blob(1.0, O, 0.01));
+        let mut cell = Cell::new(model(&[
+            Link::new("palm", LinkJointDef::fixed("wrist")),
+            finger("left", up("lead").limits(-1.0, limit)).parent("palm"),
+            finger("right", up("follow").mimic("lead", -2.0, 0.1)).parent("palm"),
+        ]));
+        let right = cell.link("right");
+        ball_on(&mut cell, right, 0.02, 0.5);
+        floor_at(&mut cell, frames()[0], 0.05, rough(0.5));
+        cell.run(300);
+        assert_near(cell.q(0), rest, 1e-5);
+        assert_near(cell.contact_force(right).unwrap().z, pressed, 0.01);
+        assert_near(cell.r().limit_force(0).unwrap(), stopped, 0.01);
+    }
+}
+
+#[test]
 fn link_bounces_with_its_restitution() {
     let mut cell = Cell::new(pendulum(pitch("j")));
     cell.set_gravity(O).unwrap();
