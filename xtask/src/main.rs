@@ -43,6 +43,7 @@ Usage: cargo xtask COMMAND
   soak [STEPS]      run three mechanisms for this many steps (1e8), and see that no error grows
   fuzz [TARGET]     fuzz the readers, or one of scene, mesh, motion, urdf and snapshot
     --minutes N     for this long each, not 10
+  mutants [K/N]     break the solvers and dynamics on purpose, in every way or in one of each N
   limits [NAME]     measure what large input costs, and input past the limits
   run PROGRAM       run firmware/src/bin/PROGRAM in QEMU and show its log
   emulate ELF       the same for any image that logs with defmt
@@ -110,6 +111,8 @@ fn dispatch(mut arguments: Arguments) -> Result<ExitCode> {
         ["soak"] => trials::soak(&Project::find()?, "1e8")?,
         ["soak", steps] => trials::soak(&Project::find()?, steps)?,
         ["fuzz"] | ["fuzz", _] => fuzz::run(&Project::find()?, words.get(1).copied(), minutes)?,
+        ["mutants"] => trials::mutants(&Project::find()?, "0/1")?,
+        ["mutants", share] => trials::mutants(&Project::find()?, share)?,
         ["limits"] | ["limits", _] => limits::run(&Project::find()?, words.get(1).unwrap_or(&""))?,
         ["run", program] => {
             let project = Project::find()?;
