@@ -9,6 +9,7 @@ macro_rules! for_each_real {
 }
 
 mod components;
+mod format_1;
 mod measures;
 mod rows;
 
