@@ -1,5 +1,6 @@
 //! What a user stored with the first release. The files in `format-1/` must never be changed.
 
+use kinelet::math::norm;
 use kinelet::model::{Scene, Simulation, Storage, Urdf, UrdfOptions};
 use kinelet::robot::{Dynamics, Loads, Robot};
 use kinelet::state::{Time, Word};
@@ -31,7 +32,7 @@ fn after(steps: u32, simulation: &mut Simulation<'_, f32>) {
 fn assert_same_places(world: &World<'_, f32>, other: &World<'_, f32>) {
     assert_eq!((world.time(), world.bodies().count()), (other.time(), other.bodies().count()));
     for ((handle, body), (_, twin)) in world.bodies().zip(other.bodies()) {
-        let apart = (body.center_of_mass() - twin.center_of_mass()).norm();
+        let apart = norm(&(body.center_of_mass() - twin.center_of_mass()));
         assert!(apart < 1e-3, "{handle:?} is {apart} m away");
     }
 }

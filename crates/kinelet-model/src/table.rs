@@ -164,6 +164,13 @@ impl<'d> Value<'d> {
         self.source.error(&self.place, message)
     }
 
+    /// An error in the file that this value names. One with no line there points at this value.
+    pub(crate) fn in_named_file(&self, error: Error) -> Error {
+        let (Some(file), None) = (error.file(), error.line()) else { return error };
+        let here = self.error(format!("{}: {}", file.display(), error.message()));
+        error.help().into_iter().fold(here, Error::with_help)
+    }
+
     /// An error that quotes the value and says what it `must_be`.
     pub(crate) fn refuse(&self, must_be: impl Display) -> Error {
         let written = self.source.text.get(self.value.span()).unwrap_or("");

@@ -40,7 +40,8 @@ impl Paths {
             return Ok(path.clone());
         }
         self.bytes.add_file(&file).map_err(|why| name.error(why))?;
-        let path = Path::load(file.clone(), &mut self.rows)?;
+        let path =
+            Path::load(file.clone(), &mut self.rows).map_err(|why| name.in_named_file(why))?;
         self.by_file.insert(file, path.clone());
         Ok(path)
     }

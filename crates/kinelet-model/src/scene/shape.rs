@@ -174,7 +174,7 @@ impl Meshes {
             Entry::Vacant(new) => {
                 let mesh = Mesh::load(&path, scale).map_err(|error| match error.line() {
                     Some(_) => error.with_key(file.place().key),
-                    None => file.error(format!("{}: {}", path.display(), error.message())),
+                    None => file.in_named_file(error),
                 })?;
                 self.bytes.add_file(&path).map_err(too_much)?;
                 self.triangles.add(mesh.triangles.len()).map_err(too_much)?;
