@@ -7,21 +7,10 @@ use kinelet::math::{Pose, Twist, rotation};
 use kinelet::shape::{MassProperties, Shape};
 use kinelet::world::*;
 use kinelet_firmware::{Counter, exit};
-use kinelet_state::{NumericState, Time, Word};
+use kinelet_state::{Time, Word};
 
 const STEP: Time = Time::from_millis(1);
 const CAPACITY: Capacity = Capacity::new().bodies(1).implicit_bodies(1);
-
-/// Makes a body implicit and adds nothing, which leaves the coupler's own cost as a difference.
-struct Slack(BodyHandle);
-
-impl NumericState<f32> for Slack {}
-
-impl Component<f32> for Slack {
-    fn apply_forces(&mut self, forces: &mut Forces<'_, '_, f32>) {
-        black_box(forces.implicit_load(self.0));
-    }
-}
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
@@ -31,8 +20,8 @@ fn main() -> ! {
     let world = &mut World::<f32>::new(&mut memory, CAPACITY).unwrap();
     let mass = MassProperties::from_mass(&Shape::sphere(0.01), 0.05).unwrap();
     let tool = world.add_body(&BodyDef::dynamic(mass)).unwrap();
-    let bare = count(&mut || _ = black_box(&mut *world).step_with(STEP, &mut Slack(tool)));
-    defmt::println!("step of an implicit body: {}", bare);
+    let bare = count(&mut || _ = black_box(&mut *world).step(STEP));
+    defmt::println!("step of the tool alone: {}", bare);
 
     let def = CouplerDef::new(tool).engage_time(Time::ZERO);
     let hand = Pose::new([0.01, 0.0, 0.0], rotation::from_rpy([0.1, 0.0, 0.0]));
@@ -52,7 +41,7 @@ fn main() -> ! {
                 count(&mut || _ = black_box(&mut *world).step_with(STEP, black_box(&mut *coupler)));
         }
         let read = count(&mut || _ = black_box(black_box(&*coupler).wrench(world)));
-        defmt::println!("{=str}: set_device {}, step +{}, wrench {}", name, set, step - bare, read);
+        defmt::println!("{=str}: set_device {}, step {}, wrench {}", name, set, step, read);
         sound &= (coupler.wrench(world).force.z + 0.05 * 9.81).abs() < 1e-3;
     }
 

@@ -1,7 +1,6 @@
 //! Each library's public items, against their record in `api/`.
 
-use super::Tally;
-use crate::process::Run;
+use super::{Tally, api_docs};
 use crate::project::Project;
 use anyhow::{Context, Result, ensure};
 use public_api::tokens::Token;
@@ -51,12 +50,8 @@ fn only_in(text: &str, other: &str) -> String {
 /// Each published library's name, the path of its record, and its items, one to a line.
 fn list(project: &Project) -> Result<Vec<(&str, PathBuf, String)>> {
     let names = Vec::from_iter(project.published().filter(|name| *name != "kinelet-cli"));
-    let mut doc = project.cargo("doc");
-    doc.args(["--quiet", "--no-deps", "--all-features", "--target-dir"]);
-    doc.arg(project.target.join("api")).args(names.iter().map(|name| format!("--package={name}")));
-    // Only rustdoc's JSON has the items as users see them, and stable Rust keeps it behind a flag.
-    doc.env("RUSTC_BOOTSTRAP", "1").env("RUSTDOCFLAGS", "-Zunstable-options --output-format=json");
-    doc.run()?;
+    // Only rustdoc's JSON has the items as users see them.
+    api_docs::build(project, "-Zunstable-options --output-format=json")?;
     let read = |name: &str| {
         let json = project.target.join(format!("api/doc/{}.json", name.replace('-', "_")));
         let api = Builder::from_rustdoc_json(json).omit_blanket_impls(true).build();

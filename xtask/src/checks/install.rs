@@ -109,11 +109,10 @@ fn is_whole(project: &Project, name: &str, package: &Path) -> Result<()> {
     for file in files(package)?.iter().filter(|file| file.extension().is_some_and(|e| e == "rs")) {
         for path in upward_paths(&fs::read_to_string(package.join(file))?) {
             // `include_str!` starts from the file, and a test from the crate.
-            for start in [file.parent().context("a file has no folder")?, Path::new("")] {
-                let left = home.join(start).join(path).exists()
-                    && !package.join(start).join(path).exists();
-                ensure!(!left, "{} needs {path}: link it into the crate", file.display());
-            }
+            let starts = [file.parent().context("a file has no folder")?, Path::new("")];
+            let is_in = |root: &Path| starts.iter().any(|it| root.join(it).join(path).exists());
+            let left = is_in(&home) && !is_in(package);
+            ensure!(!left, "{} needs {path}: link it into the crate", file.display());
         }
     }
     Ok(())

@@ -81,7 +81,8 @@ fn read(table: &Table, name: String) -> Result<Robot, Error> {
     if let Some(drives) = table.optional("drives", Value::file)? {
         options = options.drives(drives);
     }
-    let urdf = Urdf::load(table.require("urdf", "\"arm.urdf\"")?.file()?, &options)?;
+    let file = table.require("urdf", "\"arm.urdf\"")?;
+    let urdf = Urdf::load(file.file()?, &options).map_err(|why| file.in_named_file(why))?;
 
     let mut memory = Vec::new();
     let model = urdf.model::<f64>(&mut memory);

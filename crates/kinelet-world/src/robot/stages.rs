@@ -143,8 +143,8 @@ impl<'m, T: Real> World<'m, T> {
             }
         }
         let mut joints = Joints { coordinates, positions, freedoms, h };
-        let (scaled, changes) =
-            reals.get_mut(..2 * coordinates.len())?.split_at_mut(coordinates.len());
+        let (scaled, rest) = reals.split_at_mut_checked(coordinates.len())?;
+        let changes = rest.get_mut(..coordinates.len())?;
         match &robot.dense {
             Some((factors, dense)) => {
                 (dense.factor)(axes, factors.of_mut(matrices), scaled, &mut joints)?
