@@ -2,7 +2,6 @@
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::styling::AnsiColor;
-use std::borrow::Cow;
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
@@ -136,10 +135,12 @@ pub(crate) fn is_closed_pipe(error: &anyhow::Error) -> bool {
     })
 }
 
-/// A CSV heading that a spreadsheet shows as text, where it would have run it as a formula.
-pub(crate) fn spreadsheet_safe(name: &str) -> Cow<'_, str> {
-    match name.trim_start().starts_with(['=', '+', '-', '@']) {
-        true => format!("'{name}").into(),
-        false => name.into(),
-    }
+/// A CSV heading that a spreadsheet shows as text, where it would have run it as a formula. Many
+/// spreadsheets also start a cell at a semicolon or a tab.
+pub(crate) fn spreadsheet_safe(name: &str) -> String {
+    let guard = |cell: &str| match cell.trim_start_matches([' ', '"']).trim_start() {
+        start if start.starts_with(['=', '+', '-', '@']) => format!("'{cell}"),
+        _ => cell.to_owned(),
+    };
+    name.split_inclusive([';', '\t']).map(guard).collect()
 }

@@ -72,7 +72,7 @@ impl RunReport {
         scene: &Scene,
         simulation: &Simulation<'_, T>,
         summary: &str,
-        overflow: Option<String>,
+        warnings: Vec<String>,
         fault: Option<&Error>,
     ) -> Result<()> {
         let facts = summary.lines().filter_map(|line| line.split_once(' '));
@@ -87,7 +87,7 @@ impl RunReport {
             warnings: strings(&simulation.warnings())
                 .into_iter()
                 .chain(strings(simulation.skipped_sample().as_slice()))
-                .chain(overflow)
+                .chain(warnings)
                 .collect(),
             fault: fault.map(Error::to_string),
             plots,

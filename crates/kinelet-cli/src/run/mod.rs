@@ -94,12 +94,12 @@ fn run<T: Real>(scene: &Scene, arguments: &Arguments) -> Result<()> {
     drop(progress);
     table.map(|table| table.finish(&simulation)).transpose()?;
     output::warn(simulation.skipped_sample().as_slice());
-    output::warn(summary.overflow(&simulation).as_slice());
+    output::warn(&summary.warnings(&simulation));
 
     let nanos = stopwatch.mean_nanos();
     let reported = page.map_or(Ok(()), |page| {
         let text = summary.to_text(&simulation, nanos);
-        page.finish(scene, &simulation, &text, summary.overflow(&simulation), fault.as_ref())
+        page.finish(scene, &simulation, &text, summary.warnings(&simulation), fault.as_ref())
     });
     let text = match arguments.json {
         true => format!("{:#}\n", summary.to_json(&simulation, nanos, fault.as_ref())),

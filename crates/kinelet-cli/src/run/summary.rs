@@ -83,7 +83,7 @@ impl<'s> Summary<'s> {
     }
 
     /// What to tell the user if the pool of contact points was ever full.
-    pub(super) fn overflow<T: Real>(&self, simulation: &Simulation<'s, T>) -> Option<String> {
+    fn overflow<T: Real>(&self, simulation: &Simulation<'s, T>) -> Option<String> {
         let (most @ 1.., steps) = self.dropped_contacts else { return None };
         let room = simulation.world().capacity().size(Pool::Contacts);
         let message = format!(
@@ -92,6 +92,21 @@ impl<'s> Summary<'s> {
         );
         let help = format!("set `max_contacts = {}` or more", room + most as usize);
         Some(format!("{message}\n  help: {help}"))
+    }
+
+    /// A warning if the sweeps ran out so often that impacts cannot be the cause.
+    fn starvation(&self) -> Option<String> {
+        (self.unsettled > (self.steps / 2).max(100)).then(|| {
+            format!(
+                "the sweeps ran out in {} of {} steps, so bodies may sink, creep or slip\n  \
+                 help: raise `substeps`, or `sweeps` under [solver]; a heavy body on a light one needs both",
+                self.unsettled, self.steps
+            )
+        })
+    }
+
+    pub(super) fn warnings<T: Real>(&self, simulation: &Simulation<'s, T>) -> Vec<String> {
+        self.overflow(simulation).into_iter().chain(self.starvation()).collect()
     }
 
     fn observe<T: Real>(&mut self, simulation: &Simulation<'s, T>) {

@@ -18,7 +18,7 @@ impl Table {
         let names = simulation.columns().iter().map(|column| spreadsheet_safe(column.name()));
         let mut header = csv::Writer::from_writer(Vec::new());
         header.write_field("t")?;
-        header.write_record(names.map(|name| name.into_owned()))?;
+        header.write_record(names)?;
         out.write_all(&header.into_inner()?)?;
         let mut table = Self { out, written: None };
         table.add_row(simulation)?;

@@ -69,6 +69,23 @@ fn names_stay_text_in_a_spreadsheet() {
     let folder = Folder::with_scene(&FALL.replace("ball", "=A1,\"x\""));
     let csv = folder.kinelet("run scene.toml --csv -").stdout;
     assert!(csv.starts_with("t,\"'=A1,\"\"x\"\".x\","), "{csv}");
+    let folder = Folder::with_scene(&FALL.replace("ball", "a;=3+3;b"));
+    let csv = folder.kinelet("run scene.toml --csv -").stdout;
+    assert!(csv.starts_with("t,a;'=3+3;b.x,"), "{csv}");
+}
+
+#[test]
+fn a_pile_that_the_sweeps_cannot_hold_is_a_warning() {
+    for (mass, warns) in [(0.1, false), (100.0, true)] {
+        let cube = "[[body]]\nshape = { kind = 'box', size = [0.1, 0.1, 0.1] }";
+        let scene = format!(
+            "duration = 0.3\n[[body]]\nname = 'floor'\nkind = 'fixed'\nshape = {{ kind = 'plane' }}\n\
+             {cube}\nname = 'low'\nmass = 0.1\nposition = [0, 0, 0.05]\n\
+             {cube}\nname = 'high'\nmass = {mass}\nposition = [0, 0, 0.15]"
+        );
+        let outcome = Folder::with_scene(&scene).kinelet("run scene.toml");
+        assert_eq!(outcome.stderr.contains("raise `substeps`"), warns, "{outcome:?}");
+    }
 }
 
 #[test]

@@ -56,6 +56,9 @@ impl Listing {
 
     /// The same, under a name that nothing else will take, and that outlasts its paragraph.
     pub(crate) fn keep<V>(&mut self, kind: &str, name: &str, staged: Staged<V>) -> Staged<V> {
+        // `kind` alone is the name of a paragraph's own variable, which would hide this one.
+        let name =
+            if name.contains(|c: char| c.is_ascii_alphanumeric()) { name } else { "unnamed" };
         let variable = self.variables.unique(&format!("{kind}_{name}"));
         self.closed.push(format!("let {variable};"));
         self.push(format!("{variable} = {};", staged.code));

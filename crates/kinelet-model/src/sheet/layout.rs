@@ -1,9 +1,9 @@
 //! Finding the header, and the decimal mark, in the start of a file.
 
 use super::TIME;
-use super::number::{Decimals, Mistake};
+use super::number::{Decimals, is_number};
 use super::records::Records;
-use super::unit::{Unit, fold, readings};
+use super::unit::{Dimension, Unit, fold, readings};
 
 pub(super) struct Layout {
     pub(super) delimiter: u8,
@@ -18,7 +18,7 @@ impl Layout {
     /// The layout of `text`, if this delimiter gives it a header.
     pub(super) fn find(text: &[u8], delimiter: u8) -> Option<Self> {
         let (mut records, mut layout) = (Records::new(text, delimiter), None::<Self>);
-        let (mut rows, mut in_numbers) = (0, false);
+        let (mut rows, mut in_numbers, mut above) = (0, false, Vec::new());
         while records.advance().ok()? {
             rows += 1;
             let filled = Vec::from_iter(records.cells().filter(|cell| !cell.is_empty()));
@@ -27,11 +27,19 @@ impl Layout {
             if !in_numbers && is_names && filled.iter().any(|cell| is_time(cell)) {
                 let (line, headings) =
                     (records.line(), records.cells().map(String::from).collect());
-                layout =
-                    Some(Self { delimiter, rows, line, headings, decimals: Decimals::default() });
-            } else if let Some(layout) = layout.as_mut().filter(|_| !records.is_comment()) {
+                let decimals = Decimals::between(delimiter);
+                let found = layout.insert(Self { delimiter, rows, line, headings, decimals });
+                if found.has_time_unit(&above) {
+                    found.add_units(&above);
+                }
+            } else if let Some(layout) = layout.as_mut() {
                 if rows == layout.rows + 1 && numbers == 0 {
-                    layout.add_units(&Vec::from_iter(records.cells()));
+                    let cells = as_units(&records);
+                    let counts = !records.is_comment() || layout.has_time_unit(&cells);
+                    layout.rows += usize::from(counts && layout.add_units(&cells));
+                }
+                if records.is_comment() {
+                    continue;
                 }
                 in_numbers |= numbers > 1 && 2 * numbers >= filled.len();
                 filled
@@ -39,29 +47,42 @@ impl Layout {
                     .filter(|_| in_numbers)
                     .for_each(|cell| _ = layout.decimals.read(cell));
             }
+            if !in_numbers {
+                above = as_units(&records);
+            }
         }
         layout
     }
 
-    /// Joins the row under the names to the header, if it holds their units.
-    fn add_units(&mut self, cells: &[&str]) {
-        let units = cells.iter().map(|cell| cell.trim_matches(['(', ')', '[', ']', '（', '）']));
-        if units.clone().any(|unit| Unit::parse(unit).is_some()) {
-            for (heading, unit) in self.headings.iter_mut().zip(units) {
-                let is_repeated = Unit::parse(unit).is_some_and(|unit| {
-                    readings(heading).iter().any(|(_, own)| own.and_then(Unit::parse) == Some(unit))
-                });
-                heading.extend((!unit.is_empty() && !is_repeated).then(|| format!(" ({unit})")));
-            }
-            self.rows += 1;
+    /// Whether a row has a unit of time in the time's column, which no title or comment would.
+    fn has_time_unit(&self, units: &[String]) -> bool {
+        let is_of_time = |unit| Unit::parse(unit).is_some_and(|it| it.dimension == Dimension::Time);
+        let mut columns = self.headings.iter().zip(units);
+        units.len() == self.headings.len()
+            && columns.any(|(it, unit)| is_time(it) && is_of_time(unit))
+    }
+
+    /// Joins a row to the header if it holds units, and says whether it does.
+    fn add_units(&mut self, units: &[String]) -> bool {
+        if units.iter().all(|unit| Unit::parse(unit).is_none()) {
+            return false;
         }
+        for (heading, unit) in self.headings.iter_mut().zip(units) {
+            let is_repeated = Unit::parse(unit).is_some_and(|unit| {
+                readings(heading).iter().any(|(_, own)| own.and_then(Unit::parse) == Some(unit))
+            });
+            heading.extend((!unit.is_empty() && !is_repeated).then(|| format!(" ({unit})")));
+        }
+        true
     }
 }
 
-fn is_time(heading: &str) -> bool {
-    readings(heading).iter().any(|(name, _)| TIME.contains(&&*fold(name)))
+/// A row's cells, without the brackets or the comment mark that units may have.
+fn as_units(records: &Records<&[u8]>) -> Vec<String> {
+    let marks = ['#', ' ', '(', ')', '[', ']', '（', '）'];
+    records.cells().map(|cell| cell.trim_matches(marks).to_owned()).collect()
 }
 
-fn is_number(cell: &str) -> bool {
-    Decimals::default().read(cell) != Err(Mistake::NotANumber)
+pub(super) fn is_time(heading: &str) -> bool {
+    readings(heading).iter().any(|(name, _)| TIME.contains(&&*fold(name)))
 }

@@ -75,7 +75,10 @@ impl<'r> Sheet<'r> {
         // A title can pass for a header, but it is above the true one.
         let layout = layouts.rev().max_by_key(|layout| (layout.line, layout.delimiter != b' '));
         let Layout { delimiter, rows, headings, decimals, .. } = layout.ok_or_else(|| {
-            let help = "start it with a row of names, such as `t,shoulder,elbow`";
+            let help = match whole.iter().filter(|&&byte| byte == b'"').count() % 2 {
+                0 => "start it with a row of names, such as `t,shoulder,elbow`",
+                _ => "a quote is left open, and may hide it; close the quote",
+            };
             Error::new("it has no header with a column `t`").in_file(path).with_help(help)
         })?;
         let text: Box<dyn Read> = Box::new(Cursor::new(preview).chain(text));
@@ -137,7 +140,17 @@ impl<'r> Sheet<'r> {
             if !self.records.advance().map_err(unreadable)? {
                 return Ok(false);
             }
+            if let Some(line) = self.records.open_quote() {
+                let error = Error::new("a quote is left open, and takes in the rows below it");
+                let text = self.records.text();
+                let error = error.on_line(line, text.lines().next().unwrap_or_default());
+                return Err(error.in_file(&self.path).with_help("close the quote, or remove it"));
+            }
             if self.records.is_comment() {
+                if self.may_be_numbered() {
+                    let help = "remove the `#` to keep the row, or put a space after it to skip it";
+                    return Err(self.error("this could be a row or a comment").with_help(help));
+                }
                 continue;
             }
             if self.records.cells().skip(self.headings.len()).any(|cell| !cell.is_empty()) {
@@ -146,6 +159,15 @@ impl<'r> Sheet<'r> {
             }
             return Ok(true);
         }
+    }
+
+    /// Whether this comment could be a whole row whose first cell is a label such as `#3`.
+    fn may_be_numbered(&self) -> bool {
+        let label = self.records.cell(0).and_then(|cell| cell.strip_prefix('#'));
+        label.is_some_and(|label| label.parse::<u64>().is_ok())
+            && self.records.cells().count() == self.headings.len()
+            && !layout::is_time(&self.headings[0])
+            && self.records.cells().skip(1).any(number::is_number)
     }
 
     /// A cell of this row, in SI units.

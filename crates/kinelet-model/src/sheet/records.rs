@@ -1,5 +1,6 @@
 //! The rows of delimited text, one at a time.
 
+use super::number::is_number;
 use crate::limits::ROW_BYTES;
 use csv::{Reader, ReaderBuilder, StringRecord};
 use std::io::{self, Read};
@@ -85,6 +86,17 @@ impl<R: Read> Records<R> {
             |cell: &str| cell == "#N/A" || (cell.ends_with(['!', '?']) && !cell.contains(' '));
         let is_fence = |cell: &str| cell.starts_with("```");
         self.cell(0).is_some_and(|cell| (cell.starts_with('#') && !is_lost(cell)) || is_fence(cell))
+    }
+
+    /// The line where this row starts, if a quote in it has taken in later rows of numbers.
+    pub(super) fn open_quote(&self) -> Option<usize> {
+        let is_row = |line: &str| {
+            let cells = line.split(char::from(self.delimiter)).map(trim);
+            cells.filter(|cell| is_number(cell)).nth(1).is_some()
+        };
+        let swallows = self.record.as_slice().contains('\n')
+            && self.record.iter().any(|cell| cell.lines().skip(1).any(is_row));
+        self.record.position().filter(|_| swallows).map(|start| start.line() as usize)
     }
 
     /// The line that the row ends on, from 1.

@@ -6,6 +6,7 @@ mod joint;
 mod link;
 mod options;
 mod parts;
+mod suspect;
 mod tree;
 mod xml;
 
@@ -101,6 +102,7 @@ impl Urdf {
         })?;
         let mut warnings = Warnings::default();
         let mut tree = Tree::read(&robot, &mut warnings)?;
+        suspect::check(&robot, &mut warnings);
         tree.configure(options, &mut warnings)?;
         let extra =
             options.drives.as_ref().map(|path| Source::read(path, URDF_BYTES)).transpose()?;

@@ -122,6 +122,10 @@ impl<'d> Element<'d> {
         self.node.attributes.iter().find(|(name, _)| name == key).map(|(_, value)| &**value)
     }
 
+    pub(super) fn attribute_names(&self) -> impl Iterator<Item = &'d str> {
+        self.node.attributes.iter().map(|(name, _)| &**name)
+    }
+
     /// An attribute that must be there and not be empty.
     pub(super) fn required(&self, key: &str) -> Result<&'d str, Error> {
         match self.attribute(key).filter(|value| !value.is_empty()) {

@@ -39,6 +39,10 @@ fn every_ordinary_form_gives_the_clean_files_rows() {
         clean.replace("t,épaule_1,lift", "# Time [s],ÉPAULE 1.Q (rad),\"arm/lift.q\""),
         "lift_mm,t (ms),épaule_1\n1250,0,0\n2000,500,-0.125\n1234500,1000,0.25".into(),
         "t,épaule_1,lift\nms,rad,cm\n0,0,125\n500,-0.125,200\n1000,0.25,123450".into(),
+        "ms,rad,cm\nt,épaule_1,lift\n0,0,125\n500,-0.125,200\n1000,0.25,123450".into(),
+        "t,épaule_1,lift\n# ms,rad,cm\n0,0,125\n500,-0.125,200\n1000,0.25,123450".into(),
+        clean.replace("lift\n", "lift\n# lifted by 2, m\n"),
+        clean.replace(',', ";").replace("1.25", "1.250"),
         "t（ms）;épaule_1;lift （cm）\nms;;\n0;0;125\n500;-0,125;200\n1000;0,25;123450".into(),
         "t,note,épaule_1,lift\n0,\"a,\nb\",0,1.25\n\"0,5\",,\"-0,125\",2\n1,,\"0,25\",\"1234,5\""
             .into(),
@@ -63,6 +67,10 @@ fn what_could_be_misread_is_refused_with_its_line() {
     for (text, line, expected) in [
         ("t;épaule_1;lift\n\n0;1,234;0", 3, "a decimal or a count of thousands"),
         ("t;épaule_1;lift\n0;1.234;0,5\n1;0.5;0", 2, "a decimal or a count of thousands"),
+        ("t;épaule_1;lift\n1.000;0;0\n1.500;1;0", 2, "a decimal or a count of thousands"),
+        ("t,épaule_1,lift,note\n0,0,0,\"oops\n1,0,0,\n2,0,0,", 2, "a quote is left open"),
+        ("t,épaule_1,lift,note\n0,0,0,\"a\n1,0,0,\"b\n2,0,0,", 2, "a quote is left open"),
+        ("run,t,épaule_1,lift\na,0,0,0\n#3,1,0,0", 3, "a row or a comment"),
         ("t,épaule_1,lift\n0,0,5,1", 2, "more cells than the header"),
         ("t,épaule_1,lift\n0,0,0\n1,0", 3, "\"lift\": the cell is empty"),
         ("t,épaule_1,lift\n0,0,0\n#N/A,0,0", 3, "not a finite number"),
