@@ -87,6 +87,16 @@ impl<'m, U: Copy> Stack<'m, U> {
         Some(self.len as u32 - 1)
     }
 
+    /// Moves the items from `index` on up by one, and puts this there.
+    pub(crate) fn insert(&mut self, index: usize, mut item: U) -> Option<()> {
+        self.grow()?;
+        for place in self.items.get_mut(index..self.len)? {
+            rolled();
+            core::mem::swap(place, &mut item);
+        }
+        Some(())
+    }
+
     /// Items that this uncovers hold whatever was last there.
     #[inline(always)]
     pub(crate) fn set_len(&mut self, len: usize) {

@@ -106,6 +106,11 @@ pub(super) struct Pair<T> {
 impl<T: Real> Pair<T> {
     pub(super) const BLANK: Self = Self { bodies: [0; 2], material: Material::new() };
 
+    /// Where the pair of `bodies` is among `pairs`, or belongs. They are kept in this order.
+    pub(super) fn find(pairs: &[Self], bodies: [u32; 2]) -> Result<usize, usize> {
+        pairs.binary_search_by_key(&(bodies[0], bodies[1]), |it| (it.bodies[0], it.bodies[1]))
+    }
+
     #[inline(always)]
     pub(super) fn key(a: u32, b: u32) -> [u32; 2] {
         [a.min(b), a.max(b)]
@@ -262,10 +267,18 @@ impl<'m, T: Real> World<'m, T> {
         material.iter().try_for_each(|material| self.admit(material))?;
         self.contacts.remix = true;
         let pairs = &mut self.contacts.pairs;
-        pairs.retain(|pair| pair.bodies != bodies);
-        let full = Error::Full { pool: Pool::Pairs, needed: pairs.len() + 1 };
-        material
-            .map_or(Ok(()), |material| pairs.push(Pair { bodies, material }).map(drop).ok_or(full))
+        match (Pair::find(pairs, bodies), material) {
+            (Ok(at), Some(material)) => {
+                pairs.at_mut(at).into_iter().for_each(|it| it.material = material)
+            }
+            (Ok(_), None) => pairs.retain(|pair| pair.bodies != bodies),
+            (Err(at), Some(material)) => {
+                let full = Error::Full { pool: Pool::Pairs, needed: pairs.len() + 1 };
+                pairs.insert(at, Pair { bodies, material }).ok_or(full)?;
+            }
+            (Err(_), None) => {}
+        }
+        Ok(())
     }
 
     #[inline(always)]

@@ -150,7 +150,7 @@ impl<T: Real> World<'_, T> {
 fn mix<T: Real>(colliders: &mut Slots<'_, Collider<'_, T>>, pairs: &[Pair<T>], indices: [u32; 2]) {
     let Some([a, b]) = colliders.pair(indices) else { return };
     let key = Pair::<T>::key(a.body, b.body);
-    let material = match pairs.iter().rolled().find(|pair| pair.bodies == key) {
+    let material = match Pair::find(pairs, key).ok().and_then(|at| pairs.get(at)) {
         Some(pair) => pair.material,
         None => a.material.combine(&b.material),
     };

@@ -189,3 +189,18 @@ fn moving_belt_brings_a_box_up_to_its_speed() {
     stage.run(150);
     assert_at(stage.velocity(block), v(0.3, 0.4, 0.0), 1e-4);
 }
+
+#[test]
+fn each_pair_keeps_its_own_material_in_whatever_order_they_are_set() {
+    let mut stage = Stage::floor(rough(0.2));
+    let blocks = [0.0, 1.0, 2.0].map(|y| stage.put(cube(0.1), 1.0, v(0.0, y, 0.05)));
+    for (index, coefficient) in [(2, 0.1), (0, 0.3), (1, 0.4), (2, 0.5)] {
+        stage.set_pair_material(blocks[index], GROUND, rough(coefficient)).unwrap();
+    }
+    stage.set_pair_material(GROUND, blocks[1], None).unwrap();
+    blocks.iter().for_each(|&block| stage.launch(block, v(2.0, 0.0, 0.0), O));
+    stage.run(100);
+    for (block, coefficient) in blocks.into_iter().zip([0.3, 0.2, 0.5]) {
+        assert_near((2.0 - stage.velocity(block).x) / (0.1 * G), coefficient, 1e-3);
+    }
+}

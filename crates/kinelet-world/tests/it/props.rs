@@ -7,7 +7,7 @@ use kinelet_shape::{MeshNode, TriangleMesh};
 
 pub(super) type Solid = Shape<'static, T>;
 
-pub(super) const STAGE: Capacity = ROOMY.colliders(12).contact_events(8).pairs(2);
+pub(super) const STAGE: Capacity = ROOMY.colliders(12).contact_events(8).pairs(3);
 
 pub(super) fn rough(coefficient: T) -> Material<T> {
     Material::new().friction(Friction::new(coefficient).unwrap())

@@ -27,6 +27,26 @@ fn heavy_box_rests_on_a_light_one() {
 }
 
 #[test]
+fn heavy_box_rests_askew_on_a_light_one() {
+    for (yaw, x) in [(0.1, 0.0), (0.5, 0.02), (PI / 4.0, 0.0)] {
+        let mut stage = Stage::floor(rough(0.5));
+        stage.set_settings(Settings::new().substeps(8).sweeps(256).sweep_tolerance(1e-5)).unwrap();
+        let light = stage.put(cube(0.1), 0.1, v(0.0, 0.0, 0.05));
+        let start = v(x, 0.0, 0.15);
+        let heavy = stage.place(
+            cube(0.1),
+            100.0,
+            Pose::new(start, Rotation::from_scaled_axis(V::z() * yaw)),
+        );
+        for _ in 0..1000 {
+            stage.run(1);
+            assert!(stage.contact_depth(light).unwrap() < 1e-4, "{yaw} at {}", stage.time());
+        }
+        assert_at(stage.position(heavy), start, 1e-4);
+    }
+}
+
+#[test]
 fn every_kind_of_solid_rests_on_every_kind_of_ground() {
     let points =
         [[-0.05, -0.05, -0.02], [0.06, -0.04, -0.02], [0.0, 0.06, -0.02], [0.0, 0.0, 0.05]];
