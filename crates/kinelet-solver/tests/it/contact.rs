@@ -41,6 +41,14 @@ fn friction_opposes_the_slip_where_the_tangents_have_different_masses<T: Real>()
     assert_near(&rows.map(|row| row.row().impulse()), &[2.0, -x / x.hypot(y), -y / x.hypot(y)]);
 }
 
+fn one_sweep_stops_a_body_whose_tangents_have_the_same_mass<T: Real>() {
+    let mut ball =
+        [Diagonal::new([T::of(2.0); 6], [0.1, 0.2, -1.0, 0.0, 0.0, 0.0].map(T::of)).unwrap()];
+    let report = solve_rows(Method::GaussSeidel, &mut ball, &mut contact::<T>(0.0, 0.5));
+    assert_near(&ball[0].velocities(), &[0.0; 6]);
+    assert_eq!(report.iterations(), 1);
+}
+
 fn pyramid_friction_limits_each_tangent_alone<T: Real>() {
     let mut rows = contact::<T>(0.0, 0.5);
     rows[1..].iter_mut().for_each(|row| row.row_mut().set_kind(Kind::Pyramid(T::HALF)));
@@ -113,6 +121,7 @@ fn projection_clamps_the_normal_and_then_scales_the_tangents<T: Real>() {
 in_both_precisions!(
     cone_friction_opposes_sliding_equally_at_every_heading,
     friction_opposes_the_slip_where_the_tangents_have_different_masses,
+    one_sweep_stops_a_body_whose_tangents_have_the_same_mass,
     pyramid_friction_limits_each_tangent_alone,
     a_ball_that_grips_rolls_on_at_five_sevenths_of_its_speed,
     rolling_and_spinning_friction_take_their_coefficient_times_the_load,

@@ -13,6 +13,7 @@ pub use access::{BodyMut, BodyRef};
 pub use definition::{BodyDef, BodyKind};
 
 pub(crate) use definition::checked_pose;
+pub(crate) use motion::residue_squared;
 
 use crate::pool::NONE;
 use crate::robot::Link;

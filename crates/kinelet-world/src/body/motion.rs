@@ -144,6 +144,19 @@ impl<T: Real> Body<T> {
             }
     }
 
+    /// Makes `velocity` the next one, and as `free` the one that moves it.
+    ///
+    /// Where the rows cancel its free velocity, what is left is rounding error. That must not move
+    /// it, or a resting body would creep by a micrometre a day.
+    #[inline(always)]
+    pub(crate) fn take_velocity(&mut self, velocity: &Twist<T>) {
+        let noise = self.free.linear.dot(&self.free.linear) * residue_squared::<T>();
+        (self.free, self.next.velocity) = (*velocity, *velocity);
+        if velocity.linear.dot(&velocity.linear) < noise {
+            self.free.linear = zero();
+        }
+    }
+
     /// Sets the next pose to where `velocity` takes the body in `h` seconds.
     #[inline(always)]
     pub(crate) fn predict(&mut self, velocity: &Twist<T>, h: T) {
@@ -215,6 +228,12 @@ impl<T: Real> Body<T> {
             self.place(&{ self.target });
         }
     }
+}
+
+/// The square of the share of a velocity that rounding may leave when an impulse cancels it.
+#[inline(always)]
+pub(crate) fn residue_squared<T: Real>() -> T {
+    T::of(64.0) * T::EPSILON * T::EPSILON
 }
 
 impl<T: Real> Implicit<T> {

@@ -5,7 +5,7 @@ use kinelet_math::{Real, Vector3, Wrench, max};
 use super::point::{CREEP, Point};
 use super::record::{Record, collider_handle};
 use super::{ContactEvent, ContactEventKind, Contacts};
-use crate::body::{Body, zero};
+use crate::body::{Body, residue_squared, zero};
 use crate::pool::{NONE, Rolled, rolled};
 use crate::solve::{Block, Rows, Stored, Triple};
 use crate::step::Stage;
@@ -136,11 +136,15 @@ impl<T: Real> World<'_, T> {
             let stuck = point.sliding.impulse.grips;
             let Some(bodies) = self.bodies.pair(point.bodies) else { continue };
             let velocity = relative_velocity(point, bodies);
-            let mut slip = point.slip + velocity * h;
+            let (mut slip, scale) = (point.slip, point.speed_scale());
+            // Rounding error does not move a body, so it is no slip.
+            if velocity.dot(&velocity) > scale * scale * residue_squared::<T>() {
+                slip += velocity * h;
+            }
             slip -= point.normal * point.normal.dot(&slip);
             if !stuck {
                 // At the edge of its grip it may stick again, but real sliding is not undone.
-                let most = T::of(CREEP) * point.speed_scale() * h;
+                let most = T::of(CREEP) * scale * h;
                 slip = if slip.dot(&slip) > most * most { zero() } else { slip };
             }
             let turning = if point.turns { turnings.get(index) } else { None };
@@ -156,7 +160,7 @@ impl<T: Real> World<'_, T> {
                 torque,
                 slip,
                 stuck,
-                steady: point.softness > T::ZERO || point.approach <= T::HALF * point.speed_scale(),
+                steady: point.softness > T::ZERO || point.approach <= T::HALF * scale,
                 touching: point.touching,
                 next_pair: record.next_pair,
             };

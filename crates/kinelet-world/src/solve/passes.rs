@@ -39,8 +39,7 @@ impl<T: Real> World<'_, T> {
         }
         for (body, change) in self.bodies.beside_mut(self.rows.change) {
             if body.joints == 0 && body.steps() {
-                body.free = body.velocity_after(&self.implicit, change);
-                body.next.velocity = body.free;
+                body.take_velocity(&body.velocity_after(&self.implicit, change));
             }
             *change = [T::ZERO; 6];
         }

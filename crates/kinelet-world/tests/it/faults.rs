@@ -53,6 +53,21 @@ fn spin_too_fast_for_the_step_is_a_fault() {
     assert_held_then_resumes(rig, fault);
 }
 
+#[test]
+fn ball_may_spin_at_any_speed_unless_a_joint_must_count_its_turns() {
+    for (jointed, turn, faults) in [(false, 3.5, false), (true, 2.5, false), (true, 3.5, true)] {
+        let mut rig = Rig::with(ROOMY);
+        let ball = rig.add(BodyDef::dynamic(MassProperties::from_moments(1.0, [0.1; 3]).unwrap()));
+        if jointed {
+            rig.join(JointDef::hinge(GROUND, ball, O, V::z()));
+        }
+        rig.b_mut(ball).set_velocity(Twist::new(O, V::z() * (turn / H))).unwrap();
+        let outcome = rig.step(STEP);
+        assert_eq!(matches!(outcome, Err(Fault::Spin { .. })), faults, "{turn}: {outcome:?}");
+        assert_eq!(outcome.is_ok(), !faults);
+    }
+}
+
 /// Pushes with NaN once the clock has passed `after`.
 struct Spoiler {
     body: BodyHandle,

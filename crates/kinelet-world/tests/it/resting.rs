@@ -47,6 +47,18 @@ fn heavy_box_rests_askew_on_a_light_one() {
 }
 
 #[test]
+fn rounding_does_not_make_a_resting_box_creep() {
+    // At the origin, a position shows a picometre.
+    let mut stage = Stage::empty(frames()[2], v(1.5, 1.2, -G), rough(0.5));
+    stage.scenery(Shape::plane(), Pose::at([0.0, 0.0, -0.025]));
+    let block = stage.put(Shape::cuboid([0.1, 0.08, 0.05]), 1.0, O);
+    stage.run(2000);
+    let settled = stage.position(block);
+    stage.run(20_000);
+    assert_eq!(stage.position(block), settled);
+}
+
+#[test]
 fn every_kind_of_solid_rests_on_every_kind_of_ground() {
     let points =
         [[-0.05, -0.05, -0.02], [0.06, -0.04, -0.02], [0.0, 0.06, -0.02], [0.0, 0.0, 0.05]];
