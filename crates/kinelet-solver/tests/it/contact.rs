@@ -1,9 +1,11 @@
 //! Each kind of friction, on a 2 kg ball that lands at 1 m/s and so takes 2 N·s.
 
 use kinelet_math::{Real, Vector3};
-use kinelet_solver::{Block, Constraint, Diagonal, Kind, Method, Row, TwoBodies, project};
+use kinelet_solver::{
+    Block, Constraint, Diagonal, Kind, Method, Row, RowProblem, TwoBodies, project,
+};
 
-use crate::oracle::{assert_near, solve_rows};
+use crate::oracle::{assert_near, solve, solve_rows, tight};
 
 const ENDS: [Block; 2] = [Block::GROUND, Block::new(0)];
 const RADIUS: f64 = 0.5;
@@ -44,9 +46,9 @@ fn friction_opposes_the_slip_where_the_tangents_have_different_masses<T: Real>()
 fn one_sweep_stops_a_body_whose_tangents_have_the_same_mass<T: Real>() {
     let mut ball =
         [Diagonal::new([T::of(2.0); 6], [0.1, 0.2, -1.0, 0.0, 0.0, 0.0].map(T::of)).unwrap()];
-    let report = solve_rows(Method::GaussSeidel, &mut ball, &mut contact::<T>(0.0, 0.5));
+    let (once, mut rows) = (tight(Method::GaussSeidel).with_max_iterations(1), contact(0.0, 0.5));
+    assert!(solve(&once, &mut RowProblem::new(&mut ball, &mut rows)).converged());
     assert_near(&ball[0].velocities(), &[0.0; 6]);
-    assert_eq!(report.iterations(), 1);
 }
 
 fn pyramid_friction_limits_each_tangent_alone<T: Real>() {
