@@ -2,7 +2,7 @@
 
 use crate::arctangent::atan2_f32;
 use crate::sine::sin_cos_f32;
-use crate::square_root::sqrt_f32;
+use crate::square_root::{sqrt_f32, sqrt_f64};
 
 /// The per-precision halves of the elementary functions. Unnameable outside, which seals [`Real`].
 pub trait Kernels: Sized {
@@ -153,4 +153,4 @@ macro_rules! real {
 }
 
 real!(f32, u32, sqrt_f32, sin_cos_f32, atan2_f32, expf, expm1f, logf, tanhf);
-real!(f64, u64, libm::sqrt, libm::sincos, libm::atan2, exp, expm1, log, tanh);
+real!(f64, u64, sqrt_f64, libm::sincos, libm::atan2, exp, expm1, log, tanh);

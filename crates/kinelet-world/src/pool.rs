@@ -332,7 +332,7 @@ impl<I: Iterator> Rolled for I {}
 /// does for the others.
 #[inline(always)]
 pub(crate) fn hidden(count: usize) -> usize {
-    core::hint::black_box(count)
+    if cfg!(target_os = "none") { core::hint::black_box(count) } else { count }
 }
 
 /// A range that is known to fit. As a branch never taken, its check is half the instructions.
