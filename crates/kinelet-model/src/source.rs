@@ -4,12 +4,16 @@ use crate::{Error, decode_text};
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 /// A text file.
 #[derive(Clone, Debug)]
 pub(crate) struct Source {
     pub(crate) path: PathBuf,
     pub(crate) text: String,
+    /// Where each line feed is. A reader that tries a value two ways makes an error for each, so
+    /// placing one must not cost a pass over the file.
+    line_ends: OnceLock<Vec<u32>>,
 }
 
 /// A key, and where it is in a [`Source`].
@@ -27,7 +31,7 @@ impl Source {
 
     pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
         let text = decode_text(bytes).map_err(|error| Error::new(error).in_file(path))?;
-        Ok(Self { path: path.to_owned(), text })
+        Ok(Self { path: path.to_owned(), text, line_ends: OnceLock::new() })
     }
 
     /// The path of a file that this one names. Either slash separates, on every system.
@@ -37,9 +41,12 @@ impl Source {
 
     /// The number, from 1, and the text of the line that holds a byte.
     pub(crate) fn line_at(&self, offset: usize) -> (usize, &str) {
-        let before = &self.text[..self.text.floor_char_boundary(offset)];
-        let start = before.rfind('\n').map_or(0, |end| end + 1);
-        (before.matches('\n').count() + 1, self.text[start..].lines().next().unwrap_or(""))
+        let find = || self.text.match_indices('\n').map(|(at, _)| at as u32).collect();
+        let ends = self.line_ends.get_or_init(find);
+        let index = ends.partition_point(|&end| (end as usize) < offset);
+        let start = ends[..index].last().map_or(0, |&end| end as usize + 1);
+        let end = ends.get(index).map_or(self.text.len(), |&end| end as usize);
+        (index + 1, self.text[start..end].trim_end_matches('\r'))
     }
 
     pub(crate) fn error(&self, place: &Place, message: impl std::fmt::Display) -> Error {
