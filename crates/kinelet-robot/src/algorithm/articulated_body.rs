@@ -55,11 +55,11 @@ impl<T: Real> Tree<'_, T> {
             let inverse = T::ONE / pivot;
             *a = (*a - bias) * inverse;
             if let Some(parent) = parent {
-                own.momentum = column * inverse;
-                parent.force += own.placement.force_up(&(own.force + column * *a));
-                let free =
-                    own.placement.turn_up(own.articulated.minus_outer(&column, &own.momentum));
+                let momentum = column * inverse;
+                let free = own.placement.turn_up(own.articulated.minus_outer(&column, &momentum));
                 parent.articulated.add_moved(&free, &own.placement.translation);
+                parent.force += own.placement.force_up(&(own.force + column * *a));
+                own.momentum = momentum;
             }
         }
 
