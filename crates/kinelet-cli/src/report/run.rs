@@ -84,11 +84,7 @@ impl RunReport {
             subject: scene.files().next().unwrap_or("".as_ref()),
             span: [0.0, simulation.world().time().seconds()],
             facts: facts.map(|(label, text)| [label.into(), text.trim_start().into()]).collect(),
-            warnings: strings(&simulation.warnings())
-                .into_iter()
-                .chain(strings(simulation.skipped_sample().as_slice()))
-                .chain(warnings)
-                .collect(),
+            warnings: strings(&simulation.warnings()).into_iter().chain(warnings).collect(),
             fault: fault.map(Error::to_string),
             plots,
             playback: Some(self.playback.finish(simulation)?),

@@ -93,13 +93,13 @@ fn run<T: Real>(scene: &Scene, arguments: &Arguments) -> Result<()> {
     }
     drop(progress);
     table.map(|table| table.finish(&simulation)).transpose()?;
-    output::warn(simulation.skipped_sample().as_slice());
-    output::warn(&summary.warnings(&simulation));
+    let warnings = summary.warnings(&simulation);
+    output::warn(&warnings);
 
     let nanos = stopwatch.mean_nanos();
     let reported = page.map_or(Ok(()), |page| {
         let text = summary.to_text(&simulation, nanos);
-        page.finish(scene, &simulation, &text, summary.warnings(&simulation), fault.as_ref())
+        page.finish(scene, &simulation, &text, warnings, fault.as_ref())
     });
     let text = match arguments.json {
         true => format!("{:#}\n", summary.to_json(&simulation, nanos, fault.as_ref())),

@@ -105,8 +105,10 @@ impl<'s> Summary<'s> {
         })
     }
 
+    /// What went wrong during the run, short of a fault.
     pub(super) fn warnings<T: Real>(&self, simulation: &Simulation<'s, T>) -> Vec<String> {
-        self.overflow(simulation).into_iter().chain(self.starvation()).collect()
+        let skipped = simulation.skipped_sample().map(|error| error.to_string());
+        skipped.into_iter().chain(self.overflow(simulation)).chain(self.starvation()).collect()
     }
 
     fn observe<T: Real>(&mut self, simulation: &Simulation<'s, T>) {
