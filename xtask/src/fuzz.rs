@@ -1,8 +1,8 @@
 //! `cargo xtask fuzz`: the targets in `fuzz/`, one at a time, under `cargo fuzz`.
 
-use crate::process::{Run, works};
+use crate::process::Run;
 use crate::project::{Project, cargo_in};
-use crate::tools::Missing;
+use crate::tools;
 use anyhow::{Context, Result, ensure};
 use std::fs::{self, File};
 use std::path::Path;
@@ -18,9 +18,7 @@ pub fn run(project: &Project, target: Option<&str>, minutes: f64) -> Result<()> 
     targets.retain(|name| target.is_none_or(|target| target == name));
     ensure!(!targets.is_empty(), "there is no such target; use one of {known}");
     ensure!(minutes > 0.0 && minutes.is_finite(), "--minutes must be positive");
-    if !works("cargo", &["fuzz", "--version"]) {
-        Err(Missing { tool: "cargo-fuzz".into(), install: "cargo install cargo-fuzz".into() })?;
-    }
+    tools::need_cargo_subcommand("fuzz", "cargo install cargo-fuzz")?;
     let mut faults = 0;
     for target in &targets {
         cargo_fuzz(project, "build", target)?.run()?;

@@ -30,6 +30,14 @@ impl fmt::Display for Missing {
 
 impl std::error::Error for Missing {}
 
+/// Fails unless `cargo NAME` is installed, and then says to run `install`.
+pub fn need_cargo_subcommand(name: &str, install: &str) -> Result<()> {
+    if !works("cargo", &[name, "--version"]) {
+        Err(Missing { tool: format!("cargo-{name}"), install: install.into() })?;
+    }
+    Ok(())
+}
+
 /// Makes sure that `core` is there for `target`.
 pub fn need_target(project: &Project, target: &str) -> Result<()> {
     let sysroot = Command::new("rustc").args(["--print", "sysroot"]).read()?;

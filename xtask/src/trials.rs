@@ -1,8 +1,8 @@
 //! The long runs that `cargo xtask test` has no time for.
 
-use crate::process::{Run, works};
+use crate::process::Run;
 use crate::project::{Project, cargo_in};
-use crate::tools::Missing;
+use crate::tools;
 use anyhow::Result;
 
 /// The tests of random worlds, on a count of seeds or on `FIRST..END`, with their figures shown.
@@ -28,10 +28,7 @@ pub fn soak(project: &Project, steps: &str) -> Result<()> {
 /// Breaks the files that `.cargo/mutants.toml` lists, in a copy of the checkout, and lists the changes
 /// that their crate's tests miss. A `share` of `K/N` takes every Nth change, from the Kth.
 pub fn mutants(project: &Project, share: &str) -> Result<()> {
-    if !works("cargo", &["mutants", "--version"]) {
-        let install = "cargo install --locked cargo-mutants".into();
-        Err(Missing { tool: "cargo-mutants".into(), install })?;
-    }
+    tools::need_cargo_subcommand("mutants", "cargo install --locked cargo-mutants")?;
     let mut command = cargo_in(&project.root);
     command.args(["mutants", "--sharding=round-robin", "--shard", share, "--output"]);
     command.arg(project.scratch("mutants")?).run()
