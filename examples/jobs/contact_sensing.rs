@@ -31,7 +31,7 @@ pub(crate) fn run() -> Result<(), Box<dyn std::error::Error>> {
     for tick in 0..1500 {
         // The firmware's tick. The observer takes the torque of the tick that has just ended.
         let sample = Sample::new(Time::from_millis(1), &q, &v, &tau);
-        observer.update(controller.dynamics(), &loads, &sample)?;
+        observer.update(controller.dynamics_mut(), &loads, &sample)?;
         if observer.contact(&THRESHOLDS)?.is_some() {
             noticed.get_or_insert(tick);
         }
@@ -49,7 +49,7 @@ pub(crate) fn run() -> Result<(), Box<dyn std::error::Error>> {
     }
 
     let delay = noticed.ok_or("the push was missed")? - 1000;
-    let felt = observer.force_at(controller.dynamics(), tool, &q)?;
+    let felt = observer.force_at(controller.dynamics_mut(), tool, &q)?;
     println!("noticed after {delay} ms, and measured as {:.2?} N", felt.as_slice());
     assert!((1..=5).contains(&delay) && norm(&(felt - force)) < 0.1);
     Ok(())

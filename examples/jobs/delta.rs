@@ -13,7 +13,7 @@ const ROD: f32 = 0.35;
 
 pub(crate) fn run() -> Result<(), Box<dyn std::error::Error>> {
     // The parallelograms keep the platform level, so here it rides on three slides.
-    let slide = |axis| LinkJointDef::prismatic("", axis);
+    let slide = |axis| LinkJointDef::slider("", axis);
     let mut links = vec![
         LinkDef::new("x", slide([1.0, 0.0, 0.0])),
         LinkDef::new("y", slide([0.0, 1.0, 0.0])).parent("x"),
@@ -41,11 +41,11 @@ pub(crate) fn run() -> Result<(), Box<dyn std::error::Error>> {
     let frame = |name| model.find_frame(name).ok_or(name);
     let platform = frame("platform")?;
     let loops =
-        [frame("end0")?, frame("end1")?, frame("end2")?].map(|end| Loop::Point(platform, end));
+        [frame("end0")?, frame("end1")?, frame("end2")?].map(|end| Loop::Ball(platform, end));
 
     let rough_pose = [[0.0, 0.0, -0.3], [0.3, 1.9, 0.0], [0.3, 1.9, 0.0], [0.3, 1.9, 0.0]];
     let definition = ChainDef::new(&loops, &[3, 6, 9], rough_pose.as_flattened());
-    let mut scratch = [Word::UNINIT; Robot::<f32>::words_for(12, 0)];
+    let mut scratch = [Word::UNINIT; Robot::<f32>::words(12, 0)];
     let mut memory = [Word::UNINIT; ClosedChain::<f32, _>::words(12, 3, 3)];
     let chain = ClosedChain::new(Robot::new(model, &mut scratch)?, &definition, &mut memory)?;
     let mut memory = [Word::UNINIT; Controller::<f32, _>::words(3)];

@@ -25,11 +25,11 @@ pub(crate) fn run() -> Result<(), Box<dyn std::error::Error>> {
     let model = Model::<f32>::build(&links, &mut memory).map_err(|error| error.to_string())?;
     let frame = |name| model.find_frame(name).ok_or(name);
     let pen = frame("pen")?;
-    let loops = [Loop::Point(pen, frame("pin")?)];
+    let loops = [Loop::Ball(pen, frame("pin")?)];
 
     // Joints 0 and 2 have the motors. The rough pose says that the elbows point outward.
     let definition = ChainDef::new(&loops, &[0, 2], &[1.9, -1.0, 1.2, 1.0]);
-    let mut scratch = [Word::UNINIT; Robot::<f32>::words_for(4, 0)];
+    let mut scratch = [Word::UNINIT; Robot::<f32>::words(4, 0)];
     let mut memory = [Word::UNINIT; ClosedChain::<f32, _>::words(4, 2, 1)];
     let chain = ClosedChain::new(Robot::new(model, &mut scratch)?, &definition, &mut memory)?;
     let mut memory = [Word::UNINIT; Controller::<f32, _>::words(2)];
@@ -46,11 +46,11 @@ pub(crate) fn run() -> Result<(), Box<dyn std::error::Error>> {
             .linear([Gains::new(400.0, 8.0); 3]);
 
         // The firmware's tick. It needs only the motors' angles and rates.
-        controller.dynamics().follow(&q)?;
+        controller.dynamics_mut().follow(&q)?;
         controller.cartesian_impedance(&loads, &target, &q, &v, &mut tau)?;
 
         // The simulated linkage.
-        let linkage = controller.dynamics();
+        let linkage = controller.dynamics_mut();
         if tick > 500 {
             worst = worst.max(norm(&(linkage.frame_pose(pen, &q)?.position - goal)));
         }

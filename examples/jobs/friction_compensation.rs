@@ -1,6 +1,6 @@
 //! Cancels most of a gearbox's friction, so that a hand can turn the joint easily.
 
-use kinelet::robot::Friction;
+use kinelet::robot::JointFriction;
 use kinelet::shape::MassProperties;
 use kinelet::state::{Time, Word};
 use kinelet::world::{BodyDef, BodyHandle, Capacity, JointDef, Motor, World};
@@ -12,7 +12,8 @@ const VISCOUS: f32 = 0.3;
 /// 85% of it, since more than all would drive the joint. The ramp below 0.05 rad/s keeps noise in
 /// the velocity from making the motor chatter. For a whole robot, give one of these for each joint
 /// to `Controller::add_friction_compensation`.
-const COMPENSATION: Friction<f32> = Friction::new(0.85 * DRY, 0.85 * VISCOUS).smoothing(0.05);
+const COMPENSATION: JointFriction<f32> =
+    JointFriction::new(0.85 * DRY, 0.85 * VISCOUS).smoothing(0.05);
 
 pub(crate) fn run() -> Result<(), Box<dyn std::error::Error>> {
     // The simulated joint, which truly sticks.
@@ -24,7 +25,7 @@ pub(crate) fn run() -> Result<(), Box<dyn std::error::Error>> {
     let joint = world.add_joint(&hinge.friction(DRY).damping(VISCOUS))?;
 
     // Runs for a second, and gives the hand's torque and the joint's speed at the end.
-    let mut guide = |hand: Option<Motor<f32>>, compensation: Friction<f32>| {
+    let mut guide = |hand: Option<Motor<f32>>, compensation: JointFriction<f32>| {
         world.joint_mut(joint)?.set_motor(hand)?;
         for _ in 0..1000 {
             // The firmware's tick: a velocity in, a torque out.
@@ -37,7 +38,7 @@ pub(crate) fn run() -> Result<(), Box<dyn std::error::Error>> {
     };
 
     let hand = Motor::velocity(1.0, 5.0);
-    let (before, _) = guide(Some(hand), Friction::NONE)?;
+    let (before, _) = guide(Some(hand), JointFriction::NONE)?;
     let (after, _) = guide(Some(hand), COMPENSATION)?;
     println!("turning it at 1 rad/s takes {before:.3} N·m, and {after:.3} N·m when compensated");
     assert!((before - (DRY + VISCOUS)).abs() < 0.005);

@@ -17,7 +17,7 @@ pub(crate) fn run() -> Result<(), Box<dyn std::error::Error>> {
     // The wall fills all below z = 0, and the weightless tool starts 20 mm clear of it.
     let (tip, start) = (Shape::sphere(RADIUS), RADIUS + 0.02);
     let tool = BodyDef::dynamic(MassProperties::from_mass(&tip, 0.05)?);
-    let tool = world.add_body(&tool.position([0.0, 0.0, start]).gravity(false))?;
+    let tool = world.add_body(&tool.position([0.0, 0.0, start]).gravity_enabled(false))?;
     world.add_collider(&ColliderDef::new(tool, tip))?;
     world.add_collider(&ColliderDef::new(BodyHandle::WORLD, Shape::plane()))?;
 

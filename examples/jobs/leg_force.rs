@@ -10,7 +10,7 @@ const H: f32 = 0.001;
 
 pub(crate) fn run() -> Result<(), Box<dyn std::error::Error>> {
     // A leg on a test stand: two links of 0.2 m, which hang straight down at q = 0.
-    let pitch = |name| LinkJointDef::revolute(name, [0.0, 1.0, 0.0]).max_effort(18.0);
+    let pitch = |name| LinkJointDef::hinge(name, [0.0, 1.0, 0.0]).max_force(18.0);
     let (middle, end) = ([0.0, 0.0, -0.1], [0.0, 0.0, -0.2]);
     let links = [
         LinkDef::new("thigh", pitch("hip")).inertia(Inertia::point(0.8, middle)),
@@ -22,7 +22,7 @@ pub(crate) fn run() -> Result<(), Box<dyn std::error::Error>> {
     let mut memory = [Word::UNINIT; Model::<f32>::words(3, 2)];
     let model = Model::<f32>::build(&links, &mut memory).map_err(|error| error.to_string())?;
     let foot = model.find_frame("foot").ok_or("the leg has no foot")?;
-    let [mut first, mut second] = [[Word::UNINIT; Robot::<f32>::words_for(2, 0)]; 2];
+    let [mut first, mut second] = [[Word::UNINIT; Robot::<f32>::words(2, 0)]; 2];
     let mut leg = Robot::new(model, &mut first)?;
     let mut memory = [Word::UNINIT; Controller::<f32, _>::words(2)];
     let mut controller = Controller::new(Robot::new(model, &mut second)?, &mut memory)?;

@@ -30,7 +30,7 @@ pub(crate) fn run() -> Result<(), Box<dyn std::error::Error>> {
     for tick in 0..4000 {
         // The firmware's tick. The estimator takes the torque of the tick that has just ended.
         let sample = Sample::new(Time::from_millis(1), &q, &v, &tau);
-        estimator.update(controller.dynamics(), &believed, &sample)?;
+        estimator.update(controller.dynamics_mut(), &believed, &sample)?;
         if let Some(payload) = estimator.estimate().filter(|_| tick >= 500) {
             believed = believed.with_payload(tool, payload);
         }

@@ -3,7 +3,7 @@
 
 use crate::{read_sample, scene, scratch, show};
 use kinelet_model::{Error, Motion, Scene};
-use kinelet_robot::{Joint, JointKind};
+use kinelet_robot::{Joint, LinkJointKind};
 use std::fs;
 use std::path::PathBuf;
 use std::sync::LazyLock;
@@ -21,9 +21,9 @@ pub fn check(bytes: &[u8]) {
 
 fn read(bytes: &[u8]) -> Result<(), Error> {
     let joints = [
-        Joint::new("waist", JointKind::Continuous, 0, 0, None),
-        Joint::new("shoulder", JointKind::Revolute, 1, 1, None),
-        Joint::new("elbow", JointKind::Prismatic, 2, 2, None),
+        Joint::from_parts("waist", LinkJointKind::Continuous, 0, 0, None),
+        Joint::from_parts("shoulder", LinkJointKind::Hinge, 1, 1, None),
+        Joint::from_parts("elbow", LinkJointKind::Slider, 2, 2, None),
     ];
     let (mut motion, mut line) = (Motion::read(bytes, "motion.csv", &joints)?, 0);
     while let Some(row) = motion.next_row()? {

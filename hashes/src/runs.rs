@@ -69,7 +69,7 @@ fn die() -> Result<u64, Error> {
 /// A robot of two joints that falls against a limit.
 fn arm() -> Result<u64, Error> {
     let inertia = Inertia::new(1.0, [0.1, 0.02, 0.0], [1e-3, 4e-3, 4e-3, 0.0, 0.0, 0.0]);
-    let shoulder = LinkJointDef::revolute("shoulder", [0.0, 1.0, 0.0]).limits(-1.0, 1.0);
+    let shoulder = LinkJointDef::hinge("shoulder", [0.0, 1.0, 0.0]).limits(-1.0, 1.0);
     let elbow = LinkJointDef::continuous("elbow", [0.0, 0.6, 0.8]).at([0.2, 0.0, 0.0]);
     let links = [
         LinkDef::new("upper", shoulder).inertia(inertia),

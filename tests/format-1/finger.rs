@@ -10,8 +10,8 @@ mod generated {
     use ::kinelet::math::{Arithmetic, Pose, Twist, Vector3, Wrench, mul, rotation, transpose_mul};
     use ::kinelet::robot::{
         Body, ChainDef, ClosedChain, Coordinate, CoordinateKind, DriveDef, Dynamics,
-        EncoderSide, Frame, FrameId, FrameMotion, Freedom, Friction, Inertia, Joint, JointKind, Loads,
-        Loop, Model, Placement, Robot, RobotError,
+        EncoderSide, Frame, FrameId, FrameMotion, Freedom, Inertia, Joint, JointFriction,
+        LinkJointKind, Loads, Loop, Model, Placement, Robot, RobotError,
     };
 
     /// What the robot is computed in.
@@ -50,40 +50,40 @@ mod generated {
         };
 
     /// The words of scratch that `Robot::new` needs.
-    pub const WORDS: usize = Robot::words(&MODEL);
+    pub const WORDS: usize = Robot::words_for(&MODEL);
 
     static BODIES: [Body<Scalar>; 2] = [
-        Body::new(
-            None, Freedom::Revolute, 0, 0, 1.0,
-            Placement::new([0.0, 0.0, 0.0], Some([1.0, 0.0]), [0.0, 1.0], [1.0, 0.0]),
+        Body::from_parts(
+            None, Freedom::Hinge, 0, 0, 1.0,
+            Placement::from_parts([0.0, 0.0, 0.0], Some([1.0, 0.0]), [0.0, 1.0], [1.0, 0.0]),
             Inertia::from_parameters([2.0, 0.5, 0.0, 0.0, 0.01, 0.165, 0.165, 0.0, 0.0, 0.0]),
         ),
-        Body::new(
-            Some(0), Freedom::Revolute, 0, 0, -1.0,
-            Placement::new([0.5, 0.0, 0.0], None, [1.0, 0.0], [1.0, 0.0]),
+        Body::from_parts(
+            Some(0), Freedom::Hinge, 0, 0, -1.0,
+            Placement::from_parts([0.5, 0.0, 0.0], None, [1.0, 0.0], [1.0, 0.0]),
             Inertia::from_parameters([0.5, 0.0, 0.0, 0.0, 0.01, 0.01, 0.01, 0.0, 0.0, 0.0]),
         ),
     ];
 
     static COORDINATES: [Coordinate<Scalar>; 1] = [
-        Coordinate::new(CoordinateKind::Angle, 0, [-2.0, 2.0, 10.0, 10.0], [0.0, 0.0, 0.0]),
+        Coordinate::from_parts(CoordinateKind::Angle, 0, [-2.0, 2.0, 10.0, 10.0], [0.0, 0.0, 0.0]),
     ];
 
     static JOINTS: [Joint<'static, Scalar>; 2] = [
-        Joint::new("knuckle", JointKind::Revolute, 0, 0, None),
-        Joint::new("wrist", JointKind::Revolute, 0, 0, Some((-1.0, 0.0))),
+        Joint::from_parts("knuckle", LinkJointKind::Hinge, 0, 0, None),
+        Joint::from_parts("wrist", LinkJointKind::Hinge, 0, 0, Some((-1.0, 0.0))),
     ];
 
     static FRAMES: [Frame<'static, Scalar>; 3] = [
-        Frame::new("palm", None, Pose {
+        Frame::from_parts("palm", None, Pose {
             position: Vector3::new(0.0, 0.0, 0.0),
             rotation: rotation::from_wxyz_unchecked(1.0, 0.0, 0.0, 0.0),
         }),
-        Frame::new("bone", Some(0), Pose {
+        Frame::from_parts("bone", Some(0), Pose {
             position: Vector3::new(0.0, 0.0, 0.0),
             rotation: rotation::from_wxyz_unchecked(0.70710677, -0.70710677, 0.0, 0.0),
         }),
-        Frame::new("tip", Some(1), Pose {
+        Frame::from_parts("tip", Some(1), Pose {
             position: Vector3::new(0.0, 0.0, 0.0),
             rotation: rotation::from_wxyz_unchecked(0.70710677, -0.70710677, 0.0, 0.0),
         }),
@@ -94,13 +94,13 @@ mod generated {
     /// The drive of each joint that has one, for `Drive::new`. Rotor inertias and current limits are in
     /// the model already. With no torque constant, a drive's "current" is its motor's torque.
     pub mod drives {
-        use super::{DriveDef, EncoderSide, Friction, Scalar};
+        use super::{DriveDef, EncoderSide, JointFriction, Scalar};
 
     }
 
     /// The whole friction law of each entry of `v`, for `Losses::Given` and friction compensation.
-    pub const FRICTIONS: [Friction<Scalar>; VELOCITIES] = [
-        Friction::NONE,
+    pub const FRICTIONS: [JointFriction<Scalar>; VELOCITIES] = [
+        JointFriction::NONE,
     ];
 
     /// This robot's dynamics as straight-line code. It needs no memory but the stack.
@@ -348,7 +348,7 @@ mod generated {
                 let [solution, pivots] = equations::solve(&matrix, a);
                 for coordinate in (0..VELOCITIES).rev() {
                     if pivots[coordinate] <= Scalar::EPSILON * matrix[coordinate][coordinate].abs() {
-                        return Err(RobotError::Massless { coordinate });
+                        return Err(RobotError::massless(coordinate));
                     }
                 }
                 *a = solution;
@@ -390,14 +390,14 @@ mod generated {
 
         #[inline(always)]
         fn input<'a, const N: usize>(name: &'static str, values: &'a [Scalar]) -> Outcome<&'a [Scalar; N]> {
-            let wrong = RobotError::Length { of: name, needed: N, given: values.len() };
+            let wrong = RobotError::length(name, N, values.len());
             let values: &[Scalar; N] = values.try_into().map_err(|_| wrong)?;
             RobotError::check_finite(values).map(|()| values)
         }
 
         #[inline(always)]
         fn output<'a, U, const N: usize>(name: &'static str, values: &'a mut [U]) -> Outcome<&'a mut [U; N]> {
-            let wrong = RobotError::Length { of: name, needed: N, given: values.len() };
+            let wrong = RobotError::length(name, N, values.len());
             values.try_into().map_err(|_| wrong)
         }
 
@@ -490,7 +490,7 @@ mod generated {
                 let lever = self.pose.position - Vector3::from(*origin);
                 // Linear x, y, z are 0 to 2, and angular x, y, z are 3 to 5.
                 let components = match body.freedom() {
-                    Freedom::Prismatic => 2..3,
+                    Freedom::Slider => 2..3,
                     Freedom::Floating if !QUATERNIONS.is_empty() => 0..6,
                     _ => 5..6,
                 };

@@ -200,7 +200,7 @@ mod generated {
                 if matches!(coordinate.kind(), CoordinateKind::Floating(_)) {
                     continue;
                 }
-                let limit = coordinate.max_effort();
+                let limit = coordinate.max_force();
                 // The world refuses a torque that is not finite, and so reports the failure.
                 let torque = found.map_or(T::INFINITY, |()| clamp(torque, -limit, limit));
                 let motor = world.robot(handle)?.motor(index)?;
@@ -254,40 +254,40 @@ mod generated {
                 };
 
             /// The words of scratch that `Robot::new` needs.
-            pub const WORDS: usize = Robot::words(&MODEL);
+            pub const WORDS: usize = Robot::words_for(&MODEL);
 
             static BODIES: [Body<Scalar>; 2] = [
-                Body::new(
-                    None, Freedom::Revolute, 0, 0, 1.0,
-                    Placement::new([0.0, 5.0, 0.0], Some([0.5403023, 0.84147096]), [0.0, 1.0], [1.0, 0.0]),
+                Body::from_parts(
+                    None, Freedom::Hinge, 0, 0, 1.0,
+                    Placement::from_parts([0.0, 5.0, 0.0], Some([0.5403023, 0.84147096]), [0.0, 1.0], [1.0, 0.0]),
                     Inertia::from_parameters([2.0, 0.5, 0.0, 0.0, 0.01, 0.165, 0.165, 0.0, 0.0, 0.0]),
                 ),
-                Body::new(
-                    Some(0), Freedom::Revolute, 0, 0, -1.0,
-                    Placement::new([0.5, 0.0, 0.0], None, [1.0, 0.0], [1.0, 0.0]),
+                Body::from_parts(
+                    Some(0), Freedom::Hinge, 0, 0, -1.0,
+                    Placement::from_parts([0.5, 0.0, 0.0], None, [1.0, 0.0], [1.0, 0.0]),
                     Inertia::from_parameters([0.5, 0.0, 0.0, 0.0, 0.01, 0.01, 0.01, 0.0, 0.0, 0.0]),
                 ),
             ];
 
             static COORDINATES: [Coordinate<Scalar>; 1] = [
-                Coordinate::new(CoordinateKind::Angle, 0, [-2.0, 2.0, 10.0, 10.0], [0.0, 0.0, 0.0]),
+                Coordinate::from_parts(CoordinateKind::Angle, 0, [-2.0, 2.0, 10.0, 10.0], [0.0, 0.0, 0.0]),
             ];
 
             static JOINTS: [Joint<'static, Scalar>; 2] = [
-                Joint::new("knuckle", JointKind::Revolute, 0, 0, None),
-                Joint::new("wrist", JointKind::Revolute, 0, 0, Some((-1.0, 0.0))),
+                Joint::from_parts("knuckle", LinkJointKind::Hinge, 0, 0, None),
+                Joint::from_parts("wrist", LinkJointKind::Hinge, 0, 0, Some((-1.0, 0.0))),
             ];
 
             static FRAMES: [Frame<'static, Scalar>; 3] = [
-                Frame::new("palm", None, Pose {
+                Frame::from_parts("palm", None, Pose {
                     position: Vector3::new(0.0, 5.0, 0.0),
                     rotation: rotation::from_wxyz_unchecked(0.87758255, 0.0, 0.0, 0.47942555),
                 }),
-                Frame::new("bone", Some(0), Pose {
+                Frame::from_parts("bone", Some(0), Pose {
                     position: Vector3::new(0.0, 0.0, 0.0),
                     rotation: rotation::from_wxyz_unchecked(0.70710677, -0.70710677, 0.0, 0.0),
                 }),
-                Frame::new("tip", Some(1), Pose {
+                Frame::from_parts("tip", Some(1), Pose {
                     position: Vector3::new(0.0, 0.0, 0.0),
                     rotation: rotation::from_wxyz_unchecked(0.70710677, -0.70710677, 0.0, 0.0),
                 }),
@@ -337,46 +337,46 @@ mod generated {
                 };
 
             /// The words of scratch that `Robot::new` needs.
-            pub const WORDS: usize = Robot::words(&MODEL);
+            pub const WORDS: usize = Robot::words_for(&MODEL);
 
             static BODIES: [Body<Scalar>; 2] = [
-                Body::new(
+                Body::from_parts(
                     None, Freedom::Floating, 0, 0, 1.0,
-                    Placement::new([0.0, 0.0, 0.0], None, [1.0, 0.0], [1.0, 0.0]),
+                    Placement::from_parts([0.0, 0.0, 0.0], None, [1.0, 0.0], [1.0, 0.0]),
                     Inertia::from_parameters([1.0, 0.0, 0.0, 0.0, 0.01, 0.01, 0.01, 0.0, 0.0, 0.0]),
                 ),
-                Body::new(
-                    Some(0), Freedom::Revolute, 7, 6, 1.0,
-                    Placement::new([0.0, 0.0, 0.0], None, [0.0, 1.0], [1.0, 0.0]),
+                Body::from_parts(
+                    Some(0), Freedom::Hinge, 7, 6, 1.0,
+                    Placement::from_parts([0.0, 0.0, 0.0], None, [0.0, 1.0], [1.0, 0.0]),
                     Inertia::from_parameters([2.5, 0.75, 0.0, 0.0, 0.02, 0.3, 0.3, 0.0, 0.0, 0.0]),
                 ),
             ];
 
             static COORDINATES: [Coordinate<Scalar>; 7] = [
-                Coordinate::new(CoordinateKind::Floating(0), 0, [-Scalar::INFINITY, Scalar::INFINITY, Scalar::INFINITY, 0.0], [0.0, 0.0, 0.0]),
-                Coordinate::new(CoordinateKind::Floating(1), 0, [-Scalar::INFINITY, Scalar::INFINITY, Scalar::INFINITY, 0.0], [0.0, 0.0, 0.0]),
-                Coordinate::new(CoordinateKind::Floating(2), 0, [-Scalar::INFINITY, Scalar::INFINITY, Scalar::INFINITY, 0.0], [0.0, 0.0, 0.0]),
-                Coordinate::new(CoordinateKind::Floating(3), 0, [-Scalar::INFINITY, Scalar::INFINITY, Scalar::INFINITY, 0.0], [0.0, 0.0, 0.0]),
-                Coordinate::new(CoordinateKind::Floating(4), 0, [-Scalar::INFINITY, Scalar::INFINITY, Scalar::INFINITY, 0.0], [0.0, 0.0, 0.0]),
-                Coordinate::new(CoordinateKind::Floating(5), 0, [-Scalar::INFINITY, Scalar::INFINITY, Scalar::INFINITY, 0.0], [0.0, 0.0, 0.0]),
-                Coordinate::new(CoordinateKind::Angle, 7, [-2.0, 2.0, 10.0, 10.0], [0.0, 0.0, 0.0]),
+                Coordinate::from_parts(CoordinateKind::Floating(0), 0, [-Scalar::INFINITY, Scalar::INFINITY, Scalar::INFINITY, 0.0], [0.0, 0.0, 0.0]),
+                Coordinate::from_parts(CoordinateKind::Floating(1), 0, [-Scalar::INFINITY, Scalar::INFINITY, Scalar::INFINITY, 0.0], [0.0, 0.0, 0.0]),
+                Coordinate::from_parts(CoordinateKind::Floating(2), 0, [-Scalar::INFINITY, Scalar::INFINITY, Scalar::INFINITY, 0.0], [0.0, 0.0, 0.0]),
+                Coordinate::from_parts(CoordinateKind::Floating(3), 0, [-Scalar::INFINITY, Scalar::INFINITY, Scalar::INFINITY, 0.0], [0.0, 0.0, 0.0]),
+                Coordinate::from_parts(CoordinateKind::Floating(4), 0, [-Scalar::INFINITY, Scalar::INFINITY, Scalar::INFINITY, 0.0], [0.0, 0.0, 0.0]),
+                Coordinate::from_parts(CoordinateKind::Floating(5), 0, [-Scalar::INFINITY, Scalar::INFINITY, Scalar::INFINITY, 0.0], [0.0, 0.0, 0.0]),
+                Coordinate::from_parts(CoordinateKind::Angle, 7, [-2.0, 2.0, 10.0, 10.0], [0.0, 0.0, 0.0]),
             ];
 
             static JOINTS: [Joint<'static, Scalar>; 2] = [
-                Joint::new("floating_base", JointKind::Floating, 0, 0, None),
-                Joint::new("knuckle", JointKind::Revolute, 7, 6, None),
+                Joint::from_parts("floating_base", LinkJointKind::Floating, 0, 0, None),
+                Joint::from_parts("knuckle", LinkJointKind::Hinge, 7, 6, None),
             ];
 
             static FRAMES: [Frame<'static, Scalar>; 3] = [
-                Frame::new("palm", Some(0), Pose {
+                Frame::from_parts("palm", Some(0), Pose {
                     position: Vector3::new(0.0, 0.0, 0.0),
                     rotation: rotation::from_wxyz_unchecked(1.0, 0.0, 0.0, 0.0),
                 }),
-                Frame::new("bone", Some(1), Pose {
+                Frame::from_parts("bone", Some(1), Pose {
                     position: Vector3::new(0.0, 0.0, 0.0),
                     rotation: rotation::from_wxyz_unchecked(0.70710677, -0.70710677, 0.0, 0.0),
                 }),
-                Frame::new("tip", Some(1), Pose {
+                Frame::from_parts("tip", Some(1), Pose {
                     position: Vector3::new(0.5, 0.0, 0.0),
                     rotation: rotation::from_wxyz_unchecked(0.7062231, -0.7062231, -0.03534061, 0.03534061),
                 }),

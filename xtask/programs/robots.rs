@@ -105,7 +105,7 @@ fn answers<T: Real>(
 fn compare<T: Real>(
     data: &mut Robot<'_, T>,
     generated: &mut dyn Dynamics<T>,
-    frictions: &[Friction<T>],
+    frictions: &[JointFriction<T>],
     locate: Locate<T>,
 ) -> [f64; 2] {
     let (model, mut count, mut worst) = (*data.model(), 0.0_f64, [0.0_f64; 2]);

@@ -99,9 +99,9 @@ fn control_tick<T: Real, D: Dynamics<T> + 'static>(
         let (Inputs { q, v, a }, loads, hand) = black_box((&inputs, &loads, hand));
         let target = JointTarget::new(&q[0], &gains).velocity(v).acceleration(a);
         let q = &q[state % STATES];
-        black_box(laws.dynamics().frame_pose(hand, q)?);
+        black_box(laws.dynamics_mut().frame_pose(hand, q)?);
         let sample = Sample::new(Time::from_millis(1), q, v, a);
-        black_box(observer.update(laws.dynamics(), loads, &sample)?);
+        black_box(observer.update(laws.dynamics_mut(), loads, &sample)?);
         laws.computed_torque(loads, &target, q, v, black_box(&mut torques)).map(drop)
     };
     let run = move || timed(|| (0..REPEATS).try_for_each(&mut tick).expect("finite inputs"));

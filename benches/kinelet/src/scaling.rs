@@ -94,7 +94,7 @@ fn robot(links: usize, steps: bool) -> [Duration; 2] {
         index.checked_sub(1).map_or(link, |parent| link.parent(&names[parent]))
     }));
     let mut memory = touched(Model::<f32>::words(links, links));
-    let mut scratch = touched(Robot::<f32>::words_for(links, 0));
+    let mut scratch = touched(Robot::<f32>::words(links, 0));
     let (memory, scratch, mut robot) = (&mut memory[..], &mut scratch[..], None);
     let set_up = timed(|| {
         let model = Model::<f32>::build(&definitions, memory).expect("a sound model");

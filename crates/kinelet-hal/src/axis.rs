@@ -5,7 +5,9 @@ use core::fmt;
 use kinelet_math::Real;
 use kinelet_state::{NumericState, StateBuffer, StateError, StateReader};
 
-use crate::{BridgeState, Command, Encoder, EncoderError, Fault, Guard, Motor, TorqueMap};
+use crate::{
+    AxisFault, BridgeState, Command, Encoder, EncoderError, Guard, MotorDriver, TorqueMap,
+};
 
 /// Why an [`Axis`] gave no count or applied no torque.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +20,7 @@ pub enum AxisError<E, M> {
     /// The motor's outputs could not be set. The guard has tripped, and the safe action was tried.
     Motor(M),
     /// The guard has tripped, and the safe action is applied.
-    Fault(Fault),
+    Fault(AxisFault),
 }
 
 impl<E: fmt::Debug, M: fmt::Debug> fmt::Display for AxisError<E, M> {
@@ -35,7 +37,7 @@ impl<E: fmt::Debug, M: fmt::Debug> fmt::Display for AxisError<E, M> {
 
 impl<E: fmt::Debug, M: fmt::Debug> core::error::Error for AxisError<E, M> {}
 
-/// An [`Encoder`] and a [`Motor`] under a [`Guard`].
+/// An [`Encoder`] and a [`MotorDriver`] under a [`Guard`].
 ///
 /// The call that trips the guard applies the safe action itself, and so does every call after it
 /// until [`rearm`](Self::rearm). A loop that returns early on an error is therefore safe.
@@ -47,9 +49,9 @@ pub struct Axis<E, M> {
     guard: Guard,
 }
 
-type Outcome<V, E, M> = Result<V, AxisError<<E as Encoder>::Error, <M as Motor>::Error>>;
+type Outcome<V, E, M> = Result<V, AxisError<<E as Encoder>::Error, <M as MotorDriver>::Error>>;
 
-impl<E: Encoder, M: Motor> Axis<E, M> {
+impl<E: Encoder, M: MotorDriver> Axis<E, M> {
     /// Nothing is read or written until the first call.
     pub const fn new(encoder: E, motor: M, map: TorqueMap, guard: Guard) -> Self {
         Self { encoder, motor, map, guard }
@@ -67,7 +69,7 @@ impl<E: Encoder, M: Motor> Axis<E, M> {
     pub fn set_torque<T: Real>(&mut self, torque: T, speed: T) -> Outcome<Command<T>, E, M> {
         match self.map.command(torque, speed) {
             Some(command) => self.drive(command.drive()).map(|()| command),
-            None => Err(self.fail(Fault::NotFinite)),
+            None => Err(self.fail(AxisFault::NotFinite)),
         }
     }
 
@@ -78,13 +80,13 @@ impl<E: Encoder, M: Motor> Axis<E, M> {
         }
         self.motor.drive(drive).map_err(|error| {
             // The first failure is the one to report.
-            let _ = self.trip(Fault::Output);
+            let _ = self.trip(AxisFault::Output);
             AxisError::Motor(error)
         })
     }
 
     /// Latches a fault and applies the safe action.
-    pub fn trip(&mut self, fault: Fault) -> Result<(), M::Error> {
+    pub fn trip(&mut self, fault: AxisFault) -> Result<(), M::Error> {
         self.guard.trip(fault);
         self.make_safe()
     }
@@ -135,7 +137,7 @@ impl<E: Encoder, M: Motor> Axis<E, M> {
         (self.encoder, self.motor)
     }
 
-    fn fail(&mut self, fault: Fault) -> AxisError<E::Error, M::Error> {
+    fn fail(&mut self, fault: AxisFault) -> AxisError<E::Error, M::Error> {
         match self.trip(fault) {
             Ok(()) => AxisError::Fault(self.guard.fault().unwrap_or(fault)),
             Err(error) => AxisError::Motor(error),

@@ -6,7 +6,7 @@ use core::fmt;
 use embedded_hal::digital::{self, Error as _, OutputPin};
 use embedded_hal::pwm::{Error as _, SetDutyCycle};
 
-use crate::{BridgeState, Direction, Motor};
+use crate::{BridgeState, Direction, MotorDriver};
 
 /// Which output of a bridge could not be set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,7 +105,7 @@ impl<P, D, E> PwmDirection<P, D, E> {
     }
 }
 
-impl<P: SetDutyCycle, D: OutputPin, E: OutputPin> Motor for PwmDirection<P, D, E> {
+impl<P: SetDutyCycle, D: OutputPin, E: OutputPin> MotorDriver for PwmDirection<P, D, E> {
     type Error = BridgeError;
 
     fn drive(&mut self, drive: BridgeState) -> Result<(), BridgeError> {
@@ -156,7 +156,7 @@ impl<A, B> DualPwm<A, B> {
     }
 }
 
-impl<A: SetDutyCycle, B: SetDutyCycle> Motor for DualPwm<A, B> {
+impl<A: SetDutyCycle, B: SetDutyCycle> MotorDriver for DualPwm<A, B> {
     type Error = BridgeError;
 
     fn drive(&mut self, drive: BridgeState) -> Result<(), BridgeError> {

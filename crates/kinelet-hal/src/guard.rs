@@ -40,7 +40,7 @@ impl SafeAction {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
-pub enum Fault {
+pub enum AxisFault {
     /// Too many bad samples in a row.
     BadSamples = 1,
     /// A torque or speed was infinite or NaN.
@@ -51,7 +51,7 @@ pub enum Fault {
     External = 4,
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for AxisFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let cause = match self {
             Self::BadSamples => "too many bad samples in a row",
@@ -63,7 +63,7 @@ impl fmt::Display for Fault {
     }
 }
 
-impl core::error::Error for Fault {}
+impl core::error::Error for AxisFault {}
 
 /// Counts bad samples and latches faults. Nothing but [`rearm`](Self::rearm) clears one.
 #[derive(Clone, Debug, PartialEq)]
@@ -73,7 +73,7 @@ pub struct Guard {
     action: SafeAction,
     in_a_row: u32,
     total: u32,
-    fault: Option<Fault>,
+    fault: Option<AxisFault>,
 }
 
 impl Guard {
@@ -97,14 +97,14 @@ impl Guard {
             self.in_a_row = self.in_a_row.saturating_add(1);
             self.total = self.total.saturating_add(1);
             if self.in_a_row >= self.limit {
-                self.trip(Fault::BadSamples);
+                self.trip(AxisFault::BadSamples);
             }
         }
         sample
     }
 
     /// Latches a fault. The first is the one kept.
-    pub const fn trip(&mut self, fault: Fault) {
+    pub const fn trip(&mut self, fault: AxisFault) {
         if self.fault.is_none() {
             self.fault = Some(fault);
         }
@@ -117,7 +117,7 @@ impl Guard {
     }
 
     /// The latched fault, if any.
-    pub const fn fault(&self) -> Option<Fault> {
+    pub const fn fault(&self) -> Option<AxisFault> {
         self.fault
     }
 
@@ -150,10 +150,10 @@ impl<T: Real> NumericState<T> for Guard {
     fn restore_state(&mut self, reader: &mut StateReader<'_, T>) -> Result<(), StateError> {
         let fault = match reader.read_u32()? {
             0 => None,
-            1 => Some(Fault::BadSamples),
-            2 => Some(Fault::NotFinite),
-            3 => Some(Fault::Output),
-            4 => Some(Fault::External),
+            1 => Some(AxisFault::BadSamples),
+            2 => Some(AxisFault::NotFinite),
+            3 => Some(AxisFault::Output),
+            4 => Some(AxisFault::External),
             _ => return Err(StateError::Invalid),
         };
         (self.fault, self.in_a_row, self.total) = (fault, reader.read_u32()?, reader.read_u32()?);

@@ -2,7 +2,7 @@
 //!
 //! Each adapter has a core that does no I/O and never waits, for interrupts, DMA and async
 //! drivers, and a blocking driver around it. A controller written against [`Encoder`] and
-//! [`Motor`] runs unchanged on anything that implements them, a simulation included.
+//! [`MotorDriver`] runs unchanged on anything that implements them, a simulation included.
 //!
 //! | for | core | driver |
 //! |---|---|---|
@@ -18,11 +18,12 @@
 //!
 //! ```
 //! use core::convert::Infallible;
-//! use kinelet_hal::{Axis, CounterEncoder, BridgeState, Guard, Motor, TorqueMap, WrappingCounter};
+//! use kinelet_hal::{Axis, BridgeState, CounterEncoder, Guard, MotorDriver};
+//! use kinelet_hal::{TorqueMap, WrappingCounter};
 //!
 //! /// Stands in for a `PwmDirection` or a `DualPwm`.
 //! struct Bridge(BridgeState);
-//! impl Motor for Bridge {
+//! impl MotorDriver for Bridge {
 //!     type Error = Infallible;
 //!     fn drive(&mut self, drive: BridgeState) -> Result<(), Infallible> {
 //!         self.0 = drive;
@@ -66,10 +67,10 @@ pub use counter::CounterEncoder;
 pub use embedded_hal;
 pub use encoder::{BadSample, Encoder, EncoderError, Field, MagneticAngle};
 pub use error::SettingError;
-pub use guard::{Fault, Guard, SafeAction};
+pub use guard::{AxisFault, Guard, SafeAction};
 pub use kinelet_measure::WrappingCounter;
 pub use loop_timer::{LoopTimer, Tick};
-pub use motor::{BridgeState, Direction, Motor};
+pub use motor::{BridgeState, Direction, MotorDriver};
 pub use quadrature::{QuadratureDecoder, QuadraturePins};
 pub use torque::{Command, TorqueMap};
 

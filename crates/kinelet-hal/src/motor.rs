@@ -48,7 +48,7 @@ impl BridgeState {
 }
 
 /// A motor's power stage.
-pub trait Motor {
+pub trait MotorDriver {
     /// What its pins report.
     type Error: fmt::Debug;
 
@@ -56,7 +56,7 @@ pub trait Motor {
     fn drive(&mut self, drive: BridgeState) -> Result<(), Self::Error>;
 }
 
-impl<M: Motor + ?Sized> Motor for &mut M {
+impl<M: MotorDriver + ?Sized> MotorDriver for &mut M {
     type Error = M::Error;
 
     fn drive(&mut self, drive: BridgeState) -> Result<(), M::Error> {

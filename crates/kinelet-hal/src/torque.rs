@@ -29,7 +29,7 @@ pub struct Command<T> {
 }
 
 impl<T: Real> Command<T> {
-    /// What to tell the [`Motor`](crate::Motor).
+    /// What to tell the [`MotorDriver`](crate::MotorDriver).
     pub const fn drive(&self) -> BridgeState {
         self.drive
     }
@@ -95,14 +95,14 @@ impl TorqueMap {
     }
 
     /// With the joint torque held within ± this, N·m. The default is no limit.
-    pub const fn with_torque_limit(self, torque_limit: f32) -> Result<Self, SettingError> {
+    pub const fn with_max_torque(self, torque_limit: f32) -> Result<Self, SettingError> {
         require_positive!(torque_limit => "torque limit");
         Ok(Self { torque_limit, ..self })
     }
 
     /// With the duty held to this fraction, such as for a bootstrapped gate driver. The default
     /// is 1.
-    pub const fn with_duty_limit(self, duty_limit: f32) -> Result<Self, SettingError> {
+    pub const fn with_max_duty(self, duty_limit: f32) -> Result<Self, SettingError> {
         if !(duty_limit > 0.0 && duty_limit <= 1.0) {
             return Err(SettingError::new("duty limit", "above 0 and at most 1"));
         }

@@ -19,7 +19,9 @@ pub trait Arithmetic:
     /// The nearest value. It must cost nothing for a literal.
     fn constant(value: f64) -> Self;
 
-    /// The sine and cosine of an angle in radians.
+    /// The sine and cosine of an angle in radians. It is [`sin_cos`] under a name that `f32`, `f64`
+    /// and nalgebra do not use, so that a call is never ambiguous and never reaches their versions.
+    #[doc(alias = "sin_cos")]
     fn sine_cosine(self) -> (Self, Self);
 }
 

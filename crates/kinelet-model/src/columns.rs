@@ -3,7 +3,7 @@
 use crate::Scene;
 use crate::scene::{body, joint};
 use kinelet_math::{Real, max, norm};
-use kinelet_robot::JointKind;
+use kinelet_robot::LinkJointKind;
 use kinelet_world::{BodyHandle, BodyRef, Coupler, JointRef, RobotRef, World};
 use std::collections::HashMap;
 
@@ -177,9 +177,9 @@ pub(crate) fn all(scene: &Scene) -> Vec<Column> {
     for (robot, given) in scene.robots.iter().enumerate() {
         let mut memory = Vec::new();
         let joints = given.urdf.model::<f64>(&mut memory).joints();
-        for joint in joints.iter().filter(|joint| joint.kind() != JointKind::Floating) {
+        for joint in joints.iter().filter(|joint| joint.kind() != LinkJointKind::Floating) {
             let (multiplier, offset) = joint.mimic().unwrap_or((1.0, 0.0));
-            let planar = joint.kind() == JointKind::Planar;
+            let planar = joint.kind() == LinkJointKind::Planar;
             for (part, index) in joint.velocities().enumerate() {
                 let owner = format!(
                     "{}/{}{}",
@@ -187,7 +187,7 @@ pub(crate) fn all(scene: &Scene) -> Vec<Column> {
                     joint.name(),
                     if planar { [".x", ".y", ".angle"][part] } else { "" }
                 );
-                let slides = joint.kind() == JointKind::Prismatic || planar && part < 2;
+                let slides = joint.kind() == LinkJointKind::Slider || planar && part < 2;
                 // A mimic joint has no torque of its own.
                 for (entry, (name, unit)) in
                     entries(of_robot::NAMES).take(if joint.mimic().is_some() { 2 } else { 3 })

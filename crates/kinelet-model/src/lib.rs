@@ -27,7 +27,7 @@
 //! | read a robot, and a motion of its joints | [`Urdf`], [`Motion`] |
 //! | draw it | [`Fixture`] |
 //! | turn it into firmware | [`generate()`], [`generate_in_build_script`] |
-//! | read text in whatever encoding it was saved | [`decode_text`], [`TextReader`] |
+//! | read text in whatever encoding it was saved | [`decode_text`] |
 
 mod build;
 mod columns;
@@ -54,5 +54,5 @@ pub use generate::{Generated, RobotForm, generate, generate_in_build_script};
 pub use motion::{Motion, MotionRow};
 pub use scene::{Precision, Scene};
 pub use simulation::{Simulation, Storage};
-pub use text::{TextReader, decode_text};
+pub use text::decode_text;
 pub use urdf::{Urdf, UrdfChain, UrdfDrive, UrdfLink, UrdfOptions};

@@ -85,7 +85,7 @@ impl<'s, T: Real> Simulation<'s, T> {
             self.scene.robots.iter().zip(&self.robots).filter(|it| it.0.compensates_gravity)
         {
             let model = self.world.robot(handle)?.model();
-            words.resize(Robot::words(&model), Word::UNINIT);
+            words.resize(Robot::words_for(&model), Word::UNINIT);
             reals.resize(model.positions() + model.velocities(), T::ZERO);
             let (q, tau) = reals.split_at_mut(model.positions());
             gravity::compensate(&mut self.world, handle, words, q, tau)?;

@@ -18,7 +18,7 @@ pub fn decode_text(bytes: &[u8]) -> io::Result<String> {
 
 /// [`decode_text`] for a stream, in constant memory: what is read from it is UTF-8.
 #[derive(Debug)]
-pub struct TextReader<R> {
+pub(crate) struct TextReader<R> {
     inner: R,
     encoding: Option<Encoding>,
     undecoded: Vec<u8>,
@@ -47,7 +47,7 @@ const WINDOWS: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90
 
 impl<R: Read> TextReader<R> {
     /// Decodes `inner`, which needs no buffering of its own.
-    pub fn new(inner: R) -> Self {
+    pub(crate) fn new(inner: R) -> Self {
         let decoded = Lines::default();
         Self { inner, encoding: None, undecoded: Vec::new(), decoded, handed_out: 0 }
     }

@@ -7,7 +7,7 @@ use crate::error::require;
 use crate::load::Pending;
 use crate::state::check_pose;
 use crate::step::Phase;
-use crate::{Fault, PointState, Properties, RigidError, RigidState};
+use crate::{PointState, Properties, RigidError, RigidFault, RigidState};
 
 /// One rigid body, with six velocities: that of its centre of mass, then its angular velocity,
 /// both in world axes. `'a` is the life of the data that its shapes borrow.
@@ -25,7 +25,7 @@ pub struct RigidBody<'a, T: Real> {
     pub(crate) pending: Pending<T>,
     pub(crate) last_load: Wrench<T>,
     pub(crate) phase: Phase<T>,
-    pub(crate) fault: Option<Fault>,
+    pub(crate) fault: Option<RigidFault>,
 }
 
 impl<'a, T: Real> RigidBody<'a, T> {

@@ -10,7 +10,7 @@ use crate::properties::NAME_BYTES;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
-pub enum Fault {
+pub enum RigidFault {
     /// The pose or velocity would have become infinite or NaN.
     NotFinite,
     /// `M + h D + h² K` is not finite and positive definite.
@@ -19,7 +19,7 @@ pub enum Fault {
     TooFast,
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for RigidFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::NotFinite => {
@@ -34,7 +34,7 @@ impl fmt::Display for Fault {
     }
 }
 
-impl core::error::Error for Fault {}
+impl core::error::Error for RigidFault {}
 
 /// Why a call on a body or its properties failed. Apart from a fault, it changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +44,7 @@ pub enum RigidError {
     /// A shape, density, mass or inertia was refused.
     Shape(ShapeError),
     /// Another input is out of range.
+    #[non_exhaustive]
     Invalid {
         /// The input.
         parameter: &'static str,
@@ -57,17 +58,19 @@ pub enum RigidError {
     /// No property has that name.
     UnknownProperty,
     /// The property follows from others, and cannot be written.
+    #[non_exhaustive]
     ReadOnly {
         /// Its name.
         property: &'static str,
     },
     /// The call does not belong in the phase that the step is in.
+    #[non_exhaustive]
     OutOfOrder {
         /// The phase that comes next.
         next: &'static str,
     },
     /// This step or an earlier one failed.
-    Fault(Fault),
+    Fault(RigidFault),
 }
 
 impl From<ShapeError> for RigidError {

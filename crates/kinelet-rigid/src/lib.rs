@@ -39,7 +39,7 @@ mod step;
 mod symmetric;
 
 pub use body::RigidBody;
-pub use error::{Fault, RigidError};
+pub use error::{RigidError, RigidFault};
 pub use gyroscope::Gyroscope;
 pub use implicit::ImplicitLoad;
 pub use kinelet_math::{self as math, Pose, Twist, Wrench};

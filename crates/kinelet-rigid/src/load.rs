@@ -47,17 +47,17 @@ impl<T: Real> Load<T> {
     }
 
     /// With the stiffness `K`: N/m in the first block, N·m/rad in the last.
-    pub const fn with_stiffness(self, stiffness: Matrix6<T>) -> Self {
+    pub const fn stiffness(self, stiffness: Matrix6<T>) -> Self {
         Self { stiffness: Some(stiffness), ..self }
     }
 
     /// With the damping `D`: N·s/m in the first block, N·m·s/rad in the last.
-    pub const fn with_damping(self, damping: Matrix6<T>) -> Self {
+    pub const fn damping(self, damping: Matrix6<T>) -> Self {
         Self { damping: Some(damping), ..self }
     }
 
     /// With the velocity of the other end, where the load acts. The default is rest.
-    pub const fn with_other_end(self, other_end: Twist<T>) -> Self {
+    pub const fn other_end(self, other_end: Twist<T>) -> Self {
         Self { other_end, ..self }
     }
 
@@ -211,7 +211,7 @@ impl<T: Real> RigidBody<'_, T> {
             add_to_linear_diagonal(&mut pending.stiffness, k);
             add_to_linear_diagonal(&mut pending.damping, d);
         } else {
-            let mut load = Load::force(force).with_other_end(other_end).at(point);
+            let mut load = Load::force(force).other_end(other_end).at(point);
             add_to_linear_diagonal(load.stiffness.insert(zeros()), k);
             add_to_linear_diagonal(load.damping.insert(zeros()), d);
             self.add_load(&load)?;

@@ -6,11 +6,11 @@ use kinelet_state::{NumericState, StateBuffer, StateError, StateReader, StateSiz
 use crate::load::Pending;
 use crate::step::Phase;
 use crate::symmetric::{Symmetric3, Symmetric6};
-use crate::{Fault, ImplicitLoad, RigidBody, RigidState};
+use crate::{ImplicitLoad, RigidBody, RigidFault, RigidState};
 
 /// A fault is saved as its place here.
-const FAULTS: [Option<Fault>; 4] =
-    [None, Some(Fault::NotFinite), Some(Fault::Indefinite), Some(Fault::TooFast)];
+const FAULTS: [Option<RigidFault>; 4] =
+    [None, Some(RigidFault::NotFinite), Some(RigidFault::Indefinite), Some(RigidFault::TooFast)];
 
 impl<T: Real> RigidBody<'_, T> {
     /// What [`NumericState::save_state`] appends. [`StateBuffer::save`] adds its header to this.

@@ -8,7 +8,7 @@ use kinelet_state::Time;
 use crate::error::require;
 use crate::load::Pending;
 use crate::properties::Inertial;
-use crate::{Fault, RigidBody, RigidError};
+use crate::{RigidBody, RigidError, RigidFault};
 
 /// The largest turn, rad, in one use of [`Gyroscope`](crate::Gyroscope) or `rotation::advance`.
 const SMALL_TURN: f64 = 0.2;
@@ -108,7 +108,7 @@ impl<T: Real> RigidBody<'_, T> {
 
     /// Why the body has stopped, if it has. Until the fault is cleared it stays at its last good
     /// state, and refuses loads and steps.
-    pub const fn fault(&self) -> Option<Fault> {
+    pub const fn fault(&self) -> Option<RigidFault> {
         self.fault
     }
 
@@ -135,16 +135,16 @@ impl<T: Real> RigidBody<'_, T> {
     }
 
     #[cold]
-    fn fail(&mut self, fault: Fault) -> RigidError {
+    fn fail(&mut self, fault: RigidFault) -> RigidError {
         (self.current, self.remainder) = (self.last_good, self.good_remainder);
         (self.pending, self.phase, self.fault) = (Pending::NONE, Phase::Between, Some(fault));
         RigidError::Fault(fault)
     }
 
-    fn move_freely(&mut self, h: T) -> Result<(), Fault> {
+    fn move_freely(&mut self, h: T) -> Result<(), RigidFault> {
         let properties = &self.properties;
         // The properties can be replaced by massless ones in mid-step: then M is singular.
-        let inertial = properties.inertial.as_ref().ok_or(Fault::Indefinite)?;
+        let inertial = properties.inertial.as_ref().ok_or(RigidFault::Indefinite)?;
         let (mass, velocity) = (inertial.mass.mass(), self.current.velocity);
         let (linear, angular) = (properties.linear_damping(), properties.angular_damping());
 
@@ -159,11 +159,11 @@ impl<T: Real> RigidBody<'_, T> {
             damped.data.0[i][i] += h * angular;
         }
         let step = self.pending.implicit.solve(mass + h * linear, &damped, &velocity, &own, h);
-        let (factors, change) = step.ok_or(Fault::Indefinite)?;
+        let (factors, change) = step.ok_or(RigidFault::Indefinite)?;
 
         let mut velocity = velocity + change;
         if !velocity.is_finite() {
-            return Err(Fault::NotFinite);
+            return Err(RigidFault::NotFinite);
         }
         spin(inertial, &mut turn, &mut velocity.angular, h)?;
         self.phase = Phase::Updated { h, factors: Some(factors) };
@@ -171,7 +171,7 @@ impl<T: Real> RigidBody<'_, T> {
         self.displace(&(velocity.linear * h), turn)
     }
 
-    fn correct(&mut self, change: &Twist<T>, h: T) -> Result<(), Fault> {
+    fn correct(&mut self, change: &Twist<T>, h: T) -> Result<(), RigidFault> {
         if !self.is_dynamic() {
             return Ok(());
         }
@@ -187,7 +187,11 @@ impl<T: Real> RigidBody<'_, T> {
     }
 
     /// Moves the centre of mass by `shift`, and turns the body about it to `turned`.
-    fn displace(&mut self, shift: &Vector3<T>, turned: UnitQuaternion<T>) -> Result<(), Fault> {
+    fn displace(
+        &mut self,
+        shift: &Vector3<T>,
+        turned: UnitQuaternion<T>,
+    ) -> Result<(), RigidFault> {
         let (pose, center, mut shift) = (&mut self.current.pose, self.properties.center(), *shift);
         if center != Vector3::zeros() {
             shift += pose.rotation * center - turned * center;
@@ -197,7 +201,7 @@ impl<T: Real> RigidBody<'_, T> {
             (position[i], remainder[i]) = add_compensated(position[i], remainder[i], shift);
         }
         pose.rotation = turned;
-        if self.current.is_finite() { Ok(()) } else { Err(Fault::NotFinite) }
+        if self.current.is_finite() { Ok(()) } else { Err(RigidFault::NotFinite) }
     }
 
     /// The compliance times `impulse`, for a dynamic body.
@@ -221,10 +225,10 @@ fn spin<T: Real>(
     turn: &mut UnitQuaternion<T>,
     angular: &mut Vector3<T>,
     h: T,
-) -> Result<(), Fault> {
+) -> Result<(), RigidFault> {
     let whole_pieces = (norm(angular) * h * T::of(1.0 / SMALL_TURN)).as_i32();
     if whole_pieces >= MOST_TURNS {
-        return Err(Fault::TooFast);
+        return Err(RigidFault::TooFast);
     }
     let (h, axes) = (h / T::of_i32(whole_pieces + 1), &inertial.principal.axes);
     let mut frame = rotation::to_matrix(turn);

@@ -2,7 +2,7 @@
 
 use kinelet_math::{Real, abs, all_finite, clamp};
 
-use crate::{Friction, RobotError};
+use crate::{JointFriction, RobotError};
 
 /// What an encoder is fixed to, and its resolution.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,7 +14,7 @@ pub enum EncoderSide<T> {
     Motor(T),
     /// On the joint, with this many counts a turn; negative if it counts down.
     Joint(T),
-    /// Along a prismatic joint, with this many counts a metre; negative if it counts down.
+    /// Along a slider, with this many counts a metre; negative if it counts down.
     Linear(T),
 }
 
@@ -28,7 +28,7 @@ pub struct DriveDef<T> {
     torque_constant: T,
     max_current: T,
     rotor_inertia: T,
-    friction: Friction<T>,
+    friction: JointFriction<T>,
     encoder: Option<EncoderSide<T>>,
     zero: (i64, T),
 }
@@ -41,7 +41,7 @@ impl<T: Real> DriveDef<T> {
             torque_constant: T::ONE,
             max_current: T::INFINITY,
             rotor_inertia: T::ZERO,
-            friction: Friction::NONE,
+            friction: JointFriction::NONE,
             encoder: None,
             zero: (0, T::ZERO),
         }
@@ -77,7 +77,7 @@ impl<T: Real> DriveDef<T> {
 
     /// The friction of motor and gearbox, as the joint feels it.
     #[must_use]
-    pub const fn friction(mut self, friction: Friction<T>) -> Self {
+    pub const fn friction(mut self, friction: JointFriction<T>) -> Self {
         self.friction = friction;
         self
     }
@@ -135,7 +135,7 @@ impl<T: Real> Drive<T> {
         require(rotor, "the rotor inertia", "finite and not negative")?;
         require(nonzero(per_count), "the encoder's resolution", "finite and not zero")?;
         require(all_finite(&[d.zero.1]), "the position at the encoder's zero", "finite")?;
-        d.friction.check()?;
+        d.friction.validate()?;
         Ok(Self { definition, per_count, per_ampere })
     }
 
@@ -150,7 +150,7 @@ impl<T: Real> Drive<T> {
     }
 
     /// The friction, as the joint feels it.
-    pub const fn friction(&self) -> &Friction<T> {
+    pub const fn friction(&self) -> &JointFriction<T> {
         &self.definition.friction
     }
 
@@ -160,7 +160,7 @@ impl<T: Real> Drive<T> {
     }
 
     /// The joint torque at the largest current, N·m or N.
-    pub fn max_effort(&self) -> T {
+    pub fn max_force(&self) -> T {
         abs(self.per_ampere) * self.definition.max_current
     }
 

@@ -8,6 +8,7 @@ use core::fmt;
 #[non_exhaustive]
 pub enum RobotError {
     /// A slice has the wrong length.
+    #[non_exhaustive]
     Length {
         /// The argument.
         of: &'static str,
@@ -19,6 +20,7 @@ pub enum RobotError {
     /// An input is NaN or infinite, or so large that the result is.
     NotFinite,
     /// A setting is out of its range.
+    #[non_exhaustive]
     Invalid {
         /// The setting.
         parameter: &'static str,
@@ -28,11 +30,13 @@ pub enum RobotError {
     /// The frame is not one of this model's.
     UnknownFrame,
     /// A coordinate moves no mass, so its acceleration is undefined.
+    #[non_exhaustive]
     Massless {
         /// Its index in `v`.
         coordinate: usize,
     },
     /// The block of memory is too small.
+    #[non_exhaustive]
     Memory {
         /// The words it must have.
         needed: usize,
@@ -44,6 +48,24 @@ pub enum RobotError {
 }
 
 impl RobotError {
+    /// [`Length`](Self::Length), for an implementation of [`Dynamics`](crate::Dynamics).
+    #[inline(always)]
+    pub const fn length(of: &'static str, needed: usize, given: usize) -> Self {
+        Self::Length { of, needed, given }
+    }
+
+    /// [`Invalid`](Self::Invalid), which reads "`parameter` must be `requirement`".
+    #[inline(always)]
+    pub const fn invalid(parameter: &'static str, requirement: &'static str) -> Self {
+        Self::Invalid { parameter, requirement }
+    }
+
+    /// [`Massless`](Self::Massless), for this index in `v`.
+    #[inline(always)]
+    pub const fn massless(coordinate: usize) -> Self {
+        Self::Massless { coordinate }
+    }
+
     /// `Ok` if the argument called `of` has `needed` items, else [`Length`](Self::Length).
     #[inline(always)]
     pub fn check_length<U>(of: &'static str, items: &[U], needed: usize) -> Result<(), Self> {

@@ -13,7 +13,7 @@ use crate::RobotError;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Friction<T> {
+pub struct JointFriction<T> {
     /// Each pair is for positive, then negative velocity.
     coulomb: [T; 2],
     viscous: [T; 2],
@@ -23,7 +23,7 @@ pub struct Friction<T> {
     smoothing: T,
 }
 
-impl<T: Real> Friction<T> {
+impl<T: Real> JointFriction<T> {
     /// No friction.
     pub const NONE: Self = Self::new(T::ZERO, T::ZERO);
 
@@ -77,7 +77,7 @@ impl<T: Real> Friction<T> {
     }
 
     /// Refuses settings that are negative or not finite, and a load ratio of 1 or more.
-    pub fn check(&self) -> Result<(), RobotError> {
+    pub fn validate(&self) -> Result<(), RobotError> {
         let ([a, b], [c, d], [e, f]) = (self.coulomb, self.viscous, self.load_ratio);
         let all = [a, b, c, d, e, f, self.excess, self.stribeck_speed, self.smoothing];
         let valid = all_finite(&all) && all.iter().all(|&value| value >= T::ZERO);
@@ -129,7 +129,7 @@ impl<T: Real> Friction<T> {
     }
 }
 
-impl<T: Real> Default for Friction<T> {
+impl<T: Real> Default for JointFriction<T> {
     fn default() -> Self {
         Self::NONE
     }

@@ -17,12 +17,12 @@
 //! use kinelet_state::Word;
 //!
 //! // A 2 kg bob on a 0.5 m arm, level when the joint is at 0.
-//! let shoulder = LinkJointDef::revolute("shoulder", [0.0, -1.0, 0.0]);
+//! let shoulder = LinkJointDef::hinge("shoulder", [0.0, -1.0, 0.0]);
 //! let links = [LinkDef::new("arm", shoulder).inertia(Inertia::point(2.0, [0.5, 0.0, 0.0]))];
 //!
 //! let mut memory = [Word::UNINIT; Model::<f32>::words(1, 1)];
 //! let model = Model::<f32>::build(&links, &mut memory).unwrap();
-//! let mut scratch = [Word::UNINIT; Robot::<f32>::words_for(1, 0)];
+//! let mut scratch = [Word::UNINIT; Robot::<f32>::words(1, 0)];
 //! let mut robot = Robot::new(model, &mut scratch).unwrap();
 //!
 //! let mut torque = [0.0];
@@ -57,12 +57,12 @@ pub use control::{
 pub use drive::{Drive, DriveDef, EncoderSide};
 pub use dynamics::{Dynamics, FrameMotion};
 pub use error::{ModelError, ModelProblem, RobotError};
-pub use friction::Friction;
+pub use friction::JointFriction;
 pub use kinematics::Kinematics;
 pub use loads::{Loads, Losses};
 pub use model::{
-    Body, Coordinate, CoordinateKind, DenavitHartenberg, Frame, FrameId, Freedom, Joint, JointKind,
-    LinkDef, LinkJointDef, Model,
+    Body, Coordinate, CoordinateKind, DenavitHartenberg, Frame, FrameId, Freedom, Joint, LinkDef,
+    LinkJointDef, LinkJointKind, Model,
 };
 pub use robot::Robot;
 pub use sensing::{MomentumObserver, PayloadEstimator, Sample};

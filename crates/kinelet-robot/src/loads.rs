@@ -3,7 +3,7 @@
 use kinelet_math::{Real, UnitQuaternion, Vector3, Wrench};
 
 use crate::friction::sign;
-use crate::{Coordinate, FrameId, Friction, Inertia, RobotError};
+use crate::{Coordinate, FrameId, Inertia, JointFriction, RobotError};
 
 /// Which joint friction dynamics includes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,7 +17,7 @@ pub enum Losses<'a, T> {
     /// at rest: it does not make a joint stick.
     Model,
     /// These, one for each entry of `v`, in place of the model's.
-    Given(&'a [Friction<T>]),
+    Given(&'a [JointFriction<T>]),
 }
 
 impl<T: Real> Losses<'_, T> {
@@ -40,7 +40,7 @@ impl<T: Real> Losses<'_, T> {
         v: &[T],
         tau: &mut [T],
     ) -> Result<(), RobotError> {
-        self.apply(coordinates, v, tau, |tau, lost| tau - lost, Friction::load)
+        self.apply(coordinates, v, tau, |tau, lost| tau - lost, JointFriction::load)
     }
 
     #[inline(always)]
@@ -50,7 +50,7 @@ impl<T: Real> Losses<'_, T> {
         v: &[T],
         tau: &mut [T],
         combine: impl Fn(T, T) -> T,
-        given: impl Fn(&Friction<T>, T, T) -> T,
+        given: impl Fn(&JointFriction<T>, T, T) -> T,
     ) -> Result<(), RobotError> {
         RobotError::check_length("v", v, coordinates.len())?;
         RobotError::check_length("tau", tau, coordinates.len())?;

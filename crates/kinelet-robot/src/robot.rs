@@ -21,13 +21,13 @@ pub struct Robot<'a, T: Real> {
 
 impl<'a, T: Real> Robot<'a, T> {
     /// The words of scratch that `model` needs.
-    pub const fn words(model: &Model<'_, T>) -> usize {
-        Self::words_for(model.bodies().len(), Self::dense_order(model))
+    pub const fn words_for(model: &Model<'_, T>) -> usize {
+        Self::words(model.bodies().len(), Self::dense_order(model))
     }
 
     /// The same before there is a model: `bodies` is one for each moving joint (three if planar),
     /// and `mimic_velocities` is the length of `v` if any joint mimics another, else 0.
-    pub const fn words_for(bodies: usize, mimic_velocities: usize) -> usize {
+    pub const fn words(bodies: usize, mimic_velocities: usize) -> usize {
         let dense = Arena::words::<T>(mimic_velocities.saturating_mul(mimic_velocities));
         Arena::words::<Work<T>>(bodies).saturating_add(dense)
     }
@@ -36,9 +36,9 @@ impl<'a, T: Real> Robot<'a, T> {
         if model.has_mimic_joints() { model.velocities() } else { 0 }
     }
 
-    /// Pairs a model with at least [`words`](Self::words) of scratch.
+    /// Pairs a model with at least [`words_for`](Self::words_for) of scratch.
     pub fn new(model: Model<'a, T>, scratch: &'a mut [Word]) -> Result<Self, RobotError> {
-        let small = RobotError::Memory { needed: Self::words(&model) };
+        let small = RobotError::Memory { needed: Self::words_for(&model) };
         let (mut arena, order) = (Arena::new(scratch), Self::dense_order(&model));
         let work = arena.take(model.bodies().len(), Work::BLANK).ok_or(small)?;
         let dense = arena.take(order.saturating_mul(order), T::ZERO).ok_or(small)?;

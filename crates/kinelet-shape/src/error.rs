@@ -16,16 +16,19 @@ pub enum ShapeError {
     /// A compound has no parts, or a mesh no triangles.
     Empty,
     /// A part of a compound is not a valid convex shape at a valid pose.
+    #[non_exhaustive]
     Part {
         /// Its place in the compound, from 0.
         index: u32,
     },
     /// A vertex is not finite.
+    #[non_exhaustive]
     Vertex {
         /// Its place in the list, from 0.
         index: u32,
     },
     /// A triangle names a vertex that does not exist.
+    #[non_exhaustive]
     Triangle {
         /// Its place in the list, from 0.
         index: u32,
@@ -33,11 +36,13 @@ pub enum ShapeError {
     /// The points of a hull lie in one plane.
     Flat,
     /// A hull or mesh has more points or triangles than can be numbered.
+    #[non_exhaustive]
     TooLarge {
         /// The most that there may be.
         limit: u32,
     },
     /// A slice given for results is too short.
+    #[non_exhaustive]
     Storage {
         /// What the slice holds.
         what: &'static str,

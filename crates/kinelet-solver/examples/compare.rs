@@ -81,7 +81,7 @@ fn warmed<T: Real>(scene: &Scene<T>) -> Scene<T> {
 }
 
 fn cell<T: Real>(solver: Solver<T>, mut scene: Scene<T>) -> String {
-    let solver = solver.with_max_iterations(LIMIT);
+    let solver = solver.iterations(LIMIT);
     let mut problem = RowProblem::new(&mut scene.bodies, &mut scene.rows);
     let mut scratch = vec![Word::UNINIT; solver.words(problem.size())];
     let Ok(report) = solver.solve(&mut problem, &mut scratch) else { return "refused".into() };
@@ -109,7 +109,7 @@ fn table<T: Real>() {
     ];
     let solvers = [
         Solver::new(Method::GaussSeidel),
-        Solver::new(Method::GaussSeidel).with_relaxation(T::of(1.5)),
+        Solver::new(Method::GaussSeidel).relaxation(T::of(1.5)),
         Solver::new(Method::AcceleratedGradient),
         Solver::new(Method::Pivoting),
     ];

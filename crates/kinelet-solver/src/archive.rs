@@ -26,6 +26,7 @@ pub enum ArchiveError {
     /// The named field holds a value that no release writes.
     Corrupt(&'static str),
     /// A saved Jacobian does not fit the row that is to receive it.
+    #[non_exhaustive]
     Width {
         /// The entries in the record.
         saved: usize,

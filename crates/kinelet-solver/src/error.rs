@@ -10,6 +10,7 @@ use core::fmt;
 #[non_exhaustive]
 pub enum SolveError {
     /// Something that the caller lent has the wrong length.
+    #[non_exhaustive]
     Length {
         /// What it is.
         of: &'static str,
@@ -21,6 +22,7 @@ pub enum SolveError {
     /// A setting of the solver is out of range; the text gives the range.
     Setting(&'static str),
     /// A row cannot be used.
+    #[non_exhaustive]
     Row {
         /// Its place in the list; 0 from a call that takes one row.
         index: usize,
@@ -41,6 +43,7 @@ pub enum RowFault {
     /// It names this index, at which there is no block.
     NoBlock(usize),
     /// A Jacobian does not have one entry for each velocity of its block.
+    #[non_exhaustive]
     Width {
         /// The block's dimension.
         needed: usize,

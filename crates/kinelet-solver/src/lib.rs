@@ -18,7 +18,7 @@
 //! ```
 //! use kinelet_solver::{Block, Diagonal, Method, RowProblem, Size, Solver, TwoBodies, Vector3, Word};
 //!
-//! const SOLVER: Solver<f32> = Solver::new(Method::GaussSeidel).with_max_iterations(20);
+//! const SOLVER: Solver<f32> = Solver::new(Method::GaussSeidel).iterations(20);
 //! let mut scratch = [Word::UNINIT; SOLVER.words(Size::bodies(1, 3))];
 //!
 //! let masses = [2.0, 2.0, 2.0, 0.01, 0.01, 0.02];

@@ -69,7 +69,7 @@ impl<T: Real> Solver<T> {
 
     /// The work limit; 1,000 by default. With 0, a solve applies and measures its warm start.
     #[must_use]
-    pub const fn with_max_iterations(self, max_iterations: u32) -> Self {
+    pub const fn iterations(self, max_iterations: u32) -> Self {
         Self { max_iterations, ..self }
     }
 
@@ -78,13 +78,13 @@ impl<T: Real> Solver<T> {
     ///
     /// Where bounds force an impulse, the base is at least that impulse times its row's `g`.
     #[must_use]
-    pub const fn with_tolerance(self, tolerance: T) -> Self {
+    pub const fn tolerance(self, tolerance: T) -> Self {
         Self { tolerance: Some(tolerance), ..self }
     }
 
     /// A residual that also counts as solved, in the units of `c` (m/s); 0 by default.
     #[must_use]
-    pub const fn with_absolute_tolerance(self, absolute_tolerance: T) -> Self {
+    pub const fn absolute_tolerance(self, absolute_tolerance: T) -> Self {
         Self { absolute_tolerance, ..self }
     }
 
@@ -92,13 +92,13 @@ impl<T: Real> Solver<T> {
     /// ignore it.
     #[doc(alias = "omega")]
     #[must_use]
-    pub const fn with_relaxation(self, relaxation: T) -> Self {
+    pub const fn relaxation(self, relaxation: T) -> Self {
         Self { relaxation, ..self }
     }
 
     /// Whether to start from the impulses that the problem holds, as by default, or from zero.
     #[must_use]
-    pub const fn with_warm_start(self, warm_start: bool) -> Self {
+    pub const fn warm_start(self, warm_start: bool) -> Self {
         Self { warm_start, ..self }
     }
 

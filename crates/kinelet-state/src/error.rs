@@ -10,11 +10,13 @@ use crate::StateSize;
 #[non_exhaustive]
 pub enum StateError {
     /// An append did not fit.
+    #[non_exhaustive]
     Overflow {
         /// What the buffer has room for in all.
         capacity: StateSize,
     },
     /// A read went past what was appended.
+    #[non_exhaustive]
     Underflow {
         /// What the buffer holds in all.
         size: StateSize,
@@ -24,6 +26,7 @@ pub enum StateError {
     /// A saved value is one that the component never saves.
     Invalid,
     /// The scratch memory is too short.
+    #[non_exhaustive]
     Scratch {
         /// The reals or words needed.
         needed: usize,

@@ -26,7 +26,7 @@ pub enum Fault {
     /// A body would have turned too far in one substep for its motion to be right: one radian,
     /// or three for a jointed body with equal moments. A free body with equal moments has no limit.
     #[non_exhaustive]
-    Spin {
+    TooFast {
         /// The first such body.
         body: BodyHandle,
     },
@@ -56,7 +56,7 @@ impl Fault {
     /// The body at fault, if it is one.
     pub const fn body(&self) -> Option<BodyHandle> {
         match *self {
-            Self::NotFinite { body } | Self::Spin { body } => Some(body),
+            Self::NotFinite { body } | Self::TooFast { body } => Some(body),
             _ => None,
         }
     }
@@ -83,7 +83,7 @@ impl Fault {
             Self::NotFinite { .. } => f.write_str(
                 "its state is no longer finite; check the forces on it, or use more substeps",
             ),
-            Self::Spin { .. } => {
+            Self::TooFast { .. } => {
                 f.write_str("it turns too far in one substep; use more substeps or a shorter step")
             }
             Self::Gap { gap, limit, .. } => write!(

@@ -240,7 +240,7 @@ impl<'m, T: Real> World<'m, T> {
         if let Some((index, finite)) = failed {
             let body = self.body_handle(index);
             self.fault.get_or_insert(if finite {
-                Fault::Spin { body }
+                Fault::TooFast { body }
             } else {
                 Fault::NotFinite { body }
             });

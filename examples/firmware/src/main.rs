@@ -58,7 +58,7 @@ fn control(board: &mut Board) -> Result<bool, kinelet::Error> {
         }
     }
 
-    let tool = controller.dynamics().frame_pose(arm::frames::TOOL, &q)?.position;
+    let tool = controller.dynamics_mut().frame_pose(arm::frames::TOOL, &q)?.position;
     let arrived = q.iter().zip(GOAL).all(|(q, goal)| (q - goal).abs() < 0.005);
     defmt::info!("the tool is at {} m; arrived: {}", tool.as_slice(), arrived);
     Ok(arrived)

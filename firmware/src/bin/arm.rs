@@ -65,7 +65,7 @@ fn run(dynamics: impl Dynamics<f32>) -> Result<[u32; 5], RobotError> {
         let (q, v, a, loads) = hide((&q[..], &v[..], &a[..], &loads));
         let (tau, back, matrix) = hide((&mut tau[..], &mut back[..], &mut matrix[..]));
 
-        let arm = hide(laws.dynamics());
+        let arm = hide(laws.dynamics_mut());
         count(1, &mut || arm.gravity_torques(loads, q, tau))?;
         count(0, &mut || arm.inverse_dynamics(loads, q, v, a, tau))?;
         count(2, &mut || arm.mass_matrix(loads, q, matrix))?;
@@ -77,8 +77,8 @@ fn run(dynamics: impl Dynamics<f32>) -> Result<[u32; 5], RobotError> {
         let sample = Sample::new(Time::from_millis(1), q, v, tau);
         let (laws, observer, target, sample) = hide((&mut laws, &mut observer, &target, &sample));
         count(4, &mut || {
-            hide(&laws.dynamics().frame_pose(hand, q)?);
-            hide(observer.update(laws.dynamics(), loads, sample)?);
+            hide(&laws.dynamics_mut().frame_pose(hand, q)?);
+            hide(observer.update(laws.dynamics_mut(), loads, sample)?);
             laws.computed_torque(loads, target, q, v, back).map(drop)
         })?;
     }

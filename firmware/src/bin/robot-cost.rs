@@ -49,7 +49,7 @@ fn link(
 #[inline(never)]
 fn arm(table: &mut Table) {
     let links: [_; 7] = from_fn(|i| {
-        let (kind, convention) = (JointKind::Revolute, DenavitHartenberg::Modified);
+        let (kind, convention) = (LinkJointKind::Hinge, DenavitHartenberg::Modified);
         let (alpha, d) = if i % 2 == 0 { (FRAC_PI_2, 0.3) } else { (-FRAC_PI_2, 0.0) };
         link(
             i,
@@ -59,7 +59,7 @@ fn arm(table: &mut Table) {
     });
     let mut memory = [Word::UNINIT; Model::<f32>::words(7, 7)];
     let model = Model::build(hide(&links), &mut memory).unwrap();
-    let mut scratch = [Word::UNINIT; Robot::<f32>::words_for(7, 0)];
+    let mut scratch = [Word::UNINIT; Robot::<f32>::words(7, 0)];
     defmt::println!("arm: {} bytes of scratch", size_of_val(&scratch));
     let mut memory = [Word::UNINIT; Controller::<f32, _>::words(7)];
     let mut laws = Controller::new(Robot::new(model, &mut scratch).unwrap(), &mut memory).unwrap();
@@ -71,7 +71,7 @@ fn arm(table: &mut Table) {
     let (q, v, a, tau, back) =
         hide((&state[..], &state[..], &state[..], &mut tau[..], &mut back[..]));
 
-    let robot = laws.dynamics();
+    let robot = laws.dynamics_mut();
     table.row("gravity_torques", 2_000, || robot.gravity_torques(loads, q, tau));
     table.row("inverse_dynamics", 4_000, || robot.inverse_dynamics(loads, q, v, a, tau));
     table.row("mass_matrix", 5_000, || robot.mass_matrix(loads, q, hide(&mut matrix)));
@@ -87,7 +87,7 @@ fn arm(table: &mut Table) {
     let frame = CartesianImpedance::new(hand, Pose::at([0.3; 3]))
         .linear([gains[0]; 3])
         .angular([gains[0]; 3]);
-    let frictions = [Friction::new(0.5, 0.1).smoothing(0.05); 7];
+    let frictions = [JointFriction::new(0.5, 0.1).smoothing(0.05); 7];
     let (joints, frame, frictions) = hide((&joints, &frame, &frictions[..]));
     table.row("gravity_compensation", NO_BUDGET, || laws.gravity_compensation(loads, q, tau));
     table.row("add_friction_compensation", NO_BUDGET, || {
@@ -111,15 +111,18 @@ fn arm(table: &mut Table) {
     let sample = Sample::new(Time::from_millis(1), q, v, a);
     let (observer, estimator, sample) = hide((&mut observer, &mut estimator, &sample));
     for _ in 0..2 {
-        observer.update(laws.dynamics(), loads, sample).unwrap();
-        estimator.update(laws.dynamics(), loads, sample).unwrap();
+        observer.update(laws.dynamics_mut(), loads, sample).unwrap();
+        estimator.update(laws.dynamics_mut(), loads, sample).unwrap();
     }
-    table
-        .row("observer", NO_BUDGET, || observer.update(laws.dynamics(), loads, sample).map(|_| ()));
-    table.row("payload estimator", NO_BUDGET, || estimator.update(laws.dynamics(), loads, sample));
+    table.row("observer", NO_BUDGET, || {
+        observer.update(laws.dynamics_mut(), loads, sample).map(|_| ())
+    });
+    table.row("payload estimator", NO_BUDGET, || {
+        estimator.update(laws.dynamics_mut(), loads, sample)
+    });
     table.row("control tick", 18_000, || {
-        let pose = laws.dynamics().frame_pose(hand, q)?;
-        observer.update(laws.dynamics(), loads, sample)?;
+        let pose = laws.dynamics_mut().frame_pose(hand, q)?;
+        observer.update(laws.dynamics_mut(), loads, sample)?;
         Ok((pose, laws.computed_torque(loads, joints, q, v, tau)?))
     });
 }
@@ -128,14 +131,12 @@ fn arm(table: &mut Table) {
 fn quadruped(table: &mut Table) {
     let links: [_; 13] = from_fn(|i| match i % 3 {
         _ if i == 0 => link(0, None, LinkJointDef::floating("")),
-        1 => link(i, Some(0), LinkJointDef::revolute("", [1.0, 0.0, 0.0]).at([0.2, 0.1, 0.0])),
-        _ => {
-            link(i, Some(i - 1), LinkJointDef::revolute("", [0.0, 1.0, 0.0]).at([0.0, 0.02, -0.16]))
-        }
+        1 => link(i, Some(0), LinkJointDef::hinge("", [1.0, 0.0, 0.0]).at([0.2, 0.1, 0.0])),
+        _ => link(i, Some(i - 1), LinkJointDef::hinge("", [0.0, 1.0, 0.0]).at([0.0, 0.02, -0.16])),
     });
     let mut memory = [Word::UNINIT; Model::<f32>::words(13, 18)];
     let model = Model::build(hide(&links), &mut memory).unwrap();
-    let mut scratch = [Word::UNINIT; Robot::<f32>::words_for(13, 0)];
+    let mut scratch = [Word::UNINIT; Robot::<f32>::words(13, 0)];
     defmt::println!("quadruped: {} bytes of scratch", size_of_val(&scratch));
     table.row("Robot::new", NO_BUDGET, || {
         Robot::new(hide(model), hide(&mut scratch)).map(|robot| _ = hide(robot))
@@ -163,8 +164,8 @@ fn five_bar(table: &mut Table) {
     });
     let mut memory = [Word::UNINIT; Model::<f32>::words(6, 4)];
     let model = Model::build(hide(&links), &mut memory).unwrap();
-    let mut scratch = [Word::UNINIT; Robot::<f32>::words_for(4, 0)];
-    let (pen, loops) = (FrameId::new(2), [Loop::Point(FrameId::new(2), FrameId::new(5))]);
+    let mut scratch = [Word::UNINIT; Robot::<f32>::words(4, 0)];
+    let (pen, loops) = (FrameId::new(2), [Loop::Ball(FrameId::new(2), FrameId::new(5))]);
     let definition = ChainDef::new(&loops, &[0, 2], &[1.9, -1.2, 1.24, 1.2]);
     let mut memory = [Word::UNINIT; ClosedChain::<f32, _>::words(4, 2, 1)];
     let chain =
@@ -177,8 +178,8 @@ fn five_bar(table: &mut Table) {
         hide((&mut laws, &loads, &target, &[2.405, 0.998][..], &mut tau[..]));
 
     defmt::println!("five-bar:");
-    table.row("follow, by 0.5 rad", NO_BUDGET, || laws.dynamics().follow(hide(&[2.4, 1.0])));
-    table.row("follow, by 0.005 rad", NO_BUDGET, || laws.dynamics().follow(q));
+    table.row("follow, by 0.5 rad", NO_BUDGET, || laws.dynamics_mut().follow(hide(&[2.4, 1.0])));
+    table.row("follow, by 0.005 rad", NO_BUDGET, || laws.dynamics_mut().follow(q));
     table.row("then cartesian_impedance", NO_BUDGET, || {
         laws.cartesian_impedance(loads, target, q, q, tau)
     });

@@ -35,7 +35,7 @@ fn main() -> ! {
     let mut right = true;
     for &method in Method::ALL {
         let mut measure = |limit| {
-            let solver = black_box(Solver::new(method).with_max_iterations(limit));
+            let solver = black_box(Solver::new(method).iterations(limit));
             let (mut links, mut rows) = black_box(([link; LINKS], joints));
             let mut problem = RowProblem::new(&mut links, &mut rows);
             let (report, count) = counter.count(|| solver.solve(&mut problem, &mut scratch));

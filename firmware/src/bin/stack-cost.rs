@@ -23,7 +23,7 @@ const GROUND: BodyHandle = BodyHandle::WORLD;
 fn main() -> ! {
     let names = ["0", "1", "2", "3", "4", "5", "6"];
     let links: [_; 7] = from_fn(|i| {
-        let joint = LinkJointDef::revolute("", Vector3::ith(i % 3, 1.0).into()).limits(-2.0, 2.0);
+        let joint = LinkJointDef::hinge("", Vector3::ith(i % 3, 1.0).into()).limits(-2.0, 2.0);
         let inertia = Inertia::new(1.5, [0.05, 0.0, 0.01], [0.02, 0.02, 0.01, 0.0, 0.0, 0.0]);
         let link = LinkDef::new(names[i], joint.at([0.1, 0.0, 0.05])).inertia(inertia);
         if i == 0 { link } else { link.parent(names[i - 1]) }
@@ -99,7 +99,7 @@ fn world(model: Model<'_, f32>) -> Result<(), Error> {
 
 #[inline(never)]
 fn robot(model: Model<'_, f32>) -> Result<(), Error> {
-    let mut scratch = [Word::UNINIT; Robot::<f32>::words_for(7, 0)];
+    let mut scratch = [Word::UNINIT; Robot::<f32>::words(7, 0)];
     let mut memory = [Word::UNINIT; Controller::<f32, _>::words(7)];
     let mut laws = Controller::new(Robot::new(model, &mut scratch)?, &mut memory)?;
     let (loads, state) = (Loads::new(), [0.3, 0.6, -0.4, -1.9, 0.5, 1.4, 0.9]);
@@ -107,7 +107,7 @@ fn robot(model: Model<'_, f32>) -> Result<(), Error> {
     let (mut out, mut matrix, mut columns) = ([0.0; 7], [0.0; 49], [Twist::ZERO; 7]);
     let out = hide(&mut out[..]);
 
-    let robot = laws.dynamics();
+    let robot = laws.dynamics_mut();
     row("gravity_torques", || robot.gravity_torques(loads, q, out))?;
     row("inverse_dynamics", || robot.inverse_dynamics(loads, q, q, q, out))?;
     row("mass_matrix", || robot.mass_matrix(loads, q, hide(&mut matrix)))?;
@@ -126,7 +126,7 @@ fn robot(model: Model<'_, f32>) -> Result<(), Error> {
     let mut observer = MomentumObserver::new(7, 200.0, &mut memory)?;
     let mut memory = [Word::UNINIT; PayloadEstimator::<f32>::words(7)];
     let mut estimator = PayloadEstimator::new(7, hand, &mut memory)?;
-    let (robot, sample) = (laws.dynamics(), Sample::new(STEP, q, q, q));
+    let (robot, sample) = (laws.dynamics_mut(), Sample::new(STEP, q, q, q));
     let (observer, estimator, sample) = hide((&mut observer, &mut estimator, &sample));
     row("MomentumObserver::update", || {
         (0..9).try_for_each(|_| observer.update(robot, loads, sample).map(drop))

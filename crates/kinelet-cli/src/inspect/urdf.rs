@@ -3,7 +3,7 @@
 use crate::layout::{aligned, rounded, units};
 use anyhow::Result;
 use kinelet_model::{Error, Urdf, UrdfLink};
-use kinelet_robot::{Dynamics, Joint, Loads, Model, Robot, RobotError};
+use kinelet_robot::{Dynamics, Joint, LinkJointKind, Loads, Model, Robot, RobotError};
 use serde_json::{Value, json};
 use std::collections::HashMap;
 
@@ -30,7 +30,7 @@ pub(super) fn describe(urdf: &Urdf, as_json: bool) -> Result<String> {
         urdf,
         model,
         joints: model.joints().iter().map(|joint| (joint.name(), joint)).collect(),
-        scratch: [Robot::words(&urdf.model::<f32>(&mut narrow)), Robot::words(&model)]
+        scratch: [Robot::words_for(&urdf.model::<f32>(&mut narrow)), Robot::words_for(&model)]
             .map(|words| 8 * words),
         warnings: warnings.collect(),
     };
@@ -49,7 +49,7 @@ fn massless(robot: &mut Robot<'_, f64>) -> Option<String> {
     // A little way from zero, where the axes of a wrist often line up.
     model.neutral(&mut q).and(model.integrate(&mut q, &vec![0.4; a.len()], 1.0)).ok()?;
     let still = a.clone();
-    let Err(RobotError::Massless { coordinate }) =
+    let Err(RobotError::Massless { coordinate, .. }) =
         robot.forward_dynamics(&Loads::new(), &q, &still, &still, &mut a)
     else {
         return None;
@@ -62,8 +62,13 @@ fn massless(robot: &mut Robot<'_, f64>) -> Option<String> {
     ))
 }
 
+/// The joint's type, in URDF's words.
 fn kind(joint: &Joint<'_, f64>) -> String {
-    format!("{:?}", joint.kind()).to_lowercase()
+    match joint.kind() {
+        LinkJointKind::Hinge => "revolute".into(),
+        LinkJointKind::Slider => "prismatic".into(),
+        kind => format!("{kind:?}").to_lowercase(),
+    }
 }
 
 impl Description<'_> {
@@ -100,7 +105,7 @@ impl Description<'_> {
                 "mimic": joint.mimic().map(|(multiplier, offset)| json!({ "multiplier": multiplier, "offset": offset })),
                 "limits": c.map(|c| [c.lower(), c.upper()]),
                 "max_speed": c.map(|c| c.max_speed()),
-                "max_effort": c.map(|c| c.max_effort()),
+                "max_effort": c.map(|c| c.max_force()),
                 "damping": c.map(|c| c.damping()),
                 "friction": c.map(|c| c.friction()),
                 "rotor_inertia": c.map(|c| c.rotor_inertia()),
@@ -190,7 +195,7 @@ impl Description<'_> {
                 indices.start.to_string(),
                 range,
                 limit(c.max_speed(), speed),
-                limit(c.max_effort(), effort),
+                limit(c.max_force(), effort),
             ]);
             let drive = self.urdf.drives().iter().find(|drive| drive.coordinate() == indices.start);
             row.extend(drive.map(|drive| rounded(drive.drive::<f64>().gear_ratio())));

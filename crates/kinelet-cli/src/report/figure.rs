@@ -171,7 +171,7 @@ impl Lists {
 
 fn robot_poses<T: Real>(robot: &RobotRef<'_, '_, T>) -> Result<Vec<Pose<T>>> {
     let model = robot.model();
-    let mut scratch = vec![Word::UNINIT; Robot::words(&model)];
+    let mut scratch = vec![Word::UNINIT; Robot::words_for(&model)];
     let (q, v) = (Vec::from_iter(robot.positions()), Vec::from_iter(robot.velocities()));
     let mut tree = Robot::new(model, &mut scratch)?;
     let kinematics = tree.kinematics(&q, &v)?;

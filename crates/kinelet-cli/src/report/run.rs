@@ -81,7 +81,7 @@ impl RunReport {
         change.series.push(("total".into(), self.energy_change));
         plots.insert(plots.partition_point(|plot| plot.section == "Energy"), change);
         let page = Page {
-            subject: scene.files().next().unwrap_or("".as_ref()),
+            subject: scene.inputs().next().unwrap_or("".as_ref()),
             span: [0.0, simulation.world().time().seconds()],
             facts: facts.map(|(label, text)| [label.into(), text.trim_start().into()]).collect(),
             warnings: strings(&simulation.warnings()).into_iter().chain(warnings).collect(),

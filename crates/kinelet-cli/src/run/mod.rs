@@ -68,8 +68,8 @@ fn run<T: Real>(scene: &Scene, arguments: &Arguments) -> Result<()> {
     output::warn(&simulation.warnings());
     let (csv, page) = (arguments.csv.as_deref(), arguments.report.as_deref());
     let printing = csv.into_iter().chain(page).any(output::is_standard_output);
-    let mut out = csv.map(|path| Output::create(path, scene.files())).transpose()?;
-    let page = page.map(|path| Output::create_beside(out.as_mut(), path, scene.files()));
+    let mut out = csv.map(|path| Output::create(path, scene.inputs())).transpose()?;
+    let page = page.map(|path| Output::create_beside(out.as_mut(), path, scene.inputs()));
     let mut page = page.map(|out| RunReport::start(out?, &simulation, &storage)).transpose()?;
     let mut table = out.map(|out| Table::start(out, &simulation)).transpose()?;
 

@@ -3,7 +3,7 @@
 use crate::layout::rounded;
 use kinelet_math::{Real, Vector3, norm};
 use kinelet_model::{Error, Simulation};
-use kinelet_robot::JointKind;
+use kinelet_robot::LinkJointKind;
 use kinelet_world::{BodyKind, Pool, StepReport};
 use serde_json::{Value, json};
 use std::fmt::Write;
@@ -234,8 +234,8 @@ fn coordinates<'a, T: Real>(
         let joints = robot.model().joints().iter().filter(|joint| joint.mimic().is_none());
         Some(joints.filter_map(move |joint| {
             let unit = match joint.kind() {
-                JointKind::Revolute | JointKind::Continuous => "rad",
-                JointKind::Prismatic => "m",
+                LinkJointKind::Hinge | LinkJointKind::Continuous => "rad",
+                LinkJointKind::Slider => "m",
                 _ => return None,
             };
             let q = robot.position(joint.velocities().start).ok()?.as_f64();

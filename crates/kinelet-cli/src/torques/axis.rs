@@ -53,11 +53,11 @@ impl<'a> Axis<'a> {
         let of_speed =
             |what, unit, scale, limit| Gauge { what, unit, limit, of_speed: true, scale };
         let mut gauges = vec![
-            of_torque(what, effort, 1.0, self.limits.max_effort()),
+            of_torque(what, effort, 1.0, self.limits.max_force()),
             of_speed("speed", speed, 1.0, self.limits.max_speed()),
         ];
         if let Some((drive, constant)) = self.drive {
-            let (ratio, most) = (drive.gear_ratio().abs(), drive.max_effort());
+            let (ratio, most) = (drive.gear_ratio().abs(), drive.max_force());
             gauges.push(of_torque("motor torque", "N·m", 1.0 / ratio, most));
             gauges.push(of_speed("motor speed", "rad/s", ratio, f64::INFINITY));
             gauges.extend(constant.map(|k| of_torque("current", "A", 1.0 / (ratio * k), most)));

@@ -14,7 +14,9 @@ use crate::report::TorquesReport;
 use crate::urdf::RobotArguments;
 use anyhow::{Context, Result, ensure};
 use kinelet_model::{Error, Motion, MotionRow};
-use kinelet_robot::{ClosedChain, Dynamics, Friction, Joint, Loads, Losses, Robot, RobotError};
+use kinelet_robot::{
+    ClosedChain, Dynamics, Joint, JointFriction, Loads, Losses, Robot, RobotError,
+};
 use std::io;
 use std::path::{Path, PathBuf};
 use summary::Summary;
@@ -124,7 +126,7 @@ impl Mechanism<'_> {
     /// With no `frictions` there are no losses at all.
     fn torques(
         &mut self,
-        frictions: Option<&[Friction<f64>]>,
+        frictions: Option<&[JointFriction<f64>]>,
         MotionRow { q, v, a, .. }: &MotionRow,
         tau: &mut [f64],
     ) -> Result<(), RobotError> {

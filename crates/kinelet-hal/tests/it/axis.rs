@@ -12,7 +12,7 @@ struct Bridge {
     broken: bool,
 }
 
-impl Motor for Bridge {
+impl MotorDriver for Bridge {
     type Error = ();
     fn drive(&mut self, drive: BridgeState) -> Result<(), ()> {
         if self.broken && drive != BridgeState::Coast {
@@ -61,7 +61,7 @@ fn bad_samples_are_skipped_until_enough_come_in_a_row() {
         // Good samples alone do not bring the motor back.
         reading.set(Some(8));
         assert_eq!(axis.read(), Ok(8));
-        assert_eq!(axis.set_torque(1.0, 0.0), Err(AxisError::Fault(Fault::BadSamples)));
+        assert_eq!(axis.set_torque(1.0, 0.0), Err(AxisError::Fault(AxisFault::BadSamples)));
         axis.rearm();
         assert_eq!(axis.motor().drive, safe);
         axis.set_torque(1.0, 0.0).unwrap();
@@ -83,11 +83,11 @@ fn a_sensor_that_still_fails_trips_again_at_once() {
 fn the_first_fault_is_latched_and_saved() {
     let reading = Cell::new(Some(0));
     let [mut first, mut second] = [(); 2].map(|()| axis(&reading, SafeAction::Brake));
-    assert_eq!(first.set_torque(f32::NAN, 0.0), Err(AxisError::Fault(Fault::NotFinite)));
+    assert_eq!(first.set_torque(f32::NAN, 0.0), Err(AxisError::Fault(AxisFault::NotFinite)));
     assert_eq!(first.motor().drive, Some(BridgeState::Brake));
-    first.trip(Fault::External).unwrap();
+    first.trip(AxisFault::External).unwrap();
     copy_state(&first, &mut second);
-    assert_eq!(second.drive(BridgeState::Coast), Err(AxisError::Fault(Fault::NotFinite)));
+    assert_eq!(second.drive(BridgeState::Coast), Err(AxisError::Fault(AxisFault::NotFinite)));
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn a_motor_that_cannot_be_driven_or_braked_is_left_coasting() {
     assert_eq!(axis.set_torque(0.5, 0.0), Err(AxisError::Motor(())));
     assert_eq!(
         (axis.guard().fault(), axis.motor().drive),
-        (Some(Fault::Output), Some(BridgeState::Coast))
+        (Some(AxisFault::Output), Some(BridgeState::Coast))
     );
 }
 

@@ -40,8 +40,8 @@ fn saturation_reports_the_torque_that_is_left() {
     // At 200 rad/s, 2 V are left: 1 A.
     assert_command(MOTOR, (0.1, 200.0), (1.0, 0.05, true));
     assert_command(MOTOR, (-1e30, 0.0), (-1.0, -0.3, true));
-    assert_command(MOTOR.with_duty_limit(0.5).unwrap(), (1.0, 0.0), (0.5, 0.15, true));
-    let amplifier = TorqueMap::current_mode(2.0).unwrap().with_torque_limit(0.5).unwrap();
+    assert_command(MOTOR.with_max_duty(0.5).unwrap(), (1.0, 0.0), (0.5, 0.15, true));
+    let amplifier = TorqueMap::current_mode(2.0).unwrap().with_max_torque(0.5).unwrap();
     assert_command(amplifier, (-0.7, 500.0), (-0.25, -0.5, true));
     assert_command(amplifier, (0.5, 500.0), (0.25, 0.5, false));
 }
@@ -62,7 +62,7 @@ fn nonsense_is_refused() {
         let error = TorqueMap::voltage_mode(0.05, bad, 12.0).unwrap_err();
         assert_eq!(error.to_string(), "the resistance must be positive and finite");
         assert!(TorqueMap::current_mode(bad).is_err());
-        assert!(MOTOR.with_torque_limit(bad).is_err() && MOTOR.with_duty_limit(bad).is_err());
+        assert!(MOTOR.with_max_torque(bad).is_err() && MOTOR.with_max_duty(bad).is_err());
         assert_eq!(MOTOR.with_gear_ratio(bad).is_ok(), bad == -1.0);
     }
 }

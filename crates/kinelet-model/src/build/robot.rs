@@ -30,7 +30,7 @@ impl<T: Real> Builder<'_, T> {
                 .run(call!(added.set_state(q.borrow(), v.borrow())).question().map_err(&refused)?);
             for servo in &robot.servos {
                 let [target, stiffness, damping, cap] =
-                    [servo.target, servo.stiffness, servo.damping, servo.max_effort].map(real::<T>);
+                    [servo.target, servo.stiffness, servo.damping, servo.max_force].map(real::<T>);
                 let motor = call!(Motor::position(target, stiffness, damping, cap));
                 let set = call!(added.set_motor(plain(servo.index), motor)).question();
                 self.listing.run(set.map_err(&refused)?);

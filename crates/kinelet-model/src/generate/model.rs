@@ -74,7 +74,7 @@ pub static MODEL: Model<'static, Scalar> =
     }};
 
 /// The words of scratch that `Robot::new` needs.
-pub const WORDS: usize = Robot::words(&MODEL);
+pub const WORDS: usize = Robot::words_for(&MODEL);
 
 {tables}
 static GROUND: Inertia<Scalar> = {ground};
@@ -95,8 +95,8 @@ static GROUND: Inertia<Scalar> = {ground};
         let swing =
             at.swing().map_or("None".into(), |turn| format!("Some([{}])", self.numbers(turn)));
         format!(
-            "Body::new(\n    {:?}, Freedom::{:?}, {}, {}, {},\n    \
-             Placement::new([{}], {swing}, [{}], [{}]),\n    {},\n)",
+            "Body::from_parts(\n    {:?}, Freedom::{:?}, {}, {}, {},\n    \
+             Placement::from_parts([{}], {swing}, [{}], [{}]),\n    {},\n)",
             body.parent(),
             body.freedom(),
             body.position(),
@@ -110,10 +110,12 @@ static GROUND: Inertia<Scalar> = {ground};
     }
 
     fn coordinate(&self, c: &Coordinate<f64>) -> String {
-        let limits = self.numbers([c.lower(), c.upper(), c.max_speed(), c.max_effort()]);
+        let limits = self.numbers([c.lower(), c.upper(), c.max_speed(), c.max_force()]);
         let drive = self.numbers([c.damping(), c.friction(), c.rotor_inertia()]);
         let (kind, position) = (c.kind(), c.position());
-        format!("Coordinate::new(CoordinateKind::{kind:?}, {position}, [{limits}], [{drive}])")
+        format!(
+            "Coordinate::from_parts(CoordinateKind::{kind:?}, {position}, [{limits}], [{drive}])"
+        )
     }
 
     fn joint(&self, joint: &Joint<'_, f64>) -> String {
@@ -121,13 +123,15 @@ static GROUND: Inertia<Scalar> = {ground};
         let mimic = mimic.map_or("None".into(), |mimic| format!("Some(({mimic}))"));
         let (name, kind) = (text(joint.name()), joint.kind());
         let (position, velocity) = (joint.positions().start, joint.velocities().start);
-        format!("Joint::new({name}, JointKind::{kind:?}, {position}, {velocity}, {mimic})")
+        format!(
+            "Joint::from_parts({name}, LinkJointKind::{kind:?}, {position}, {velocity}, {mimic})"
+        )
     }
 
     fn frame(&self, frame: &Frame<'_, f64>) -> String {
         let (position, turn) = (frame.pose().position.data.0[0], frame.pose().rotation);
         format!(
-            "Frame::new({}, {:?}, Pose {{\n    position: Vector3::new({}),\n    \
+            "Frame::from_parts({}, {:?}, Pose {{\n    position: Vector3::new({}),\n    \
              rotation: rotation::from_wxyz_unchecked({}),\n}})",
             text(frame.name()),
             frame.body(),

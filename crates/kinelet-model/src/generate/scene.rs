@@ -24,7 +24,7 @@ fn generate<T: Real>(scene: &Scene) -> Result<Generated, Error> {
     let storage = Bump::new();
     let built = Builder::<T>::build(scene, &storage, Listing::complete())?;
     let code = super::enclose(&scene.source.path, &module(&built)?);
-    let inputs = scene.files().map(Into::into).collect();
+    let inputs = scene.inputs().map(Into::into).collect();
     Ok(Generated { code, inputs, warnings: Simulation::from_built(built)?.warnings() })
 }
 

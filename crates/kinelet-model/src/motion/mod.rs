@@ -5,7 +5,7 @@ mod stencil;
 use crate::Error;
 use crate::error::{excerpt, suggest};
 use crate::sheet::{Column, Dimension, Sheet, Wanted};
-use kinelet_robot::{Joint, JointKind};
+use kinelet_robot::{Joint, LinkJointKind};
 use std::collections::VecDeque;
 use std::f64::consts::TAU;
 use std::fs::File;
@@ -97,7 +97,7 @@ impl<'r> Motion<'r> {
                     .error(message)
                     .with_help("give each its own, as in `elbow.v (deg/s)`"));
             }
-            let wraps = joint.kind() == JointKind::Continuous;
+            let wraps = joint.kind() == LinkJointKind::Continuous;
             tracks.push(Track { name, position, velocity, acceleration, wraps });
         }
 
@@ -253,7 +253,7 @@ impl std::fmt::Debug for Motion<'_> {
 fn wanted(joint: &Joint<'_, f64>) -> [Wanted; 3] {
     let name = joint.name();
     let dimension =
-        if joint.kind() == JointKind::Prismatic { Dimension::Length } else { Dimension::Angle };
+        if joint.kind() == LinkJointKind::Slider { Dimension::Length } else { Dimension::Angle };
     let names = [
         vec![format!("{name}.q"), name.to_owned()],
         vec![format!("{name}.v")],

@@ -22,7 +22,7 @@ pub(crate) fn compensate<T: Real>(
         if matches!(coordinate.kind(), CoordinateKind::Floating(_)) {
             continue;
         }
-        let limit = coordinate.max_effort();
+        let limit = coordinate.max_force();
         // The world refuses a torque that is not finite, and so reports the failure.
         let torque = found.map_or(T::INFINITY, |()| clamp(torque, -limit, limit));
         let motor = world.robot(handle)?.motor(index)?;

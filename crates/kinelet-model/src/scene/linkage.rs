@@ -47,9 +47,9 @@ pub(super) fn joints(robots: &[Robot], bodies: &[Body]) -> Vec<Joint> {
                 name: format!("{}/loop{number}", robot.name),
                 place: robot.place.clone(),
                 kind: match tie.of {
-                    Loop::Point(..) => Kind::Ball,
+                    Loop::Ball(..) => Kind::Ball,
                     Loop::Hinge(..) => Kind::Hinge,
-                    Loop::Weld(..) => Kind::Fixed,
+                    Loop::Fixed(..) => Kind::Fixed,
                     _ => unreachable!("files have no other loop"),
                 },
                 link: Link::Bodies { ends, anchor, anchor_b: [0.0; 3], axes },

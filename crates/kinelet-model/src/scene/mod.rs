@@ -104,7 +104,7 @@ impl Scene {
     }
 
     /// The scene's own file, then every other that was read for it.
-    pub fn files(&self) -> impl Iterator<Item = &Path> {
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
         std::iter::once(&self.source.path).chain(&self.files).map(PathBuf::as_path)
     }
 

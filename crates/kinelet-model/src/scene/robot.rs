@@ -33,7 +33,7 @@ pub(crate) struct Servo {
     pub(crate) target: f64,
     pub(crate) stiffness: f64,
     pub(crate) damping: f64,
-    pub(crate) max_effort: f64,
+    pub(crate) max_force: f64,
 }
 
 const KEYS: &[&str] = &[
@@ -149,7 +149,7 @@ fn read_controller(
         target: q[coordinate.position()],
         stiffness: 0.0,
         damping: 0.0,
-        max_effort: coordinate.max_effort(),
+        max_force: coordinate.max_force(),
     };
     let mut servos = Vec::from_iter(model.coordinates().iter().enumerate().map(idle));
     for (index, target) in by_joint(table, "target", model, driven, Value::number)? {

@@ -10,8 +10,9 @@ mod unit;
 
 pub(crate) use unit::Dimension;
 
+use crate::Error;
 use crate::error::excerpt;
-use crate::{Error, TextReader};
+use crate::text::TextReader;
 use layout::Layout;
 use number::{Decimals, Mistake};
 use records::Records;

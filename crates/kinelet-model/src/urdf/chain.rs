@@ -97,7 +97,7 @@ impl UrdfChain {
             chain.singular_margin = table.optional("singular_margin", Value::positive)?;
         }
 
-        let (mut scratch, mut memory) = (vec![Word::UNINIT; Robot::words(model)], Vec::new());
+        let (mut scratch, mut memory) = (vec![Word::UNINIT; Robot::words_for(model)], Vec::new());
         let closed =
             Robot::new(*model, &mut scratch).and_then(|tree| chain.close(tree, &mut memory));
         closed.map_err(|error| {
@@ -112,9 +112,14 @@ impl UrdfChain {
 
 fn tie(table: &Table<'_>, model: &Model<'_, f64>) -> Result<Loop, Error> {
     table.allow(&["name", "kind", "a", "b"])?;
-    let kinds: [(_, Tie); 3] =
-        [("point", Loop::Point), ("hinge", Loop::Hinge), ("weld", Loop::Weld)];
-    let kind = table.optional("kind", |kind| kind.choice(&kinds))?.unwrap_or(Loop::Point);
+    let kinds: [(_, Tie); 5] = [
+        ("point", Loop::Ball),
+        ("hinge", Loop::Hinge),
+        ("weld", Loop::Fixed),
+        ("ball", Loop::Ball),
+        ("fixed", Loop::Fixed),
+    ];
+    let kind = table.optional("kind", |kind| kind.choice(&kinds))?.unwrap_or(Loop::Ball);
     let frame = |key| {
         let value = table.require(key, "\"tip\"")?;
         let name = value.text()?;

@@ -7,7 +7,9 @@ use crate::Error;
 use crate::error::excerpt;
 use crate::table::{Table, Value};
 use kinelet_math::Real;
-use kinelet_robot::{Coordinate, Drive, DriveDef, EncoderSide, Friction, JointKind, RobotError};
+use kinelet_robot::{
+    Coordinate, Drive, DriveDef, EncoderSide, JointFriction, LinkJointKind, RobotError,
+};
 
 /// The gearbox, motor and encoder of one joint, as its files give them.
 #[derive(Clone, Debug)]
@@ -23,7 +25,7 @@ pub struct UrdfDrive {
     pub(crate) encoder: Option<(EncoderSide<f64>, i64, f64)>,
 }
 
-/// The settings of a [`Friction`]. Pairs are for positive, then negative velocity.
+/// The settings of a [`JointFriction`]. Pairs are for positive, then negative velocity.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct FrictionLaw {
     pub(crate) coulomb: [f64; 2],
@@ -61,7 +63,7 @@ impl UrdfDrive {
             .torque_constant(T::of(self.torque_constant.unwrap_or(1.0)))
             .max_current(T::of(self.max_current))
             .rotor_inertia(T::of(self.rotor_inertia))
-            .friction(self.friction.map_or(Friction::NONE, |law| law.friction()));
+            .friction(self.friction.map_or(JointFriction::NONE, |law| law.friction()));
         let Some((encoder, count, position)) = self.encoder else { return Drive::new(definition) };
         let encoder = match encoder {
             EncoderSide::Motor(counts) => EncoderSide::Motor(T::of(counts)),
@@ -109,14 +111,14 @@ impl UrdfDrive {
     }
 }
 
-fn encoder(table: &Table<'_>, kind: JointKind) -> Result<(EncoderSide<f64>, i64, f64), Error> {
+fn encoder(table: &Table<'_>, kind: LinkJointKind) -> Result<(EncoderSide<f64>, i64, f64), Error> {
     table.allow(&["side", "counts", "zero", "position"])?;
     let on_motor =
         table.require("side", "\"motor\"")?.choice(&[("motor", true), ("joint", false)])?;
     let counts = table.require("counts", "4096")?.such_that(|x| x != 0.0, "other than 0")?;
     let encoder = match (on_motor, kind) {
         (true, _) => EncoderSide::Motor(counts),
-        (false, JointKind::Prismatic) => EncoderSide::Linear(counts),
+        (false, LinkJointKind::Slider) => EncoderSide::Linear(counts),
         (false, _) => EncoderSide::Joint(counts),
     };
     let whole = |x: f64| x.fract() == 0.0 && x.abs() < 1e15;
@@ -171,10 +173,10 @@ impl FrictionLaw {
         Self { coulomb, viscous: topped(law.viscous, coordinate.damping()), ..law }
     }
 
-    pub(super) fn friction<T: Real>(&self) -> Friction<T> {
+    pub(super) fn friction<T: Real>(&self) -> JointFriction<T> {
         let pairs = [self.coulomb, self.viscous, self.load_ratio, self.stribeck];
         let [[a, b], [c, d], [e, f], [excess, speed]] = pairs.map(|pair| pair.map(T::of));
-        let law = Friction::NONE.coulomb(a, b).viscous(c, d).load_ratio(e, f);
+        let law = JointFriction::NONE.coulomb(a, b).viscous(c, d).load_ratio(e, f);
         law.stribeck(excess, speed).smoothing(T::of(self.smoothing))
     }
 }

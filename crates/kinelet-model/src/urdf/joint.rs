@@ -5,22 +5,22 @@ use super::xml::Element;
 use super::{UrdfDrive, Warnings};
 use crate::Error;
 use crate::error::{excerpt, suggest};
-use kinelet_robot::{JointKind, LinkJointDef};
+use kinelet_robot::{LinkJointDef, LinkJointKind};
 
-const KINDS: [(&str, JointKind); 6] = [
-    ("revolute", JointKind::Revolute),
-    ("continuous", JointKind::Continuous),
-    ("prismatic", JointKind::Prismatic),
-    ("fixed", JointKind::Fixed),
-    ("planar", JointKind::Planar),
-    ("floating", JointKind::Floating),
+const KINDS: [(&str, LinkJointKind); 6] = [
+    ("revolute", LinkJointKind::Hinge),
+    ("continuous", LinkJointKind::Continuous),
+    ("prismatic", LinkJointKind::Slider),
+    ("fixed", LinkJointKind::Fixed),
+    ("planar", LinkJointKind::Planar),
+    ("floating", LinkJointKind::Floating),
 ];
 
 /// A joint as its file gives it.
 pub(super) struct UrdfJoint<'d> {
     pub(super) name: &'d str,
     pub(super) element: Element<'d>,
-    pub(super) kind: JointKind,
+    pub(super) kind: LinkJointKind,
     pub(super) parent: &'d str,
     pub(super) child: &'d str,
     /// All but the mimic.
@@ -47,12 +47,12 @@ impl<'d> UrdfJoint<'d> {
         };
         let (parent, child) = (link("parent")?, link("child")?);
 
-        let moves = !matches!(kind, JointKind::Fixed | JointKind::Floating);
+        let moves = !matches!(kind, LinkJointKind::Fixed | LinkJointKind::Floating);
         let part = |tag| element.child(tag).filter(|_| moves);
         let axis = part("axis").map(|axis| axis.numbers("xyz")).transpose()?.flatten();
         let mut definition = LinkJointDef::new(name, kind, axis.unwrap_or([1.0, 0.0, 0.0]))
             .origin(origin(&element)?);
-        let ranged = matches!(kind, JointKind::Revolute | JointKind::Prismatic);
+        let ranged = matches!(kind, LinkJointKind::Hinge | LinkJointKind::Slider);
         match part("limit") {
             Some(limit) => definition = limited(definition, &limit, ranged, warnings)?,
             None if ranged => warnings.add(|| element.error("it has no <limit>, so it has none")),
@@ -102,7 +102,7 @@ fn limited<'d>(
     let mut dropped = Vec::new();
     match effort {
         Some(effort) if effort < 0.0 || blank => dropped.push(format!("effort = {effort}")),
-        effort => joint = joint.max_effort(effort.unwrap_or(f64::INFINITY)),
+        effort => joint = joint.max_force(effort.unwrap_or(f64::INFINITY)),
     }
     match speed {
         Some(speed) if speed <= 0.0 => dropped.push(format!("velocity = {speed}")),

@@ -16,12 +16,13 @@ pub use drive::UrdfDrive;
 pub use link::UrdfLink;
 pub use options::UrdfOptions;
 
+use crate::Error;
 use crate::limits::URDF_BYTES;
 use crate::source::{Source, check_size};
 use crate::table::Document;
-use crate::{Error, TextReader};
+use crate::text::TextReader;
 use kinelet_math::Real;
-use kinelet_robot::{Body, Freedom, Friction, Inertia, Model, Robot};
+use kinelet_robot::{Body, Freedom, Inertia, JointFriction, Model, Robot};
 use kinelet_state::Word;
 use parts::Parts;
 use std::fs::File;
@@ -146,7 +147,7 @@ impl Urdf {
             drives,
             chain,
             parts: Parts::of(&model),
-            scratch: Robot::words(&model),
+            scratch: Robot::words_for(&model),
             warnings: warnings.finish(&source.path),
             links: tree.links,
         })
@@ -179,7 +180,7 @@ impl Urdf {
     }
 
     /// The whole friction law of each entry of `v`, for `Losses::Given`.
-    pub fn frictions<T: Real>(&self) -> Vec<Friction<T>> {
+    pub fn frictions<T: Real>(&self) -> Vec<JointFriction<T>> {
         self.frictions.iter().map(FrictionLaw::friction).collect()
     }
 

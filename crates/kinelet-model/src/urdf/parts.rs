@@ -61,10 +61,18 @@ fn body<T: Real>(body: &Body<f64>) -> Body<T> {
     let (at, turn) = (body.placement(), |turn: [f64; 2]| turn.map(T::of));
     let translation = at.translation().map(T::of);
     let placement =
-        Placement::new(translation, at.swing().map(turn), turn(at.tilt()), turn(at.spin()));
+        Placement::from_parts(translation, at.swing().map(turn), turn(at.tilt()), turn(at.spin()));
     let (position, velocity) = (body.position(), body.velocities().start);
     let (multiplier, inertia) = (T::of(body.multiplier()), inertia(body.inertia()));
-    Body::new(body.parent(), body.freedom(), position, velocity, multiplier, placement, inertia)
+    Body::from_parts(
+        body.parent(),
+        body.freedom(),
+        position,
+        velocity,
+        multiplier,
+        placement,
+        inertia,
+    )
 }
 
 fn inertia<T: Real>(inertia: &Inertia<f64>) -> Inertia<T> {
@@ -72,14 +80,14 @@ fn inertia<T: Real>(inertia: &Inertia<f64>) -> Inertia<T> {
 }
 
 fn coordinate<T: Real>(c: &Coordinate<f64>) -> Coordinate<T> {
-    let limits = [c.lower(), c.upper(), c.max_speed(), c.max_effort()].map(T::of);
+    let limits = [c.lower(), c.upper(), c.max_speed(), c.max_force()].map(T::of);
     let drive = [c.damping(), c.friction(), c.rotor_inertia()].map(T::of);
-    Coordinate::new(c.kind(), c.position(), limits, drive)
+    Coordinate::from_parts(c.kind(), c.position(), limits, drive)
 }
 
 fn joint<'a, T: Real>(name: &'a str, joint: &Joint<'_, f64>) -> Joint<'a, T> {
     let mimic = joint.mimic().map(|(multiplier, offset)| (T::of(multiplier), T::of(offset)));
-    Joint::new(name, joint.kind(), joint.positions().start, joint.velocities().start, mimic)
+    Joint::from_parts(name, joint.kind(), joint.positions().start, joint.velocities().start, mimic)
 }
 
 fn frame<'a, T: Real>(name: &'a str, frame: &Frame<'_, f64>) -> Frame<'a, T> {
@@ -87,5 +95,5 @@ fn frame<'a, T: Real>(name: &'a str, frame: &Frame<'_, f64>) -> Frame<'a, T> {
         (frame.pose().position.data.0, frame.pose().rotation.coords.data.0);
     let [x, y, z, w] = coordinates.map(T::of);
     let pose = Pose::new(position.map(T::of), rotation::from_wxyz_unchecked(w, x, y, z));
-    Frame::new(name, frame.body(), pose)
+    Frame::from_parts(name, frame.body(), pose)
 }

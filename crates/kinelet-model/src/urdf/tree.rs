@@ -8,7 +8,7 @@ use crate::Error;
 use crate::error::{excerpt, suggest};
 use crate::limits::{LINKS, MIMIC_DEPTH};
 use crate::table::Table;
-use kinelet_robot::{JointKind, LinkDef, LinkJointDef, Model, ModelError, ModelProblem};
+use kinelet_robot::{LinkDef, LinkJointDef, LinkJointKind, Model, ModelError, ModelProblem};
 use std::collections::HashMap;
 
 /// The warnings that name a likely leader, for which each searches every joint.
@@ -239,7 +239,8 @@ impl<'d> Tree<'d> {
     }
 
     pub(super) fn definitions(&self, options: &UrdfOptions) -> Vec<LinkDef<'_, f64>> {
-        let kind = if options.floating_base { JointKind::Floating } else { JointKind::Fixed };
+        let kind =
+            if options.floating_base { LinkJointKind::Floating } else { LinkJointKind::Fixed };
         let base = LinkJointDef::new(&self.links[0].joint, kind, [0.0; 3]);
         let joints = self.joints.iter().map(|joint| joint.definition);
         let joints = [base.origin(options.base_pose)].into_iter().chain(joints);

@@ -1,11 +1,11 @@
 //! Motion files, as people save them.
 
 use kinelet_model::{Error, Motion, MotionRow};
-use kinelet_robot::{Joint, JointKind};
+use kinelet_robot::{Joint, LinkJointKind};
 
 const JOINTS: [Joint<'_, f64>; 2] = [
-    Joint::new("épaule_1", JointKind::Continuous, 0, 0, None),
-    Joint::new("lift", JointKind::Prismatic, 1, 1, None),
+    Joint::from_parts("épaule_1", LinkJointKind::Continuous, 0, 0, None),
+    Joint::from_parts("lift", LinkJointKind::Slider, 1, 1, None),
 ];
 
 fn read(bytes: impl AsRef<[u8]>) -> Result<Vec<MotionRow>, Error> {

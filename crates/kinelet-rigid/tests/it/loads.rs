@@ -63,7 +63,7 @@ fn reported_matrices_match_finite_differences<T: Real>() {
         let point =
             body.properties().mass_properties().unwrap().center_of_mass() + offset.map(T::of);
         let load = Load::new(Wrench::from_vector(&narrow(&now)));
-        let load = load.with_stiffness(narrow(&k)).with_damping(narrow(&d));
+        let load = load.stiffness(narrow(&k)).damping(narrow(&d));
         let load = if by_center { load.at_with_body_derivatives(point) } else { load.at(point) };
         body.add_load(&load).unwrap();
         let tolerance = 1e-9 + roundings::<T>(30.0);
@@ -160,9 +160,9 @@ fn both_kinds_of_derivative_step_alike<T: Real>() {
     shift.fixed_view_mut::<3, 3>(0, 3).copy_from(&-skew(&lever));
     let (k, d) = (definite(rng, 1e5), definite(rng, 100.0));
     let load =
-        Load::force(vector([1.0, 2.0, 3.0])).with_other_end(Twist::from_vector(&uniform(rng, 1.0)));
-    by_point.add_load(&load.with_stiffness(k).with_damping(d).at(point)).unwrap();
-    let load = load.with_stiffness(k * shift).with_damping(d * shift);
+        Load::force(vector([1.0, 2.0, 3.0])).other_end(Twist::from_vector(&uniform(rng, 1.0)));
+    by_point.add_load(&load.stiffness(k).damping(d).at(point)).unwrap();
+    let load = load.stiffness(k * shift).damping(d * shift);
     by_center.add_load(&load.at_with_body_derivatives(point)).unwrap();
     let [a, b] = [by_point, by_center].map(|mut body| {
         body.step(STEP).unwrap();
@@ -180,16 +180,16 @@ fn spring_is_the_load_that_it_stands_for<T: Real>() {
         let now = loaded.point(point);
         let force = (hand.position() - now.position()) * k + (hand.velocity() - now.velocity()) * d;
         assert_eq!(tied.add_spring(point, &hand, k, d), Ok(force));
-        let load = Load::force(force).with_stiffness(linear * k).with_damping(linear * d);
+        let load = Load::force(force).stiffness(linear * k).damping(linear * d);
         let other_end = Twist::new(hand.velocity(), Vector3::zeros());
-        loaded.add_load(&load.with_other_end(other_end).at(point)).unwrap();
+        loaded.add_load(&load.other_end(other_end).at(point)).unwrap();
         assert_eq!(tied, loaded);
     }
 }
 
 fn loads_add_up_and_last_one_step<T: Real>() {
     let (mut body, one) = (ball::<T>(), Matrix6::identity());
-    let load = Load::force(vector([1.0, 0.0, 0.0])).with_stiffness(one).with_damping(one * T::HALF);
+    let load = Load::force(vector([1.0, 0.0, 0.0])).stiffness(one).damping(one * T::HALF);
     body.add_load(&load).unwrap();
     body.add_load(&load).unwrap();
     let sum = Wrench::new(vector([2.0, 0.0, 0.0]), Vector3::zeros());
@@ -217,7 +217,7 @@ fn compliance_inverts_the_whole_step_matrix<T: Real>() {
     let (k, d) = (definite(rng, 1e6), definite(rng, 1e3));
     body.properties_mut().set_linear_damping(T::of(30.0)).unwrap();
     body.properties_mut().set_angular_damping(T::of(7.0)).unwrap();
-    body.add_load(&Load::new(Wrench::ZERO).with_stiffness(k).with_damping(d)).unwrap();
+    body.add_load(&Load::new(Wrench::ZERO).stiffness(k).damping(d)).unwrap();
     body.before_update(STEP).unwrap();
     body.update().unwrap();
     let own = Matrix6::from_diagonal(&[30.0, 30.0, 30.0, 7.0, 7.0, 7.0].map(T::of).into());
@@ -231,9 +231,9 @@ fn bad_loads_are_refused_and_change_nothing<T: Real>() {
     let before = body.clone();
     for load in [
         Load::torque([T::INFINITY; 3]),
-        good.with_stiffness(Matrix6::repeat(nan)),
-        good.with_damping(Matrix6::repeat(nan)),
-        good.with_other_end(Twist::from_array([nan; 6])),
+        good.stiffness(Matrix6::repeat(nan)),
+        good.damping(Matrix6::repeat(nan)),
+        good.other_end(Twist::from_array([nan; 6])),
         good.at([nan; 3]),
     ] {
         assert!(matches!(body.add_load(&load), Err(RigidError::Invalid { .. })));

@@ -2,7 +2,7 @@
 
 use kinelet_math::{Matrix6, Real, Vector3, Vector6, rotation};
 use kinelet_rigid::{
-    Fault, Load, PointState, Pose, RigidBody, RigidError, RigidState, Time, Twist,
+    Load, PointState, Pose, RigidBody, RigidError, RigidFault, RigidState, Time, Twist,
 };
 use kinelet_solver::Variables;
 use kinelet_state::{NumericState, StateBuffer, StateError, StateReader, StateSize};
@@ -41,16 +41,19 @@ fn each_phase_moves_its_own_state<T: Real>() {
 }
 
 fn phases_out_of_order_are_refused<T: Real>() {
-    let next = |next| Err(RigidError::OutOfOrder { next });
+    let next = |result| match result {
+        Err(RigidError::OutOfOrder { next, .. }) => next,
+        other => panic!("{other:?}"),
+    };
     let mut body = ball::<T>();
-    assert_eq!([body.update(), body.after_update()], [next("before_update"); 2]);
+    assert_eq!([body.update(), body.after_update()].map(next), ["before_update"; 2]);
     body.before_update(STEP).unwrap();
-    assert_eq!([body.step(STEP), body.apply_correction(&Twist::ZERO)], [next("update"); 2]);
+    assert_eq!([body.step(STEP), body.apply_correction(&Twist::ZERO)].map(next), ["update"; 2]);
     body.add_load(&Load::force([T::ONE; 3])).unwrap();
     body.update().unwrap();
     assert_eq!(
-        [body.update(), body.add_load(&Load::force([T::ONE; 3]))],
-        [next("after_update"); 2]
+        [body.update(), body.add_load(&Load::force([T::ONE; 3]))].map(next),
+        ["after_update"; 2]
     );
     body.after_update().unwrap();
     assert_eq!(RigidBody::<T>::new().step(STEP), Err(RigidError::NoMass));
@@ -116,11 +119,13 @@ fn inactive_body_is_fixed<T: Real>() {
 
 fn fault_keeps_the_last_good_state_until_cleared<T: Real>() {
     let huge = Load::force([T::max_value().unwrap(); 3]);
-    let negative = Load::force([T::ZERO; 3]).with_stiffness(Matrix6::identity() * T::of(-1e7));
+    let negative = Load::force([T::ZERO; 3]).stiffness(Matrix6::identity() * T::of(-1e7));
     let twisting = Load::torque(vector([1e6, 0.0, 0.0]));
-    for (load, fault) in
-        [(huge, Fault::NotFinite), (negative, Fault::Indefinite), (twisting, Fault::TooFast)]
-    {
+    for (load, fault) in [
+        (huge, RigidFault::NotFinite),
+        (negative, RigidFault::Indefinite),
+        (twisting, RigidFault::TooFast),
+    ] {
         let mut body = lopsided::<T>();
         body.step(STEP).unwrap();
         let mut unharmed = body.clone();
@@ -137,7 +142,7 @@ fn fault_keeps_the_last_good_state_until_cleared<T: Real>() {
         body.before_update(STEP).unwrap();
         body.update().unwrap();
         body.add_velocities(&[T::of(f64::NAN); 6]);
-        assert_eq!(body.after_update(), Err(RigidError::Fault(Fault::NotFinite)));
+        assert_eq!(body.after_update(), Err(RigidError::Fault(RigidFault::NotFinite)));
         assert_eq!(body.state(), unharmed.state());
     }
 }

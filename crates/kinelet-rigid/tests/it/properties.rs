@@ -112,8 +112,10 @@ fn every_name_reads_and_writes_its_own_property<T: Real>() {
     for name in properties.names() {
         let writable = settings::<T>().iter().any(|setting| setting.0 == name);
         assert!(properties.is_readable(name) && properties.is_writable(name) == writable);
-        let expected = if writable { Ok(()) } else { Err(RigidError::ReadOnly { property: name }) };
-        assert_eq!(properties.clone().set(name, properties.get(name).unwrap()), expected);
+        match properties.clone().set(name, properties.get(name).unwrap()) {
+            Err(RigidError::ReadOnly { property, .. }) => assert!(!writable && property == name),
+            outcome => assert!(writable && outcome.is_ok(), "{name}: {outcome:?}"),
+        }
     }
     assert_eq!(properties.get("inertia"), Ok(Value::Matrix(Matrix3::identity())));
     assert!(!properties.is_readable("Mass") && properties.get("Mass").is_err());

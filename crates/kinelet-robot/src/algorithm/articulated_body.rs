@@ -30,11 +30,11 @@ impl<T: Real> Tree<'_, T> {
         for (i, body) in bodies.iter().enumerate().rev() {
             let Some((own, parent)) = family(self.work, i, body) else { break };
             let (column, pivot, size, bias) = match body.freedom {
-                Freedom::Revolute => {
+                Freedom::Hinge => {
                     let column = own.articulated.about_z();
                     (column, column.torque.z, own.articulated.angular_size(), own.force.torque.z)
                 }
-                Freedom::Prismatic => {
+                Freedom::Slider => {
                     let column = own.articulated.along_z();
                     (column, column.force.z, own.articulated.linear_size(), own.force.force.z)
                 }
@@ -110,7 +110,7 @@ fn rounding<T: Real>() -> T {
 #[cold]
 fn is_massless<T: Real>(body: &Body<T>, coordinate: &Coordinate<T>, pivot: T) -> bool {
     let [xx, yy, zz] = body.inertia.rotational.diagonal;
-    let own = if body.freedom == Freedom::Revolute {
+    let own = if body.freedom == Freedom::Hinge {
         zz - (xx + yy) * rounding::<T>()
     } else {
         body.inertia.mass

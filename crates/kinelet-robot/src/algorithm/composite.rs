@@ -26,11 +26,11 @@ impl<T: Real> Tree<'_, T> {
             let (inertia, o, ratio) = (&own.composite, T::ZERO, body.multiplier);
             let h = inertia.moment * ratio;
             let (force, diagonal) = match body.freedom {
-                Freedom::Revolute => {
+                Freedom::Hinge => {
                     let [x, y, z] = inertia.rotational.rows()[2];
                     (Wrench::new([-h.y, h.x, o], [x * ratio, y * ratio, z * ratio]), z * ratio)
                 }
-                Freedom::Prismatic => {
+                Freedom::Slider => {
                     let mass = inertia.mass * ratio;
                     (Wrench::new([o, o, mass], [h.y, -h.x, o]), mass)
                 }
@@ -90,8 +90,8 @@ fn couple<T: Real>(
         force = own.placement.force_up(&force);
         (body, own) = (above, next);
         match body.freedom {
-            Freedom::Revolute => add(body.velocity, body.multiplier * force.torque.z),
-            Freedom::Prismatic => add(body.velocity, body.multiplier * force.force.z),
+            Freedom::Hinge => add(body.velocity, body.multiplier * force.torque.z),
+            Freedom::Slider => add(body.velocity, body.multiplier * force.force.z),
             Freedom::Floating => {
                 force.to_array().iter().enumerate().for_each(|(k, &f)| add(body.velocity + k, f));
             }

@@ -24,8 +24,8 @@ impl<T: Real> Tree<'_, T> {
             let turn = |axis: Vector3<T>| Twist::new(cross(&axis, &arm), axis);
             let z = Vector3::from(axes[2]) * body.multiplier;
             match body.freedom {
-                Freedom::Revolute => visit(body.velocity, turn(z)),
-                Freedom::Prismatic => visit(body.velocity, slide(z)),
+                Freedom::Hinge => visit(body.velocity, turn(z)),
+                Freedom::Slider => visit(body.velocity, slide(z)),
                 Freedom::Floating => {
                     for k in 0..3 {
                         visit(body.velocity + k, slide(axes[k].into()));

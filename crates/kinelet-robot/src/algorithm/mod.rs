@@ -85,8 +85,8 @@ fn family<'w, T: Real>(
 #[inline(always)]
 fn project<T: Real>(body: &Body<T>, force: &Wrench<T>, tau: &mut [T]) {
     match body.freedom {
-        Freedom::Revolute => add_at(tau, body.velocity, body.multiplier * force.torque.z),
-        Freedom::Prismatic => add_at(tau, body.velocity, body.multiplier * force.force.z),
+        Freedom::Hinge => add_at(tau, body.velocity, body.multiplier * force.torque.z),
+        Freedom::Slider => add_at(tau, body.velocity, body.multiplier * force.force.z),
         Freedom::Floating => {
             if let Some(six) = chunk_mut(tau, body.velocity) {
                 *six = (Wrench::from_array(*six) + *force).to_array();

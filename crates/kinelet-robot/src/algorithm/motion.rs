@@ -122,11 +122,11 @@ impl<T: Real> Tree<'_, T> {
 fn place<T: Real>(body: &Body<T>, q: &[T], placement: &mut Placement<T>) -> Result<(), RobotError> {
     let (rest, travel) = (&body.placement, body.multiplier * at(q, body.position));
     match body.freedom {
-        Freedom::Revolute => {
+        Freedom::Hinge => {
             let (sin, cos) = sin_cos(travel);
             placement.spin = rest.spin.then(Turn { cos, sin });
         }
-        Freedom::Prismatic => {
+        Freedom::Slider => {
             let slide = rest.turn_up(Vector3::new(T::ZERO, T::ZERO, travel));
             placement.translation = rest.translation + slide;
         }
@@ -151,8 +151,8 @@ pub(super) fn add_joint_motion<T: Real>(
     rates: &[T],
 ) -> Twist<T> {
     match body.freedom {
-        Freedom::Revolute => motion.angular.z += body.multiplier * at(rates, body.velocity),
-        Freedom::Prismatic => motion.linear.z += body.multiplier * at(rates, body.velocity),
+        Freedom::Hinge => motion.angular.z += body.multiplier * at(rates, body.velocity),
+        Freedom::Slider => motion.linear.z += body.multiplier * at(rates, body.velocity),
         Freedom::Floating => motion += twist_at(rates, body.velocity),
     }
     motion
@@ -173,13 +173,13 @@ pub(super) fn advance<T: Real>(
         sum.y -= u.x * rate;
     };
     match body.freedom {
-        Freedom::Revolute => {
+        Freedom::Hinge => {
             add_cross_z(&mut acceleration.linear, &velocity.linear);
             add_cross_z(&mut acceleration.angular, &velocity.angular);
             velocity.angular.z += rate;
             acceleration.angular.z += body.multiplier * at(a, body.velocity);
         }
-        Freedom::Prismatic => {
+        Freedom::Slider => {
             add_cross_z(&mut acceleration.linear, &velocity.angular);
             velocity.linear.z += rate;
             acceleration.linear.z += body.multiplier * at(a, body.velocity);

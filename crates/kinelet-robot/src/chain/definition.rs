@@ -12,26 +12,28 @@ use crate::{FrameId, FrameMotion};
 #[non_exhaustive]
 pub enum Loop {
     /// Their origins coincide: a ball joint, or any hinge of a planar linkage.
-    Point(FrameId, FrameId),
+    #[doc(alias = "point")]
+    Ball(FrameId, FrameId),
     /// Their origins and their z axes coincide.
     Hinge(FrameId, FrameId),
     /// They coincide wholly.
-    Weld(FrameId, FrameId),
+    #[doc(alias = "weld")]
+    Fixed(FrameId, FrameId),
 }
 
 impl Loop {
     /// The two frames.
     pub const fn frames(&self) -> [FrameId; 2] {
-        let (Self::Point(a, b) | Self::Hinge(a, b) | Self::Weld(a, b)) = *self;
+        let (Self::Ball(a, b) | Self::Hinge(a, b) | Self::Fixed(a, b)) = *self;
         [a, b]
     }
 
     /// How far `b` is from where `a` wants it, in world axes, with angles times `size`.
     pub(super) fn gap<T: Real>(&self, a: &Pose<T>, b: &Pose<T>, size: T) -> Twist<T> {
         let turn = match self {
-            Self::Point(..) => Vector3::zeros(),
+            Self::Ball(..) => Vector3::zeros(),
             Self::Hinge(..) => cross(&(a.rotation * Vector3::z()), &(b.rotation * Vector3::z())),
-            Self::Weld(..) => rotation::to_vector(&(b.rotation * a.rotation.inverse())),
+            Self::Fixed(..) => rotation::to_vector(&(b.rotation * a.rotation.inverse())),
         };
         Twist::new(b.position - a.position, turn * size)
     }
@@ -45,9 +47,9 @@ impl Loop {
         size: T,
     ) -> Twist<T> {
         let turn = match self {
-            Self::Point(..) => Vector3::zeros(),
+            Self::Ball(..) => Vector3::zeros(),
             Self::Hinge(..) => relative.angular - axis * axis.dot(&relative.angular),
-            Self::Weld(..) => relative.angular,
+            Self::Fixed(..) => relative.angular,
         };
         Twist::new(relative.linear, turn * size)
     }

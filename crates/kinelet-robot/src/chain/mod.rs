@@ -128,7 +128,7 @@ impl<'m, T: Real, D: Dynamics<T>> ClosedChain<'m, T, D> {
     ) -> Option<Self> {
         let (n, d, loops) = (tree.velocities(), definition.driven.len(), definition.loops.len());
         let m = n.checked_sub(d)?;
-        let blank = Coordinate::new(CoordinateKind::Angle, 0, [T::ZERO; 4], [T::ZERO; 3]);
+        let blank = Coordinate::from_parts(CoordinateKind::Angle, 0, [T::ZERO; 4], [T::ZERO; 3]);
         Some(Self {
             tree,
             loops: definition.loops,
@@ -159,7 +159,7 @@ impl<'m, T: Real, D: Dynamics<T>> ClosedChain<'m, T, D> {
     }
 
     /// The open tree.
-    pub const fn tree(&mut self) -> &mut D {
+    pub const fn tree_mut(&mut self) -> &mut D {
         &mut self.tree
     }
 

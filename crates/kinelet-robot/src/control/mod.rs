@@ -13,7 +13,7 @@ pub use saturation::Saturation;
 use kinelet_math::{Real, Twist};
 use kinelet_state::{Arena, Word};
 
-use crate::{Dynamics, Friction, Loads, RobotError};
+use crate::{Dynamics, JointFriction, Loads, RobotError};
 
 /// The control laws for one robot: its [`Dynamics`], its effort limits and scratch memory.
 ///
@@ -43,23 +43,23 @@ impl<'m, T: Real, D: Dynamics<T>> Controller<'m, T, D> {
         let (n, mut arena) = (dynamics.velocities(), Arena::new(memory));
         let small = RobotError::Memory { needed: Controller::<T, ()>::words(n) };
         let limits = arena.take(n, T::ZERO).ok_or(small)?;
-        limits.iter_mut().zip(dynamics.coordinates()).for_each(|(limit, c)| *limit = c.max_effort);
+        limits.iter_mut().zip(dynamics.coordinates()).for_each(|(limit, c)| *limit = c.max_force);
         let command = arena.take(n, T::ZERO).ok_or(small)?;
         Ok(Self { dynamics, limits, command, columns: arena.take(n, Twist::ZERO).ok_or(small)? })
     }
 
     /// Its dynamics, to lend to an observer or to call.
-    pub const fn dynamics(&mut self) -> &mut D {
+    pub const fn dynamics_mut(&mut self) -> &mut D {
         &mut self.dynamics
     }
 
     /// The largest torque or force it commands of each coordinate.
-    pub const fn effort_limits(&self) -> &[T] {
+    pub const fn max_forces(&self) -> &[T] {
         self.limits
     }
 
     /// Replaces the effort limits until they are set again, such as to spare a hot motor.
-    pub fn set_effort_limits(&mut self, limits: &[T]) -> Result<(), RobotError> {
+    pub fn set_max_forces(&mut self, limits: &[T]) -> Result<(), RobotError> {
         RobotError::check_length("limits", limits, self.limits.len())?;
         let valid = limits.iter().all(|&limit| limit >= T::ZERO);
         RobotError::require(valid, "an effort limit", "zero or more")?;
@@ -85,10 +85,10 @@ impl<'m, T: Real, D: Dynamics<T>> Controller<'m, T, D> {
     /// `velocity` is the measured one for a robot that is moved by hand, or the desired one, which
     /// has no noise and also breaks a joint away. From a measured velocity, give somewhat less than
     /// the true friction: more would drive the joint. Dry friction must have
-    /// [`smoothing`](Friction::smoothing), a few times the velocity's noise.
+    /// [`smoothing`](JointFriction::smoothing), a few times the velocity's noise.
     pub fn add_friction_compensation(
         &mut self,
-        frictions: &[Friction<T>],
+        frictions: &[JointFriction<T>],
         velocity: &[T],
         tau: &mut [T],
     ) -> Result<Saturation<T>, RobotError> {
@@ -96,7 +96,7 @@ impl<'m, T: Real, D: Dynamics<T>> Controller<'m, T, D> {
             RobotError::check_length("friction", frictions, tau.len())?;
             RobotError::check_length("velocity", velocity, tau.len())?;
             for ((tau, friction), &velocity) in tau.iter_mut().zip(frictions).zip(velocity) {
-                friction.check()?;
+                friction.validate()?;
                 let rule = "smoothed through zero, or it chatters";
                 RobotError::require(friction.is_continuous(), "compensated friction", rule)?;
                 *tau += friction.torque(velocity, *tau);

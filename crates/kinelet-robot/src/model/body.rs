@@ -13,10 +13,10 @@ use crate::{Inertia, Placement};
 #[non_exhaustive]
 pub enum Freedom {
     /// About its own z axis.
-    Revolute,
+    Hinge,
     /// Along its own z axis.
-    Prismatic,
-    /// In every way; see [`JointKind::Floating`](crate::JointKind::Floating).
+    Slider,
+    /// In every way; see [`LinkJointKind::Floating`](crate::LinkJointKind::Floating).
     Floating,
 }
 
@@ -45,7 +45,7 @@ pub struct Body<T: Real> {
 impl<T: Real> Body<T> {
     /// From what the accessors give back; `position` and `velocity` are its first indices in `q`
     /// and `v`.
-    pub const fn new(
+    pub const fn from_parts(
         parent: Option<usize>,
         freedom: Freedom,
         position: usize,

@@ -7,7 +7,7 @@ use super::NONE;
 use super::outline::{Node, Source, outline};
 use crate::spatial::{Turn, Turned, Z};
 use crate::{Body, Coordinate, CoordinateKind, Frame, Freedom, Inertia, Joint, LinkJointDef};
-use crate::{JointKind, LinkDef, Model, ModelError, ModelProblem, Placement};
+use crate::{LinkDef, LinkJointKind, Model, ModelError, ModelProblem, Placement};
 
 impl<'a, T: Real> Model<'a, T> {
     /// The words that [`build`](Self::build) needs for this many links, whose joints have this
@@ -94,14 +94,22 @@ struct Parts<'a, T: Real> {
 
 impl<'a, T: Real> Parts<'a, T> {
     fn new(arena: &mut Arena<'a>, links: usize, freedoms: usize) -> Option<Self> {
-        let body =
-            Body::new(None, Freedom::Revolute, 0, 0, T::ONE, Placement::IDENTITY, Inertia::ZERO);
-        let coordinate = Coordinate::new(CoordinateKind::Angle, 0, [T::ZERO; 4], [T::ZERO; 3]);
+        let body = Body::from_parts(
+            None,
+            Freedom::Hinge,
+            0,
+            0,
+            T::ONE,
+            Placement::IDENTITY,
+            Inertia::ZERO,
+        );
+        let coordinate =
+            Coordinate::from_parts(CoordinateKind::Angle, 0, [T::ZERO; 4], [T::ZERO; 3]);
         Some(Self {
             bodies: arena.take(freedoms, body)?,
             coordinates: arena.take(freedoms, coordinate)?,
-            joints: arena.take(links, Joint::new("", JointKind::Fixed, 0, 0, None))?,
-            frames: arena.take(links, Frame::new("", None, Pose::IDENTITY))?,
+            joints: arena.take(links, Joint::from_parts("", LinkJointKind::Fixed, 0, 0, None))?,
+            frames: arena.take(links, Frame::from_parts("", None, Pose::IDENTITY))?,
             ground: arena.take(1, Inertia::ZERO)?.first_mut()?,
             body_count: 0,
             coordinate_count: 0,
@@ -118,7 +126,7 @@ impl<'a, T: Real> Parts<'a, T> {
     ) -> Result<Frame<'a, T>, ModelError<'a>> {
         let joint = &link.joint;
         let axis = match joint.kind {
-            JointKind::Fixed | JointKind::Floating => Vector3::z(),
+            LinkJointKind::Fixed | LinkJointKind::Floating => Vector3::z(),
             _ => direction(&joint.axis)
                 .ok_or(ModelError { name: joint.name, problem: ModelProblem::Axis })?,
         };
@@ -128,7 +136,7 @@ impl<'a, T: Real> Parts<'a, T> {
             Source::Mimic { multiplier, offset, .. } => (Some((multiplier, offset)), offset),
         };
         let travel = match joint.kind {
-            JointKind::Prismatic => Pose::at(axis * standing),
+            LinkJointKind::Slider => Pose::at(axis * standing),
             _ => Pose::new(Vector3::zeros(), rotation::from_axis_angle(&axis, standing)),
         };
         // The joint's moving frame, on the last body so far.
@@ -139,12 +147,12 @@ impl<'a, T: Real> Parts<'a, T> {
         if !matches!(node.source, Source::Locked(_)) {
             let (u, v) = perpendiculars(&axis);
             let steps: &[_] = match joint.kind {
-                JointKind::Prismatic => &[(Freedom::Prismatic, axis)],
-                JointKind::Floating => &[(Freedom::Floating, axis)],
-                JointKind::Planar => {
-                    &[(Freedom::Prismatic, u), (Freedom::Prismatic, v), (Freedom::Revolute, axis)]
+                LinkJointKind::Slider => &[(Freedom::Slider, axis)],
+                LinkJointKind::Floating => &[(Freedom::Floating, axis)],
+                LinkJointKind::Planar => {
+                    &[(Freedom::Slider, u), (Freedom::Slider, v), (Freedom::Hinge, axis)]
                 }
-                _ => &[(Freedom::Revolute, axis)],
+                _ => &[(Freedom::Hinge, axis)],
             };
             for (i, &(freedom, axis)) in steps.iter().enumerate() {
                 let aligned = align_z(&axis);
@@ -161,24 +169,25 @@ impl<'a, T: Real> Parts<'a, T> {
                 (body, pose) = (self.body_count, aligned.inverse());
                 push(self.bodies, &mut self.body_count, added);
             }
-            let added = Joint::new(joint.name, joint.kind, owner.position, owner.velocity, mimic);
+            let added =
+                Joint::from_parts(joint.name, joint.kind, owner.position, owner.velocity, mimic);
             push(self.joints, &mut self.joint_count, added);
         }
 
         let pose = pose * joint.reach;
         let whole = self.bodies.get_mut(body).map_or(&mut *self.ground, |body| &mut body.inertia);
         *whole = *whole + link.inertia.transformed(&pose);
-        Ok(Frame::new(link.name, (body != NONE).then_some(body), pose))
+        Ok(Frame::from_parts(link.name, (body != NONE).then_some(body), pose))
     }
 
     fn add_coordinates(&mut self, joint: &LinkJointDef<'a, T>, body: &Body<T>, owns: bool) {
-        let limited = matches!(joint.kind, JointKind::Revolute | JointKind::Prismatic);
+        let limited = matches!(joint.kind, LinkJointKind::Hinge | LinkJointKind::Slider);
         let limits = joint.limits.filter(|_| limited).unwrap_or((-T::INFINITY, T::INFINITY));
         let coordinates = self.coordinates.get_mut(body.velocities()).unwrap_or_default();
         for (i, coordinate) in (0..6).zip(coordinates) {
-            let (kind, max_speed, max_effort) = match body.freedom {
-                Freedom::Revolute => (CoordinateKind::Angle, joint.max_speed, joint.max_effort),
-                Freedom::Prismatic => (CoordinateKind::Length, joint.max_speed, joint.max_effort),
+            let (kind, max_speed, max_force) = match body.freedom {
+                Freedom::Hinge => (CoordinateKind::Angle, joint.max_speed, joint.max_force),
+                Freedom::Slider => (CoordinateKind::Length, joint.max_speed, joint.max_force),
                 Freedom::Floating => (CoordinateKind::Floating(i), T::INFINITY, T::ZERO),
             };
             if owns {
@@ -189,7 +198,7 @@ impl<'a, T: Real> Parts<'a, T> {
                     lower,
                     upper,
                     max_speed,
-                    max_effort,
+                    max_force,
                     ..*coordinate
                 };
                 self.coordinate_count += 1;

@@ -25,17 +25,22 @@ pub struct Coordinate<T> {
     pub(crate) lower: T,
     pub(crate) upper: T,
     pub(crate) max_speed: T,
-    pub(crate) max_effort: T,
+    pub(crate) max_force: T,
     pub(crate) damping: T,
     pub(crate) friction: T,
     pub(crate) rotor_inertia: T,
 }
 
 impl<T: Real> Coordinate<T> {
-    /// From what the accessors give back: `limits` is `[lower, upper, max_speed, max_effort]` and
+    /// From what the accessors give back: `limits` is `[lower, upper, max_speed, max_force]` and
     /// `drive` is `[damping, friction, rotor_inertia]`.
-    pub const fn new(kind: CoordinateKind, position: usize, limits: [T; 4], drive: [T; 3]) -> Self {
-        let ([lower, upper, max_speed, max_effort], [damping, friction, rotor_inertia]) =
+    pub const fn from_parts(
+        kind: CoordinateKind,
+        position: usize,
+        limits: [T; 4],
+        drive: [T; 3],
+    ) -> Self {
+        let ([lower, upper, max_speed, max_force], [damping, friction, rotor_inertia]) =
             (limits, drive);
         Self {
             kind,
@@ -43,7 +48,7 @@ impl<T: Real> Coordinate<T> {
             lower,
             upper,
             max_speed,
-            max_effort,
+            max_force,
             damping,
             friction,
             rotor_inertia,
@@ -76,8 +81,9 @@ impl<T: Real> Coordinate<T> {
     }
 
     /// The largest torque or force of its motor; ∞ if there is no limit, 0 for a floating joint.
-    pub const fn max_effort(&self) -> T {
-        self.max_effort
+    #[doc(alias = "effort")]
+    pub const fn max_force(&self) -> T {
+        self.max_force
     }
 
     /// Viscous friction, N·m·s/rad or N·s/m.

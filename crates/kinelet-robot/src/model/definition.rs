@@ -2,7 +2,7 @@
 
 use kinelet_math::{Pose, Real, Vector3, all_finite, min, rotation};
 
-use crate::{Drive, Friction, Inertia, JointKind};
+use crate::{Drive, Inertia, JointFriction, LinkJointKind};
 
 /// A link, with the joint that ties it to its parent.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,19 +49,19 @@ pub enum DenavitHartenberg {
 /// A joint. By default it is at its parent's origin, with no limits and no losses.
 ///
 /// Units are rad and N·m for a joint that turns, m and N for one that slides. A planar joint has
-/// its speed and effort limits, losses and rotor inertia on each coordinate; a floating joint
+/// its speed and force limits, losses and rotor inertia on each coordinate; a floating joint
 /// ignores them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LinkJointDef<'a, T: Real> {
     pub(super) name: &'a str,
-    pub(super) kind: JointKind,
+    pub(super) kind: LinkJointKind,
     pub(super) origin: Pose<T>,
     /// The link's frame in the joint's moving frame.
     pub(super) reach: Pose<T>,
     pub(super) axis: Vector3<T>,
     pub(super) limits: Option<(T, T)>,
     pub(super) max_speed: T,
-    pub(super) max_effort: T,
+    pub(super) max_force: T,
     pub(super) damping: T,
     pub(super) friction: T,
     pub(super) rotor_inertia: T,
@@ -72,7 +72,7 @@ pub struct LinkJointDef<'a, T: Real> {
 impl<'a, T: Real> LinkJointDef<'a, T> {
     /// A joint of any kind. The `axis` is in the joint's own frame and need not have unit length;
     /// fixed and floating joints ignore it. The name may be empty, for any number of joints.
-    pub const fn new(name: &'a str, kind: JointKind, [x, y, z]: [T; 3]) -> Self {
+    pub const fn new(name: &'a str, kind: LinkJointKind, [x, y, z]: [T; 3]) -> Self {
         Self {
             name,
             kind,
@@ -81,7 +81,7 @@ impl<'a, T: Real> LinkJointDef<'a, T> {
             axis: Vector3::new(x, y, z),
             limits: None,
             max_speed: T::INFINITY,
-            max_effort: T::INFINITY,
+            max_force: T::INFINITY,
             damping: T::ZERO,
             friction: T::ZERO,
             rotor_inertia: T::ZERO,
@@ -92,39 +92,41 @@ impl<'a, T: Real> LinkJointDef<'a, T> {
 
     /// A weld.
     pub const fn fixed(name: &'a str) -> Self {
-        Self::new(name, JointKind::Fixed, [T::ZERO; 3])
+        Self::new(name, LinkJointKind::Fixed, [T::ZERO; 3])
     }
 
     /// A hinge about `axis`.
-    pub const fn revolute(name: &'a str, axis: [T; 3]) -> Self {
-        Self::new(name, JointKind::Revolute, axis)
+    #[doc(alias = "revolute")]
+    pub const fn hinge(name: &'a str, axis: [T; 3]) -> Self {
+        Self::new(name, LinkJointKind::Hinge, axis)
     }
 
     /// A hinge about `axis` that ignores position limits.
     pub const fn continuous(name: &'a str, axis: [T; 3]) -> Self {
-        Self::new(name, JointKind::Continuous, axis)
+        Self::new(name, LinkJointKind::Continuous, axis)
     }
 
     /// A slider along `axis`.
-    pub const fn prismatic(name: &'a str, axis: [T; 3]) -> Self {
-        Self::new(name, JointKind::Prismatic, axis)
+    #[doc(alias = "prismatic")]
+    pub const fn slider(name: &'a str, axis: [T; 3]) -> Self {
+        Self::new(name, LinkJointKind::Slider, axis)
     }
 
     /// Motion in the plane across `normal`.
     pub const fn planar(name: &'a str, normal: [T; 3]) -> Self {
-        Self::new(name, JointKind::Planar, normal)
+        Self::new(name, LinkJointKind::Planar, normal)
     }
 
     /// Free motion.
     pub const fn floating(name: &'a str) -> Self {
-        Self::new(name, JointKind::Floating, [T::ZERO; 3])
+        Self::new(name, LinkJointKind::Floating, [T::ZERO; 3])
     }
 
     /// A row of a Denavit-Hartenberg table, in m and rad. The coordinate adds to `theta` for a
     /// joint that turns, and to `d` for one that slides.
     pub fn denavit_hartenberg(
         name: &'a str,
-        kind: JointKind,
+        kind: LinkJointKind,
         convention: DenavitHartenberg,
         a: T,
         alpha: T,
@@ -155,7 +157,7 @@ impl<'a, T: Real> LinkJointDef<'a, T> {
         self
     }
 
-    /// The range of a revolute or prismatic joint. A mimic joint's is ignored.
+    /// The range of a hinge or a slider. A mimic joint's is ignored.
     #[must_use]
     pub const fn limits(mut self, lower: T, upper: T) -> Self {
         self.limits = Some((lower, upper));
@@ -170,9 +172,10 @@ impl<'a, T: Real> LinkJointDef<'a, T> {
     }
 
     /// The largest torque or force that control laws may command.
+    #[doc(alias = "effort")]
     #[must_use]
-    pub const fn max_effort(mut self, effort: T) -> Self {
-        self.max_effort = effort;
+    pub const fn max_force(mut self, force: T) -> Self {
+        self.max_force = force;
         self
     }
 
@@ -198,14 +201,14 @@ impl<'a, T: Real> LinkJointDef<'a, T> {
         self
     }
 
-    /// Takes the rotor inertia from a drive, and its effort limit if that is lower. If the drive has
+    /// Takes the rotor inertia from a drive, and its force limit if that is lower. If the drive has
     /// friction, its dry and viscous parts (each the mean of both directions) replace the joint's;
     /// for the whole law, pass [`Losses::Given`](crate::Losses::Given).
     #[must_use]
     pub fn drive(mut self, drive: &Drive<T>) -> Self {
         self.rotor_inertia = drive.reflected_inertia();
-        self.max_effort = min(self.max_effort, drive.max_effort());
-        if *drive.friction() != Friction::NONE {
+        self.max_force = min(self.max_force, drive.max_force());
+        if *drive.friction() != JointFriction::NONE {
             (self.friction, self.damping) = drive.friction().means();
         }
         self
@@ -240,7 +243,7 @@ impl<'a, T: Real> LinkJointDef<'a, T> {
             (pose(&self.origin) && pose(&self.reach), "its origin must be a finite pose"),
             (self.limits.is_none_or(ordered), "its lower limit must not be above its upper"),
             (self.max_speed >= T::ZERO, "its speed limit must not be negative"),
-            (self.max_effort >= T::ZERO, "its effort limit must not be negative"),
+            (self.max_force >= T::ZERO, "its effort limit must not be negative"),
             (amount(self.damping), "its damping must be finite and not negative"),
             (amount(self.friction), "its friction must be finite and not negative"),
             (amount(self.rotor_inertia), "its rotor inertia must be finite and not negative"),

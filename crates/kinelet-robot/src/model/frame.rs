@@ -32,7 +32,7 @@ pub struct Frame<'a, T: Real> {
 
 impl<'a, T: Real> Frame<'a, T> {
     /// From what the accessors give back.
-    pub const fn new(name: &'a str, body: Option<usize>, pose: Pose<T>) -> Self {
+    pub const fn from_parts(name: &'a str, body: Option<usize>, pose: Pose<T>) -> Self {
         Self { name, body: if let Some(body) = body { body } else { NONE }, pose }
     }
 

@@ -6,20 +6,22 @@ use kinelet_math::{Pose, Real};
 
 use crate::{RobotError, configuration};
 
-/// The kinds of joint that URDF has.
+/// The kinds of joint that URDF has. It calls a hinge `revolute`, and a slider `prismatic`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
-pub enum JointKind {
+pub enum LinkJointKind {
     /// No motion.
     Fixed,
     /// A turn about the axis, rad.
-    Revolute,
+    #[doc(alias = "revolute")]
+    Hinge,
     /// A turn about the axis with no limits. Its one coordinate counts whole turns.
     Continuous,
     /// A slide along the axis, m.
-    Prismatic,
+    #[doc(alias = "prismatic")]
+    Slider,
     /// Two slides, along the [`perpendiculars`](kinelet_math::perpendiculars) of the axis (x and y,
     /// for z), then a turn about it. Its velocities are the rates of these three.
     Planar,
@@ -29,7 +31,7 @@ pub enum JointKind {
     Floating,
 }
 
-impl JointKind {
+impl LinkJointKind {
     /// How many entries of `q` it takes.
     pub const fn positions(self) -> usize {
         if matches!(self, Self::Floating) { 7 } else { self.velocities() }
@@ -39,7 +41,7 @@ impl JointKind {
     pub const fn velocities(self) -> usize {
         match self {
             Self::Fixed => 0,
-            Self::Revolute | Self::Continuous | Self::Prismatic => 1,
+            Self::Hinge | Self::Continuous | Self::Slider => 1,
             Self::Planar => 3,
             Self::Floating => 6,
         }
@@ -50,7 +52,7 @@ impl JointKind {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Joint<'a, T> {
     name: &'a str,
-    kind: JointKind,
+    kind: LinkJointKind,
     position: usize,
     velocity: usize,
     mimic: Option<(T, T)>,
@@ -59,9 +61,9 @@ pub struct Joint<'a, T> {
 impl<'a, T: Real> Joint<'a, T> {
     /// From what the accessors give back; `position` and `velocity` are its first indices in `q`
     /// and `v`.
-    pub const fn new(
+    pub const fn from_parts(
         name: &'a str,
-        kind: JointKind,
+        kind: LinkJointKind,
         position: usize,
         velocity: usize,
         mimic: Option<(T, T)>,
@@ -74,8 +76,8 @@ impl<'a, T: Real> Joint<'a, T> {
         self.name
     }
 
-    /// Its kind; never [`Fixed`](JointKind::Fixed).
-    pub const fn kind(&self) -> JointKind {
+    /// Its kind; never [`Fixed`](LinkJointKind::Fixed).
+    pub const fn kind(&self) -> LinkJointKind {
         self.kind
     }
 
@@ -97,12 +99,16 @@ impl<'a, T: Real> Joint<'a, T> {
     /// The pose of a floating joint's link in the joint's origin frame, from `q`. `None` for
     /// another kind of joint, a short `q`, or a quaternion that is zero or not finite.
     pub fn pose(&self, q: &[T]) -> Option<Pose<T>> {
-        configuration::read_pose(q, self.position).filter(|_| self.kind == JointKind::Floating)
+        configuration::read_pose(q, self.position).filter(|_| self.kind == LinkJointKind::Floating)
     }
 
     /// Writes a floating joint's pose into `q`.
     pub fn set_pose(&self, q: &mut [T], pose: &Pose<T>) -> Result<(), RobotError> {
-        RobotError::require(self.kind == JointKind::Floating, "a joint with a pose", "floating")?;
+        RobotError::require(
+            self.kind == LinkJointKind::Floating,
+            "a joint with a pose",
+            "floating",
+        )?;
         if !pose.is_finite() {
             return Err(RobotError::NotFinite);
         }

@@ -13,7 +13,7 @@ pub(crate) use coordinate::count_positions;
 pub use coordinate::{Coordinate, CoordinateKind};
 pub use definition::{DenavitHartenberg, LinkDef, LinkJointDef};
 pub use frame::{Frame, FrameId};
-pub use joint::{Joint, JointKind};
+pub use joint::{Joint, LinkJointKind};
 
 use kinelet_math::Real;
 

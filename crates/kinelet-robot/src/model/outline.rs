@@ -3,7 +3,7 @@
 use kinelet_math::Real;
 
 use super::NONE;
-use crate::{JointKind, LinkDef, ModelError, ModelProblem};
+use crate::{LinkDef, LinkJointKind, ModelError, ModelProblem};
 
 /// What drives a joint.
 #[derive(Clone, Copy, Debug)]
@@ -106,7 +106,7 @@ fn source<'a, T: Real>(
 ) -> Result<Source<T>, ModelProblem<'a>> {
     let (mut joint, mut leader, mut multiplier, mut offset) = (&link.joint, NONE, T::ONE, T::ZERO);
     for _ in links {
-        let fixed = (joint.kind == JointKind::Fixed).then_some(T::ZERO);
+        let fixed = (joint.kind == LinkJointKind::Fixed).then_some(T::ZERO);
         if let Some(at) = fixed.or(joint.locked) {
             return Ok(Source::Locked(multiplier * at + offset));
         }

@@ -9,7 +9,7 @@ use super::{Inertia, cross};
 /// Where a body's frame is in its parent's: a translation, then the rotation
 /// `Rz(swing) Rx(tilt) Rz(spin)`.
 ///
-/// A revolute joint adds its angle to the spin, and frames are chosen so that most bodies have no
+/// A hinge adds its angle to the spin, and frames are chosen so that most bodies have no
 /// swing. Two plane rotations cost less than a 3×3 product, above all for an inertia.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placement<T: Real> {
@@ -22,16 +22,22 @@ pub struct Placement<T: Real> {
 
 impl<T: Real> Placement<T> {
     /// Two frames that coincide.
-    pub const IDENTITY: Self = Self::new([T::ZERO; 3], None, [T::ONE, T::ZERO], [T::ONE, T::ZERO]);
+    pub const IDENTITY: Self =
+        Self::from_parts([T::ZERO; 3], None, [T::ONE, T::ZERO], [T::ONE, T::ZERO]);
 
     /// Not a placement, but zero bits.
     pub(crate) const ZERO: Self = Self {
         swings: false,
-        ..Self::new([T::ZERO; 3], Some([T::ZERO; 2]), [T::ZERO; 2], [T::ZERO; 2])
+        ..Self::from_parts([T::ZERO; 3], Some([T::ZERO; 2]), [T::ZERO; 2], [T::ZERO; 2])
     };
 
     /// From a translation (m, in the parent's axes) and each angle as `[cosine, sine]`.
-    pub const fn new([x, y, z]: [T; 3], swing: Option<[T; 2]>, tilt: [T; 2], spin: [T; 2]) -> Self {
+    pub const fn from_parts(
+        [x, y, z]: [T; 3],
+        swing: Option<[T; 2]>,
+        tilt: [T; 2],
+        spin: [T; 2],
+    ) -> Self {
         Self {
             translation: Vector3::new(x, y, z),
             swings: swing.is_some(),

@@ -160,11 +160,11 @@ type Quantity<'a> = dyn Fn(&mut Chain<f64>, &[f64], &[f64]) -> Vec<f64> + 'a;
 /// A skew arm of `joints` hinges whose end is tied to a turning crank, in the pose where they meet.
 fn spatial_loop(joints: usize, tie: fn(FrameId, FrameId) -> Loop) -> (Chain<f64>, Vec<f64>) {
     let (mut rng, mut end) = (Rng::with_seed(8), Pose::IDENTITY);
-    let crank = LinkJointDef::revolute("", [0.3, 1.0, 0.2]);
+    let crank = LinkJointDef::hinge("", [0.3, 1.0, 0.2]);
     let mut links = vec![LinkDef::new("crank", crank).inertia(inertia(&mut rng))];
     for i in 0..joints {
         let origin = Pose::new(vector(&mut rng) * 0.3, rotation::from_vector(&vector(&mut rng)));
-        let joint = LinkJointDef::revolute("", vector(&mut rng).into()).origin(origin);
+        let joint = LinkJointDef::hinge("", vector(&mut rng).into()).origin(origin);
         let link = LinkDef::new(name("link", i), joint).inertia(inertia(&mut rng));
         links.push(if i == 0 { link } else { link.parent(name("link", i - 1)) });
         end = end * origin;
@@ -180,7 +180,7 @@ fn a_chain_s_dynamics_follow_from_its_energy() {
         (five_bar(true), vec![2.2, 1.1]),
         (delta(), vec![0.1, 0.7, 0.4]),
         spatial_loop(6, Loop::Hinge),
-        spatial_loop(7, Loop::Weld),
+        spatial_loop(7, Loop::Fixed),
     ];
     for (mut chain, q) in chains {
         let (mut rng, n, frame) = (Rng::with_seed(3), q.len(), FrameId::new(2));
@@ -199,7 +199,7 @@ fn a_chain_s_dynamics_follow_from_its_energy() {
                 chain.tree_positions(q).unwrap().to_vec(),
                 chain.tree_velocities(q, v).unwrap().to_vec(),
             );
-            let state = chain.tree().kinematics(&all.0, &all.1).unwrap();
+            let state = chain.tree_mut().kinematics(&all.0, &all.1).unwrap();
             vec![state.kinetic_energy(&loads).unwrap(), state.potential_energy(&loads).unwrap()]
         };
         let momentum_rate = rate(&v, &a, &|chain, q, v| {

@@ -139,15 +139,16 @@ fn the_observer_feels_5_newtons_within_20_ms_and_nothing_in_free_motion<T: Real>
             let sample = Sample::new(PERIOD, &rig.electronics.q, &rig.electronics.v, &rig.tau);
             let with_friction = loads.with_losses(Losses::Given(&frictions));
             let torques =
-                observer.update(rig.controller.dynamics(), &with_friction, &sample).unwrap();
+                observer.update(rig.controller.dynamics_mut(), &with_friction, &sample).unwrap();
             if tick < start {
                 noise =
                     torques.iter().fold(noise, |noise, torque| noise.max(torque.as_f64().abs()));
             }
             felt = felt.or(observer.contact(&thresholds).unwrap().map(|_| tick + 1));
             if tick >= start + 100 {
-                let force =
-                    observer.force_at(rig.controller.dynamics(), HAND, &rig.electronics.q).unwrap();
+                let force = observer
+                    .force_at(rig.controller.dynamics_mut(), HAND, &rig.electronics.q)
+                    .unwrap();
                 mean += force.map(T::as_f64) / 50.0;
             }
         }
@@ -172,7 +173,7 @@ fn half_a_kilogram_is_found_within_2_percent_and_then_floats<T: Real>() {
         rig.advance(Vector3::zeros());
         let sample = Sample::new(PERIOD, &rig.electronics.q, &rig.electronics.v, &rig.tau);
         let loads = Loads::new().with_losses(Losses::Given(&frictions));
-        estimator.update(rig.controller.dynamics(), &loads, &sample).unwrap();
+        estimator.update(rig.controller.dynamics_mut(), &loads, &sample).unwrap();
     }
     let found = estimator.estimate().unwrap();
     let miss = norm(&(found.center_of_mass().map(T::as_f64) - center));
@@ -197,18 +198,16 @@ fn a_five_bar_pushes_on_a_wall_within_1_percent<T: Real>() {
 
         // Free along the normal, and held along the wall.
         let (soft, stiff) = (Gains::new(T::ZERO, T::of(8.0)), Gains::new(T::of(300.0), T::of(8.0)));
-        let target =
-            CartesianImpedance::new(PEN, controller.dynamics().frame_pose(PEN, &sensed.q).unwrap())
-                .axes(kinelet_math::rotation::from_rpy(of([
-                    0.0,
-                    f64::atan2(normal.x, normal.z),
-                    0.0,
-                ])))
-                .linear([stiff, Gains::ZERO, soft])
-                .wrench(Wrench::new((normal * 5.0).map(T::of), Vector3::zeros()));
+        let target = CartesianImpedance::new(
+            PEN,
+            controller.dynamics_mut().frame_pose(PEN, &sensed.q).unwrap(),
+        )
+        .axes(kinelet_math::rotation::from_rpy(of([0.0, f64::atan2(normal.x, normal.z), 0.0])))
+        .linear([stiff, Gains::ZERO, soft])
+        .wrench(Wrench::new((normal * 5.0).map(T::of), Vector3::zeros()));
         let (mut tau, mut worst) = ([T::ZERO; 2], 0.0f64);
         for tick in 0..1000 {
-            controller.dynamics().follow(&sensed.q).unwrap();
+            controller.dynamics_mut().follow(&sensed.q).unwrap();
             let saturation = controller.cartesian_impedance(
                 &Loads::new(),
                 &target,

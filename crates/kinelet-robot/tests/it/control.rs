@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use kinelet_math::{Pose, Real, Twist, Vector3, Wrench, abs, rotation};
 use kinelet_robot::{
-    CartesianImpedance, Controller, Dynamics, FrameId, Friction, Gains, InverseKinematics,
+    CartesianImpedance, Controller, Dynamics, FrameId, Gains, InverseKinematics, JointFriction,
 };
 use kinelet_robot::{
     JointTarget, LinkDef, LinkJointDef, Loads, MomentumObserver, PayloadEstimator,
@@ -37,7 +37,7 @@ fn computed_torque_gives_the_chosen_error_dynamics<T: Real>() {
             .unwrap()
             .is_saturated()
     );
-    controller.dynamics().forward_dynamics(&Loads::new(), &q, &v, &tau, &mut a).unwrap();
+    controller.dynamics_mut().forward_dynamics(&Loads::new(), &q, &v, &tau, &mut a).unwrap();
     assert_close(&a, &of([1.0 + 100.0 * 0.01 + 20.0 * 0.2; 7]), roundings::<T>(200.0));
 }
 
@@ -50,7 +50,7 @@ fn joint_laws_add_their_springs_and_cut_each_torque_alone<T: Real>() {
     let target = JointTarget::new(&goal, &gains).torque(&more);
     let saturation = controller.joint_impedance(&Loads::new(), &target, &q, &v, &mut tau).unwrap();
     let mut expected =
-        exerting(controller.dynamics(), &q, Wrench::ZERO).map(|gravity| gravity + T::TWO);
+        exerting(controller.dynamics_mut(), &q, Wrench::ZERO).map(|gravity| gravity + T::TWO);
     (expected[2], expected[3]) = (T::of(-40.0), expected[3] + T::of(12.5));
     assert_close(&tau, &expected, roundings::<T>(10.0));
     assert_eq!((saturation.clamped(), saturation.coordinate()), (1, Some(2)));
@@ -58,7 +58,7 @@ fn joint_laws_add_their_springs_and_cut_each_torque_alone<T: Real>() {
 
 fn cartesian_impedance_exerts_its_springs_and_dampers<T: Real>() {
     let (mut controller, q, v) = (controller(redundant_arm::<T>()), of(BENT), of([0.1; 7]));
-    let now = controller.dynamics().frame_motion(WRIST, &q, &v, None).unwrap();
+    let now = controller.dynamics_mut().frame_motion(WRIST, &q, &v, None).unwrap();
     let (offset, turn) =
         (Vector3::from(of([0.01, 0.02, -0.01])), Vector3::from(of([0.1, -0.2, 0.0])));
     let goal =
@@ -71,7 +71,7 @@ fn cartesian_impedance_exerts_its_springs_and_dampers<T: Real>() {
     let mut tau = q;
     controller.cartesian_impedance(&Loads::new(), &target, &q, &v, &mut tau).unwrap();
     let wrench = Wrench::from_array(of([2.0, 2.0, 2.0, 0.5, -1.0, 1.0]));
-    assert_close(&tau, &exerting(controller.dynamics(), &q, wrench), roundings::<T>(100.0));
+    assert_close(&tau, &exerting(controller.dynamics_mut(), &q, wrench), roundings::<T>(100.0));
 }
 
 fn a_posture_moves_the_elbow_and_puts_no_wrench_on_the_frame<T: Real>() {
@@ -80,7 +80,7 @@ fn a_posture_moves_the_elbow_and_puts_no_wrench_on_the_frame<T: Real>() {
         ([Twist::ZERO; 7], [Gains::new(T::of(10.0), T::ZERO); 7], q);
     let target = CartesianImpedance::new(
         WRIST,
-        controller.dynamics().frame_jacobian(WRIST, &q, &mut columns).unwrap(),
+        controller.dynamics_mut().frame_jacobian(WRIST, &q, &mut columns).unwrap(),
     )
     .angular([Gains::new(T::ONE, T::ONE); 3])
     .posture(JointTarget::new(&rest, &gains));
@@ -100,7 +100,7 @@ fn cartesian_saturation_keeps_the_direction_and_all_of_gravity<T: Real>() {
         let saturation =
             controller.foot_forces(&Loads::new(), &[(WRIST, force)], &q, &mut tau).unwrap();
         let kept = Wrench::new(force * saturation.scale(), Vector3::zeros());
-        assert_close(&tau, &exerting(controller.dynamics(), &q, kept), roundings::<T>(100.0));
+        assert_close(&tau, &exerting(controller.dynamics_mut(), &q, kept), roundings::<T>(100.0));
         assert_eq!(saturation.clamped(), 0);
         assert_close(
             &[abs(tau[saturation.coordinate().unwrap()])],
@@ -109,7 +109,7 @@ fn cartesian_saturation_keeps_the_direction_and_all_of_gravity<T: Real>() {
         );
         assert!(tau.iter().all(|&tau| abs(tau) <= T::of(40.0)));
     }
-    controller.set_effort_limits(&[T::of(0.01); 7]).unwrap();
+    controller.set_max_forces(&[T::of(0.01); 7]).unwrap();
     let saturation = controller
         .foot_forces(&Loads::new(), &[(WRIST, Vector3::z())], &of(BENT), &mut tau)
         .unwrap();
@@ -117,14 +117,14 @@ fn cartesian_saturation_keeps_the_direction_and_all_of_gravity<T: Real>() {
 }
 
 fn a_floating_robot_stands_on_its_foot_force<T: Real>() {
-    let knee = LinkJointDef::revolute("knee", of([0.0, 1.0, 0.0]));
+    let knee = LinkJointDef::hinge("knee", of([0.0, 1.0, 0.0]));
     let mut controller = controller(robot::<T>(&[
         LinkDef::new("trunk", LinkJointDef::floating("base")).inertia(rod(2.0, 0.2)),
         LinkDef::new("shin", knee).parent("trunk").inertia(rod(0.1, 0.2)),
         LinkDef::new("foot", LinkJointDef::fixed("").at(of([0.2, 0.0, 0.0]))).parent("shin"),
     ]));
     let (mut q, mut tau) = ([T::ZERO; 8], [T::ONE; 7]);
-    controller.dynamics().model().neutral(&mut q).unwrap();
+    controller.dynamics_mut().model().neutral(&mut q).unwrap();
     let push = [(FrameId::new(2), of([0.0, 0.0, -20.0]).into())];
     assert!(!controller.foot_forces(&Loads::new(), &push, &q, &mut tau).unwrap().is_saturated());
     assert_close(
@@ -137,7 +137,7 @@ fn a_floating_robot_stands_on_its_foot_force<T: Real>() {
 fn an_imu_gives_the_torques_of_a_tilted_base<T: Real>() {
     let attitude = rotation::from_rpy::<T>(of([0.4, -0.7, 1.0]));
     let arm = |origin| {
-        let joint = LinkJointDef::revolute("", of([0.0, 1.0, 0.3])).origin(origin);
+        let joint = LinkJointDef::hinge("", of([0.0, 1.0, 0.3])).origin(origin);
         controller(robot(&[LinkDef::new("arm", joint).inertia(rod(1.0, 0.5))]))
     };
     let (mut expected, mut tau, mount) =
@@ -173,7 +173,9 @@ fn every_law_refuses_what_is_not_finite_and_commands_nothing<T: Real>() {
         };
         refuses(&|c, tau| c.gravity_compensation(&loads, &wrong, tau).err());
         refuses(&|c, tau| c.gravity_compensation(&Loads::under([bad; 3]), &good, tau).err());
-        refuses(&|c, tau| c.add_friction_compensation(&[Friction::NONE; 7], &wrong, tau).err());
+        refuses(&|c, tau| {
+            c.add_friction_compensation(&[JointFriction::NONE; 7], &wrong, tau).err()
+        });
         refuses(&|c, tau| c.joint_impedance(&loads, &joints(&good), &good, &wrong, tau).err());
         refuses(&|c, tau| c.computed_torque(&loads, &joints(&wrong), &good, &good, tau).err());
         refuses(&|c, tau| c.cartesian_impedance(&loads, &frame(bad), &good, &good, tau).err());
@@ -181,7 +183,7 @@ fn every_law_refuses_what_is_not_finite_and_commands_nothing<T: Real>() {
         refuses(&|c, tau| c.foot_forces(&loads, &[(WRIST, [bad; 3].into())], &good, tau).err());
     }
     let jump = controller.add_friction_compensation(
-        &[Friction::new(T::ONE, T::ZERO); 7],
+        &[JointFriction::new(T::ONE, T::ZERO); 7],
         &good,
         &mut [T::ZERO; 7],
     );
@@ -194,7 +196,7 @@ fn inverse_kinematics_finds_reachable_poses_within_the_limits<T: Real>() {
         let mut answer = of::<T, 7>(BENT).map(|q| q + number::<T>(&mut rng) * T::of(0.4));
         // Half the answers have a joint at its limit.
         answer[case % 7] = if case % 2 == 0 { T::of(2.5) } else { answer[case % 7] };
-        let pose = controller.dynamics().frame_pose(WRIST, &answer).unwrap();
+        let pose = controller.dynamics_mut().frame_pose(WRIST, &answer).unwrap();
         for target in [
             InverseKinematics::pose(WRIST, pose),
             InverseKinematics::position(WRIST, pose.position.into()),
@@ -206,7 +208,7 @@ fn inverse_kinematics_finds_reachable_poses_within_the_limits<T: Real>() {
                 "case {case}: {error:?}"
             );
             assert!(q.iter().all(|&q| abs(q) <= T::of(2.5)));
-            let reached = controller.dynamics().frame_pose(WRIST, &q).unwrap();
+            let reached = controller.dynamics_mut().frame_pose(WRIST, &q).unwrap();
             assert_close(reached.position.as_slice(), pose.position.as_slice(), 1e-5);
         }
     }

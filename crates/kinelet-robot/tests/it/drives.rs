@@ -1,7 +1,7 @@
 //! Gearboxes, encoders and friction against arithmetic by hand.
 
 use kinelet_math::Real;
-use kinelet_robot::{Drive, DriveDef, Dynamics, EncoderSide, Friction, LinkDef, LinkJointDef};
+use kinelet_robot::{Drive, DriveDef, Dynamics, EncoderSide, JointFriction, LinkDef, LinkJointDef};
 use kinelet_robot::{Loads, RobotError};
 
 use crate::random::*;
@@ -30,24 +30,21 @@ fn torque_becomes_current_within_its_limit<T: Real>() {
     let drive = Drive::<T>::new(geared()).unwrap();
     let found = [4.0, -100.0].map(|torque| drive.current(T::of(torque)).unwrap());
     assert_close(&found, &of([-2.0, 3.0]), roundings::<T>(2.0));
-    assert_close(
-        &[drive.torque(T::ONE), drive.max_effort()],
-        &of([-2.0, 6.0]),
-        roundings::<T>(2.0),
-    );
+    assert_close(&[drive.torque(T::ONE), drive.max_force()], &of([-2.0, 6.0]), roundings::<T>(2.0));
     assert_eq!(drive.current(T::INFINITY), Err(RobotError::NotFinite));
 }
 
 fn a_rotor_is_felt_times_the_ratio_squared<T: Real>() {
-    let drive =
-        Drive::new(geared().rotor_inertia(T::of(1e-4)).friction(Friction::new(T::ONE, T::HALF)))
-            .unwrap();
+    let drive = Drive::new(
+        geared().rotor_inertia(T::of(1e-4)).friction(JointFriction::new(T::ONE, T::HALF)),
+    )
+    .unwrap();
     let joint =
-        LinkJointDef::revolute("joint", of([0.0, 0.0, 1.0])).max_effort(T::of(9.0)).drive(&drive);
+        LinkJointDef::hinge("joint", of([0.0, 0.0, 1.0])).max_force(T::of(9.0)).drive(&drive);
     let (mut robot, mut tau) = (robot(&[LinkDef::new("link", joint)]), [T::ZERO]);
     robot.inverse_dynamics(&Loads::new(), &[T::ZERO], &[T::TWO], &[T::ONE], &mut tau).unwrap();
     assert_close(
-        &[tau[0], robot.coordinates()[0].max_effort()],
+        &[tau[0], robot.coordinates()[0].max_force()],
         &of([2.16, 6.0]),
         roundings::<T>(2.0),
     );
@@ -56,8 +53,8 @@ fn a_rotor_is_felt_times_the_ratio_squared<T: Real>() {
 fn friction_depends_on_direction_load_and_speed<T: Real>() {
     let [one, two, tenth] = of([1.0, 2.0, 0.1]);
     let plain =
-        Friction::NONE.coulomb(one, two).viscous(tenth, T::HALF).load_ratio(tenth, T::of(0.2));
-    let at = |friction: Friction<T>, v: f64| friction.torque(T::of(v), T::of(-10.0));
+        JointFriction::NONE.coulomb(one, two).viscous(tenth, T::HALF).load_ratio(tenth, T::of(0.2));
+    let at = |friction: JointFriction<T>, v: f64| friction.torque(T::of(v), T::of(-10.0));
     assert_close(
         &[3.0, -3.0, 0.0].map(|v| at(plain, v)),
         &of([2.3, -5.5, 0.0]),
@@ -82,8 +79,8 @@ fn impossible_drives_are_refused<T: Real>() {
         (geared().max_current(-T::ONE), "current limit"),
         (geared().rotor_inertia(T::INFINITY), "rotor inertia"),
         (geared().encoder(EncoderSide::Joint(T::ZERO)), "resolution"),
-        (geared().friction(Friction::new(-T::ONE, T::ZERO)), "friction"),
-        (geared().friction(Friction::NONE.load_ratio(T::ONE, T::ZERO)), "load ratio"),
+        (geared().friction(JointFriction::new(-T::ONE, T::ZERO)), "friction"),
+        (geared().friction(JointFriction::NONE.load_ratio(T::ONE, T::ZERO)), "load ratio"),
     ];
     for (definition, setting) in wrong {
         assert!(Drive::new(definition).unwrap_err().to_string().contains(setting));

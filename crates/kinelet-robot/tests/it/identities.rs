@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use kinelet_math::{Real, Twist, Vector3, Wrench, rotation};
-use kinelet_robot::{Dynamics, FrameId, Friction, Loads, Losses, Robot};
+use kinelet_robot::{Dynamics, FrameId, JointFriction, Loads, Losses, Robot};
 
 use crate::random::*;
 
@@ -53,7 +53,8 @@ fn inverse_dynamics_undoes_forward_dynamics_with_every_load<T: Real>() {
     for seed in SEEDS {
         let (mut robot, mut rng) = tree::<T>(seed, seed % 4 < 2);
         let [q, v, tau] = state(robot.model(), &mut rng);
-        let friction = Friction::new(T::of(0.3), T::of(0.2)).load_ratio(T::of(0.1), T::of(0.3));
+        let friction =
+            JointFriction::new(T::of(0.3), T::of(0.2)).load_ratio(T::of(0.1), T::of(0.3));
         let frictions = vec![friction.stribeck(T::of(0.2), T::HALF).smoothing(T::of(0.1)); v.len()];
         let external = pushes(&robot, &mut rng);
         for losses in [Losses::None, Losses::Damping, Losses::Model, Losses::Given(&frictions)] {

@@ -2,7 +2,9 @@
 
 use kinelet_math::{Pose, Real, Vector3, rotation};
 use kinelet_robot::{ChainDef, ClosedChain, Controller, Drive, DriveDef, Dynamics, EncoderSide};
-use kinelet_robot::{FrameId, Friction, Inertia, LinkDef, LinkJointDef, Loop, Robot, RobotError};
+use kinelet_robot::{
+    FrameId, Inertia, JointFriction, LinkDef, LinkJointDef, Loop, Robot, RobotError,
+};
 
 use crate::random::{memory, name, of, robot};
 
@@ -32,9 +34,9 @@ pub(crate) const GEARBOX: [f64; 3] = [0.6, 0.3, 0.04];
 pub(crate) const HAND: FrameId = FrameId::new(3);
 
 /// A fraction of the gearboxes' friction.
-pub(crate) fn gearbox<T: Real>(fraction: f64) -> Friction<T> {
+pub(crate) fn gearbox<T: Real>(fraction: f64) -> JointFriction<T> {
     let [dry, viscous, ratio] = of(GEARBOX.map(|value| value * fraction));
-    Friction::new(dry, viscous).load_ratio(ratio, ratio)
+    JointFriction::new(dry, viscous).load_ratio(ratio, ratio)
 }
 
 /// 50:1 gearboxes, the second reversed, with 12-bit encoders on the motors.
@@ -54,7 +56,7 @@ pub(crate) fn arm_drives<T: Real>() -> [Drive<T>; 3] {
 /// A waist, a shoulder and an elbow, with 0.65 m of reach.
 pub(crate) fn arm<T: Real>() -> Robot<'static, T> {
     let drives = arm_drives();
-    let joint = |i, axis| LinkJointDef::revolute(name("joint", i), of(axis)).drive(&drives[i]);
+    let joint = |i, axis| LinkJointDef::hinge(name("joint", i), of(axis)).drive(&drives[i]);
     let pitch = [0.0, -1.0, 0.0];
     robot(&[
         LinkDef::new("waist", joint(0, [0.0, 0.0, 1.0])).inertia(rod(1.0, 0.1)),
@@ -74,11 +76,9 @@ pub(crate) const WRIST: FrameId = FrameId::new(7);
 pub(crate) fn redundant_arm<T: Real>() -> Robot<'static, T> {
     let mut links: Vec<_> = (0..7)
         .map(|i| {
-            let joint =
-                LinkJointDef::revolute(name("joint", i), Vector3::ith(i % 2, T::ONE).into());
+            let joint = LinkJointDef::hinge(name("joint", i), Vector3::ith(i % 2, T::ONE).into());
             let joint = joint.at(of([0.12, 0.0, 0.0])).limits(T::of(-2.5), T::of(2.5));
-            let joint =
-                joint.max_effort(T::of(40.0)).rotor_inertia(T::of(0.02)).damping(T::of(0.1));
+            let joint = joint.max_force(T::of(40.0)).rotor_inertia(T::of(0.02)).damping(T::of(0.1));
             let link = LinkDef::new(name("link", i), joint).inertia(rod(0.7, 0.12));
             if i == 0 { link } else { link.parent(name("link", i - 1)) }
         })
@@ -100,7 +100,7 @@ pub(crate) fn close<T: Real>(
 }
 
 pub(crate) const PEN: FrameId = FrameId::new(2);
-pub(crate) const FIVE_BAR_LOOP: [Loop; 1] = [Loop::Point(PEN, FrameId::new(5))];
+pub(crate) const FIVE_BAR_LOOP: [Loop; 1] = [Loop::Ball(PEN, FrameId::new(5))];
 /// Half the distance between the motors, and the lengths of the inner and outer links.
 pub(crate) const FIVE_BAR: [f64; 3] = [0.04, 0.1, 0.12];
 
@@ -108,8 +108,7 @@ pub(crate) const FIVE_BAR: [f64; 3] = [0.04, 0.1, 0.12];
 pub(crate) fn five_bar_tree<T: Real>() -> Robot<'static, T> {
     let [half, inner, outer] = FIVE_BAR;
     let hinge = |x| LinkJointDef::continuous("", of([0.0, -1.0, 0.0])).at(of([x, 0.0, 0.0]));
-    let motor =
-        |x| hinge(x).rotor_inertia(T::of(2e-4)).max_effort(T::of(1.5)).damping(T::of(0.002));
+    let motor = |x| hinge(x).rotor_inertia(T::of(2e-4)).max_force(T::of(1.5)).damping(T::of(0.002));
     let elbow = hinge(inner).damping(T::of(0.001));
     robot(&[
         LinkDef::new("left", motor(-half)).inertia(rod(0.08, inner)),
@@ -134,7 +133,7 @@ pub(crate) const DELTA: [f64; 3] = [0.08, 0.15, 0.35];
 /// A platform on three slides stands for the parallelograms; each rod hangs on two hinges.
 pub(crate) fn delta<T: Real>() -> Chain<T> {
     let [radius, arm, length] = DELTA;
-    let slide = |i| LinkJointDef::prismatic("", Vector3::ith(i, T::ONE).into());
+    let slide = |i| LinkJointDef::slider("", Vector3::ith(i, T::ONE).into());
     let mut links = vec![
         LinkDef::new("x", slide(0)),
         LinkDef::new("y", slide(1)).parent("x"),
@@ -148,7 +147,7 @@ pub(crate) fn delta<T: Real>() -> Chain<T> {
             [T::ZERO; 3],
             rotation::from_rpy([T::ZERO, T::ZERO, T::TAU * T::of(i as f64 / 3.0)]),
         );
-        let hinge = |axis| LinkJointDef::revolute("", Vector3::ith(axis, T::ONE).into());
+        let hinge = |axis| LinkJointDef::hinge("", Vector3::ith(axis, T::ONE).into());
         let [upper, knuckle, lower, end] =
             ["arm", "knuckle", "rod", "end"].map(|part| name(part, i));
         links.extend([
@@ -158,7 +157,7 @@ pub(crate) fn delta<T: Real>() -> Chain<T> {
             LinkDef::new(lower, hinge(2)).parent(knuckle).inertia(rod(0.1, length)),
             tip(end, lower, length),
         ]);
-        loops.push(Loop::Point(PLATFORM, FrameId::new(links.len() - 1)));
+        loops.push(Loop::Ball(PLATFORM, FrameId::new(links.len() - 1)));
         assembly.extend([0.3, 1.9, 0.0]);
     }
     close(robot(&links), &loops, &[3, 6, 9], &assembly).unwrap()

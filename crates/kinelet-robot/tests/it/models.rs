@@ -24,13 +24,13 @@ fn torques<T: Real, const N: usize>(
 }
 
 fn frames_and_masses_are_where_the_joints_put_them<T: Real>() {
-    use JointKind::*;
+    use LinkJointKind::*;
     for seed in 0..200 {
         let mut rng = Rng::with_seed(seed);
         let (mut links, mut poses, mut values, mut whole) =
             (vec![], Vec::<Pose<T>>::new(), vec![], Inertia::ZERO);
         for i in 0..6 {
-            let kind = [Revolute, Continuous, Prismatic, Fixed, Planar, Floating][rng.usize(..6)];
+            let kind = [Hinge, Continuous, Slider, Fixed, Planar, Floating][rng.usize(..6)];
             let axis =
                 if rng.bool() { vector(&mut rng) } else { -Vector3::ith(rng.usize(..3), T::TWO) };
             let (origin, x, unit) =
@@ -38,8 +38,8 @@ fn frames_and_masses_are_where_the_joints_put_them<T: Real>() {
             let ((u, v), turn) =
                 (perpendiculars(&unit), |angle| rotation::from_axis_angle(&unit, angle));
             let motion = match kind {
-                Revolute | Continuous => Pose::new([T::ZERO; 3], turn(x[0])),
-                Prismatic => Pose::at(unit * x[0]),
+                Hinge | Continuous => Pose::new([T::ZERO; 3], turn(x[0])),
+                Slider => Pose::at(unit * x[0]),
                 Planar => Pose::new(u * x[0] + v * x[1], turn(x[2])),
                 Floating => pose(&mut rng),
                 _ => Pose::IDENTITY,
@@ -105,8 +105,7 @@ fn a_yawed_inertia_turns_with_its_frame<T: Real>() {
     let yaw = Pose::new([T::ZERO; 3], rotation::from_rpy([T::ZERO, T::ZERO, T::PI * T::HALF]));
     let inertia =
         Inertia::new(T::ONE, [T::ZERO; 3], of([1.0, 2.0, 3.0, 0.0, 0.0, 0.0])).transformed(&yaw);
-    let link =
-        LinkDef::new("link", LinkJointDef::revolute("", of([1.0, 0.0, 0.0]))).inertia(inertia);
+    let link = LinkDef::new("link", LinkJointDef::hinge("", of([1.0, 0.0, 0.0]))).inertia(inertia);
     assert_close(&torques(&[link], [[0.0], [0.0], [1.0]]), &[T::TWO], roundings::<T>(4.0));
     assert!(
         inertia.is_physical()
@@ -121,8 +120,8 @@ fn three_links<T: Real>(
 ) -> Vec<LinkDef<'static, T>> {
     let mut rng = Rng::with_seed(9);
     let link = |i| {
-        let joint = LinkJointDef::revolute(name("joint", i), vector(&mut rng).into())
-            .origin(pose(&mut rng));
+        let joint =
+            LinkJointDef::hinge(name("joint", i), vector(&mut rng).into()).origin(pose(&mut rng));
         let joint =
             joint.rotor_inertia(T::of(0.1 + i as f64)).damping(T::of(0.3)).friction(T::of(0.2));
         let link = LinkDef::new(name("link", i), if i == 1 { change(joint) } else { joint })
@@ -158,7 +157,7 @@ fn a_child_with_no_mass_leaves_the_centre_of_mass_alone<T: Real>() {
     for mass in [0.0, 1e-16] {
         let child = LinkDef::new("child", LinkJointDef::fixed("").at(of([1.0, 2.0, 3.0])));
         let mut robot = robot(&[
-            LinkDef::new("link", LinkJointDef::prismatic("", of([1.0, 0.0, 0.0])))
+            LinkDef::new("link", LinkJointDef::slider("", of([1.0, 0.0, 0.0])))
                 .inertia(rod(1.0, 0.5)),
             child.parent("link").inertia(Inertia::point(T::of(mass), [T::ZERO; 3])),
         ]);
@@ -178,9 +177,9 @@ fn both_denavit_hartenberg_conventions_give_their_products<T: Real>() {
         for i in 0..4 {
             let ([a, alpha, d, theta], o) = ([(); 4].map(|()| number::<T>(&mut rng)), T::ZERO);
             let (kind, slide, turn) = if i == 2 {
-                (JointKind::Prismatic, q[i], o)
+                (LinkJointKind::Slider, q[i], o)
             } else {
-                (JointKind::Revolute, o, q[i])
+                (LinkJointKind::Hinge, o, q[i])
             };
             let link = LinkDef::new(
                 name("link", i),
@@ -202,8 +201,7 @@ fn both_denavit_hartenberg_conventions_give_their_products<T: Real>() {
 }
 
 fn slow_motion_is_not_lost_far_from_zero<T: Real>() {
-    let robot =
-        robot::<T>(&[LinkDef::new("link", LinkJointDef::prismatic("", of([1.0, 0.0, 0.0])))]);
+    let robot = robot::<T>(&[LinkDef::new("link", LinkJointDef::slider("", of([1.0, 0.0, 0.0])))]);
     let (mut q, mut remainder) = ([T::ONE], [T::ZERO]);
     for _ in 0..10_000 {
         robot
@@ -217,19 +215,19 @@ fn slow_motion_is_not_lost_far_from_zero<T: Real>() {
 fn two_hinges_in_line_with_nothing_between_have_no_forward_dynamics<T: Real>() {
     let mut rng = Rng::with_seed(11);
     for _ in 0..200 {
-        let hinge = LinkJointDef::revolute("", vector::<T>(&mut rng).into());
+        let hinge = LinkJointDef::hinge("", vector::<T>(&mut rng).into());
         let mut robot = robot(&[
             LinkDef::new("sleeve", hinge.origin(pose(&mut rng))),
             LinkDef::new("rotor", hinge).parent("sleeve").inertia(inertia(&mut rng)),
         ]);
         let [q, v, mut a] = state(robot.model(), &mut rng);
         let result = robot.forward_dynamics(&Loads::new(), &q, &v, &v, &mut a);
-        assert_eq!(result, Err(RobotError::Massless { coordinate: 0 }));
+        assert_eq!(result, Err(RobotError::massless(0)));
     }
 }
 
 fn a_level_chain_of_a_thousand_links_falls_freely_away_from_its_pivot<T: Real>() {
-    let hinge = LinkJointDef::revolute("", of([0.0, 1.0, 0.0])).at(of([0.1, 0.0, 0.0]));
+    let hinge = LinkJointDef::hinge("", of([0.0, 1.0, 0.0])).at(of([0.1, 0.0, 0.0]));
     let link = |i| LinkDef::new(name("link", i), hinge).inertia(rod(0.1, 0.1));
     let links: Vec<_> = (0..1000)
         .map(|i| if i == 0 { link(i) } else { link(i).parent(name("link", i - 1)) })
@@ -254,7 +252,7 @@ both_precisions!(
 );
 
 fn hinged(link: &'static str, parent: Option<&'static str>) -> LinkDef<'static, f64> {
-    let link = LinkDef::new(link, LinkJointDef::revolute(link, [0.0, 0.0, 1.0]));
+    let link = LinkDef::new(link, LinkJointDef::hinge(link, [0.0, 0.0, 1.0]));
     parent.map_or(link, |parent| link.parent(parent))
 }
 
@@ -276,14 +274,14 @@ fn joints_go_depth_first_with_siblings_as_given() {
 fn a_wrong_model_is_refused_by_name() {
     let (a, z) = (hinged("a", None), [0.0, 0.0, 1.0]);
     let b = |joint| LinkDef::new("b", joint);
-    let j = LinkJointDef::revolute("j", z);
+    let j = LinkJointDef::hinge("j", z);
     let cases = [
         (hinged("a", None), r#"link "a" is defined twice"#),
         (b(LinkJointDef::fixed("a")), r#"joint "a" is defined twice"#),
         (hinged("b", Some("c")), r#"link "b": its parent "c" is missing"#),
         (hinged("b", Some("b")), r#"link "b": its parents form a cycle"#),
         (b(j).inertia(Inertia::point(-0.3, z)), r#"link "b": its mass"#),
-        (b(LinkJointDef::revolute("j", [0.0; 3])), r#"joint "j": its axis"#),
+        (b(LinkJointDef::hinge("j", [0.0; 3])), r#"joint "j": its axis"#),
         (b(j.limits(1.0, -1.0)), r#"joint "j": its lower limit"#),
         (b(j.damping(f64::NAN)), r#"joint "j": its damping"#),
         (b(j.at([f64::INFINITY; 3])), r#"joint "j": its origin"#),
@@ -306,34 +304,33 @@ fn a_wrong_model_is_refused_by_name() {
 #[test]
 fn a_wrong_call_is_refused() {
     let (mut robot, loads) = (robot(&[hinged("a", None)]), Loads::new());
-    let short = RobotError::Length { of: "v", needed: 1, given: 0 };
+    let short = RobotError::length("v", 1, 0);
     assert_eq!(robot.inverse_dynamics(&loads, &[0.0], &[], &[0.0], &mut [0.0]), Err(short));
     assert_eq!(robot.mass_matrix(&loads, &[f64::NAN], &mut [0.0]), Err(RobotError::NotFinite));
     assert_eq!(robot.frame_pose(FrameId::new(1), &[0.0]), Err(RobotError::UnknownFrame));
-    let massless = Err(RobotError::Massless { coordinate: 0 });
+    let massless = Err(RobotError::massless(0));
     assert_eq!(robot.forward_dynamics(&loads, &[0.0], &[0.0], &[1.0], &mut [0.0]), massless);
-    let needed = Robot::words(robot.model());
-    assert_eq!(
-        Robot::new(*robot.model(), memory(needed - 1)).err(),
-        Some(RobotError::Memory { needed })
-    );
+    let needed = Robot::words_for(robot.model());
+    let small = Robot::new(*robot.model(), memory(needed - 1));
+    assert!(matches!(small, Err(RobotError::Memory { needed: asked, .. }) if asked == needed));
 }
 
 #[test]
 fn a_model_can_be_constant_data() {
     use kinelet_state::StaticBlock;
-    const TILTED: Placement<f32> = Placement::new([0.0; 3], None, [0.0, 1.0], [1.0, 0.0]);
+    const TILTED: Placement<f32> = Placement::from_parts([0.0; 3], None, [0.0, 1.0], [1.0, 0.0]);
     const BOB: Inertia<f32> =
         Inertia::from_parameters([2.0, 1.0, 0.0, 0.0, 0.0, 0.5, 0.5, 0.0, 0.0, 0.0]);
-    static BODIES: [Body<f32>; 1] = [Body::new(None, Freedom::Revolute, 0, 0, 1.0, TILTED, BOB)];
+    static BODIES: [Body<f32>; 1] =
+        [Body::from_parts(None, Freedom::Hinge, 0, 0, 1.0, TILTED, BOB)];
     static COORDINATES: [Coordinate<f32>; 1] =
-        [Coordinate::new(CoordinateKind::Angle, 0, [-1.0, 1.0, 2.0, 20.0], [0.0; 3])];
+        [Coordinate::from_parts(CoordinateKind::Angle, 0, [-1.0, 1.0, 2.0, 20.0], [0.0; 3])];
     static MODEL: Model<'_, f32> =
         match Model::from_parts(&BODIES, &COORDINATES, &[], &[], &Inertia::ZERO) {
             Ok(model) => model,
             Err(_) => panic!(),
         };
-    static SCRATCH: StaticBlock<{ Robot::words(&MODEL) }> = StaticBlock::new();
+    static SCRATCH: StaticBlock<{ Robot::words_for(&MODEL) }> = StaticBlock::new();
 
     let (mut robot, mut tau) = (Robot::new(MODEL, SCRATCH.take().unwrap()).unwrap(), [0.0]);
     robot.gravity_torques(&Loads::new(), &[0.0], &mut tau).unwrap();

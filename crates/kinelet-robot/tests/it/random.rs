@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use kinelet_math::{Pose, Real, Vector3, rotation};
-use kinelet_robot::{Inertia, JointKind, LinkDef, LinkJointDef, Model, Robot};
+use kinelet_robot::{Inertia, LinkDef, LinkJointDef, LinkJointKind, Model, Robot};
 use kinelet_state::Word;
 
 pub(crate) fn memory(words: usize) -> &'static mut [Word] {
@@ -11,7 +11,7 @@ pub(crate) fn memory(words: usize) -> &'static mut [Word] {
 
 pub(crate) fn robot<T: Real>(links: &[LinkDef<'static, T>]) -> Robot<'static, T> {
     let model = Model::build(links, memory(Model::words_for(links))).unwrap();
-    Robot::new(model, memory(Robot::words(&model))).unwrap()
+    Robot::new(model, memory(Robot::words_for(&model))).unwrap()
 }
 
 pub(crate) fn of<T: Real, const N: usize>(values: [f64; N]) -> [T; N] {
@@ -53,11 +53,11 @@ pub(crate) fn name(prefix: &str, index: usize) -> &'static str {
 /// A branching tree with every kind of joint. Odd seeds have mimic joints; with `floating`, the
 /// one root floats and there are no rotors.
 pub(crate) fn tree<T: Real>(seed: u64, floating: bool) -> (Robot<'static, T>, Rng) {
-    use JointKind::*;
+    use LinkJointKind::*;
     let mut rng = Rng::with_seed(seed);
     let (mut links, mut leaders) = (Vec::new(), Vec::new());
     for i in 0..rng.usize(2..10) {
-        let kinds = [Revolute, Revolute, Revolute, Continuous, Prismatic, Fixed, Planar, Floating];
+        let kinds = [Hinge, Hinge, Hinge, Continuous, Slider, Fixed, Planar, Floating];
         let first = if floating { Floating } else { kinds[rng.usize(..5)] };
         let kind = if i == 0 { first } else { kinds[rng.usize(..8)] };
         let axis = match rng.bool() {

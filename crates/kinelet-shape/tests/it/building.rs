@@ -34,7 +34,7 @@ fn hull_of_points_on_a_sphere_has_them_all<T: Real>() {
         assert_eq!(try_hull::<T>(&points).unwrap().vertices().len(), count);
     }
     let points: Vec<_> = (0..1100).map(|_| vector(rng, 1.0).normalize()).collect();
-    assert_eq!(try_hull::<T>(&points), Err(ShapeError::TooLarge { limit: 1024 }));
+    assert!(matches!(try_hull::<T>(&points), Err(ShapeError::TooLarge { limit: 1024, .. })));
 }
 
 fn prism_keeps_its_flat_caps_after_rounding<T: Real>() {
@@ -57,13 +57,19 @@ fn bad_shapes_are_refused<T: Real>() {
     let ball = [Part::new(Shape::sphere(T::ONE), Pose::IDENTITY)];
     for inner in [Shape::plane(), Shape::compound(&ball), Shape::sphere(T::ZERO)] {
         let parts = [ball[0], Part::new(inner, Pose::IDENTITY)];
-        assert_eq!(Shape::compound(&parts).validate(), Err(ShapeError::Part { index: 1 }));
+        assert!(matches!(
+            Shape::compound(&parts).validate(),
+            Err(ShapeError::Part { index: 1, .. })
+        ));
     }
     assert_eq!(Shape::<T>::compound(&[]).validate(), Err(ShapeError::Empty));
     for flat in [&[][..], &[V::x(); 5], &prism(7, 1.0, 0.0), &box_corners([1.0, 0.0, 0.0])] {
         assert_eq!(try_hull::<T>(flat), Err(ShapeError::Flat));
     }
-    assert_eq!(try_hull::<T>(&[V::x(), V::repeat(f64::NAN)]), Err(ShapeError::Vertex { index: 1 }));
+    assert!(matches!(
+        try_hull::<T>(&[V::x(), V::repeat(f64::NAN)]),
+        Err(ShapeError::Vertex { index: 1, .. })
+    ));
 
     let cube = try_hull::<T>(&box_corners([1.0; 3])).unwrap();
     let lidless = ConvexHull::from_parts(cube.vertices(), &cube.faces()[1..], cube.corners());
@@ -76,8 +82,11 @@ fn bad_shapes_are_refused<T: Real>() {
         let mut nodes = [MeshNode::default(); 2];
         TriangleMesh::build(cube.vertices(), triangles, &mut [[0; 3]; 2], &mut nodes).err()
     };
-    assert_eq!(build(&[[0, 1, 2], [0, 1, 8]]), Some(ShapeError::Triangle { index: 1 }));
-    assert_eq!(build(&[[0, 1, 2]; 2]), Some(ShapeError::Storage { what: "nodes", needed: 3 }));
+    assert!(matches!(build(&[[0, 1, 2], [0, 1, 8]]), Some(ShapeError::Triangle { index: 1, .. })));
+    assert!(matches!(
+        build(&[[0, 1, 2]; 2]),
+        Some(ShapeError::Storage { what: "nodes", needed: 3, .. })
+    ));
     assert_eq!(build(&[]), Some(ShapeError::Empty));
 }
 

@@ -89,12 +89,13 @@ fn a_bad_record_is_refused_and_changes_nothing<T: Real>() {
         (6, ArchiveError::Corrupt("precision")),
         (7, ArchiveError::Corrupt("flags")),
         (8, ArchiveError::Corrupt("kind")),
-        (len - 2 * size_of::<T>() - 4, ArchiveError::Width { saved: 99, given: 2 }),
     ] {
         let mut damaged = bytes.clone();
         damaged[place] = 99;
         assert_eq!(row.load(&damaged), Err(error));
     }
+    bytes[len - 2 * size_of::<T>() - 4] = 99;
+    assert!(matches!(row.load(&bytes), Err(ArchiveError::Width { saved: 99, given: 2, .. })));
     assert_eq!(row, blank());
 }
 

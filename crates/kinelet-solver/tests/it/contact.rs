@@ -46,7 +46,7 @@ fn friction_opposes_the_slip_where_the_tangents_have_different_masses<T: Real>()
 fn one_sweep_stops_a_body_whose_tangents_have_the_same_mass<T: Real>() {
     let mut ball =
         [Diagonal::new([T::of(2.0); 6], [0.1, 0.2, -1.0, 0.0, 0.0, 0.0].map(T::of)).unwrap()];
-    let (once, mut rows) = (tight(Method::GaussSeidel).with_max_iterations(1), contact(0.0, 0.5));
+    let (once, mut rows) = (tight(Method::GaussSeidel).iterations(1), contact(0.0, 0.5));
     assert!(solve(&once, &mut RowProblem::new(&mut ball, &mut rows)).converged());
     assert_near(&ball[0].velocities(), &[0.0; 6]);
 }

@@ -24,7 +24,7 @@ pub(crate) fn assert_near<T: Real>(found: &[T], expected: &[f64]) {
 /// A solver with a tolerance a little above rounding, and no practical limit.
 pub(crate) fn tight<T: Real>(method: Method) -> Solver<T> {
     let tolerance = T::of(by_precision::<T>(1e-6, 1e-12));
-    Solver::new(method).with_tolerance(tolerance).with_max_iterations(100_000)
+    Solver::new(method).tolerance(tolerance).iterations(100_000)
 }
 
 /// Solves with exactly the memory that the solver asks for.

@@ -62,7 +62,7 @@ fn all_methods_find_the_planted_w<T: Real>() {
     for seed in 0..400 {
         let (case, _, w) = planted(seed, 12);
         for &method in Method::ALL {
-            let (report, x) = case.solve(&Solver::<T>::new(method).with_max_iterations(2_000_000));
+            let (report, x) = case.solve(&Solver::<T>::new(method).iterations(2_000_000));
             assert!(report.converged(), "seed {seed}, {method:?}: {report:?}");
             let error = distance(&case.w(&x), &w) / case.scale();
             assert!(error <= by_precision::<T>(3e-3, 1e-7), "seed {seed}, {method:?}: {error:e}");
@@ -85,7 +85,7 @@ fn pivoting_ends_in_a_few_pivots_a_row_from_any_start<T: Real>() {
 }
 
 fn pivoting_stops_at_rounding_when_asked_for_no_error_at_all<T: Real>() {
-    let solver = Solver::<T>::new(Method::Pivoting).with_tolerance(T::ZERO);
+    let solver = Solver::<T>::new(Method::Pivoting).tolerance(T::ZERO);
     for seed in 0..3000 {
         let (case, ..) = planted(seed, 30);
         let (report, x) = case.solve(&solver);
@@ -109,8 +109,7 @@ fn methods_agree_where_no_answer_was_planted<T: Real>() {
         let exact = case.w(&case.solve(&Solver::<f64>::new(Method::Pivoting)).1);
         for &method in Method::ALL {
             let relaxation = T::of(0.5 + rng.f64());
-            let solver =
-                Solver::new(method).with_max_iterations(100_000).with_relaxation(relaxation);
+            let solver = Solver::new(method).iterations(100_000).relaxation(relaxation);
             let (report, x) = case.solve(&solver);
             assert!(report.converged(), "seed {seed}, {method:?}: {report:?}");
             let error = distance(&case.w(&x), &exact);
@@ -124,7 +123,7 @@ fn a_report_gives_the_true_residual_at_any_limit<T: Real>() {
         let (case, ..) = planted(seed, 12);
         for &method in Method::ALL {
             let limit = seed as u32 % 5;
-            let (report, x) = case.solve(&Solver::<T>::new(method).with_max_iterations(limit));
+            let (report, x) = case.solve(&Solver::<T>::new(method).iterations(limit));
             assert!(report.iterations() <= limit);
             let error = (report.residual().as_f64() - case.breach::<T>(&x)).abs();
             let scale = case.scale().max(largest(case.a.iter().copied()));
@@ -139,7 +138,7 @@ fn a_warm_start_at_the_answer_needs_no_iterations<T: Real>() {
         let solver = Solver::<T>::new(method);
         let (report, _) = case.solve_from(&solver, &answer);
         assert_eq!((report.outcome(), report.iterations()), (Outcome::Converged, 0));
-        let cold = case.solve_from(&solver.with_warm_start(false), &answer);
+        let cold = case.solve_from(&solver.warm_start(false), &answer);
         assert!(cold.0.iterations() > 0);
         assert_eq!(cold, case.solve(&solver));
     }
@@ -150,7 +149,7 @@ fn contradictory_rows_are_never_reported_as_solved<T: Real>() {
     let case =
         Case { a: vec![1., -1., -1., 1.], b: vec![-1.0; 2], kinds: vec![Kind::Unilateral; 2] };
     for &method in Method::ALL {
-        let (report, _) = case.solve(&Solver::<T>::new(method).with_max_iterations(50_000));
+        let (report, _) = case.solve(&Solver::<T>::new(method).iterations(50_000));
         let expected =
             if method == Method::Pivoting { Outcome::Stalled } else { Outcome::LimitReached };
         assert_eq!(report.outcome(), expected, "{method:?}");
@@ -167,8 +166,7 @@ fn over_relaxation_speeds_up_a_chain<T: Real>() {
         kinds: vec![Kind::Unilateral; n],
     };
     let sweeps = |relaxation: f64| {
-        let solver =
-            Solver::default().with_tolerance(T::of(1e-3)).with_relaxation(T::of(relaxation));
+        let solver = Solver::default().tolerance(T::of(1e-3)).relaxation(T::of(relaxation));
         case.solve(&solver).0.iterations()
     };
     // Young's optimal factor for this matrix.

@@ -81,7 +81,7 @@ fn gauss_seidel_meets_the_conditions_of_the_frictional_problem() {
 fn every_method_reports_the_impossible_problem_as_unsolved_within_its_limit() {
     fn check<T: Real>(method: Method, limit: u32) {
         let (case, file) = load("Test003");
-        let (report, _) = case.solve(&Solver::<T>::new(method).with_max_iterations(limit));
+        let (report, _) = case.solve(&Solver::<T>::new(method).iterations(limit));
         let stalls = method == Method::Pivoting && limit > 10;
         assert_eq!(report.outcome(), if stalls { Outcome::Stalled } else { Outcome::LimitReached });
         assert!(report.iterations() <= limit);

@@ -17,6 +17,12 @@ fn refused<T: Real>(solver: Solver<T>, rows: &mut [impl Constraint<T>]) -> Solve
     error.unwrap_err()
 }
 
+/// What `error` says is wrong with row 1.
+fn second_row(error: SolveError) -> RowFault {
+    let SolveError::Row { index: 1, fault, .. } = error else { panic!("{error:?}") };
+    fault
+}
+
 fn a_bad_row_is_named<T: Real>() {
     let (nan, good) = (T::of(f64::NAN), link(Row::default()));
     let boxed = |low, high| link(Row::new(Kind::Boxed { low, high }));
@@ -40,10 +46,7 @@ fn a_bad_row_is_named<T: Real>() {
     ];
     for &method in Method::ALL {
         for (row, fault) in cases {
-            assert_eq!(
-                refused(Solver::new(method), &mut [good, row]),
-                SolveError::Row { index: 1, fault }
-            );
+            assert_eq!(second_row(refused(Solver::new(method), &mut [good, row])), fault);
         }
     }
     let wide = TwoBlocks::new(Row::default(), PAIR, [T::ONE], [T::ONE; 2]);
@@ -54,20 +57,22 @@ fn a_bad_row_is_named<T: Real>() {
 fn friction_needs_its_partner_and_a_method_that_takes_it<T: Real>() {
     let [normal, cone, other] = [Kind::ContactNormal, Kind::Cone(T::ONE), Kind::Cone(T::HALF)]
         .map(|kind| link(Row::new(kind)));
-    let at_one = |fault| SolveError::Row { index: 1, fault };
-    assert_eq!(refused(Solver::default(), &mut [normal, cone]), at_one(RowFault::Unpaired));
-    assert_eq!(refused(Solver::default(), &mut [normal, cone, other]), at_one(RowFault::Unpaired));
+    assert_eq!(second_row(refused(Solver::default(), &mut [normal, cone])), RowFault::Unpaired);
+    assert_eq!(
+        second_row(refused(Solver::default(), &mut [normal, cone, other])),
+        RowFault::Unpaired
+    );
     let pivoting = Solver::new(Method::Pivoting);
-    assert_eq!(refused(pivoting, &mut [normal, cone, cone]), at_one(RowFault::Friction));
+    assert_eq!(second_row(refused(pivoting, &mut [normal, cone, cone])), RowFault::Friction);
 }
 
 fn bad_settings_are_refused<T: Real>() {
     let solver = Solver::<T>::default();
     for solver in [
-        solver.with_relaxation(T::TWO),
-        solver.with_relaxation(T::ZERO),
-        solver.with_tolerance(T::of(f64::NAN)),
-        solver.with_absolute_tolerance(-T::ONE),
+        solver.relaxation(T::TWO),
+        solver.relaxation(T::ZERO),
+        solver.tolerance(T::of(f64::NAN)),
+        solver.absolute_tolerance(-T::ONE),
     ] {
         assert!(matches!(refused(solver, &mut [link(Row::default())]), SolveError::Setting(_)));
     }
@@ -97,14 +102,14 @@ fn a_bad_matrix_is_refused<T: Real>() {
         assert!(result.is_ok() || x == [T::ZERO; 2]);
         result.map(|report| report.converged())
     };
-    let at_one = |fault| Err(SolveError::Row { index: 1, fault });
+    let fault = |method, a: &[f64]| outcome(method, a).map_err(second_row);
     for &method in Method::ALL {
         assert!(matches!(outcome(method, &[1.0; 3]), Err(SolveError::Length { needed: 4, .. })));
-        assert_eq!(outcome(method, &[1.0, 0.0, f64::NAN, 1.0]), at_one(RowFault::NotFinite));
-        assert_eq!(outcome(method, &[1.0, 0.0, 0.0, -1.0]), at_one(RowFault::Negative));
+        assert_eq!(fault(method, &[1.0, 0.0, f64::NAN, 1.0]), Err(RowFault::NotFinite));
+        assert_eq!(fault(method, &[1.0, 0.0, 0.0, -1.0]), Err(RowFault::Negative));
         let lopsided =
-            if method == Method::GaussSeidel { Ok(true) } else { at_one(RowFault::Asymmetric) };
-        assert_eq!(outcome(method, &[1.0, 0.5, 0.0, 1.0]), lopsided);
+            if method == Method::GaussSeidel { Ok(true) } else { Err(RowFault::Asymmetric) };
+        assert_eq!(fault(method, &[1.0, 0.5, 0.0, 1.0]), lopsided);
     }
     assert_eq!(outcome(Method::GaussSeidel, &[1.0, 9.0, 9.0, 1.0]), Err(SolveError::Overflow));
 }

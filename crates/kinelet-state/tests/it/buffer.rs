@@ -39,8 +39,9 @@ fn values_come_back_in_the_order_appended<T: Real>() {
 fn an_append_that_does_not_fit_appends_nothing<T: Real>() {
     let (mut integers, mut reals) = ([0; 1], [T::ZERO; 2]);
     let mut buffer = StateBuffer::new(&mut integers, &mut reals);
-    let full = Err(StateError::Overflow { capacity: StateSize::new(1, 2) });
-    assert_eq!(buffer.push_u64(1), full);
+    let full = buffer.push_u64(1);
+    let Err(StateError::Overflow { capacity, .. }) = full else { panic!("{full:?}") };
+    assert_eq!(capacity, StateSize::new(1, 2));
     assert_eq!(buffer.push_reals(&[T::ONE; 3]), full);
     assert_eq!(buffer.push_reals_with(usize::MAX, |_| unreachable!()), full);
     assert_eq!(buffer.size(), StateSize::ZERO);
@@ -51,8 +52,8 @@ fn a_read_past_what_was_appended_moves_nothing<T: Real>() {
     let mut buffer = StateBuffer::new(&mut integers, &mut reals);
     buffer.push_u32(5).unwrap();
     let mut reader = buffer.reader();
-    let empty = StateError::Underflow { size: StateSize::new(1, 0) };
-    assert_eq!(reader.read_u64(), Err(empty));
+    let empty = reader.read_u64().unwrap_err();
+    assert!(matches!(empty, StateError::Underflow { size, .. } if size == StateSize::new(1, 0)));
     assert_eq!(reader.read_real(), Err(empty));
     assert_eq!(reader.seek(StateSize::new(2, 0)), Err(empty));
     assert_eq!(reader.read_u32(), Ok(5));

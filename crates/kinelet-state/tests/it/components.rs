@@ -98,10 +98,10 @@ fn a_refused_or_empty_step_changes_nothing<T: Real>() {
     let (mut meter, scratch) = (Meter::default(), &mut [T::ZERO; 2]);
     assert_eq!(step_state(&mut meter, SECOND, SECOND, scratch), Ok(()));
     assert_eq!(step_state(&mut meter, SECOND, Time::ZERO, scratch), Err(StateError::TimeReversed));
-    assert_eq!(
+    assert!(matches!(
         step_state(&mut meter, Time::ZERO, SECOND, &mut scratch[..1]),
-        Err(StateError::Scratch { needed: 2, given: 1 })
-    );
+        Err(StateError::Scratch { needed: 2, given: 1, .. })
+    ));
     assert_eq!(meter, Meter::default());
     let mut ramp = Ramp(T::ONE, T::INFINITY);
     assert_eq!(step_state(&mut ramp, Time::ZERO, SECOND, scratch), Err(StateError::NotFinite));

@@ -159,10 +159,10 @@ fn a_failed_or_empty_step_changes_nothing<T: Real>() {
         let scratch = &mut [Word::UNINIT];
         assert_eq!(motion.step(&mut system, Time::ZERO, scratch), Ok(()));
         assert_eq!(motion.step(&mut system, MILLISECOND, scratch), Err(StateError::NotFinite));
-        assert_eq!(
+        assert!(matches!(
             motion.step(&mut system, MILLISECOND, &mut []),
-            Err(StateError::Scratch { needed: 1, given: 0 })
-        );
+            Err(StateError::Scratch { needed: 1, given: 0, .. })
+        ));
         assert_eq!(motion.set_positions([T::INFINITY]), Err(StateError::NotFinite));
         assert_eq!(motion.set_velocities([T::INFINITY]), Err(StateError::NotFinite));
         assert_eq!((motion, system.age), (start, Time::ZERO));

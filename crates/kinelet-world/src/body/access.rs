@@ -207,7 +207,7 @@ impl<T: Real> BodyMut<'_, T> {
     }
 
     /// Sets whether gravity acts on it, until it is changed.
-    pub fn set_gravity(&mut self, acts: bool) {
+    pub fn set_gravity_enabled(&mut self, acts: bool) {
         self.body.feels_gravity = acts;
     }
 }

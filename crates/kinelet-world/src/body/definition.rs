@@ -103,7 +103,7 @@ impl<T: Real> BodyDef<T> {
     }
 
     /// Whether gravity acts on it. Default true.
-    pub const fn gravity(mut self, acts: bool) -> Self {
+    pub const fn gravity_enabled(mut self, acts: bool) -> Self {
         self.gravity = acts;
         self
     }

@@ -4,7 +4,7 @@ use core::fmt;
 
 use kinelet_math::{Real, Vector3, Wrench, abs, norm};
 
-use super::{Coordinate, Detail, Drive, Joint, JointKind, Motor};
+use super::{Detail, Drive, Joint, JointCoordinate, JointKind, Motor};
 use crate::body::Body;
 use crate::error::{finite, invalid, positive};
 use crate::{BodyHandle, Error, JointHandle, World};
@@ -45,8 +45,8 @@ impl<T: Real> JointRef<'_, '_, T> {
     }
 
     /// The coordinate, with whole turns kept apart.
-    pub fn coordinate(&self) -> Coordinate<T> {
-        let Some(drive) = self.joint.drive() else { return Coordinate::ZERO };
+    pub fn coordinate(&self) -> JointCoordinate<T> {
+        let Some(drive) = self.joint.drive() else { return JointCoordinate::ZERO };
         let travel =
             if self.world.moved { self.joint.travel(self.bodies) } else { self.joint.now.travel };
         travel.minus(&drive.zero)
@@ -129,7 +129,7 @@ impl<T: Real> JointRef<'_, '_, T> {
     }
 
     /// Its lower and upper limit, if it has them.
-    pub fn limits(&self) -> Option<[Coordinate<T>; 2]> {
+    pub fn limits(&self) -> Option<[JointCoordinate<T>; 2]> {
         self.joint.drive()?.limits
     }
 
@@ -211,8 +211,8 @@ impl<T: Real> JointMut<'_, '_, T> {
     /// Sets the limits. A joint that is past one returns to it gently.
     pub fn set_limits(
         &mut self,
-        low: impl Into<Coordinate<T>>,
-        high: impl Into<Coordinate<T>>,
+        low: impl Into<JointCoordinate<T>>,
+        high: impl Into<JointCoordinate<T>>,
     ) -> Result<(), Error> {
         self.change(|drive| drive.limits = Some([low.into(), high.into()]))
     }
@@ -234,7 +234,7 @@ impl<T: Real> JointMut<'_, '_, T> {
 
     /// Moves the zero so that the coordinate now reads `reading`, as after homing. No body moves.
     /// Limits and motor targets keep their numbers, and so follow the new zero.
-    pub fn set_zero(&mut self, reading: impl Into<Coordinate<T>>) -> Result<(), Error> {
+    pub fn set_zero(&mut self, reading: impl Into<JointCoordinate<T>>) -> Result<(), Error> {
         self.drive()?;
         let joint = self.world.joint(self.handle)?;
         let zero = joint.joint.travel(joint.bodies).minus(&reading.into());

@@ -9,13 +9,13 @@ use kinelet_math::{Real, abs};
 /// A plain number converts into one. Use [`from_turns`](Self::from_turns) for a shaft that keeps
 /// turning: after 1,000 turns an `f32` angle moves in steps of 0.5 mrad.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct Coordinate<T> {
+pub struct JointCoordinate<T> {
     /// The low and the high half, which unlike an `i64` need no padding beside an `f32`.
     turns: [u32; 2],
     rest: T,
 }
 
-impl<T: Real> Coordinate<T> {
+impl<T: Real> JointCoordinate<T> {
     /// Zero.
     pub const ZERO: Self = Self::from_turns(0, T::ZERO);
 
@@ -63,15 +63,15 @@ impl<T: Real> Coordinate<T> {
     }
 }
 
-impl<T: Real> From<T> for Coordinate<T> {
+impl<T: Real> From<T> for JointCoordinate<T> {
     fn from(value: T) -> Self {
         Self::from_turns(0, value)
     }
 }
 
-impl<T: fmt::Debug> fmt::Debug for Coordinate<T> {
+impl<T: fmt::Debug> fmt::Debug for JointCoordinate<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Coordinate")
+        f.debug_struct("JointCoordinate")
             .field("turns", &join(self.turns))
             .field("rest", &self.rest)
             .finish()
@@ -79,9 +79,14 @@ impl<T: fmt::Debug> fmt::Debug for Coordinate<T> {
 }
 
 #[cfg(feature = "defmt")]
-impl<T: defmt::Format> defmt::Format for Coordinate<T> {
+impl<T: defmt::Format> defmt::Format for JointCoordinate<T> {
     fn format(&self, f: defmt::Formatter<'_>) {
-        defmt::write!(f, "Coordinate {{ turns: {=i64}, rest: {} }}", join(self.turns), self.rest);
+        defmt::write!(
+            f,
+            "JointCoordinate {{ turns: {=i64}, rest: {} }}",
+            join(self.turns),
+            self.rest
+        );
     }
 }
 

@@ -3,7 +3,7 @@
 use kinelet_math::{Real, Vector3, abs, direction, max, norm};
 use kinelet_math::{perpendiculars, transpose_mul};
 
-use super::{Coordinate, Detail, Drive, Gear, Joint, Motor};
+use super::{Detail, Drive, Gear, Joint, JointCoordinate, Motor};
 use crate::body::{Body, zero};
 use crate::error::{finite, invalid, positive, require};
 use crate::{BodyHandle, Error, JointHandle, World};
@@ -149,12 +149,16 @@ impl<T: Real> JointDef<T> {
     }
 
     /// What a hinge's or slider's coordinate reads when it is added. Default 0.
-    pub fn coordinate(self, coordinate: impl Into<Coordinate<T>>) -> Self {
-        self.driven(|drive| drive.zero = Coordinate::ZERO.minus(&coordinate.into()))
+    pub fn coordinate(self, coordinate: impl Into<JointCoordinate<T>>) -> Self {
+        self.driven(|drive| drive.zero = JointCoordinate::ZERO.minus(&coordinate.into()))
     }
 
     /// Stops for a hinge's or slider's coordinate. They may be many turns apart, or infinite.
-    pub fn limits(self, low: impl Into<Coordinate<T>>, high: impl Into<Coordinate<T>>) -> Self {
+    pub fn limits(
+        self,
+        low: impl Into<JointCoordinate<T>>,
+        high: impl Into<JointCoordinate<T>>,
+    ) -> Self {
         self.driven(|drive| drive.limits = Some([low.into(), high.into()]))
     }
 

@@ -2,7 +2,7 @@
 
 use kinelet_math::{Real, abs};
 
-use super::{Coordinate, State};
+use super::{JointCoordinate, State};
 use crate::Error;
 use crate::error::{finite, non_negative, require};
 use crate::solve::{Demand, Law, RECOVERY};
@@ -13,7 +13,7 @@ use crate::solve::{Demand, Law, RECOVERY};
 #[must_use]
 pub struct Motor<T> {
     /// The target position, and the stiffness and damping that pull towards it.
-    servo: Option<(Coordinate<T>, T, T)>,
+    servo: Option<(JointCoordinate<T>, T, T)>,
     velocity: T,
     max_force: T,
 }
@@ -27,7 +27,7 @@ impl<T: Real> Motor<T> {
     /// Applies `stiffness × (position − q) + damping × (velocity − v)`, up to `max_force`, where
     /// `velocity` is zero unless [set](Self::with_velocity). Stable at any gains.
     pub fn position(
-        position: impl Into<Coordinate<T>>,
+        position: impl Into<JointCoordinate<T>>,
         stiffness: T,
         damping: T,
         max_force: T,
@@ -42,7 +42,7 @@ impl<T: Real> Motor<T> {
     }
 
     /// The same motor with another target position, if it has one.
-    pub(crate) fn aimed_at(mut self, position: Coordinate<T>) -> Self {
+    pub(crate) fn aimed_at(mut self, position: JointCoordinate<T>) -> Self {
         self.servo = self.servo.map(|(_, stiffness, damping)| (position, stiffness, damping));
         self
     }
@@ -54,7 +54,7 @@ impl<T: Real> Motor<T> {
     }
 
     /// The target position of a position motor.
-    pub fn target_position(&self) -> Option<Coordinate<T>> {
+    pub fn target_position(&self) -> Option<JointCoordinate<T>> {
         self.servo.map(|(position, ..)| position)
     }
 
@@ -84,7 +84,7 @@ impl<T: Real> Motor<T> {
     }
 
     #[inline]
-    pub(crate) fn law(&self, coordinate: &Coordinate<T>, h: T) -> Law<T> {
+    pub(crate) fn law(&self, coordinate: &JointCoordinate<T>, h: T) -> Law<T> {
         let law = match &self.servo {
             Some((position, stiffness, damping)) => {
                 Law::spring(*stiffness, *damping, coordinate.since(position), self.velocity, h)
@@ -98,8 +98,8 @@ impl<T: Real> Motor<T> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Drive<T> {
     /// The travel at which the coordinate reads zero.
-    pub(crate) zero: Coordinate<T>,
-    pub(crate) limits: Option<[Coordinate<T>; 2]>,
+    pub(crate) zero: JointCoordinate<T>,
+    pub(crate) limits: Option<[JointCoordinate<T>; 2]>,
     pub(crate) motor: Option<Motor<T>>,
     pub(crate) friction: T,
     pub(crate) damping: T,
@@ -109,7 +109,7 @@ pub(crate) struct Drive<T> {
 
 impl<T: Real> Drive<T> {
     pub(crate) const IDLE: Self = Self {
-        zero: Coordinate::ZERO,
+        zero: JointCoordinate::ZERO,
         limits: None,
         motor: None,
         friction: T::ZERO,
@@ -152,7 +152,7 @@ impl<T: Real> Drive<T> {
     /// which is steered back, and `push_out` the most speed back from past a limit.
     pub(crate) fn laws(
         &self,
-        travel: &Coordinate<T>,
+        travel: &JointCoordinate<T>,
         slip: T,
         push_out: T,
         h: T,

@@ -2,7 +2,7 @@
 
 use kinelet_math::{Real, Wrench};
 
-use super::{Coordinate, Detail, Joint};
+use super::{Detail, Joint, JointCoordinate};
 use crate::World;
 
 /// Holds `weights[0] × first + weights[1] × second` constant, where `weights[1]` is positive.
@@ -16,12 +16,12 @@ impl<T: Real> Gear<T> {
     /// The weighted sum of two travels. The whole turns are combined in `f64`, where the products
     /// of tooth counts are exact, so the sum is as precise after a year as at the start.
     #[inline(never)]
-    fn combine(&self, [first, second]: [&Coordinate<T>; 2]) -> Coordinate<T> {
+    fn combine(&self, [first, second]: [&JointCoordinate<T>; 2]) -> JointCoordinate<T> {
         let [p, q] = self.weights;
         let turns = p.as_f64() * first.turns() as f64 + q.as_f64() * second.turns() as f64;
         let whole = turns as i64;
         let rest = T::of(turns - whole as f64) * T::TAU + p * first.rest() + q * second.rest();
-        Coordinate::from_turns(whole, rest)
+        JointCoordinate::from_turns(whole, rest)
     }
 }
 
@@ -34,7 +34,7 @@ impl<T: Real> Joint<T> {
 
 impl<T: Real> World<'_, T> {
     #[inline(never)]
-    pub(crate) fn gear_travel(&self, gear: &Gear<T>) -> Option<Coordinate<T>> {
+    pub(crate) fn gear_travel(&self, gear: &Gear<T>) -> Option<JointCoordinate<T>> {
         let [first, second] = self.joints.pair(gear.joints)?;
         let first = first.travel(self.bodies.pair(first.bodies)?);
         let second = second.travel(self.bodies.pair(second.bodies)?);

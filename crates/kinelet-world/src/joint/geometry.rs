@@ -5,7 +5,7 @@
 
 use kinelet_math::{Real, Vector3, Wrench, atan2, direction, mul, norm};
 
-use super::{Coordinate, Detail, Joint, JointKind};
+use super::{Detail, Joint, JointCoordinate, JointKind};
 use crate::body::{Body, zero};
 
 /// The directions, in world axes, in which a joint's rows push on `b`.
@@ -199,7 +199,7 @@ impl<T: Real> Joint<T> {
 
     /// A hinge's or slider's travel at the bodies' present poses.
     #[inline(never)]
-    pub(crate) fn travel(&self, bodies: [&Body<T>; 2]) -> Coordinate<T> {
+    pub(crate) fn travel(&self, bodies: [&Body<T>; 2]) -> JointCoordinate<T> {
         if self.kind == JointKind::Slider {
             let separation = self.separation(bodies, &self.levers(bodies));
             return separation.dot(&self.axis::<0, 2>(bodies)).into();

@@ -13,7 +13,7 @@ mod topology;
 use kinelet_math::{Real, Vector3};
 
 pub use access::{JointMut, JointRef};
-pub use coordinate::Coordinate;
+pub use coordinate::JointCoordinate;
 pub use definition::{JointDef, JointKind};
 pub(crate) use drive::Drive;
 pub use drive::Motor;
@@ -30,9 +30,9 @@ use gear::Gear;
 #[derive(Clone, Copy)]
 pub(crate) struct State<T> {
     /// A hinge's or slider's motion since it was added; a gear's weighted sum of two such.
-    pub(crate) travel: Coordinate<T>,
+    pub(crate) travel: JointCoordinate<T>,
     /// The travel at which dry friction took hold, or at which a gear meshed.
-    pub(crate) held_at: Coordinate<T>,
+    pub(crate) held_at: JointCoordinate<T>,
     /// The forces of its three linear rows and the torques of its three angular ones.
     pub(crate) forces: [[T; 3]; 2],
     /// The forces of its lower limit, upper limit, motor and dry friction.
@@ -44,8 +44,8 @@ pub(crate) struct State<T> {
 /// The part of that to which a fault returns. The forces are only a first guess, and start afresh.
 #[derive(Clone, Copy)]
 struct Good<T> {
-    travel: Coordinate<T>,
-    held_at: Coordinate<T>,
+    travel: JointCoordinate<T>,
+    held_at: JointCoordinate<T>,
     stuck: bool,
     broken: bool,
 }
@@ -96,8 +96,8 @@ pub(crate) struct Joint<T: Real> {
 
 impl<T: Real> Joint<T> {
     const AT_REST: State<T> = State {
-        travel: Coordinate::ZERO,
-        held_at: Coordinate::ZERO,
+        travel: JointCoordinate::ZERO,
+        held_at: JointCoordinate::ZERO,
         forces: [[T::ZERO; 3]; 2],
         drive_forces: [T::ZERO; 4],
         stuck: false,
@@ -123,8 +123,8 @@ impl<T: Real> Joint<T> {
         next_joint: [NONE; 2],
         other_block: NONE,
         good: Good {
-            travel: Coordinate::ZERO,
-            held_at: Coordinate::ZERO,
+            travel: JointCoordinate::ZERO,
+            held_at: JointCoordinate::ZERO,
             stuck: false,
             broken: false,
         },

@@ -7,9 +7,11 @@ use super::{ControlInput, StateCoordinate};
 use crate::body::{Body, State};
 use crate::error::{invalid, require};
 use crate::joint::{Detail, Joint};
-use crate::{BodyHandle, Coordinate, Error, JointHandle, JointKind, Motor, RobotHandle, World};
+use crate::{
+    BodyHandle, Error, JointCoordinate, JointHandle, JointKind, Motor, RobotHandle, World,
+};
 
-/// The size, m, taken for a robot's prismatic or floating joint.
+/// The size, m, taken for a robot's slider or floating joint.
 const ROBOT_SIZE: f64 = 0.25;
 /// The most by which gears enlarge a change. More would spin a rotor too fast for a step of 1 ms.
 const MOST_REDUCTION: f64 = 1000.0;
@@ -21,7 +23,7 @@ const NO_MOTOR: Error = invalid("input", "be of a joint that has a motor with th
 /// A coordinate's value, in a form whose differences are precise.
 #[derive(Clone, Copy)]
 pub(super) struct Reading<T: Real> {
-    travel: Coordinate<T>,
+    travel: JointCoordinate<T>,
     pose: State<T>,
     /// Which of the pose's six entries it is, linear first, and whether in the pose's own axes.
     entry: Option<(usize, bool)>,
@@ -32,7 +34,7 @@ pub(super) struct Reading<T: Real> {
 
 impl<T: Real> Reading<T> {
     pub(super) const BLANK: Self =
-        Self { travel: Coordinate::ZERO, pose: Body::GROUND.now, entry: None, unit: T::ONE };
+        Self { travel: JointCoordinate::ZERO, pose: Body::GROUND.now, entry: None, unit: T::ONE };
 
     pub(super) fn since(&self, origin: &Self) -> T {
         let Some((entry, own_axes)) = self.entry else { return self.travel.since(&origin.travel) };
@@ -206,7 +208,8 @@ impl<T: Real> World<'_, T> {
             ControlInput::MotorPosition(along) => {
                 let motor = self.held_inputs(along).and_then(|it| it.1.as_mut()).ok_or(NO_MOTOR)?;
                 let target = motor.target_position().ok_or(NO_MOTOR)?;
-                *motor = motor.aimed_at(Coordinate::from_turns(target.turns(), target.rest() + by));
+                *motor =
+                    motor.aimed_at(JointCoordinate::from_turns(target.turns(), target.rest() + by));
             }
             ControlInput::MotorVelocity(along) => {
                 let motor = self.held_inputs(along).and_then(|it| it.1.as_mut()).ok_or(NO_MOTOR)?;

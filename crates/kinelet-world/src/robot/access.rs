@@ -12,11 +12,11 @@ use crate::pool::Rolled;
 use crate::solve::Demand;
 use crate::{Error, Motor, RobotHandle, World};
 
-const AN_INDEX: &str = "be the index in `v` of one of the robot's revolute or prismatic joints";
+const AN_INDEX: &str = "be the index in `v` of one of the robot's hinges or sliders";
 
 /// A robot of a world, to read. Its `q`, `v` and torques are ordered as its model's are.
 ///
-/// Forces are those of the last substep: N·m on a revolute joint, N on a prismatic one.
+/// Forces are those of the last substep: N·m on a hinge, N on a slider.
 #[derive(Clone, Copy)]
 pub struct RobotRef<'w, 'm, T: Real> {
     model: Model<'m, T>,

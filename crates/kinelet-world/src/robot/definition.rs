@@ -201,7 +201,7 @@ impl<T: Real> Robots<'_, T> {
                 axis.slots = above.saturating_add(u16::from(parent / 6 != own / 6));
                 slots = slots.max(axis.slots.into());
                 (axis.parent, axis.freedom, axis.first) = (parent, freedom as u32, k == 0);
-                axis.turns = body.freedom() == Kind::Revolute || k >= 3;
+                axis.turns = body.freedom() == Kind::Hinge || k >= 3;
                 (freedoms.get_mut(freedom)?.axis, parent) = (own, own);
                 own += 1;
             }

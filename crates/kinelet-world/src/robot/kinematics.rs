@@ -52,7 +52,7 @@ impl<T: Real> Frame<T> {
         let (travel, rate) = (q.first()?.next[0], v.first()?.now.velocity);
         let (travel, rate) = (body.multiplier() * travel, body.multiplier() * rate);
         let [mut cos, mut sin] = rest.spin();
-        if body.freedom() == Kind::Revolute {
+        if body.freedom() == Kind::Hinge {
             let (s, c) = sin_cos(travel);
             (cos, sin) = (cos * c - sin * s, sin * c + cos * s);
         }
@@ -60,12 +60,12 @@ impl<T: Real> Frame<T> {
         let mut axes = Matrix3::from([x.data.0[0], y.data.0[0], z.data.0[0]]);
 
         let (spin, mut velocity, mut bias) = (self.velocity.angular, self.velocity, self.bias);
-        if body.freedom() == Kind::Revolute {
+        if body.freedom() == Kind::Hinge {
             velocity.angular += z * rate;
             bias.angular += spin.cross(&(z * rate));
         } else {
             let mut joint = Twist::new(z * rate, zero());
-            if body.freedom() == Kind::Prismatic {
+            if body.freedom() == Kind::Slider {
                 offset += z * travel;
             } else {
                 let floated = float(&{ axes }, q, v)?;

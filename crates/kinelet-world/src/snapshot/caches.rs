@@ -10,7 +10,7 @@ use super::section::{Sink, Written, pack, read_flags};
 use super::size::times;
 use crate::body::zero;
 use crate::contact::Record;
-use crate::{Capacity, Coordinate, JointKind, Pool, World};
+use crate::{Capacity, JointCoordinate, JointKind, Pool, World};
 
 /// Raise this whenever a release changes the layout or the meaning of what is in this file.
 pub(super) const SOLVER_VERSION: u32 = 1;
@@ -65,7 +65,7 @@ impl<T: Real> World<'_, T> {
             let rows = joint.drive().map_or([false; 4], |drive| drive.rows());
             let state = &mut joint.now;
             state.stuck = reader.read_bool()? && rows[3];
-            let held_at = Coordinate::from_turns(reader.read_i64()?, reader.read_real()?);
+            let held_at = JointCoordinate::from_turns(reader.read_i64()?, reader.read_real()?);
             if joint.kind != JointKind::Gear {
                 state.held_at = held_at;
             }

@@ -9,7 +9,7 @@ use super::size::times;
 use crate::body::{Body, State};
 use crate::joint::Detail;
 use crate::step::Stage;
-use crate::{BodyKind, Capacity, Coordinate, Motor, Pool, World};
+use crate::{BodyKind, Capacity, JointCoordinate, Motor, Pool, World};
 
 /// The most that the sections take together.
 pub(super) const fn most(capacity: &Capacity) -> StateSize {
@@ -106,7 +106,7 @@ struct Inputs<T> {
     /// Whether there is a motor, and whether it has a target position.
     motor: [bool; 2],
     force: T,
-    position: Coordinate<T>,
+    position: JointCoordinate<T>,
     velocity: T,
 }
 
@@ -117,7 +117,7 @@ impl<T: Real> Inputs<T> {
         Self {
             motor: [motor.is_some(), position.is_some()],
             force,
-            position: position.unwrap_or(Coordinate::ZERO),
+            position: position.unwrap_or(JointCoordinate::ZERO),
             velocity: motor.map_or(T::ZERO, Motor::target_velocity),
         }
     }
@@ -133,7 +133,7 @@ impl<T: Real> Inputs<T> {
     fn read(reader: &mut StateReader<'_, T>) -> Result<Self, StateError> {
         let (motor, turns) = (read_flags(reader)?, reader.read_i64()?);
         let [force, rest, velocity] = reader.read_array()?;
-        Ok(Self { motor, force, position: Coordinate::from_turns(turns, rest), velocity })
+        Ok(Self { motor, force, position: JointCoordinate::from_turns(turns, rest), velocity })
     }
 
     /// Whether there is a motor, its kind, its gains and its cap are parameters, and stay.
@@ -150,7 +150,7 @@ impl<T: Real> Inputs<T> {
 struct SavedJoint<T> {
     /// Enabled, and broken.
     flags: [bool; 2],
-    travel: Coordinate<T>,
+    travel: JointCoordinate<T>,
     inputs: Inputs<T>,
 }
 
@@ -158,7 +158,7 @@ impl<T: Real> SavedJoint<T> {
     fn read(reader: &mut StateReader<'_, T>) -> Result<Self, StateError> {
         Ok(Self {
             flags: read_flags(reader)?,
-            travel: Coordinate::from_turns(reader.read_i64()?, reader.read_real()?),
+            travel: JointCoordinate::from_turns(reader.read_i64()?, reader.read_real()?),
             inputs: Inputs::read(reader)?,
         })
     }

@@ -129,11 +129,11 @@ fn slow_motion_far_from_the_origin_is_not_lost() {
 #[test]
 fn gravity_can_be_changed_and_switched_off_for_one_body() {
     let mut rig = Rig::new();
-    let [heavy, afloat] = [true, false].map(|acts| rig.add(lump(1.0, 1.0).gravity(acts)));
+    let [heavy, afloat] = [true, false].map(|acts| rig.add(lump(1.0, 1.0).gravity_enabled(acts)));
     let fixed = rig.add(BodyDef::fixed());
     rig.run(1);
     rig.set_gravity([2.0, 0.0, 0.0]).unwrap();
-    rig.b_mut(afloat).set_gravity(true);
+    rig.b_mut(afloat).set_gravity_enabled(true);
     rig.run(1);
     assert_at(rig.b(heavy).velocity().linear, v(2.0, 0.0, -G) * H, 1e-8);
     assert_at(rig.b(afloat).velocity().linear, v(2.0, 0.0, 0.0) * H, 1e-8);

@@ -289,7 +289,7 @@ fn new_zero_moves_no_body_and_takes_the_limits_with_it() {
 fn motor_and_limit_are_as_precise_after_a_million_turns() {
     for turns in [1_000_000, -5_000_000_000] {
         for_each_hinge(|rig, joint| {
-            let at = |angle: T| Coordinate::from_turns(turns, angle);
+            let at = |angle: T| JointCoordinate::from_turns(turns, angle);
             rig.j_mut(joint).set_zero(at(3.0)).unwrap();
             rig.j_mut(joint).set_limits(at(0.0), at(3.5)).unwrap();
             for (target, expected) in [(3.3, 3.3), (4.0, 3.5)] {

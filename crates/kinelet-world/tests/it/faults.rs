@@ -49,7 +49,7 @@ fn spin_too_fast_for_the_step_is_a_fault() {
     let (mut rig, free) = scene();
     rig.b_mut(free).apply_torque([0.0, 4.0, 0.0]).unwrap();
     let fault = rig.step(STEP).unwrap_err();
-    assert!(matches!(fault, Fault::Spin { body, .. } if body == free));
+    assert!(matches!(fault, Fault::TooFast { body, .. } if body == free));
     assert_held_then_resumes(rig, fault);
 }
 
@@ -63,7 +63,7 @@ fn ball_may_spin_at_any_speed_unless_a_joint_must_count_its_turns() {
         }
         rig.b_mut(ball).set_velocity(Twist::new(O, V::z() * (turn / H))).unwrap();
         let outcome = rig.step(STEP);
-        assert_eq!(matches!(outcome, Err(Fault::Spin { .. })), faults, "{turn}: {outcome:?}");
+        assert_eq!(matches!(outcome, Err(Fault::TooFast { .. })), faults, "{turn}: {outcome:?}");
         assert_eq!(outcome.is_ok(), !faults);
     }
 }

@@ -79,9 +79,9 @@ fn gearbox_on_a_free_carrier_keeps_its_angular_momentum() {
 fn teeth_keep_their_phase_for_thousands_of_turns() {
     let mut rig = Rig::weightless();
     let [a, b] = pair(&mut rig);
-    rig.j_mut(a).set_zero(Coordinate::from_turns(1_000_000, 0.0)).unwrap();
+    rig.j_mut(a).set_zero(JointCoordinate::from_turns(1_000_000, 0.0)).unwrap();
     let gear = rig.join(JointDef::gear_teeth(a, b, 17, -53));
-    rig.j_mut(b).set_zero(Coordinate::from_turns(-1_000_000, 0.0)).unwrap();
+    rig.j_mut(b).set_zero(JointCoordinate::from_turns(-1_000_000, 0.0)).unwrap();
     rig.j_mut(a).set_motor(Motor::velocity(900.0, 100.0)).unwrap();
     rig.run(20_000);
     rig.j_mut(a).set_motor(Motor::velocity(0.0, 100.0)).unwrap();

@@ -191,7 +191,7 @@ fn add_model(links: Vec<LinkDef<'static, T>>) -> (Rig, RobotHandle, Model<'stati
 
 #[test]
 fn robot_cart_that_carries_a_jointed_pole_is_the_same_cart_pole() {
-    let rail = LinkJointDef::prismatic("rail", [1.0, 0.0, 0.0]);
+    let rail = LinkJointDef::slider("rail", [1.0, 0.0, 0.0]);
     let (mut rig, robot, model) =
         add_model(vec![LinkDef::new("cart", rail).inertia(Inertia::point(CART, [0.0; 3]))]);
     let cart = rig.add_link(robot, model.find_frame("cart").unwrap()).unwrap();
@@ -265,12 +265,12 @@ fn mobile_arm<S: Real>() -> Model<'static, S> {
         LinkDef::new(name, joint.at([0.2, -0.05, 0.1].map(S::of))).inertia(inertia)
     };
     let [x, y, z] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(|it| it.map(S::of));
-    let thumb = LinkJointDef::revolute("thumb", y).mimic("finger", -S::TWO, S::HALF);
+    let thumb = LinkJointDef::hinge("thumb", y).mimic("finger", -S::TWO, S::HALF);
     let links = vec![
         link("base", LinkJointDef::planar("floor", z), 20.0),
         link("arm", LinkJointDef::continuous("shoulder", y), 3.0).parent("base"),
-        link("wrist", LinkJointDef::prismatic("reach", x), 1.0).parent("arm"),
-        link("left", LinkJointDef::revolute("finger", z), 0.1).parent("wrist"),
+        link("wrist", LinkJointDef::slider("reach", x), 1.0).parent("arm"),
+        link("left", LinkJointDef::hinge("finger", z), 0.1).parent("wrist"),
         link("right", thumb, 0.1).parent("wrist"),
     ];
     let memory = vec![Word::UNINIT; Model::words_for(&links)].leak();
@@ -279,7 +279,7 @@ fn mobile_arm<S: Real>() -> Model<'static, S> {
 
 #[test]
 fn moving_robot_matches_the_derivatives_of_its_forward_dynamics() {
-    let mut scratch = vec![Word::UNINIT; kinelet_robot::Robot::words(&mobile_arm::<f64>())];
+    let mut scratch = vec![Word::UNINIT; kinelet_robot::Robot::words_for(&mobile_arm::<f64>())];
     let mut exact = kinelet_robot::Robot::new(mobile_arm::<f64>(), &mut scratch).unwrap();
     // One step of semi-implicit Euler, from positions, rates and torques.
     let mut step = |at: SVector<f64, 18>| {

@@ -34,7 +34,7 @@ fn arm_falls_on_the_floor_and_rests_its_share_of_weight_there() {
 fn floor_under_a_mimic_joint_and_limit_on_its_leader_bear_what_the_multiplier_says() {
     // Gravity drives the leader up with 2 G − G, since the follower falls twice as far.
     for (limit, rest, pressed, stopped) in [(1.0, 0.015, G / 2.0, 0.0), (0.01, 0.01, 0.0, -G)] {
-        let up = |name| LinkJointDef::prismatic(name, [0.0, 0.0, 1.0]);
+        let up = |name| LinkJointDef::slider(name, [0.0, 0.0, 1.0]);
         let finger = |name, joint| Link::new(name, joint).inertia(blob(1.0, O, 0.01));
         let mut cell = Cell::new(model(&[
             Link::new("palm", LinkJointDef::fixed("wrist")),
@@ -79,7 +79,7 @@ fn floating_robot_slides_and_rolls_as_a_free_body_does() {
 
 #[test]
 fn link_and_free_body_share_momentum_when_they_meet() {
-    let cart = Link::new("cart", LinkJointDef::prismatic("j", [1.0, 0.0, 0.0]));
+    let cart = Link::new("cart", LinkJointDef::slider("j", [1.0, 0.0, 0.0]));
     let mut cell = Cell::new(model(&[cart.inertia(blob(3.0, O, 0.01))]));
     cell.set_gravity(O).unwrap();
     let cart = cell.link("cart");
@@ -95,7 +95,7 @@ fn link_and_free_body_share_momentum_when_they_meet() {
 #[test]
 fn links_of_one_robot_touch_only_if_asked() {
     let jaw = |name, x| {
-        let slide = LinkJointDef::prismatic(name, [1.0, 0.0, 0.0]).at([x, 0.0, 0.0]);
+        let slide = LinkJointDef::slider(name, [1.0, 0.0, 0.0]).at([x, 0.0, 0.0]);
         Link::new(name, slide).parent("palm").inertia(blob(1.0, O, 0.01))
     };
     let palm = Link::new("palm", LinkJointDef::fixed("wrist"));

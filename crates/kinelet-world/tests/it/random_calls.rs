@@ -332,7 +332,7 @@ fn ending(outcome: &Result<(), Failure>, stepped: bool) -> &'static str {
         Err(Failure::Snapshot(SnapshotError::Memory { .. })) => panic!("the snapshot must fit"),
         Err(Failure::Snapshot(_)) => "snapshot refused",
         Err(Failure::Faulted(Fault::Gap { .. })) => "gap",
-        Err(Failure::Faulted(Fault::Spin { .. })) => "spin",
+        Err(Failure::Faulted(Fault::TooFast { .. })) => "spin",
         Err(Failure::Faulted(_)) => "not finite",
     }
 }

@@ -203,8 +203,8 @@ impl Dice {
             let (reach, load) = (self.scale(0.1, 2.0), piece.mass * G * piece.size);
             let joint = match self.below(6) {
                 0 | 1 if parent.is_none() => LinkJointDef::floating(name),
-                0 => LinkJointDef::prismatic(name, axis).limits(-piece.size, piece.size),
-                1 | 2 => LinkJointDef::revolute(name, axis).limits(-reach, reach),
+                0 => LinkJointDef::slider(name, axis).limits(-piece.size, piece.size),
+                1 | 2 => LinkJointDef::hinge(name, axis).limits(-reach, reach),
                 3 => LinkJointDef::continuous(name, axis).friction(load * reach / 10.0),
                 _ => LinkJointDef::continuous(name, axis),
             };

@@ -136,7 +136,7 @@ fn survey(alike: bool, most_faults: f64) {
                     over_bound.extend((gain > BOUND).then_some((kind, seed, gain)));
                     continue;
                 }
-                Err(Fault::Spin { .. }) => spin += 1,
+                Err(Fault::TooFast { .. }) => spin += 1,
                 Err(Fault::Gap { .. }) => gap += 1,
                 Err(_) => other += 1,
             }

@@ -34,7 +34,7 @@ fn twins_apart(seed: u64, micros: u64) -> T {
         } else {
             let (joint, mate) = if kind == 0 {
                 let mate = JointDef::slider(carrier, body, at, along);
-                (LinkJointDef::prismatic(name, axis.into()), mate)
+                (LinkJointDef::slider(name, axis.into()), mate)
             } else {
                 let mate = JointDef::hinge(carrier, body, at, along);
                 (LinkJointDef::continuous(name, axis.into()), mate)
@@ -80,7 +80,7 @@ fn random_trees_move_the_same_as_robots_and_as_jointed_bodies() {
 #[test]
 fn limits_stop_a_falling_arm_and_carry_its_weight() {
     for (frame, sign) in frames().into_iter().zip([1.0, -1.0, 1.0]) {
-        let joint = LinkJointDef::revolute("j", [0.0, sign, 0.0]).limits(-0.5, 0.5);
+        let joint = LinkJointDef::hinge("j", [0.0, sign, 0.0]).limits(-0.5, 0.5);
         let mut cell = Cell::turned(pendulum(joint), frame);
         for _ in 0..500 {
             cell.run(1);
@@ -93,7 +93,7 @@ fn limits_stop_a_falling_arm_and_carry_its_weight() {
 
 #[test]
 fn limit_stops_an_arm_that_one_step_flings_at_it() {
-    let joint = LinkJointDef::revolute("j", [0.0, 1.0, 0.0]).limits(-0.5, 0.05);
+    let joint = LinkJointDef::hinge("j", [0.0, 1.0, 0.0]).limits(-0.5, 0.05);
     let mut cell = Cell::new(pendulum(joint));
     cell.r_mut().set_torque(0, 2e4).unwrap();
     cell.run(1);
@@ -202,8 +202,8 @@ fn mount_places_the_links_and_turns_gravity() {
 #[test]
 fn mimic_joint_adds_its_inertia_and_weight_by_its_multiplier() {
     let finger = |name, joint| Link::new(name, joint).inertia(blob(1.0, O, 0.01));
-    let follower = LinkJointDef::prismatic("follow", [0.0, 0.0, 1.0]).mimic("lead", -2.0, 0.1);
-    let lead = LinkJointDef::prismatic("lead", [0.0, 0.0, 1.0]);
+    let follower = LinkJointDef::slider("follow", [0.0, 0.0, 1.0]).mimic("lead", -2.0, 0.1);
+    let lead = LinkJointDef::slider("lead", [0.0, 0.0, 1.0]);
     let palm = Link::new("palm", LinkJointDef::fixed("wrist"));
     let fingers = [finger("left", lead).parent("palm"), finger("right", follower).parent("palm")];
     let mut cell = Cell::new(model(&[palm, fingers[0], fingers[1]]));

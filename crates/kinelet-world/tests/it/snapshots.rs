@@ -24,7 +24,7 @@ impl Workshop {
     }
 
     fn in_capacity(capacity: Capacity) -> Self {
-        let joint = LinkJointDef::revolute("shoulder", [0.0, 1.0, 0.0]);
+        let joint = LinkJointDef::hinge("shoulder", [0.0, 1.0, 0.0]);
         let links = [LinkDef::new("arm", joint).inertia(Inertia::point(1.0, [0.3, 0.0, 0.0]))];
         let memory = vec![Word::UNINIT; Model::<T>::words(1, 1)].leak();
         let model = Model::build(Box::leak(Box::new(links)), memory).unwrap();

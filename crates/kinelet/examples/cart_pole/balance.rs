@@ -4,7 +4,7 @@ use core::convert::Infallible;
 use core::f32::consts::TAU;
 
 use kinelet::hal::sim::{BridgeWires, EncoderWires, SimulatedEncoder, SimulatedMotor};
-use kinelet::hal::{Axis, CounterEncoder, Encoder, Guard, Motor, TorqueMap, WrappingCounter};
+use kinelet::hal::{Axis, CounterEncoder, Encoder, Guard, MotorDriver, TorqueMap, WrappingCounter};
 use kinelet::math::nalgebra::{Matrix4, Vector4};
 use kinelet::math::{Pose, Vector3, abs, max, rotation};
 use kinelet::measure::{Counts, Feed, TrackingLoop};
@@ -63,7 +63,7 @@ struct Controller<C, P, M> {
     gains: Vector4<f32>,
 }
 
-impl<C: Encoder, P: Encoder, M: Motor> Controller<C, P, M> {
+impl<C: Encoder, P: Encoder, M: MotorDriver> Controller<C, P, M> {
     /// `None` if a sample or the output failed.
     fn tick(&mut self, now: Time) -> Option<()> {
         let [cart, pole] = &mut self.motion;

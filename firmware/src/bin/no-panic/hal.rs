@@ -23,7 +23,7 @@ pub fn calls<T: Real>() {
     component::<T, LoopTimer>();
 }
 
-fn axis<T: Real, E: Encoder + kinelet_state::NumericState<T>, M: Motor>() {
+fn axis<T: Real, E: Encoder + kinelet_state::NumericState<T>, M: MotorDriver>() {
     let axis = any::<&mut Axis<E, M>>();
     keep((axis.read(), axis.set_torque::<T>(any(), any()), axis.trip(any())));
     axis.rearm();

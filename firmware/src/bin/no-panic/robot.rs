@@ -31,7 +31,7 @@ fn model<T: Real>() {
     keep(Robot::<T>::new(any(), any()));
     keep(any::<Loads<T>>().with_accelerometer(any::<[T; 3]>(), any()).with_attitude(any()));
     keep(any::<Loads<T>>().with_payload(any(), any()).with_external(any()));
-    keep((any::<&Friction<T>>().torque(any(), any()), Inertia::<T>::from_parameters(any())));
+    keep((any::<&JointFriction<T>>().torque(any(), any()), Inertia::<T>::from_parameters(any())));
     let model = any::<&Model<T>>();
     keep((model.find_frame(any()), model.find_joint(any()), model.neutral(any())));
     keep((model.integrate(any(), any(), any()), model.difference(any(), any(), any())));
@@ -68,7 +68,7 @@ fn dynamics<T: Real, D: Dynamics<T>>() {
 fn control<T: Real, D: Dynamics<T>>() {
     keep(Controller::<T, D>::new(any(), any()));
     let laws = any::<&mut Controller<T, D>>();
-    keep((laws.set_effort_limits(any()), laws.gravity_compensation(any(), any(), any())));
+    keep((laws.set_max_forces(any()), laws.gravity_compensation(any(), any(), any())));
     keep(laws.add_friction_compensation(any(), any(), any()));
     keep(laws.joint_impedance(any(), any(), any(), any(), any()));
     keep(laws.computed_torque(any(), any(), any(), any(), any()));

@@ -1,6 +1,6 @@
 use crate::{any, keep};
 use kinelet::hal::sim::{Channel, Pin, Pwm, SimulatedEncoder, SimulatedMotor};
-use kinelet::hal::{Encoder, Motor, PwmDirection, QuadraturePins};
+use kinelet::hal::{Encoder, MotorDriver, PwmDirection, QuadraturePins};
 use kinelet::math::Real;
 use kinelet::solver::TwoBodies;
 use kinelet::world::{DcMotor, Maxwell, RowDef, Snapshot, SnapshotRing, World};

@@ -17,7 +17,7 @@ pub fn calls<T: Real>() {
     keep((world().add_joint(any()), world().remove_joint(any())));
     keep((world().add_spring(any()), world().remove_spring(any())));
     keep((world().bodies().last(), world().joints().last(), world().springs().last()));
-    keep((Coordinate::<T>::from_turns(any(), any()), Coordinate::from(any::<T>())));
+    keep((JointCoordinate::<T>::from_turns(any(), any()), JointCoordinate::from(any::<T>())));
     keep((Motor::<T>::position(any::<T>(), any(), any(), any()), world().mobility_scratch_len()));
     keep((bodies::<T>(world()), joints::<T>(world()), springs::<T>(world())));
 }
@@ -37,7 +37,7 @@ fn bodies<T: Real>(world: &mut World<T>) -> Result<(), Error> {
 }
 
 fn joints<T: Real>(world: &mut World<T>) -> Result<(), Error> {
-    let coordinate = any::<Coordinate<T>>;
+    let coordinate = any::<JointCoordinate<T>>;
     let joint = world.joint(any())?;
     keep((joint.position(), joint.coordinate(), joint.velocity(), joint.anchors()));
     keep((joint.gap(), joint.misalignment(), joint.reaction(), joint.bodies()));

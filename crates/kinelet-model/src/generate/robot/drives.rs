@@ -23,12 +23,12 @@ pub(super) fn write(urdf: &Urdf, data: &Data<'_>) -> String {
 /// The drive of each joint that has one, for `Drive::new`. Rotor inertias and current limits are in
 /// the model already. With no torque constant, a drive's \"current\" is its motor's torque.
 pub mod drives {{
-    use super::{{DriveDef, EncoderSide, Friction, Scalar}};
+    use super::{{DriveDef, EncoderSide, JointFriction, Scalar}};
 {drives}
 }}
 
 /// The whole friction law of each entry of `v`, for `Losses::Given` and friction compensation.
-pub const FRICTIONS: [Friction<Scalar>; VELOCITIES] = [
+pub const FRICTIONS: [JointFriction<Scalar>; VELOCITIES] = [
 {frictions}
 ];
 {chain}"
@@ -63,7 +63,7 @@ fn friction(law: &FrictionLaw, data: &Data<'_>) -> String {
         ("load_ratio", law.load_ratio, [0.0; 2]),
         ("stribeck", law.stribeck, [0.0, 1.0]),
     ];
-    let mut code = "Friction::NONE".to_owned();
+    let mut code = "JointFriction::NONE".to_owned();
     for (name, pair, _) in pairs.into_iter().filter(|(_, pair, default)| pair != default) {
         code += &format!(".{name}({})", data.numbers(pair));
     }
@@ -78,9 +78,9 @@ fn chain(chain: &UrdfChain, data: &Data<'_>) -> String {
     let loops = chain.loops().iter().map(|tie| {
         let [a, b] = tie.frames().map(|frame| &frames[frame.index()]);
         let kind = match tie {
-            Loop::Point(..) => "Point",
+            Loop::Ball(..) => "Ball",
             Loop::Hinge(..) => "Hinge",
-            Loop::Weld(..) => "Weld",
+            Loop::Fixed(..) => "Fixed",
             _ => unreachable!("files have no other loop"),
         };
         format!("Loop::{kind}(frames::{a}, frames::{b})")

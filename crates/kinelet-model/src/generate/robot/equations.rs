@@ -227,8 +227,7 @@ pub(super) fn location<'g>(graph: &'g Graph, link: &Link<'g>) -> Values<'g> {
 /// The angle of a body's joint, if it is a hinge.
 pub(super) fn hinge_angle<'g>(graph: &'g Graph, link: &Link<'g>) -> Option<Expression<'g>> {
     let position = || graph.input(format!("q[{}]", link.body.position()));
-    (link.body.freedom() == Freedom::Revolute)
-        .then(|| constant(link.body.multiplier()) * position())
+    (link.body.freedom() == Freedom::Hinge).then(|| constant(link.body.multiplier()) * position())
 }
 
 fn add<'g>(sums: &mut [Expression<'g>], terms: impl Iterator<Item = (usize, Expression<'g>)>) {

@@ -22,8 +22,8 @@ const IMPORTS: &str = "\
 use ::kinelet::math::{Arithmetic, Pose, Twist, Vector3, Wrench, mul, rotation, transpose_mul};
 use ::kinelet::robot::{
     Body, ChainDef, ClosedChain, Coordinate, CoordinateKind, DriveDef, Dynamics,
-    EncoderSide, Frame, FrameId, FrameMotion, Freedom, Friction, Inertia, Joint, JointKind, Loads,
-    Loop, Model, Placement, Robot, RobotError,
+    EncoderSide, Frame, FrameId, FrameMotion, Freedom, Inertia, Joint, JointFriction,
+    LinkJointKind, Loads, Loop, Model, Placement, Robot, RobotError,
 };
 ";
 

@@ -36,7 +36,7 @@ pub(super) fn links<'g>(model: &Model<'_, f64>, precision: Precision) -> Vec<Lin
     // turn. So it can ride on the parent, which leaves most bodies with no mass term at all.
     for index in (0..links.len()).rev() {
         let link = &mut links[index];
-        if link.body.freedom() == Freedom::Revolute {
+        if link.body.freedom() == Freedom::Hinge {
             let own = &link.inertia;
             let [mass, z, yy] =
                 [own.mass, own.moment.0[2], own.rotational[1].0[1]].map(|x| x.factor);
@@ -100,12 +100,12 @@ impl<'g> Link<'g> {
         let (mut placement, first) = (self.at_rest(), self.body.position());
         let three = |start: usize| Vector([start, start + 1, start + 2].map(&q));
         match self.body.freedom() {
-            Freedom::Revolute => {
+            Freedom::Hinge => {
                 let ([s, c], [cos, sin]) = (turn(), self.turns[2].map(constant));
                 placement.turns[2] =
                     Turn::About { axis: 2, cos: cos * c - sin * s, sin: sin * c + cos * s };
             }
-            Freedom::Prismatic => {
+            Freedom::Slider => {
                 let slide = Vector::along_z(constant(self.body.multiplier()) * q(first));
                 placement.translation = placement.translation + placement.turn_up(slide);
             }
@@ -120,8 +120,8 @@ impl<'g> Link<'g> {
     /// For each of its freedoms, the index in `v` and the component of a 6-vector that it moves.
     pub(super) fn freedoms(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
         let first = match self.body.freedom() {
-            Freedom::Revolute => 5,
-            Freedom::Prismatic => 2,
+            Freedom::Hinge => 5,
+            Freedom::Slider => 2,
             _ => 0,
         };
         self.body.velocities().zip(first..)

@@ -12,7 +12,7 @@ fn names_become_distinct_constants_and_stay_text() {
     {
         assert!(generated.code().contains(constant), "{constant}");
     }
-    assert!(generated.code().contains(r#"Joint::new("a \"b\" */ {c}\nevil();","#));
+    assert!(generated.code().contains(r#"Joint::from_parts("a \"b\" */ {c}\nevil();","#));
 }
 
 #[test]

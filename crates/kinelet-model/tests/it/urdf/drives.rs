@@ -79,7 +79,7 @@ fn a_drive_converts_counts_and_currents_and_adds_to_the_urdf() {
     let drive = urdf.drives()[0].drive::<f64>();
     assert!((drive.position(1100) - (1.0 - TAU / 4.0)).abs() < 1e-15);
     assert_eq!(drive.current(1.0), Ok(-0.5));
-    assert_eq!(urdf.model::<f64>(&mut Vec::new()).coordinates()[0].max_effort(), 6.0);
+    assert_eq!(urdf.model::<f64>(&mut Vec::new()).coordinates()[0].max_force(), 6.0);
     // Its own dry friction, the URDF's damping, and the mimic joint's at twice the speed.
     let [geared, plain] = urdf.frictions::<f64>()[..] else { panic!() };
     assert_eq!(geared.torque(-1.0, 0.0), -(2.0 + 0.5 + 2.0 * (0.25 + 2.0 * 0.5)));

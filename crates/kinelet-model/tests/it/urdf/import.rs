@@ -3,7 +3,7 @@
 use super::{joint, link, parse, parse_with, relative_error, robot};
 use kinelet_math::Real;
 use kinelet_model::{Urdf, UrdfOptions};
-use kinelet_robot::{Dynamics, JointKind, Loads};
+use kinelet_robot::{Dynamics, LinkJointKind, Loads};
 use kinelet_shape::Shape;
 
 fn torques_in<T: Real>(urdf: &Urdf, state: [&[f64]; 3]) -> Vec<f64> {
@@ -106,13 +106,12 @@ fn joints_are_depth_first_with_siblings_in_file_order() {
     let (urdf, mut memory) = (parse(&(links + &joints)).unwrap(), Vec::new());
     let model = urdf.model::<f32>(&mut memory);
     let found = Vec::from_iter(model.joints().iter().map(|j| (j.name(), j.kind())));
-    use JointKind::*;
-    let expected =
-        [("to_b", Continuous), ("to_c", Planar), ("to_d", Prismatic), ("to_a", Floating)];
+    use LinkJointKind::*;
+    let expected = [("to_b", Continuous), ("to_c", Planar), ("to_d", Slider), ("to_a", Floating)];
     assert_eq!(found, expected);
     assert_eq!((model.positions(), model.velocities()), (12, 11));
     let c = model.coordinates()[4];
-    assert_eq!([c.lower(), c.upper(), c.max_effort(), c.max_speed()], [-1.0, 2.0, 3.0, 4.0]);
+    assert_eq!([c.lower(), c.upper(), c.max_force(), c.max_speed()], [-1.0, 2.0, 3.0, 4.0]);
 }
 
 #[test]
