@@ -5,6 +5,7 @@ use crate::project::Project;
 use anyhow::{Context, Result, ensure};
 use public_api::tokens::Token;
 use public_api::{Builder, PublicItem};
+use serde_json::Value;
 use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::PathBuf;
@@ -37,8 +38,12 @@ pub fn record(project: &Project) -> Result<()> {
 }
 
 fn nothing_removed(record: &str, items: &str) -> Result<()> {
-    let removed = only_in(record, items);
-    ensure!(removed.is_empty(), "programs may use these items, which are gone:\n{removed}");
+    // A function may become `const`.
+    let removed = only_in(record, &format!("{items}{}", items.replace("const fn ", "fn ")));
+    ensure!(
+        removed.is_empty(),
+        "programs may rely on these, which are changed or gone:\n{removed}"
+    );
     Ok(())
 }
 
@@ -54,15 +59,17 @@ fn list(project: &Project) -> Result<Vec<(&str, PathBuf, String)>> {
     api_docs::build(project, "-Zunstable-options --output-format=json")?;
     let read = |name: &str| {
         let json = project.target.join(format!("api/doc/{}.json", name.replace('-', "_")));
+        let docs: Value = serde_json::from_slice(&fs::read(&json)?)?;
         let api = Builder::from_rustdoc_json(json).omit_blanket_impls(true).build();
         let api = api.context("the version of `public-api` must suit this toolchain's rustdoc")?;
-        anyhow::Ok(lines(&Vec::from_iter(api.into_items())))
+        anyhow::Ok(lines(&Vec::from_iter(api.into_items()), &docs["index"]))
     };
     let path = |name| project.root.join(format!("api/{name}.txt"));
     names.into_iter().map(|name| Ok((name, path(name), read(name)?))).collect()
 }
 
-fn lines(items: &[PublicItem]) -> String {
+/// `index` is rustdoc's, which has each item under its id.
+fn lines(items: &[PublicItem], index: &Value) -> String {
     let has = |item: &PublicItem, word: &str| item.tokens().any(|token| token.text() == word);
     let is_impl = |item: &PublicItem| item.tokens().next().is_some_and(|it| it.text() == "impl");
     let of_traits = items.iter().filter(|item| is_impl(item) && has(item, "for"));
@@ -71,13 +78,64 @@ fn lines(items: &[PublicItem]) -> String {
     let is_implied = |item: &PublicItem| {
         has(item, "fn") && item.parent_id().is_some_and(|parent| of_traits.contains(&parent))
     };
+    let public = HashSet::from_iter(items.iter().map(|item| u64::from(item.id().0)));
     let mut seen = BTreeSet::new();
     items
         .iter()
         .filter(|item| !is_implied(item) && !UNPROMISED.iter().any(|name| has(item, name)))
-        .map(line)
+        .map(|item| (line(item), &index[item.id().0.to_string()]))
+        // A type may become `Send` or `Sync`.
+        .filter(|(line, _)| !line.contains(" !Send ") && !line.contains(" !Sync "))
+        .map(|(line, item)| format!("{line}{}\n", closed(item, index, &public).unwrap_or_default()))
         .filter(|line| seen.insert(line.clone()))
         .collect()
+}
+
+/// What cannot be added to without breaking a program: the variants or fields of an exhaustive
+/// type, or what a trait requires of its implementations. It ends the item's line, so that such an
+/// addition changes the line.
+fn closed(item: &Value, index: &Value, public: &HashSet<u64>) -> Option<String> {
+    let names = |ids: &Value, keep: fn(&Value) -> bool| {
+        let members = ids.as_array()?.iter().map(|id| &index[id.to_string()]);
+        let members = members.filter(|member| keep(&member["inner"]));
+        let names = BTreeSet::from_iter(members.filter_map(|member| member["name"].as_str()));
+        Some(Vec::from_iter(names).join(", "))
+    };
+    if item["attrs"].as_array()?.contains(&"non_exhaustive".into()) {
+        return None;
+    }
+    let (kind, inner) = item["inner"].as_object()?.iter().next()?;
+    let members = match kind.as_str() {
+        "enum" => &inner["variants"],
+        "variant" => &inner["kind"]["struct"]["fields"],
+        "struct" if inner["kind"] == "unit" => return Some(" // has no fields".into()),
+        "struct" if inner["kind"]["plain"]["has_stripped_fields"] == false => {
+            &inner["kind"]["plain"]["fields"]
+        }
+        "trait" => {
+            // A supertrait of this crate's that users cannot name.
+            let seals = |bound: &Value| {
+                let id = bound["trait_bound"]["trait"]["id"].as_u64();
+                id.is_some_and(|id| index[id.to_string()]["crate_id"] == 0 && !public.contains(&id))
+            };
+            if inner["bounds"].as_array()?.iter().any(seals) {
+                return Some(" // sealed".into());
+            }
+            let required = names(&inner["items"], is_required)?;
+            let required = if required.is_empty() { "nothing" } else { &required };
+            let object = if inner["is_dyn_compatible"] == true { "dyn-compatible; " } else { "" };
+            return Some(format!(" // {object}requires {required}"));
+        }
+        _ => return None,
+    };
+    Some(format!(" // has only {}", names(members, |_| true)?))
+}
+
+/// Whether a trait's member has no default.
+fn is_required(member: &Value) -> bool {
+    member["function"]["has_body"] != true
+        && member["assoc_const"]["value"].is_null()
+        && member["assoc_type"]["type"].is_null()
 }
 
 /// An item without the modules of the types that it mentions, which may be private and move.
@@ -101,7 +159,12 @@ fn line(item: &PublicItem) -> String {
             }
         }
     }
-    line + &path + "\n"
+    line += &path;
+    // The bounds of a derived `Format` are the types of the private fields.
+    match line.split_once(" where ") {
+        Some((head, _)) if head.contains(" Format for ") => head.into(),
+        _ => line,
+    }
 }
 
 #[test]
@@ -112,4 +175,31 @@ fn a_removed_or_changed_item_fails_and_a_new_one_does_not() {
         let error = nothing_removed(record, items).unwrap_err().to_string();
         assert!(error.ends_with(":\n  pub fn b(u32)\n"), "{error}");
     }
+}
+
+#[test]
+fn a_function_may_become_const_and_must_stay_so() {
+    assert!(nothing_removed("pub fn a()\n", "pub const fn a()\n").is_ok());
+    assert!(nothing_removed("pub const fn a()\n", "pub fn a()\n").is_err());
+}
+
+#[test]
+fn a_line_ends_with_what_cannot_be_added_to() {
+    use serde_json::json;
+    let index = json!({
+        "1": { "name": "read", "inner": { "function": { "has_body": false } } },
+        "2": { "name": "reset", "inner": { "function": { "has_body": true } } },
+        "3": { "name": "Forward" },
+        "4": { "name": "Sealed", "crate_id": 0 },
+    });
+    let ending = |attrs: &[&str], inner| {
+        closed(&json!({ "attrs": attrs, "inner": inner }), &index, &HashSet::new())
+    };
+    let with = |bounds| json!({ "trait": { "items": [1, 2], "bounds": bounds } });
+    assert_eq!(ending(&[], with(json!([]))).unwrap(), " // requires read");
+    let sealed = with(json!([{ "trait_bound": { "trait": { "id": 4 } } }]));
+    assert_eq!(ending(&[], sealed).unwrap(), " // sealed");
+    let direction = json!({ "enum": { "variants": [3] } });
+    assert_eq!(ending(&[], direction.clone()).unwrap(), " // has only Forward");
+    assert_eq!(ending(&["non_exhaustive"], direction), None);
 }
