@@ -1,6 +1,6 @@
 //! Many questions about one state, from one pass over the tree.
 
-use kinelet_math::{Matrix3, Pose, Real, Twist, Vector3, Wrench, mul};
+use kinelet_math::{Pose, Real, Twist, Vector3, Wrench, mul};
 
 use crate::algorithm::Tree;
 use crate::{FrameId, Inertia, Loads, RobotError};
@@ -21,19 +21,7 @@ impl<'a, T: Real> Kinematics<'a, T> {
         Self { tree, v }
     }
 
-    /// The origin of a body's frame, m.
-    #[inline]
-    pub fn body_origin(&self, body: usize) -> Vector3<T> {
-        self.tree.location(body).origin
-    }
-
-    /// The matrix whose columns are the axes of a body's frame. The last is its joint's axis.
-    #[inline]
-    pub fn body_axes(&self, body: usize) -> Matrix3<T> {
-        self.tree.location(body).axes
-    }
-
-    /// The pose of a body's frame.
+    /// The pose of a body's frame, whose z axis is its joint's.
     pub fn body_pose(&self, body: usize) -> Pose<T> {
         self.tree.location(body).pose()
     }
@@ -60,7 +48,7 @@ impl<'a, T: Real> Kinematics<'a, T> {
     /// A frame's velocity, at its origin.
     pub fn frame_velocity(&self, frame: FrameId) -> Result<Twist<T>, RobotError> {
         let frame = self.tree.model.frame(frame)?;
-        let arm = mul(&self.body_axes(frame.body), &frame.pose.position);
+        let arm = mul(&self.tree.location(frame.body).axes, &frame.pose.position);
         Ok(self.body_velocity(frame.body).shifted(&arm))
     }
 

@@ -103,7 +103,7 @@ impl<T: Real> Solver<T> {
     }
 
     /// The algorithm.
-    pub const fn method(&self) -> Method {
+    pub const fn get_method(&self) -> Method {
         self.method
     }
 

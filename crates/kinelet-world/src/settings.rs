@@ -108,6 +108,48 @@ impl<T: Real> Settings<T> {
     }
 }
 
+impl<T: Real> Settings<T> {
+    /// The value of [`substeps`](Self::substeps).
+    pub const fn get_substeps(&self) -> u32 {
+        self.substeps
+    }
+
+    /// The value of [`corrections`](Self::corrections).
+    pub const fn get_corrections(&self) -> u32 {
+        self.corrections
+    }
+
+    /// The value of [`sweeps`](Self::sweeps).
+    pub const fn get_sweeps(&self) -> u32 {
+        self.sweeps
+    }
+
+    /// The value of [`gap_tolerance`](Self::gap_tolerance).
+    pub const fn get_gap_tolerance(&self) -> T {
+        self.gap_tolerance
+    }
+
+    /// The value of [`gap_limit`](Self::gap_limit).
+    pub const fn get_gap_limit(&self) -> T {
+        self.gap_limit
+    }
+
+    /// The value of [`loop_softness`](Self::loop_softness).
+    pub const fn get_loop_softness(&self) -> T {
+        self.loop_softness
+    }
+
+    /// The value of [`sweep_tolerance`](Self::sweep_tolerance).
+    pub const fn get_sweep_tolerance(&self) -> T {
+        self.sweep_tolerance
+    }
+
+    /// The value of [`push_out_speed`](Self::push_out_speed).
+    pub const fn get_push_out_speed(&self) -> T {
+        self.push_out_speed
+    }
+}
+
 impl<T: Real> Default for Settings<T> {
     fn default() -> Self {
         Self::new()

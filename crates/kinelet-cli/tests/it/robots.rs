@@ -140,6 +140,7 @@ fn inspect_gives_masses_and_freedoms() {
     let arm = folder.kinelet("inspect arm.urdf --json --floating").json();
     assert_near(arm["moving_mass"].as_f64().unwrap(), 4.8);
     assert!(arm["degrees_of_freedom"] == 9 && arm["positions"] == 10);
+    assert!(arm["joints"].as_array().unwrap().iter().any(|joint| joint["kind"] == "revolute"));
     let five_bar = folder.kinelet("inspect five-bar.urdf --drives five-bar.drives.toml").stdout;
     assert!(
         five_bar.contains("degrees of freedom  2;") && five_bar.contains("\n   tip "),

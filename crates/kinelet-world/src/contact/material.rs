@@ -65,6 +65,31 @@ impl<T: Real> Material<T> {
         self
     }
 
+    /// Its sliding friction.
+    pub const fn get_friction(&self) -> Friction<T> {
+        self.friction
+    }
+
+    /// Its bounce.
+    pub const fn get_restitution(&self) -> Restitution<T> {
+        self.restitution
+    }
+
+    /// Its [`rolling_friction`](Self::rolling_friction), m.
+    pub const fn get_rolling_friction(&self) -> T {
+        self.rolling
+    }
+
+    /// Its [`spinning_friction`](Self::spinning_friction), m.
+    pub const fn get_spinning_friction(&self) -> T {
+        self.spinning
+    }
+
+    /// Its stiffness (N/m) and damping (N·s/m); `None` if it is rigid.
+    pub const fn get_compliance(&self) -> Option<(T, T)> {
+        self.compliance
+    }
+
     pub(super) fn check(&self) -> Result<(), Error> {
         non_negative(self.rolling, "rolling_friction")?;
         non_negative(self.spinning, "spinning_friction")?;

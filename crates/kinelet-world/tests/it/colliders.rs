@@ -221,6 +221,21 @@ fn removing_a_support_between_steps_drops_what_it_held() {
 }
 
 #[test]
+fn a_material_reads_back_as_it_was_given() {
+    let mut stage = floor_with(STAGE);
+    let body = stage.add(lump(1.0, 1.0));
+    let given = bouncy(0.25).rolling_friction(0.01).spinning_friction(0.02).compliance(9.0, 3.0);
+    let ball = stage.add_collider(&ColliderDef::new(body, Shape::sphere(0.1)).material(given));
+    let read = stage.collider(ball.unwrap()).unwrap().material();
+    assert_eq!(
+        [read.get_friction().static_coefficient(), read.get_restitution().min()],
+        [0.0, 0.25]
+    );
+    assert_eq!([read.get_rolling_friction(), read.get_spinning_friction()], [0.01, 0.02]);
+    assert_eq!([read.get_compliance(), rough(0.5).get_compliance()], [Some((9.0, 3.0)), None]);
+}
+
+#[test]
 fn bad_colliders_and_full_pools_are_refused() {
     let mut stage = floor_with(STAGE.colliders(2).pairs(0));
     let body = stage.add(lump(1.0, 1.0));

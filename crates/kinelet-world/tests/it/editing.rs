@@ -176,6 +176,19 @@ fn stale_handles_are_refused_after_their_slots_are_reused() {
 }
 
 #[test]
+fn settings_read_back_as_they_were_given() {
+    let mut rig = hanging(T::INFINITY).0;
+    let given = Settings::new().substeps(2).corrections(3).sweeps(5).push_out_speed(0.5);
+    let given = given.gap_tolerance(0.01).gap_limit(0.04).loop_softness(0.03).sweep_tolerance(0.2);
+    rig.set_settings(given).unwrap();
+    let read = rig.settings();
+    assert_eq!([read.get_substeps(), read.get_corrections(), read.get_sweeps()], [2, 3, 5]);
+    assert_eq!([read.get_gap_tolerance(), read.get_gap_limit()], [0.01, 0.04]);
+    assert_eq!([read.get_loop_softness(), read.get_sweep_tolerance()], [0.03, 0.2]);
+    assert_eq!(read.get_push_out_speed(), 0.5);
+}
+
+#[test]
 fn refused_inputs_leave_the_run_as_it_would_have_been() {
     let (mut rig, body, joint) = hanging(T::INFINITY);
     let mut untouched = hanging(T::INFINITY).0;

@@ -46,7 +46,7 @@ fn kinematics<T: Real>() {
     let state = any::<&mut Kinematics<T>>();
     keep((state.body_pose(any()), state.body_velocity(any()), state.frame_pose(any())));
     keep((state.frame_velocity(any()), state.frame_jacobian(any(), any())));
-    keep((state.body_axes(any()), state.body_origin(any()), state.frame_position(any())));
+    keep(state.frame_position(any()));
     keep(state.add_wrench(any(), any(), any(), any()));
     keep((state.mass_matrix(any(), any()), state.bias_forces(any(), any())));
     keep((state.inertia(any()), state.centroidal_momentum(any())));

@@ -127,6 +127,22 @@ fn a_mistake_in_the_drives_file_has_a_line_and_a_fix() {
 }
 
 #[test]
+fn a_loop_takes_a_scenes_words_for_its_kind() {
+    let path = format!("{EXAMPLES}/five-bar.urdf");
+    let drives = std::fs::read_to_string(path.replace(".urdf", ".drives.toml")).unwrap();
+    let loops = |kind| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let text = drives.replace("[[loop]]", &format!("[[loop]]\nkind = '{kind}'"));
+        std::fs::write(&file, text).unwrap();
+        let urdf = Urdf::load(&path, &UrdfOptions::new().drives(file.path()));
+        urdf.map(|urdf| urdf.chain().unwrap().loops().to_vec()).map_err(|e| e.message().to_owned())
+    };
+    assert_eq!(loops("ball").unwrap(), loops("point").unwrap());
+    assert_eq!(loops("fixed"), loops("weld"));
+    assert_ne!(loops("fixed"), loops("ball"));
+}
+
+#[test]
 fn an_empty_drives_file_is_a_warning() {
     let urdf = with_drives(&wheels(), "", UrdfOptions::new()).unwrap();
     assert!(urdf.warnings()[0].message().contains("no [[drive]]"));
