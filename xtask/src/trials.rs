@@ -29,6 +29,7 @@ pub fn soak(project: &Project, steps: &str) -> Result<()> {
 /// that their crate's tests miss. A `share` of `K/N` takes every Nth change, from the Kth.
 pub fn mutants(project: &Project, share: &str) -> Result<()> {
     tools::need_cargo_subcommand("mutants", "cargo install --locked cargo-mutants")?;
+    tools::need_cargo_subcommand("nextest", "cargo install --locked cargo-nextest")?;
     let mut command = cargo_in(&project.root);
     command.args(["mutants", "--sharding=round-robin", "--shard", share, "--output"]);
     command.arg(project.scratch("mutants")?).run()
