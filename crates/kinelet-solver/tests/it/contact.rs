@@ -5,7 +5,7 @@ use kinelet_solver::{
     Block, Constraint, Diagonal, Kind, Method, Row, RowProblem, TwoBodies, project,
 };
 
-use crate::oracle::{assert_near, solve, solve_rows, tight};
+use crate::oracle::{Case, assert_near, solve, solve_rows, tight};
 
 const ENDS: [Block; 2] = [Block::GROUND, Block::new(0)];
 const RADIUS: f64 = 0.5;
@@ -120,6 +120,93 @@ fn projection_clamps_the_normal_and_then_scales_the_tangents<T: Real>() {
     assert_near(&found, &[2.0, 0.6, -0.8, -0.2, 0.0, 0.0, 0.0, 1.0]);
 }
 
+/// A contact with a load of 1 and friction of 10, from its tangents' block of `A` and their slip.
+fn rough([xx, xy, yy]: [f64; 3], [x, y]: [f64; 2]) -> Case {
+    Case {
+        a: vec![1.0, 0.0, 0.0, 0.0, xx, xy, 0.0, xy, yy],
+        b: vec![-1.0, x, y],
+        kinds: vec![Kind::ContactNormal, Kind::Cone(10.0), Kind::Cone(10.0)],
+    }
+}
+
+fn one_sweep_stops_a_slip_along_the_lightest_direction_at_every_heading<T: Real>() {
+    for degrees in [0.0, 20.0, 45.0, 110.0f64] {
+        // The inverse mass is 5 along the heading, and 1 across it.
+        let (sin, cos) = degrees.to_radians().sin_cos();
+        let block = [1.0 + 4.0 * cos * cos, 4.0 * cos * sin, 1.0 + 4.0 * sin * sin];
+        let (_, x) = rough(block, [cos, sin]).solve(&tight::<T>(Method::GaussSeidel).iterations(1));
+        assert_near(&[x[1], x[2]].map(T::of), &[-cos / 5.0, -sin / 5.0]);
+    }
+}
+
+fn slip_within_the_cone_is_a_residual_unless_no_impulse_can_change_it<T: Real>() {
+    let measure = tight::<T>(Method::GaussSeidel).iterations(0);
+    for (block, expected) in [([2.0, 0.0, 2.0], 0.5), ([0.0; 3], 0.0)] {
+        let (report, _) = rough(block, [0.3, -0.4]).solve_from(&measure, &[1.0, 0.0, 0.0]);
+        assert_near(&[report.residual()], &[expected]);
+    }
+}
+
+fn a_contact_never_pulls_whatever_bounds_its_row_gives<T: Real>() {
+    struct Sticky<T>(Row<T>, [T; 1]);
+    impl<T: Real> Constraint<T> for Sticky<T> {
+        fn row(&self) -> &Row<T> {
+            &self.0
+        }
+        fn row_mut(&mut self) -> &mut Row<T> {
+            &mut self.0
+        }
+        fn blocks(&self) -> [Block; 2] {
+            ENDS
+        }
+        fn jacobians(&self) -> [&[T]; 2] {
+            [&[], &self.1]
+        }
+        fn bounds(&self) -> (T, T) {
+            (-T::ONE, T::ONE)
+        }
+    }
+    for &method in Method::ALL {
+        for (before, after) in [(1.0, 1.0), (-1.0, -0.5)] {
+            let mut ball = [Diagonal::new([T::TWO], [T::of(before)]).unwrap()];
+            let mut rows = [Sticky(Row::new(Kind::ContactNormal), [T::ONE])];
+            let _ = solve_rows(method, &mut ball, &mut rows);
+            assert_near(&ball[0].velocities(), &[after]);
+        }
+    }
+}
+
+fn projection_limits_a_lone_friction_row_equally_both_ways<T: Real>() {
+    for sign in [-1.0, 1.0] {
+        let mut rows = [(Kind::ContactNormal, 3.0), (Kind::Pyramid(T::HALF), 9.0 * sign)].map(
+            |(kind, impulse)| {
+                let mut row = TwoBodies::about(Row::new(kind), ENDS, Vector3::z());
+                row.row_mut().set_impulse(T::of(impulse));
+                row
+            },
+        );
+        project(&mut rows).unwrap();
+        assert_near(&[rows[1].row().impulse()], &[1.5 * sign]);
+    }
+}
+
+fn with_unit_masses_the_relaxation_finds_the_nearest_point_of_the_cone<T: Real>() {
+    for size in [0.01, 1.0, 100.0] {
+        // Inside the cone, beside it, below it, and in its polar cone.
+        for (normal, across, load) in
+            [(1., 5., 1.), (1., 20.1, 2.), (-1., 10.2, 1.), (-1., 0.05, 0.)]
+        {
+            let mut case = rough([1.0, 0.0, 1.0], [-0.6 * across * size, 0.8 * across * size]);
+            case.b[0] = -normal * size;
+            let (_, x) = case.solve(&tight::<T>(Method::AcceleratedGradient).iterations(1));
+            // Beside the cone, the nearest point has the load (n + μ t) / (1 + μ²).
+            let held = f64::min(across, 10.0 * load);
+            let expected = [load, 0.6 * held, -0.8 * held].map(|x| x * size);
+            assert_near(&[x[0], x[1], x[2]].map(T::of), &expected);
+        }
+    }
+}
+
 in_both_precisions!(
     cone_friction_opposes_sliding_equally_at_every_heading,
     friction_opposes_the_slip_where_the_tangents_have_different_masses,
@@ -131,4 +218,9 @@ in_both_precisions!(
     an_open_or_disabled_contact_has_no_friction,
     a_cone_with_one_row_disabled_acts_along_the_other,
     projection_clamps_the_normal_and_then_scales_the_tangents,
+    one_sweep_stops_a_slip_along_the_lightest_direction_at_every_heading,
+    slip_within_the_cone_is_a_residual_unless_no_impulse_can_change_it,
+    a_contact_never_pulls_whatever_bounds_its_row_gives,
+    projection_limits_a_lone_friction_row_equally_both_ways,
+    with_unit_masses_the_relaxation_finds_the_nearest_point_of_the_cone,
 );

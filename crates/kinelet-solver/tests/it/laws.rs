@@ -107,9 +107,27 @@ fn serde_keeps_a_law_and_refuses_a_bad_one() {
     assert!(serde_json::from_str::<Restitution<f64>>(&text.replace("0.25", "3")).is_err());
 }
 
+fn equal_static_and_dynamic_coefficients_are_plain_coulomb_friction<T: Real>() {
+    assert_eq!(friction::<T>([0.5, 0.5, 0.0, 0.0]), Friction::new(T::HALF));
+}
+
+fn a_perfectly_elastic_impact_gives_back_all_of_its_speed<T: Real>() {
+    assert_eq!(Restitution::new(T::ONE).unwrap().effective(T::TWO), Ok(T::ONE));
+}
+
+fn a_law_that_falls_to_zero_still_bounces_slow_impacts<T: Real>() {
+    let law = restitution::<T>([0.0, 0.1, 1.0]).unwrap();
+    assert!(law.can_bounce());
+    assert_near(&[law.at_velocity(T::of(0.25))], &[0.75]);
+    assert!(!restitution::<T>([0.0, 1.0, 1.0]).unwrap().can_bounce());
+}
+
 in_both_precisions!(
     friction_drops_at_the_transition_and_rises_with_speed,
     restitution_is_zero_then_falls_to_its_minimum,
     materials_meet_with_the_geometric_mean_and_the_larger_bounce,
     bad_parameters_and_speeds_are_refused,
+    equal_static_and_dynamic_coefficients_are_plain_coulomb_friction,
+    a_perfectly_elastic_impact_gives_back_all_of_its_speed,
+    a_law_that_falls_to_zero_still_bounces_slow_impacts,
 );

@@ -15,6 +15,7 @@ macro_rules! in_both_precisions {
 
 mod archive;
 mod contact;
+mod convergence;
 #[cfg(feature = "std")]
 mod diagnostics;
 mod laws;

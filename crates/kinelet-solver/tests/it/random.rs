@@ -11,7 +11,7 @@ pub(crate) fn signed(rng: &mut Rng) -> f64 {
 }
 
 /// `G Gᵀ` for a random `G`, in which some rows repeat when there are fewer columns than rows.
-fn gram(rng: &mut Rng, rows: usize, columns: usize, scale: f64) -> Vec<f64> {
+pub(crate) fn gram(rng: &mut Rng, rows: usize, columns: usize, scale: f64) -> Vec<f64> {
     let mut g: Vec<Vec<f64>> = Vec::new();
     for i in 0..rows {
         let fresh = (0..columns).map(|_| signed(rng)).collect();
@@ -27,7 +27,7 @@ fn gram(rng: &mut Rng, rows: usize, columns: usize, scale: f64) -> Vec<f64> {
 
 /// A problem built from its answer, with that answer's `x` and `w`. About half are singular, and
 /// some rows sit at a bound with `w = 0`.
-fn planted(seed: u64, max_rows: usize) -> (Case, Vec<f64>, Vec<f64>) {
+pub(crate) fn planted(seed: u64, max_rows: usize) -> (Case, Vec<f64>, Vec<f64>) {
     let rng = &mut Rng::with_seed(seed);
     let rows = rng.usize(1..=max_rows);
     let (columns, scale) = (rng.usize(1..=2 * rows), 10f64.powi(rng.i32(-9..=6)));
@@ -157,23 +157,6 @@ fn contradictory_rows_are_never_reported_as_solved<T: Real>() {
     }
 }
 
-fn over_relaxation_speeds_up_a_chain<T: Real>() {
-    let n = 20;
-    let entry = |k: usize| [2.0, -1.0, 0.0][(k / n).abs_diff(k % n).min(2)];
-    let case = Case {
-        a: (0..n * n).map(entry).collect(),
-        b: vec![-1.0; n],
-        kinds: vec![Kind::Unilateral; n],
-    };
-    let sweeps = |relaxation: f64| {
-        let solver = Solver::default().tolerance(T::of(1e-3)).relaxation(T::of(relaxation));
-        case.solve(&solver).0.iterations()
-    };
-    // Young's optimal factor for this matrix.
-    let best = 2.0 / (1.0 + (std::f64::consts::PI / 21.0).sin());
-    assert!(5 * sweeps(best) < sweeps(1.0));
-}
-
 in_both_precisions!(
     all_methods_find_the_planted_w,
     pivoting_ends_in_a_few_pivots_a_row_from_any_start,
@@ -182,5 +165,4 @@ in_both_precisions!(
     a_report_gives_the_true_residual_at_any_limit,
     a_warm_start_at_the_answer_needs_no_iterations,
     contradictory_rows_are_never_reported_as_solved,
-    over_relaxation_speeds_up_a_chain,
 );

@@ -37,6 +37,8 @@ fn a_bad_row_is_named<T: Real>() {
         (boxed(T::ONE, T::ZERO), RowFault::Bounds),
         (boxed(nan, T::ZERO), RowFault::Bounds),
         (boxed(T::INFINITY, T::INFINITY), RowFault::Bounds),
+        (boxed(-T::INFINITY, -T::INFINITY), RowFault::Bounds),
+        (link(Row::new(Kind::Pyramid(T::INFINITY))), RowFault::Coefficient),
         (link(Row::new(Kind::Pyramid(T::ONE))), RowFault::NoNormal),
         (link(Row::new(Kind::Pyramid(-T::ONE))), RowFault::Coefficient),
         (
