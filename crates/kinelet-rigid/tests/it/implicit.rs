@@ -4,6 +4,7 @@ use fastrand::Rng;
 use kinelet_math::{Matrix3, Matrix6, Real, Twist, Vector3, Vector6, Wrench, skew};
 use kinelet_rigid::ImplicitLoad;
 
+use crate::assert_near;
 use crate::random::{definite, uniform};
 
 in_both_precisions!(
@@ -11,6 +12,7 @@ in_both_precisions!(
     diagonal_add_is_the_general_add,
     lever_arm_never_costs_half_the_inertia,
     negative_stiffness_of_the_caller_is_refused,
+    lever_arm_keeps_its_stiffening_when_its_softening_is_left_out,
 );
 
 fn step_solves_the_symmetric_tangent_equation<T: Real>() {
@@ -84,4 +86,26 @@ fn negative_stiffness_of_the_caller_is_refused<T: Real>() {
     let step = |h| load.solve(T::ONE, &Matrix3::identity(), &Twist::ZERO, &Wrench::ZERO, T::of(h));
     assert!(step(1e-3).is_none());
     assert!(step(1e-4).is_some());
+}
+
+fn lever_arm_keeps_its_stiffening_when_its_softening_is_left_out<T: Real>() {
+    let rng = &mut Rng::with_seed(4);
+    let (inertia, zero) = (Matrix3::identity(), Matrix6::zeros());
+    let mut left_out = 0;
+    for _ in 0..200 {
+        let (lever, force): (Vector3<T>, Vector3<T>) = (uniform(rng, 1.0), uniform(rng, 5.0));
+        let turning = -skew(&force) * skew(&lever);
+        let mut modes = ((turning + turning.transpose()) * T::HALF).symmetric_eigen();
+        if modes.eigenvalues.min() < -T::HALF {
+            modes.eigenvalues.apply(|value| *value = kinelet_math::max(*value, T::ZERO));
+            left_out += 1;
+        }
+        let mut load = ImplicitLoad::ZERO;
+        load.add(&Wrench::new(force, Vector3::zeros()), &zero, &zero, &Twist::ZERO, Some(&lever));
+        let (factors, _) =
+            load.solve(T::ONE, &inertia, &Twist::ZERO, &Wrench::ZERO, T::ONE).unwrap();
+        let product = factors.inverse().fixed_view::<3, 3>(3, 3) * (inertia + modes.recompose());
+        assert_near(product, Matrix3::identity(), 1e-4);
+    }
+    assert!(left_out > 100);
 }

@@ -21,6 +21,7 @@ in_both_precisions!(
     damaged_state_is_refused_whole,
     point_between_states_stays_on_the_body,
     parent_frame_follows_only_a_body_that_drives_it,
+    zero_step_adds_no_rounding_at_any_orientation,
 );
 
 fn each_phase_moves_its_own_state<T: Real>() {
@@ -69,7 +70,7 @@ fn zero_step_changes_nothing<T: Real>() {
 }
 
 fn correction_moves_the_pose_by_the_step<T: Real>() {
-    for spin in [3.0, 2500.0] {
+    for spin in [3.0, 600.0, 2500.0] {
         let mut body = lopsided::<T>();
         body.before_update(STEP).unwrap();
         body.update().unwrap();
@@ -222,5 +223,15 @@ fn parent_frame_follows_only_a_body_that_drives_it<T: Real>() {
         assert_near(body.state().pose().position, vector([1.0, -1.0, 1.0]), 1e-6);
         assert_near(body.parent_pose().position, vector([1.0, 0.0, parent_rise]), 1e-6);
         assert_near(body.pose_in_parent().position, vector([0.0, 1.0, 1.0 - parent_rise]), 1e-6);
+    }
+}
+
+fn zero_step_adds_no_rounding_at_any_orientation<T: Real>() {
+    let mut body = lopsided::<T>();
+    for _ in 0..200 {
+        body.step(STEP).unwrap();
+        let before = body.state();
+        body.step(Time::ZERO).unwrap();
+        assert_eq!(body.state(), before);
     }
 }
