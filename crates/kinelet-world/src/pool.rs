@@ -286,7 +286,13 @@ impl<'m, U: Copy> Slots<'m, U> {
     /// Each slot's item but the first, vacant or not.
     #[inline(always)]
     pub(crate) fn others_mut(&mut self) -> impl Iterator<Item = &mut U> {
-        let slots = self.slots.items.get_mut(1..self.slots.len).unwrap_or_default();
+        self.others_mut_from(1)
+    }
+
+    /// Each slot's item from `first` on, vacant or not.
+    #[inline(always)]
+    pub(crate) fn others_mut_from(&mut self, first: usize) -> impl Iterator<Item = &mut U> {
+        let slots = self.slots.items.get_mut(first..self.slots.len).unwrap_or_default();
         slots.iter_mut().map(|slot| &mut slot.item).rolled()
     }
 

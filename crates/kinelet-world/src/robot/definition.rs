@@ -6,7 +6,7 @@ use kinelet_robot::{Coordinate, FrameId, Freedom as Kind, Model};
 use super::dense::{Dense, triangle};
 use super::{Link, Robot, Robots};
 use crate::body::{Body, checked_pose};
-use crate::error::{invalid, require};
+use crate::error::invalid;
 use crate::pool::{NONE, Rolled, Span, hidden};
 use crate::solve::Demand;
 use crate::{BodyHandle, BodyKind, Error, Pool, RobotHandle, World};
@@ -144,6 +144,9 @@ impl<'m, T: Real> World<'m, T> {
     /// A body that follows one of a robot's frames, to carry colliders, joints, springs and forces.
     /// Asking again for the same frame gives the same body. Each needs a place in
     /// [`Capacity::bodies`](crate::Capacity::bodies).
+    ///
+    /// This takes time in proportion to the world's bodies. With `std`, it does not if links are
+    /// asked for in the order of their robots and frames.
     #[inline(never)]
     pub fn add_link(&mut self, robot: RobotHandle, frame: FrameId) -> Result<BodyHandle, Error> {
         let model = self.robot(robot)?.model();
@@ -151,7 +154,9 @@ impl<'m, T: Real> World<'m, T> {
             model.frame(frame).map_err(|_| invalid("frame", "be one of the robot's"))?.body();
         let index = robot.0.index;
         let same = |body: &Body<T>| body.link.robot == index && body.link.frame == frame;
-        if let Some((key, _)) = self.bodies.iter().find(|(_, body)| same(body)) {
+        if !self.robots.recent.is_new_link(index, frame)
+            && let Some((key, _)) = self.bodies.iter().find(|(_, body)| same(body))
+        {
             return Ok(BodyHandle(key));
         }
         let chain = core::iter::successors(carrier.and_then(|at| model.bodies().get(at)), |body| {
@@ -167,11 +172,8 @@ impl<'m, T: Real> World<'m, T> {
         body.link = Link { robot: index, frame, carrier, tip };
         let offset = model.frame(frame).map_or(T::ZERO, |frame| norm(&frame.pose().position));
         body.inertia.size = max(reach + offset, T::of(LEAST_SIZE));
-        require(
-            self.refresh_robot(index as usize, true).is_some(),
-            "robot",
-            "have a finite state",
-        )?;
+        // A state that is not finite is never kept.
+        self.refresh_links(index as usize, true, Some(key.index));
         Ok(BodyHandle(key))
     }
 }

@@ -4,6 +4,7 @@ use kinelet_math::{Matrix3, Real, Twist, Vector3, Wrench, mul, rotation, sin_cos
 use kinelet_robot::{Body as ModelBody, Freedom as Kind};
 
 use super::axis::Axis;
+use super::recent::REMEMBERS;
 use super::{Freedom, Position, Robots};
 use crate::body::{State, identity, zero};
 use crate::pool::rolled;
@@ -135,9 +136,21 @@ fn set_floating<T: Real>(axes: &mut [Axis<T>], directions: &Matrix3<T>) {
 impl<T: Real> World<'_, T> {
     /// Places a robot's links at its predicted positions and, if `whole`, takes that as its state
     /// and finds its dynamics there. `None` if they are not finite.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn refresh_robot(&mut self, index: usize, whole: bool) -> Option<()> {
-        let Robots { robots, positions, freedoms, axes, frames, .. } = &mut self.robots;
+        self.refresh_links(index, whole, None)
+    }
+
+    /// The same; or, if the state is as it was and a link has been `added` at that index among the
+    /// bodies, only what that needs.
+    #[inline(never)]
+    pub(super) fn refresh_links(
+        &mut self,
+        index: usize,
+        whole: bool,
+        added: Option<u32>,
+    ) -> Option<()> {
+        let Robots { robots, positions, freedoms, axes, frames, recent, .. } = &mut self.robots;
         let robot = robots.get(index)?;
         let (positions, freedoms) = (robot.positions.of(positions), robot.freedoms.of(freedoms));
         let (mut axes, mut poison) = (robot.axes.of_mut(axes), T::ZERO);
@@ -149,7 +162,9 @@ impl<T: Real> World<'_, T> {
             ..Frame::WORLD
         };
         let model = robot.model.as_ref()?;
-        for (at, body) in model.bodies().iter().enumerate() {
+        let added = added.filter(|_| REMEMBERS);
+        let known = recent.has_frames_of(index) && added.is_some();
+        for (at, body) in if known { &[] } else { model.bodies() }.iter().enumerate() {
             let parent = body.parent().and_then(|parent| frames.get(parent)).unwrap_or(&ground);
             let (frame, offset) = parent.child(body, positions, freedoms)?;
             frames.get_mut(at)?.assign(&frame);
@@ -162,7 +177,7 @@ impl<T: Real> World<'_, T> {
                 poison *= set_axes(own, (body, inertia.parameters()), &frame, &offset)?;
             }
         }
-        for body in self.bodies.others_mut() {
+        for body in self.bodies.others_mut_from(added.unwrap_or(1) as usize) {
             if body.kind == BodyKind::Link && body.link.robot as usize == index {
                 let on = model.frame(body.link.frame).ok()?;
                 let frame = on.body().and_then(|at| frames.get(at)).unwrap_or(&ground);

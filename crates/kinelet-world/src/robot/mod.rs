@@ -10,6 +10,7 @@ mod definition;
 mod dense;
 mod inertia;
 mod kinematics;
+mod recent;
 mod stages;
 
 use kinelet_math::{Pose, Real, Vector3, Wrench};
@@ -29,6 +30,7 @@ use crate::{BodyKind, Capacity, Motor, Pool, World};
 use axis::Axis;
 use dense::Dense;
 use kinematics::Frame;
+use recent::Recent;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Robot<'m, T: Real> {
@@ -114,6 +116,7 @@ pub(crate) struct Robots<'m, T: Real> {
     /// Scratch for one robot at a time.
     frames: &'m mut [Frame<T>],
     reals: &'m mut [T],
+    recent: Recent,
     /// Whether gravity or a payload has changed since the loads were found.
     pub(crate) stale: bool,
     /// The most slots of `u` that a row reaches through one link, and through a second.
@@ -151,6 +154,7 @@ impl<'m, T: Real> Robots<'m, T> {
             matrices: Stack::new(arena, capacity.size(Pool::RobotMatrixEntries), T::ZERO)?,
             frames: arena.take(capacity.size(Pool::RobotScratchBodies), Frame::WORLD)?,
             reals: arena.take(Self::reals(capacity), T::ZERO)?,
+            recent: Recent::default(),
             stale: false,
             widest: [0; 2],
             peaks: [0; 2],

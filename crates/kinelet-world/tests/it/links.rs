@@ -52,6 +52,27 @@ fn floor_under_a_mimic_joint_and_limit_on_its_leader_bear_what_the_multiplier_sa
 }
 
 #[test]
+fn links_asked_for_in_any_order_are_at_their_frames_and_are_made_once() {
+    let arm = pendulum(pitch("j"));
+    let mut rig = Rig::with(ROOMY.robot(&arm).robot(&arm));
+    let robots =
+        [O, V::y()].map(|at| rig.add_robot(&RobotDef::new(arm).mount(Pose::at(at))).unwrap());
+    rig.run(100);
+    let mut made = std::collections::HashMap::new();
+    for (robot, frame) in [(1, 0), (0, 1), (0, 0), (1, 1), (1, 0), (0, 1), (0, 0)] {
+        let id = kinelet_robot::FrameId::new(frame);
+        let link = rig.add_link(robots[robot], id).unwrap();
+        assert_eq!(*made.entry((robot, frame)).or_insert(link), link);
+        // Setting the state places every link afresh.
+        let (placed, state) = (rig.b(link).pose(), rig.robot(robots[robot]).unwrap());
+        let (q, v) = ([state.position(0).unwrap()], [state.velocity(0).unwrap()]);
+        rig.robot_mut(robots[robot]).unwrap().set_state(&q, &v).unwrap();
+        assert_eq!(rig.b(link).pose(), placed);
+    }
+    assert_eq!(rig.bodies().count(), made.len());
+}
+
+#[test]
 fn link_bounces_with_its_restitution() {
     let mut cell = Cell::new(pendulum(pitch("j")));
     cell.set_gravity(O).unwrap();
