@@ -76,7 +76,7 @@ pub use error::Error;
 pub use fault::Fault;
 pub use handle::{BodyHandle, ColliderHandle, JointHandle, RobotHandle, SpringHandle};
 pub use haptics::{Coupler, CouplerDef, Effects, HapticAxis, HapticDevice};
-pub use joint::{JointCoordinate, JointDef, JointKind, JointMut, JointRef, Motor};
+pub use joint::{JointBatch, JointCoordinate, JointDef, JointKind, JointMut, JointRef, Motor};
 pub use linearize::{
     ControlInput, Linearization, LinearizationDef, LinearizeError, StateCoordinate,
 };

@@ -1,6 +1,7 @@
 //! Joints: what they hold, how they are driven, and what they report.
 
 mod access;
+mod batch;
 mod coordinate;
 mod definition;
 mod drive;
@@ -13,6 +14,7 @@ mod topology;
 use kinelet_math::{Real, Vector3};
 
 pub use access::{JointMut, JointRef};
+pub use batch::JointBatch;
 pub use coordinate::JointCoordinate;
 pub use definition::{JointDef, JointKind};
 pub(crate) use drive::Drive;
@@ -70,7 +72,7 @@ pub(crate) struct Joint<T: Real> {
     pub(crate) bodies: [u32; 2],
     /// The lowest of its blocks in the direct solver.
     pub(crate) first_block: u32,
-    /// The first of its own rows in this substep.
+    /// The first of its own rows in this substep. In a batch, the joint before it.
     first_row: u32,
     /// In each body's frame.
     anchors: [Vector3<T>; 2],

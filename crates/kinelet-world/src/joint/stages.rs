@@ -123,7 +123,7 @@ impl<T: Real> World<'_, T> {
     #[inline(never)]
     pub(crate) fn build_joint_blocks(&mut self, h: T) {
         // Nothing checks the share of a redundant row, so in a loop it would grow without end.
-        let warmth = if self.factors.has_loops { T::ZERO } else { self.warm_seconds };
+        let warmth = if self.factors.singular { T::ZERO } else { self.warm_seconds };
         for (_, joint) in self.joints.iter() {
             let Some(bodies) = self.bodies.pair(joint.bodies) else { continue };
             let blocks = self.factors.of_joint(joint.first_block, joint.block_count());

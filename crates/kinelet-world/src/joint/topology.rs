@@ -5,6 +5,7 @@ use kinelet_math::Real;
 use super::{Detail, Joint};
 use crate::body::Body;
 use crate::error::require;
+use crate::handle::Key;
 use crate::pool::{NONE, Slots};
 use crate::{Error, JointDef, JointHandle, JointKind, Pool, World};
 
@@ -12,24 +13,42 @@ impl<T: Real> World<'_, T> {
     /// Adds a joint.
     ///
     /// A joint to a body that has no other takes a fixed time. One that closes a loop or joins
-    /// two mechanisms reorders the solver, in time proportional to the whole world.
+    /// two mechanisms reorders the solver, in time proportional to the whole world; for many
+    /// such, use [`add_joints`](Self::add_joints).
     pub fn add_joint(&mut self, definition: &JointDef<T>) -> Result<JointHandle, Error> {
         let mut joint = Joint::BLANK;
-        definition.build(&mut joint, self)?;
-        let full = Error::Full { pool: Pool::Joints, needed: self.joints.count() + 1 };
-        let key = self.joints.insert(&joint).ok_or(full)?;
-        self.list_joint(key.index);
+        let key = self.insert_joint(definition, &mut joint)?;
         let demand = self.demand + joint.demand();
         let ordered = match joint.block_count() {
             0 => self.reserve(demand),
             _ => self.order_added(key.index, demand),
         };
         ordered.inspect_err(|_| self.withdraw_joint(key.index))?;
-        self.count_joint(&joint, 1);
+        self.admit_joint(&joint);
+        Ok(JointHandle(key))
+    }
+
+    /// Builds a blank `joint`, and puts a copy in its pool and its bodies' lists.
+    #[inline(always)]
+    pub(super) fn insert_joint(
+        &mut self,
+        definition: &JointDef<T>,
+        joint: &mut Joint<T>,
+    ) -> Result<Key, Error> {
+        definition.build(joint, self)?;
+        let full = Error::Full { pool: Pool::Joints, needed: self.joints.count() + 1 };
+        let key = self.joints.insert(joint).ok_or(full)?;
+        self.list_joint(key.index);
+        Ok(key)
+    }
+
+    /// Lets a joint act, once the solver has room for it.
+    #[inline(always)]
+    pub(super) fn admit_joint(&mut self, joint: &Joint<T>) {
+        self.count_joint(joint, 1);
         self.joint_hook = Some(Self::joint_stage);
         self.factors.store_couplings = Some(crate::solve::Factors::store_couplings);
         self.contacts.store_rows = Some(Self::store_rows);
-        Ok(JointHandle(key))
     }
 
     /// Removes a joint, in time proportional to the whole world. A gear on it must go first.
@@ -67,7 +86,7 @@ impl<T: Real> World<'_, T> {
     /// Takes back the joint just listed. The lists keep their order, on which the solver's depends.
     #[cold]
     #[inline(never)]
-    fn withdraw_joint(&mut self, index: u32) {
+    pub(super) fn withdraw_joint(&mut self, index: u32) {
         if let Some(joint) = self.joints.at(index).filter(|joint| joint.kind != JointKind::Gear) {
             for (body, next) in joint.bodies.into_iter().zip(joint.next_joint) {
                 self.bodies.at_mut(body).into_iter().for_each(|body| body.first_joint = next);

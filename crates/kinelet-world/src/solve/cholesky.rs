@@ -31,6 +31,9 @@ pub(crate) struct Factors<'m, T> {
     pub(super) entries: Stack<'m, Entry<T>>,
     /// Whether the joints close any loop, the ground included. Only then can rows be dependent.
     pub(crate) has_loops: bool,
+    /// Whether rows may be dependent to within rounding: in a loop, or in a long mechanism. The
+    /// diagonal is then raised, and nothing is warm started.
+    pub(crate) singular: bool,
     /// The greatest depth of a block.
     pub(super) depth: usize,
     /// The most blocks and entries ever needed.
@@ -68,6 +71,7 @@ impl<'m, T: Real> Factors<'m, T> {
             blocks: Stack::new(arena, capacity.size(Pool::JointBlocks), Block::BLANK)?,
             entries: Stack::new(arena, capacity.size(Pool::FactorBlocks), blank)?,
             has_loops: false,
+            singular: false,
             depth: 0,
             peaks: [0; 2],
             store_couplings: None,
@@ -105,7 +109,7 @@ impl<'m, T: Real> Factors<'m, T> {
         let mut blocks = &mut *self.blocks;
         let entries = &mut *self.entries;
         while let Some((block, lower)) = blocks.split_last_mut() {
-            sized!(block, assemble_column(block, lower, entries, self.has_loops));
+            sized!(block, assemble_column(block, lower, entries, self.singular));
             blocks = lower;
         }
     }
@@ -198,7 +202,7 @@ fn assemble_column<T: Real, const C: usize>(
     block: &mut Block<T>,
     lower: &[Block<T>],
     entries: &mut [Entry<T>],
-    has_loops: bool,
+    singular: bool,
 ) {
     let mut diagonal = [T::ZERO; 6];
     for (index, side) in block.sides.iter().enumerate() {
@@ -212,7 +216,7 @@ fn assemble_column<T: Real, const C: usize>(
     let mut floors = [T::ZERO; 3];
     for k in 0..C {
         floors[k] = diagonal[PIVOTS[k]] * regularisation();
-        if has_loops {
+        if singular {
             diagonal[PIVOTS[k]] += floors[k];
         }
     }

@@ -14,6 +14,7 @@
 mod active_set;
 mod block;
 mod cholesky;
+mod contraction;
 mod jacobian;
 mod law;
 mod ordering;

@@ -1,7 +1,8 @@
 //! The order in which joint blocks are eliminated, and where that fills the factor.
 //!
 //! Joints are numbered outwards from a root, breadth first, and eliminated from the highest down.
-//! A tree then has no fill at all, and a loop a constant amount for each of its joints.
+//! A tree then has no fill at all, and a loop a constant amount for each of its joints. A batch
+//! of joints may take the order of [`contraction`](super::contraction) instead.
 
 use crate::pool::rolled;
 use kinelet_math::Real;
@@ -10,6 +11,13 @@ use super::Demand;
 use super::block::Block;
 use crate::pool::{NONE, Span};
 use crate::{Error, Pool, World};
+
+/// The most blocks of one mechanism for which a batch keeps to breadth-first order, whose factors
+/// are the smallest.
+const LONG: u32 = 64;
+/// Entries that do not fit are counted only so far, which is gigabytes of them. A tangle of joints
+/// can have the square of their number.
+const MOST_COUNTED: usize = 1 << 25;
 
 impl<T: Real> World<'_, T> {
     /// Gives blocks to the joint just inserted at `index`, and reserves `demand`. On failure the
@@ -23,7 +31,6 @@ impl<T: Real> World<'_, T> {
         if needed > self.factors.blocks.capacity() {
             return Err(Error::Full { pool: Pool::JointBlocks, needed });
         }
-        let had_loops = self.factors.has_loops;
         let is_leaf = |body: u32| {
             self.bodies.at(body).is_some_and(|body| body.is_dynamic() && body.last_block == NONE)
         };
@@ -38,11 +45,26 @@ impl<T: Real> World<'_, T> {
             if let Some(joint) = self.joints.at_mut(index) {
                 joint.first_block = NONE;
             }
-            self.factors.has_loops = had_loops;
             // It fitted before.
             let _ = self.find_fill();
         }
         result
+    }
+
+    /// Orders every joint, of which any number have no blocks yet, and reserves `demand`. On failure
+    /// the others keep their order.
+    pub(crate) fn order_afresh(&mut self, demand: Demand) -> Result<(), Error> {
+        let blocks: u32 = self.joints.iter().map(|(_, joint)| joint.block_count()).sum();
+        self.capacity.holds(Pool::JointBlocks, blocks as usize)?;
+        let (has_loops, largest) = self.number_breadth_first();
+        if largest > LONG {
+            self.number_by_contraction(blocks);
+        }
+        // If this does not fit, the old order did.
+        self.try_numbers(demand).inspect_err(|_| _ = self.find_fill())?;
+        // Between two long clusters, rows are dependent to within the rounding of `f32`.
+        (self.factors.has_loops, self.factors.singular) = (has_loops, has_loops || largest > LONG);
+        Ok(())
     }
 
     /// Closes the hole that a removed joint left among the blocks.
@@ -105,7 +127,15 @@ impl<T: Real> World<'_, T> {
     /// Tries a fresh order, and goes back to the old numbers if it does not fit.
     #[inline(never)]
     fn reorder(&mut self, demand: Demand) -> Result<(), Error> {
-        self.factors.has_loops = self.number_breadth_first();
+        let (has_loops, _) = self.number_breadth_first();
+        self.try_numbers(demand)?;
+        (self.factors.has_loops, self.factors.singular) = (has_loops, has_loops);
+        Ok(())
+    }
+
+    /// Takes the numbers in each joint's `other_block`, if they fit.
+    #[inline(always)]
+    fn try_numbers(&mut self, demand: Demand) -> Result<(), Error> {
         let swap = |world: &mut Self| {
             for (_, joint) in world.joints.iter_mut() {
                 core::mem::swap(&mut joint.first_block, &mut joint.other_block);
@@ -115,18 +145,21 @@ impl<T: Real> World<'_, T> {
         self.find_fill().and_then(|()| self.reserve(demand)).inspect_err(|_| swap(self))
     }
 
-    /// Numbers the blocks in each joint's `other_block`. Returns whether there are loops.
+    /// Numbers the blocks in each joint's `other_block`. Returns whether there are loops, and the
+    /// blocks of the largest mechanism.
     #[inline(never)]
-    fn number_breadth_first(&mut self) -> bool {
+    fn number_breadth_first(&mut self) -> (bool, u32) {
         self.bodies.iter_mut().for_each(|(_, body)| body.queued = NONE);
         self.joints.iter_mut().for_each(|(_, joint)| joint.other_block = NONE);
-        let (mut next_block, mut has_loops) = (0, false);
+        let (mut next_block, mut has_loops, mut largest) = (0, false, 0);
         for root in 0..self.bodies.extent() {
             if self.bodies.live(root).is_some_and(|body| body.is_dynamic() && body.queued == NONE) {
+                let first = next_block;
                 has_loops |= self.number_mechanism(root, &mut next_block).unwrap_or(false);
+                largest = largest.max(next_block - first);
             }
         }
-        has_loops
+        (has_loops, largest)
     }
 
     /// Numbers the joints connected to `root`. The queue is a list through `Body::queued`, whose
@@ -220,7 +253,14 @@ impl<T: Real> World<'_, T> {
     #[inline(never)]
     fn visit_entries(&mut self, record: bool) {
         let blocks = &mut *self.factors.blocks;
+        let mut count = 0_usize;
         for row in (0..blocks.len() as u32).rev() {
+            // A microcontroller has no room for so many joints, and is spared the code.
+            if cfg!(not(target_os = "none"))
+                && count > MOST_COUNTED.max(self.factors.entries.capacity())
+            {
+                return;
+            }
             let Some(bodies) = blocks.get(row as usize).map(|it| it.sides.map(|it| it.body)) else {
                 continue;
             };
@@ -239,6 +279,7 @@ impl<T: Real> World<'_, T> {
                         entry.row = row;
                     }
                     block.column.end += 1;
+                    count += 1;
                     at = block.parent;
                 }
             }

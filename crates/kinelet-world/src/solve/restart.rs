@@ -38,7 +38,7 @@ impl<T: Real> World<'_, T> {
             return correction == 1 && worst > T::of(WIDE_SQUARED);
         }
         // These joints start from no force, so nothing balances the other rows' guesses.
-        (self.factors.has_loops || self.linked_joints > 0)
+        (self.factors.singular || self.linked_joints > 0)
             && (self.rows.count() > 0 || !self.contacts.points.is_empty())
             && self.settings.corrections > 1
     }

@@ -14,7 +14,7 @@ use crate::pool::{NONE, Span, Stack};
 use crate::{Capacity, Error, Pool, World};
 
 /// The most rows, and distinct two-body Jacobians, that something can add in one substep.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Demand {
     pub(crate) rows: usize,
     pub(crate) jacobians: usize,

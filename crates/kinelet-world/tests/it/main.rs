@@ -8,6 +8,7 @@
 #[path = "."]
 mod single {
     type T = f32;
+    mod batches;
     mod bodies;
     mod colliders;
     mod coupler;
@@ -40,6 +41,7 @@ mod single {
 #[path = "."]
 mod double {
     type T = f64;
+    mod batches;
     mod bodies;
     mod colliders;
     mod convergence;

@@ -15,6 +15,8 @@ pub fn calls<T: Real>() {
     keep((world().capacity_needed(), world().mobility(any())));
     keep((world().add_body(any()), world().remove_body(any())));
     keep((world().add_joint(any()), world().remove_joint(any())));
+    let mut batch = world().add_joints();
+    keep((batch.add_joint(any()), batch.finish()));
     keep((world().add_spring(any()), world().remove_spring(any())));
     keep((world().bodies().last(), world().joints().last(), world().springs().last()));
     keep((JointCoordinate::<T>::from_turns(any(), any()), JointCoordinate::from(any::<T>())));
