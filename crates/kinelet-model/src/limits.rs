@@ -14,6 +14,10 @@ pub(crate) const SCENE_BYTES: usize = 32 * MIB;
 pub(crate) const ITEMS: usize = 30_000;
 /// A world searches them all for each contact.
 pub(crate) const PAIRS: usize = 3_000;
+/// On one dynamic body. They all act on each other, so a step's time grows with the cube of this.
+pub(crate) const BODY_JOINTS: usize = 256;
+/// Of all joints together. A hinge in a chain takes 9, but in a net ever more as the net grows.
+pub(crate) const FACTOR_BLOCKS: usize = 2_000_000;
 /// Different settings of `groups` and `collides_with`, each of which is tried against every other.
 pub(crate) const FILTERS: usize = 1_000;
 pub(crate) const NAME_CHARACTERS: usize = 100;

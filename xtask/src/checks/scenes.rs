@@ -32,6 +32,7 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
 
     let mut scenes = benchmarks(project)?;
     scenes.push(("everything".into(), project.root.join(EVERYTHING)));
+    scenes.push(("long-chain".into(), write_long_chain(project)?));
     for (name, path) in scenes {
         let provided = crate::reference::provide(project, &path);
         if let Some(missing) = provided.as_ref().err().and_then(|e| e.downcast_ref::<Missing>()) {
@@ -49,7 +50,7 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
         let other = with_std.run(&path);
         record("same hash with nalgebra/std", other.and_then(|other| same_hash(&host, &other)));
         let chip = plain.run_firmware(project, &path);
-        if !path.ends_with(EVERYTHING) {
+        if path.starts_with(project.root.join(SCENES)) {
             let budget = |costs| budgets.get(&name).map(|budget| only_costs(budget, costs));
             record("accuracy in f32", accuracy(&host, budget(false)));
             if let Ok(chip) = &chip {
@@ -60,6 +61,24 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
         record("same hash on the chip", chip.and_then(|chip| same_hash(&host, &chip)));
     }
     Ok(())
+}
+
+/// A scene with so many joints that they are added as a batch: a chain that falls on a floor.
+fn write_long_chain(project: &Project) -> Result<PathBuf> {
+    let mut text = "duration = 0.05\n[[body]]\nname = 'b0'\nkind = 'fixed'\n".to_owned();
+    text += "shape = { kind = 'plane' }\n";
+    for link in 1..=40 {
+        let (before, x) = (link - 1, 5 * link);
+        text += &format!(
+            "[[body]]\nname = 'b{link}'\nmass = 0.1\nposition = [{x}e-2, 0, 0.025]\n\
+             shape = {{ kind = 'sphere', radius = 0.02 }}\n\
+             [[joint]]\nkind = 'hinge'\na = 'b{before}'\nb = 'b{link}'\naxis = [0, 1, 0]\n\
+             anchor = [{x}e-2, 0, 0.05]\n"
+        );
+    }
+    let path = project.scratch("long-chain")?.join("long-chain.toml");
+    fs::write(&path, text + "force = 1e-3\n")?;
+    Ok(path)
 }
 
 /// Measures every scene's costs afresh and writes them down.

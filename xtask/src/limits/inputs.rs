@@ -17,6 +17,14 @@ pub const LARGE: &[(&str, usize, Maker)] = &[
     ("scene: bodies, inspected", 29_990, |to, n| to.scene(n, ball).and(Ok("inspect scene.toml"))),
     ("scene: bodies, with 999 filters", 29_990, |to, n| to.scene(n, |i| grouped(i, 999))),
     ("scene: a chain of hinges", 29_990, |to, n| to.scene(n, |i| ghost(i) + &hinge(i, i + 1))),
+    ("scene: a chain, its joints shuffled", 29_990, shuffled),
+    ("scene: a chain whose links can touch", 10_000, |to, n| {
+        to.scene(n, |i| ball(i) + &hinge(i, i + 1))
+    }),
+    ("scene: a chain that lies on a floor", 10_000, lying),
+    ("scene: four-bar loops", 7_000, |to, n| to.scene(n, four_bar)),
+    ("scene: a ladder of loops", 19_990, ladder),
+    ("scene: links of a robot that have bodies", 10_000, link_tables),
     ("scene: pairs", 3_000, |to, n| to.scene(n, |i| ball(i) + &pair(i))),
     ("scene: springs, forces and measures", 29_990, |to, n| to.scene(n, attached)),
     ("scene: couplers that share a path 100 times as long", 1_000, couplers),
@@ -39,16 +47,6 @@ pub const LARGE: &[(&str, usize, Maker)] = &[
     ("URDF: drives", 9_999, drives),
 ];
 
-/// The same, where the cost is known to grow as the square of the count.
-pub const QUADRATIC: &[(&str, usize, Maker)] = &[
-    ("scene: four-bar loops", 3_000, |to, n| to.scene(n, four_bar)),
-    ("scene: a chain, its joints shuffled", 10_000, shuffled),
-    ("scene: links of a robot that have bodies", 3_000, link_tables),
-    ("scene: a chain whose links can touch", 1_000, |to, n| {
-        to.scene(n, |i| ball(i) + &hinge(i, i + 1))
-    }),
-];
-
 /// A name, a count that is past a limit, and part of the refusal.
 pub const TOO_LARGE: &[(&str, usize, Maker, &str)] = &[
     ("scene: a file of 8 GiB", 8 << 30, |to, n| to.hole("scene.toml", n).and(Ok(RUN)), "32 MiB"),
@@ -64,7 +62,8 @@ pub const TOO_LARGE: &[(&str, usize, Maker, &str)] = &[
     ("scene: 14,000,000 dotted keys", 200_000, dotted, "tables"),
     ("scene: the most tables that are parsed", 4_200, dotted, "key"),
     ("scene: 29,990 filters", 29_990, |to, n| to.scene(n, |i| grouped(i, n)), "groups"),
-    ("scene: 20,000 joints on one body", 20_000, hub, "1 GiB"),
+    ("scene: 20,000 joints on one body", 20_000, hub, "256 joints"),
+    ("scene: a tangle of 29,990 joints", 14_995, tangle, "factor blocks"),
     ("scene: a robot of 9,999 joints", 9_999, |to, n| to.robots(1, n, "revolute"), "freedom"),
     ("scene: 256 robots of 9,999 links", 9_999, |to, n| to.robots(256, n, "fixed"), "links"),
     ("scene: a padded mesh at 1,000 scales", 1_000, scales, "MiB"),
@@ -217,6 +216,24 @@ fn hinge(a: usize, b: usize) -> String {
 
 fn shuffled(to: &Folder, n: usize) -> Result<&'static str> {
     to.scene(n, |i| ghost(i) + &hinge(i * 7919 % n, i * 7919 % n + 1))
+}
+
+fn lying(to: &Folder, n: usize) -> Result<&'static str> {
+    let floor = "[[body]]\nkind = 'fixed'\nshape = { kind = 'plane' }\nposition = [0, 0, -0.1]\n";
+    to.scene(n, |i| ball(i) + &hinge(i, i + 1) + if i == 0 { floor } else { "" })
+}
+
+/// Odd and even bodies are the two rails. The rungs come last.
+fn ladder(to: &Folder, n: usize) -> Result<&'static str> {
+    to.scene(n + n / 2, |i| match i.checked_sub(n) {
+        None => ghost(i) + &hinge(i.saturating_sub(1), i + 1),
+        Some(rung) => hinge(2 * rung + 1, 2 * rung + 2),
+    })
+}
+
+/// A chain, each of whose bodies is also joined to one far along it.
+fn tangle(to: &Folder, n: usize) -> Result<&'static str> {
+    to.scene(n, |i| ghost(i) + &hinge(i, i + 1) + &hinge(i + 1, (i + 1 + i * i % 7919 + 1) % n))
 }
 
 fn hub(to: &Folder, n: usize) -> Result<&'static str> {

@@ -6,7 +6,7 @@ mod inputs;
 use crate::project::Project;
 use crate::scene::Kinelet;
 use anyhow::{Result, ensure};
-use inputs::{Folder, LARGE, Maker, QUADRATIC, TOO_LARGE};
+use inputs::{Folder, LARGE, Maker, TOO_LARGE};
 use std::fs::{self, File};
 use std::process::{Command, Stdio};
 use wait4::Wait4;
@@ -35,9 +35,7 @@ pub fn run(project: &Project, filter: &str) -> Result<()> {
     println!(
         "| input | count | a tenth, s | all, s | a tenth, MiB | all, MiB |\n|---|---|---|---|---|---|"
     );
-    let cases = LARGE.iter().map(|case| (case, GROWTH));
-    let cases = cases.chain(QUADRATIC.iter().map(|case| (case, 10.0 * GROWTH)));
-    for (&(name, count, make), most) in cases.filter(|(case, _)| case.0.contains(filter)) {
+    for &(name, count, make) in LARGE.iter().filter(|case| case.0.contains(filter)) {
         let (tenth, _) = measure(project, &kinelet, make, count / 10)?;
         let (all, refusal) = measure(project, &kinelet, make, count)?;
         let times = format!("{:.2} | {:.2}", tenth.seconds, all.seconds);
@@ -45,7 +43,8 @@ pub fn run(project: &Project, filter: &str) -> Result<()> {
         let growth =
             (all.seconds / tenth.seconds.max(RESOLUTION)).max(all.mebibytes / tenth.mebibytes);
         faults.extend(refusal.map(|why| format!("{name}: {why}")));
-        faults.extend((growth > most).then(|| format!("{name}: the cost grew {growth:.0} times")));
+        faults
+            .extend((growth > GROWTH).then(|| format!("{name}: the cost grew {growth:.0} times")));
     }
     println!("\n| refused | s | MiB |\n|---|---|---|");
     for &(name, count, make, says) in TOO_LARGE.iter().filter(|case| case.0.contains(filter)) {

@@ -65,6 +65,14 @@ impl Listing {
         Staged::new(staged.value, variable)
     }
 
+    /// `let mut variable = value;` between paragraphs, for those that follow.
+    pub(crate) fn share<V>(&mut self, variable: &str, staged: Staged<V>) -> Staged<V> {
+        self.closed.extend(block(&std::mem::take(&mut self.open)));
+        let statement = format!("let mut {variable} = {};", staged.code.replace('\n', ""));
+        self.closed.extend([String::new(), statement]);
+        Staged::new(staged.value, variable)
+    }
+
     /// Writes `static NAME: of_type = code;` and gives `&NAME`.
     pub(crate) fn constant(&mut self, name: &str, of_type: &str, code: &str) -> String {
         let name = format!("{name}_{}", self.statics.len());
@@ -100,6 +108,9 @@ impl Listing {
 
 /// In braces, so that a paragraph's temporaries leave a chip's stack when it ends.
 fn block(statements: &[String]) -> Vec<String> {
+    if statements.is_empty() {
+        return Vec::new();
+    }
     let indented = statements.iter().map(|line| format!("    {line}"));
     ["{".to_owned()].into_iter().chain(indented).chain(["}".to_owned()]).collect()
 }

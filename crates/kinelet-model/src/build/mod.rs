@@ -14,7 +14,7 @@ mod robot;
 mod shape;
 pub(crate) mod staged;
 
-use crate::limits::WORLD_BYTES;
+use crate::limits::{FACTOR_BLOCKS, WORLD_BYTES};
 use crate::scene::names::End;
 use crate::source::Place;
 use crate::{Error, Scene};
@@ -92,6 +92,9 @@ impl<'s, T: Real> Builder<'s, T> {
         let least = loop {
             match Builder::<T>::attempt(scene, &Bump::new(), Listing::default(), capacity) {
                 Ok(trial) => break trial.world.value.capacity_needed(),
+                Err(Stop::Full(Pool::FactorBlocks, needed)) if needed > FACTOR_BLOCKS => {
+                    return Err(too_entangled(scene));
+                }
                 Err(Stop::Full(pool, needed)) => capacity = grown::<T>(capacity, pool, needed),
                 Err(Stop::Mistake(error)) => return Err(error),
             }
@@ -109,8 +112,8 @@ impl<'s, T: Real> Builder<'s, T> {
         capacity: Capacity,
     ) -> Result<Self, Stop> {
         if !fits::<T>(capacity) {
-            let help = "use fewer joints on one body, fewer loops, a lower `max_contacts`, or fewer \
-                        contacts, limits and motors where joints form a long chain";
+            let help = "use a lower `max_contacts`, or fewer shapes that can touch, limits and motors \
+                        in large mechanisms";
             let error = Error::new(format!("it needs over {} GiB of memory", WORLD_BYTES >> 30));
             return Err(Stop::Mistake(error.with_help(help).in_file(&scene.source.path)));
         }
@@ -176,13 +179,22 @@ impl<'s, T: Real> Builder<'s, T> {
 
 fn fits<T: Real>(capacity: Capacity) -> bool {
     capacity.words::<T>() <= WORLD_BYTES / size_of::<Word>()
+        && capacity.size(Pool::FactorBlocks) <= FACTOR_BLOCKS
 }
 
-/// With room for four times what is `needed`, since each trial starts afresh, or else for as much as
-/// fits. If even that is short, the next trial is refused at once.
+fn too_entangled(scene: &Scene) -> Error {
+    let message = format!("its joints need over {FACTOR_BLOCKS} factor blocks, the limit");
+    let help = "close fewer loops in one mechanism, with springs in place of some joints, or put \
+                fewer joints on each body";
+    Error::new(message).with_help(help).in_file(&scene.source.path)
+}
+
+/// With room for what is `needed`, and for four times what there was, since each trial starts afresh;
+/// or else for as much as fits. If even that is short, the next trial is refused at once.
 fn grown<T: Real>(capacity: Capacity, pool: Pool, needed: usize) -> Capacity {
     let needed = needed.max(capacity.size(pool) + 1);
-    let (mut size, mut stride) = (needed, needed.saturating_mul(3) / 2 + 1);
+    let spare = capacity.size(pool).saturating_mul(4).saturating_sub(needed);
+    let (mut size, mut stride) = (needed, spare / 2 + 1);
     while stride > 0 {
         size += if fits::<T>(capacity.with(pool, size + stride)) { stride } else { 0 };
         stride /= 2;

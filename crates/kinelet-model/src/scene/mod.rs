@@ -17,7 +17,9 @@ mod unit;
 
 use crate::Error;
 use crate::columns::{self, Column};
-use crate::limits::{CONTACTS, FILTERS, ITEMS, PAIRS, ROBOTS, SCENE_BYTES, STEPS, SUBSTEPS};
+use crate::limits::{
+    BODY_JOINTS, CONTACTS, FILTERS, ITEMS, PAIRS, ROBOTS, SCENE_BYTES, STEPS, SUBSTEPS,
+};
 use crate::source::{Source, check_size};
 use crate::table::{Document, Table, Value};
 use kinelet_state::Time;
@@ -169,6 +171,7 @@ impl Scene {
             measures: Vec::new(),
             columns: Vec::new(),
         };
+        refuse_crowded_bodies(&scene)?;
         scene.columns = columns::all(&scene);
         scene.measures = measure::read_all(&measures, &names, step, &mut scene.columns)?;
         Ok(scene)
@@ -192,6 +195,25 @@ fn refuse_many_filters(source: &Source, bodies: &[body::Body]) -> Result<(), Err
         Err(source
             .error(&body.place, format!("the scene now has over {FILTERS} {what}, the limit")))
     })
+}
+
+fn refuse_crowded_bodies(scene: &Scene) -> Result<(), Error> {
+    let mut counts = vec![0; scene.bodies.len()];
+    let is_dynamic = |&end: &usize| scene.bodies[end].kind == body::Kind::Dynamic;
+    for joint in &scene.joints {
+        let joint::Link::Bodies { ends, .. } = joint.link else { continue };
+        for end in ends.into_iter().flatten().filter(is_dynamic) {
+            counts[end] += 1;
+            if counts[end] > BODY_JOINTS {
+                let name = &scene.bodies[end].name;
+                let message = format!("body {name:?} now has over {BODY_JOINTS} joints, the limit");
+                let help =
+                    "make it `fixed` or `kinematic`, or share its joints among several bodies";
+                return Err(scene.source.error(&joint.place, message).with_help(help));
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Every name that these tables give where a body is wanted.

@@ -22,6 +22,10 @@ fn body(i: usize) -> String {
     format!("[[body]]\nname = 'b{i}'\nmass = 1\nshape = {{ kind = 'sphere', radius = 0.1 }}\n")
 }
 
+fn ball_joint(a: usize, b: usize) -> String {
+    format!("[[joint]]\nkind = 'ball'\na = 'b{a}'\nb = 'b{b}'\nanchor = [0, 0, 1]\n")
+}
+
 /// A chain of `joints` of one kind, each with what `more` gives it.
 fn robot(joints: usize, kind: &str, more: impl Fn(usize) -> String) -> String {
     let link = |i| {
@@ -63,12 +67,15 @@ fn a_scene_has_limits_on_its_counts() {
         let groups = Vec::from_iter((1..=16).filter(|bit| i >> (bit - 1) & 1 == 1));
         format!("{}groups = {groups:?}\n", body(i))
     };
+    let hub = |joints| body(0) + &repeat(joints, |i| body(i + 1) + &ball_joint(0, i + 1));
     assert!(scene(Path::new(""), &repeat(1_000, filtered)).is_ok());
+    assert!(scene(Path::new(""), &hub(256)).is_ok());
     for (text, says) in [
         ("[[body]]\n".repeat(30_001), "the limit is 30000"),
         ("[[pair]]\n".repeat(3_001), "the limit is 3000"),
         ("[[robot]]\n".repeat(257), "the limit is 256"),
         (repeat(1_001, filtered), "over 1000 different settings of `groups`"),
+        (hub(257), "body \"b0\" now has over 256 joints"),
         ("substeps = 10001".into(), "from 1 to 10000"),
     ] {
         assert_refused(scene(Path::new(""), &text), says);
@@ -82,11 +89,31 @@ fn a_world_too_large_for_memory_is_refused() {
 }
 
 #[test]
+fn joints_too_entangled_to_factor_are_refused() {
+    // 2,080 joints, each pair of 65 bodies, nearly all of which act on each other once factored.
+    let weld = |a, b| ball_joint(a, b).replace("ball", "fixed");
+    let text = repeat(65, |a| body(a) + &repeat(a, |b| weld(a, b)));
+    let scene = scene(Path::new(""), &text).unwrap();
+    assert_refused(Simulation::<f32>::new(&scene, &Storage::new()), "over 2000000 factor blocks");
+}
+
+#[test]
 fn a_large_scene_is_not_refused_for_pools_that_it_would_not_use() {
     let hinge = |i| format!("[[joint]]\nkind = 'ball'\nb = 'b{i}'\nanchor = [0, 0, 1]\n");
     let text = format!("max_contacts = 100000\n{}", repeat(100, |i| body(i) + &hinge(i)));
     let (scene, storage) = (scene(Path::new(""), &text).unwrap(), Storage::new());
     assert!(Simulation::<f64>::new(&scene, &storage).is_ok());
+}
+
+#[test]
+fn memory_for_a_chain_whose_links_can_touch_grows_about_as_its_length() {
+    let [short, long] = [200, 2_000].map(|links| {
+        let link = |i| body(i + 1) + &ball_joint(i * 7919 % links, i * 7919 % links + 1);
+        let scene = scene(Path::new(""), &(body(0) + &repeat(links, link))).unwrap();
+        let storage = Storage::new();
+        Simulation::<f32>::new(&scene, &storage).unwrap().world().capacity().words::<f32>()
+    });
+    assert!(long < 15 * short, "{short}, {long}");
 }
 
 #[test]
