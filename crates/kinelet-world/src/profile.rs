@@ -46,6 +46,8 @@ pub struct Profile {
     pub sweeps: u64,
     /// The solves that ran out of sweeps.
     pub unsettled: u64,
+    /// The substeps in which a link was [steadied](crate::StepReport::steadied).
+    pub steadied: u64,
     /// The most contact points in use at the end of a step.
     pub most_contacts: usize,
 }
@@ -92,6 +94,7 @@ impl<T: Real> World<'_, T> {
             profile.corrections += u64::from(self.report.corrections);
             profile.sweeps += u64::from(self.report.sweeps);
             profile.unsettled += u64::from(self.report.unsettled);
+            profile.steadied += u64::from(self.report.steadied);
             profile.most_contacts = profile.most_contacts.max(self.contacts.points.len());
         }
     }

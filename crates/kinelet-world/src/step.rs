@@ -19,6 +19,9 @@ pub struct StepReport {
     /// The solves that used all their [sweeps](crate::Settings::sweeps) and had not settled. A few,
     /// after an impact, are normal. Step after step, they call for more sweeps or substeps.
     pub unsettled: u32,
+    /// The substeps in which a link was damped, because its joints pulled it harder than the substep
+    /// could follow. That takes a little energy; more substeps avoid it.
+    pub steadied: u32,
     /// The most contact points that found no room in one substep. The deepest were kept. Raise
     /// [`Capacity::contacts`](crate::Capacity::contacts) by this much.
     pub dropped_contacts: u32,
@@ -47,6 +50,8 @@ pub(crate) enum Stage {
     EndPush,
     /// Find the final positions.
     Advance,
+    /// Keep doubtful impulses from adding energy.
+    Restrain,
     /// Find the velocities again, leaving the positions.
     Revise,
     /// Take the result as the state.

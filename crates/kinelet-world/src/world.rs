@@ -8,7 +8,7 @@ use kinelet_state::{Arena, Time, Word};
 use crate::body::{Body, Implicit};
 use crate::contact::Contacts;
 use crate::error::finite;
-use crate::joint::Joint;
+use crate::joint::{Joint, Strain};
 use crate::pool::{Slots, Stack};
 use crate::robot::Robots;
 use crate::solve::{Demand, Factors, Rows};
@@ -56,6 +56,7 @@ pub struct World<'m, T: Real> {
     pub(crate) warm_seconds: T,
     /// The same over the last substep's length, for its impulses. Kept only where there are joints.
     pub(crate) warmth: T,
+    pub(crate) strain: Strain<T>,
     pub(crate) fault: Option<Fault>,
     /// Whether the caller has set a pose since the joints' coordinates were last measured.
     pub(crate) moved: bool,
@@ -102,6 +103,7 @@ impl<'m, T: Real> World<'m, T> {
             last_seconds: T::ZERO,
             warm_seconds: T::ZERO,
             warmth: T::ZERO,
+            strain: Strain::NONE,
             fault: None,
             moved: false,
             kinematic_hook: None,

@@ -27,6 +27,8 @@ pub(super) struct Summary<'s> {
     work: (u32, u32),
     /// The steps in which the sweeps ran out.
     unsettled: u64,
+    /// The steps in which a link was damped to keep it from fluttering.
+    steadied: u64,
     /// The least and greatest of each of [`coordinates`].
     travel: Vec<[f64; 2]>,
 }
@@ -66,6 +68,7 @@ impl<'s> Summary<'s> {
             dropped_contacts: (0, 0),
             work: (0, 0),
             unsettled: 0,
+            steadied: 0,
             travel: vec![[f64::INFINITY, f64::NEG_INFINITY]; coordinates(simulation).count()],
         };
         summary.observe(simulation);
@@ -79,6 +82,7 @@ impl<'s> Summary<'s> {
         *steps += u64::from(report.dropped_contacts > 0);
         self.work = (report.corrections.max(self.work.0), report.sweeps.max(self.work.1));
         self.unsettled += u64::from(report.unsettled > 0);
+        self.steadied += u64::from(report.steadied > 0);
         self.observe(simulation);
     }
 
@@ -105,10 +109,22 @@ impl<'s> Summary<'s> {
         })
     }
 
+    /// A warning if links were damped for longer than one jerk calls for.
+    fn flutter(&self) -> Option<String> {
+        (self.steadied > 10).then(|| {
+            format!(
+                "in {} of {} steps a light link was pulled harder than the step can follow, and was \
+                 damped, which takes some energy\n  help: raise `substeps`",
+                self.steadied, self.steps
+            )
+        })
+    }
+
     /// What went wrong during the run, short of a fault.
     pub(super) fn warnings<T: Real>(&self, simulation: &Simulation<'s, T>) -> Vec<String> {
         let skipped = simulation.skipped_sample().map(|error| error.to_string());
-        skipped.into_iter().chain(self.overflow(simulation)).chain(self.starvation()).collect()
+        let warnings = [skipped, self.overflow(simulation), self.starvation(), self.flutter()];
+        warnings.into_iter().flatten().collect()
     }
 
     fn observe<T: Real>(&mut self, simulation: &Simulation<'s, T>) {
@@ -158,6 +174,7 @@ impl<'s> Summary<'s> {
             "max_corrections": self.work.0,
             "max_sweeps": self.work.1,
             "unsettled_steps": self.unsettled,
+            "steadied_steps": self.steadied,
             "broken_joints": broken(simulation),
             "fault": fault.map(Error::to_string),
         })

@@ -144,6 +144,24 @@ fn the_summary_gives_small_energies_and_a_robots_joints() {
 }
 
 #[test]
+fn light_links_that_are_damped_get_a_count_and_a_warning() {
+    let scene = |mass: f64| {
+        format!(
+            "duration = 0.5\n[[body]]\nname = 'link'\nshape = {{ kind = 'sphere', radius = 0.01 }}\n\
+             mass = 0.001\nposition = [0, 0, -0.01]\n[[body]]\nname = 'load'\n\
+             shape = {{ kind = 'sphere', radius = 0.1 }}\nmass = {mass}\nposition = [0, 0, -0.2]\n\
+             velocity = [0.001, 0, 0]\n[[joint]]\nkind = 'ball'\nb = 'link'\nanchor = [0, 0, 0]\n\
+             [[joint]]\nkind = 'ball'\na = 'link'\nb = 'load'\nanchor = [0, 0, -0.02]"
+        )
+    };
+    for (mass, damped) in [(0.01, false), (10.0, true)] {
+        let outcome = Folder::with_scene(&scene(mass)).kinelet("run scene.toml --json");
+        assert_eq!(outcome.json()["steadied_steps"] != 0, damped, "{outcome:?}");
+        assert_eq!(outcome.stderr.contains("was damped"), damped, "{outcome:?}");
+    }
+}
+
+#[test]
 fn the_summary_counts_the_steps_in_which_the_sweeps_ran_out() {
     let cube = "[[body]]\nshape = { kind = 'box', size = [1, 1, 1] }";
     let scene = format!(

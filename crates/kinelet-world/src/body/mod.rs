@@ -180,6 +180,7 @@ pub(crate) struct Body<T: Real> {
     pub(crate) inertia: Inertia<T>,
     /// The state at the start of the step, to which a fault returns.
     pub(crate) good: State<T>,
+    /// Where a kinematic body is sent. A dynamic one keeps its [`mean_spin`](Self::mean_spin) here.
     pub(crate) target: Pose<T>,
     pub(crate) link: Link,
 }
@@ -296,6 +297,17 @@ impl<T: Real> Body<T> {
     pub(crate) fn set_velocity(&mut self, velocity: &Twist<T>) {
         (self.now.velocity, self.next.velocity) = (*velocity, *velocity);
         self.coasted = false;
+    }
+
+    /// A dynamic body's recent angular velocity, while its world is strained.
+    #[inline(always)]
+    pub(crate) fn mean_spin(&self) -> Vector3<T> {
+        self.target.position
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_mean_spin(&mut self, spin: Vector3<T>) {
+        self.target.position = spin;
     }
 
     /// Forgets the inputs that last one step.

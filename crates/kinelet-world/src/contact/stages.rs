@@ -228,6 +228,15 @@ impl<T: Real> Contacts<'_, T> {
         self.turnings.iter_mut().take(used).map(|turning| &mut turning.triple).rolled()
     }
 
+    /// `λ·b`: the impulses, times the residuals that they would have without any.
+    #[inline(always)]
+    pub(crate) fn work(&self) -> T {
+        let turnings = self.turnings.iter().zip(&*self.points).filter(|(_, point)| point.turns);
+        let sliding = self.points.iter().map(|point| &point.sliding);
+        let triples = sliding.chain(turnings.map(|(turning, _)| &turning.triple));
+        triples.rolled().fold(T::ZERO, |sum, triple| sum + triple.impulse.whole.dot(&triple.bias))
+    }
+
     /// Asks each point that was struck, and can bounce, for its rebound. Returns whether any was.
     #[inline(never)]
     pub(crate) fn aim_bounces(&mut self) -> bool {

@@ -45,7 +45,7 @@ pub struct JointDef<T: Real> {
     bodies: [BodyHandle; 2],
     anchors: [Vector3<T>; 2],
     axes: [Vector3<T>; 2],
-    gear: Option<([JointHandle; 2], [T; 2])>,
+    gear: Option<([JointHandle; 2], Gear<T>)>,
     drive: Option<Drive<T>>,
     strength: [T; 2],
     collides: bool,
@@ -125,9 +125,7 @@ impl<T: Real> JointDef<T> {
     /// Makes the `second` joint move by `ratio` times what the `first` does, from where they are.
     /// Each is a hinge or a slider. Two outer gears on parallel axes have a negative ratio.
     pub fn gear(first: JointHandle, second: JointHandle, ratio: T) -> Self {
-        let world = BodyHandle::WORLD;
-        let gear = Some(([first, second], [-ratio, T::ONE]));
-        Self { kind: JointKind::Gear, gear, ..Self::ball(world, world, zero()) }
+        Self::weighted([first, second], [-ratio, T::ONE])
     }
 
     /// A [`gear`](Self::gear) whose ratio is exactly `first_teeth / second_teeth`, so that it
@@ -139,8 +137,12 @@ impl<T: Real> JointDef<T> {
         second_teeth: i16,
     ) -> Self {
         let (p, q) = (i32::from(first_teeth), i32::from(second_teeth));
-        let gear = Some(([first, second], [T::of_i32(-p * q.signum()), T::of_i32(q.abs())]));
-        Self { gear, ..Self::gear(first, second, T::ONE) }
+        Self::weighted([first, second], [T::of_i32(-p * q.signum()), T::of_i32(q.abs())])
+    }
+
+    fn weighted(joints: [JointHandle; 2], weights: [T; 2]) -> Self {
+        let (world, gear) = (BodyHandle::WORLD, Some((joints, Gear::new(joints, weights))));
+        Self { kind: JointKind::Gear, gear, ..Self::ball(world, world, zero()) }
     }
 
     fn driven(mut self, change: impl FnOnce(&mut Drive<T>)) -> Self {
@@ -225,7 +227,7 @@ impl<T: Real> JointDef<T> {
             require(self.drive.is_none(), "joint", super::access::DRIVEN)?;
         }
         match self.gear {
-            Some((handles, weights)) => mesh(joint, world, handles, weights),
+            Some((handles, gear)) => mesh(joint, world, handles, gear),
             None => self.attach(joint, world),
         }
     }
@@ -265,15 +267,14 @@ fn mesh<T: Real>(
     joint: &mut Joint<T>,
     world: &World<'_, T>,
     handles: [JointHandle; 2],
-    weights: [T; 2],
+    gear: Gear<T>,
 ) -> Result<(), Error> {
     let [first, second] = [world.find_joint(handles[0])?, world.find_joint(handles[1])?];
     require(handles[0] != handles[1], "second", "be another joint than `first`")?;
     let driven = first.drive().is_some() && second.drive().is_some();
     require(driven, "joints", "each be a hinge or a slider")?;
-    let usable = weights.iter().all(|&weight| weight != T::ZERO && abs(weight) < T::INFINITY);
+    let usable = gear.weights.iter().all(|&weight| weight != T::ZERO && abs(weight) < T::INFINITY);
     require(usable, "ratio", "be finite and not zero")?;
-    let gear = Gear { joints: handles.map(|handle| handle.0.index), weights };
     joint.bodies = [first.bodies[1], second.bodies[1]];
     joint.size = max(first.size, second.size);
     joint.now.travel = world.gear_travel(&gear).unwrap_or_default();

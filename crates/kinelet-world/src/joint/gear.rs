@@ -3,25 +3,39 @@
 use kinelet_math::{Real, Wrench};
 
 use super::{Detail, Joint, JointCoordinate};
-use crate::World;
+use crate::{JointHandle, World};
 
 /// Holds `weights[0] × first + weights[1] × second` constant, where `weights[1]` is positive.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Gear<T> {
     pub(crate) joints: [u32; 2],
     pub(crate) weights: [T; 2],
+    /// Set by a gear's definition, so that firmware without one links no software `f64`.
+    sum: WeightedSum<T>,
+}
+
+/// [`weighted_sum`].
+type WeightedSum<T> = fn([T; 2], [&JointCoordinate<T>; 2]) -> JointCoordinate<T>;
+
+/// The weighted sum of two travels. The whole turns are combined in `f64`, where the products of
+/// tooth counts are exact, so the sum is as precise after a year as at the start.
+fn weighted_sum<T: Real>(
+    [p, q]: [T; 2],
+    [first, second]: [&JointCoordinate<T>; 2],
+) -> JointCoordinate<T> {
+    let turns = p.as_f64() * first.turns() as f64 + q.as_f64() * second.turns() as f64;
+    let whole = turns as i64;
+    let rest = T::of(turns - whole as f64) * T::TAU + p * first.rest() + q * second.rest();
+    JointCoordinate::from_turns(whole, rest)
 }
 
 impl<T: Real> Gear<T> {
-    /// The weighted sum of two travels. The whole turns are combined in `f64`, where the products
-    /// of tooth counts are exact, so the sum is as precise after a year as at the start.
-    #[inline(never)]
-    fn combine(&self, [first, second]: [&JointCoordinate<T>; 2]) -> JointCoordinate<T> {
-        let [p, q] = self.weights;
-        let turns = p.as_f64() * first.turns() as f64 + q.as_f64() * second.turns() as f64;
-        let whole = turns as i64;
-        let rest = T::of(turns - whole as f64) * T::TAU + p * first.rest() + q * second.rest();
-        JointCoordinate::from_turns(whole, rest)
+    pub(super) fn new(joints: [JointHandle; 2], weights: [T; 2]) -> Self {
+        Self { joints: joints.map(|handle| handle.0.index), weights, sum: weighted_sum }
+    }
+
+    fn combine(&self, travels: [&JointCoordinate<T>; 2]) -> JointCoordinate<T> {
+        (self.sum)(self.weights, travels)
     }
 }
 

@@ -9,6 +9,7 @@ mod gear;
 mod geometry;
 mod linked;
 mod stages;
+mod strain;
 mod topology;
 
 use kinelet_math::{Real, Vector3};
@@ -20,6 +21,7 @@ pub use definition::{JointDef, JointKind};
 pub(crate) use drive::Drive;
 pub use drive::Motor;
 pub(crate) use geometry::Directions;
+pub(crate) use strain::Strain;
 pub(crate) use topology::exempts;
 
 use crate::body::zero;

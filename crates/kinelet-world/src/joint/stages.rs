@@ -3,7 +3,7 @@
 use kinelet_math::{Real, Vector3, Wrench, abs, atan2, max, norm, sqrt};
 
 use super::geometry::Errors;
-use super::{Detail, Joint, JointKind, State};
+use super::{Detail, Joint, JointKind, State, Strain};
 use crate::body::Body;
 use crate::pool::{NONE, Rolled, Slots};
 use crate::solve::Law;
@@ -58,18 +58,23 @@ impl<T: Real> World<'_, T> {
                 if self.joint_inputs {
                     self.apply_joint_inputs();
                 }
+                if self.strain.doubtful {
+                    self.steady_links(h);
+                }
             }
             Stage::Rows => {
                 self.build_joint_blocks(h);
-                self.factors.assemble();
-                self.factors.soften_loops(self.settings.loop_softness);
-                self.factors.factor();
+                self.factors.decompose(self.settings.loop_softness);
                 if self.demand.rows > 0 {
                     self.add_joint_rows(h);
                 }
             }
             Stage::Correct => self.correct_joints(h),
             Stage::Revise => self.factors.backward(self.rows.change),
+            Stage::Restrain => {
+                let given = self.book_steadying(h);
+                self.restrain(given);
+            }
             Stage::Commit => {
                 if self.factors.has_loops {
                     self.factors.remove_self_stress(self.rows.change);
@@ -78,7 +83,10 @@ impl<T: Real> World<'_, T> {
                     self.fault.get_or_insert(fault);
                 }
             }
-            Stage::Undo => self.joints.iter_mut().for_each(|(_, joint)| joint.undo()),
+            Stage::Undo => {
+                self.joints.iter_mut().for_each(|(_, joint)| joint.undo());
+                self.strain = Strain::NONE;
+            }
             _ => {}
         }
     }

@@ -10,17 +10,18 @@ use super::section::{Sink, Written, pack, read_flags};
 use super::size::times;
 use crate::body::zero;
 use crate::contact::Record;
+use crate::joint::Strain;
 use crate::{Capacity, JointCoordinate, JointKind, Pool, World};
 
 /// Raise this whenever a release changes the layout or the meaning of what is in this file.
-pub(super) const SOLVER_VERSION: u32 = 1;
+pub(super) const SOLVER_VERSION: u32 = 2;
 
 const RECORD: StateSize = StateSize::new(4, 16);
 
 /// The most that both sections take together.
 pub(super) const fn most(capacity: &Capacity) -> StateSize {
-    StateSize::new(0, 1)
-        .plus(times(StateSize::new(1, 3), capacity.size(Pool::Bodies)))
+    StateSize::new(1, 3)
+        .plus(times(StateSize::new(1, 6), capacity.size(Pool::Bodies)))
         .plus(times(StateSize::new(3, 11), capacity.size(Pool::Joints)))
         .plus(times(StateSize::new(0, 3), capacity.size(Pool::Springs)))
         .plus(times(StateSize::new(1, 5), capacity.size(Pool::RobotVelocities)))
@@ -33,10 +34,14 @@ pub(super) const fn contacts_size(count: usize) -> StateSize {
 
 impl<T: Real> World<'_, T> {
     pub(super) fn write_warm_starts(&self, sink: &mut impl Sink<T>) -> Written {
-        sink.reals(&[self.last_seconds])?;
+        let Strain { level, taken, has_means, doubtful } = self.strain;
+        sink.integers(&[pack([has_means, doubtful])])?;
+        sink.reals(&[self.last_seconds, level, taken])?;
         for (_, body) in self.bodies.iter().skip(1) {
             sink.integers(&[body.coasted.into()])?;
             sink.reals(if body.coasted { body.coasting } else { zero() }.as_slice())?;
+            let has_mean = has_means && body.is_dynamic();
+            sink.reals(if has_mean { body.mean_spin() } else { zero() }.as_slice())?;
         }
         for (_, joint) in self.joints.iter() {
             let state = &joint.now;
@@ -56,9 +61,16 @@ impl<T: Real> World<'_, T> {
     }
 
     fn read_warm_starts(&mut self, reader: &mut StateReader<'_, T>) -> Written {
-        self.last_seconds = reader.read_real()?;
+        let ([has_means, doubtful], [last_seconds, level, taken]) =
+            (read_flags(reader)?, reader.read_array()?);
+        (self.last_seconds, self.strain) =
+            (last_seconds, Strain { level, taken, has_means, doubtful });
         for (_, body) in self.bodies.iter_mut_from(1) {
             (body.coasted, body.coasting) = (reader.read_bool()?, reader.read_vector()?);
+            let mean = reader.read_vector()?;
+            if body.is_dynamic() {
+                body.set_mean_spin(mean);
+            }
         }
         for (_, joint) in self.joints.iter_mut() {
             // A limit, motor or friction may have been taken off since.
@@ -82,12 +94,13 @@ impl<T: Real> World<'_, T> {
             freedom.now.held_at = reader.read_bool()?.then_some(reader.read_real()?);
             freedom.now.drive_forces = reader.read_array()?;
         }
-        let sound = self.last_seconds >= T::ZERO && reader.remaining() == StateSize::ZERO;
+        let sound =
+            last_seconds >= T::ZERO && level >= T::ZERO && reader.remaining() == StateSize::ZERO;
         if sound { Ok(()) } else { Err(StateError::Invalid) }
     }
 
     fn clear_warm_starts(&mut self) {
-        self.last_seconds = T::ZERO;
+        (self.last_seconds, self.strain) = (T::ZERO, Strain::NONE);
         self.bodies.iter_mut().for_each(|(_, body)| body.coasted = false);
         self.joints.iter_mut().for_each(|(_, joint)| joint.release());
         self.springs.iter_mut().for_each(|(_, spring)| spring.forces = [T::ZERO; 3]);

@@ -147,7 +147,7 @@ pub(crate) struct Block<T> {
     pub(super) sides: [Side<T>; 2],
     /// Whether its third row is zero, and so is the linear half of the others.
     pub(super) narrow: bool,
-    /// One bit for each row that the last factors found may be dependent.
+    /// One bit for each row that the last factors found may be dependent, and one for a lost pivot.
     pub(super) weak: u8,
     /// The lower triangle by rows: of `B Bᵀ`, and then of `L` with its diagonal inverted.
     pub(super) diagonal: [T; 6],

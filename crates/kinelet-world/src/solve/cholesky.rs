@@ -54,6 +54,8 @@ const LOWER: [(usize, usize); 6] = [(0, 0), (1, 0), (1, 1), (2, 0), (2, 1), (2, 
 const PIVOTS: [usize; 3] = [0, 2, 5];
 /// A pivot within this many times its floor belongs to a row that may be dependent.
 const WEAK: f64 = 1e3;
+/// The bit of a block's `weak` that says that a pivot is under its floor.
+const LOST: u8 = 1 << 3;
 
 impl<'m, T: Real> Factors<'m, T> {
     pub(crate) const fn words(capacity: &Capacity) -> usize {
@@ -103,20 +105,34 @@ impl<'m, T: Real> Factors<'m, T> {
         }
     }
 
-    /// Forms `B Bᵀ` from the blocks' rows, with the floor of each pivot in their `work`.
+    /// Forms `B Bᵀ` and factors it. The rows of loops give by `softness`.
+    #[inline(always)]
+    pub(crate) fn decompose(&mut self, softness: T) {
+        self.assemble(self.singular);
+        self.soften_loops(softness);
+        self.factor();
+        // Between very unlike bodies rounding swamps a tree's pivots too, and its factors overflow.
+        if !self.singular && self.blocks.iter().rolled().any(|block| block.weak & LOST != 0) {
+            self.assemble(true);
+            self.factor();
+        }
+    }
+
+    /// Forms `B Bᵀ` from the blocks' rows, with the floor of each pivot in their `work`, and perhaps
+    /// `raised` by it.
     #[inline(never)]
-    pub(crate) fn assemble(&mut self) {
+    fn assemble(&mut self, raised: bool) {
         let mut blocks = &mut *self.blocks;
         let entries = &mut *self.entries;
         while let Some((block, lower)) = blocks.split_last_mut() {
-            sized!(block, assemble_column(block, lower, entries, self.singular));
+            sized!(block, assemble_column(block, lower, entries, raised));
             blocks = lower;
         }
     }
 
     /// Replaces the matrix by its factor, and clears the blocks' `work`.
     #[inline(never)]
-    pub(crate) fn factor(&mut self) {
+    fn factor(&mut self) {
         let (mut blocks, mut entries) = (&mut *self.blocks, &mut *self.entries);
         while let Some((block, lower)) = blocks.split_last_mut() {
             // Columns are stored in the order of their blocks, so this one updates earlier ones.
@@ -202,7 +218,7 @@ fn assemble_column<T: Real, const C: usize>(
     block: &mut Block<T>,
     lower: &[Block<T>],
     entries: &mut [Entry<T>],
-    singular: bool,
+    raised: bool,
 ) {
     let mut diagonal = [T::ZERO; 6];
     for (index, side) in block.sides.iter().enumerate() {
@@ -216,7 +232,7 @@ fn assemble_column<T: Real, const C: usize>(
     let mut floors = [T::ZERO; 3];
     for k in 0..C {
         floors[k] = diagonal[PIVOTS[k]] * regularisation();
-        if singular {
+        if raised {
             diagonal[PIVOTS[k]] += floors[k];
         }
     }
@@ -339,8 +355,11 @@ fn factor_triangle<T: Real, const N: usize>(block: &mut Block<T>) -> [T; 6] {
         if pivot > floor * T::of(WEAK) {
             return T::ONE / sqrt(pivot);
         }
-        block.weak |= u8::from(floor > T::ZERO) << k;
-        if floor > T::ZERO { T::ONE / sqrt(max(pivot, floor)) } else { T::ZERO }
+        if floor > T::ZERO {
+            block.weak |= 1 << k | if pivot > floor { 0 } else { LOST };
+            return T::ONE / sqrt(max(pivot, floor));
+        }
+        T::ZERO
     };
     let l00 = inverse_root(a00, 0);
     let l10 = a10 * l00;

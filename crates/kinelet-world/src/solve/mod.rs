@@ -19,6 +19,7 @@ mod jacobian;
 mod law;
 mod ordering;
 mod passes;
+mod passivity;
 mod reach;
 mod restart;
 mod rows;

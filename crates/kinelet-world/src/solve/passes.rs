@@ -30,7 +30,7 @@ impl<T: Real> World<'_, T> {
     #[inline(never)]
     fn solve_rows(&mut self, h: T) {
         self.correct(h, self.settings.sweeps);
-        if self.rows.pushes || self.contacts.bounces {
+        if self.rows.pushes || self.contacts.bounces || self.strain.doubtful {
             if self.push_and_bounce(h) {
                 return self.take_split_velocities();
             }
@@ -47,8 +47,10 @@ impl<T: Real> World<'_, T> {
 
     #[inline(never)]
     fn take_split_velocities(&mut self) {
-        let kept = self.rows.kept.iter().skip(1);
-        for ((body, change), kept) in self.bodies.beside_mut(self.rows.change).zip(kept) {
+        let mut kept = self.rows.kept.iter().skip(1);
+        for (body, change) in self.bodies.beside_mut(self.rows.change) {
+            // With only joints there is none, and the poses are already set.
+            let kept = kept.next().unwrap_or(change);
             if body.steps() {
                 body.next.velocity = body.velocity_after(&self.implicit, change);
                 body.free = body.velocity_after(&self.implicit, kept);
@@ -80,8 +82,11 @@ impl<T: Real> World<'_, T> {
             self.sweep_limit = self.settings.sweeps;
             self.sweep();
             self.run(self.joint_hook, Stage::Revise, h);
-        } else if !pushes {
+        } else if !pushes && !self.strain.doubtful {
             return false;
+        }
+        if self.strain.doubtful {
+            self.run(self.joint_hook, Stage::Restrain, h);
         }
         self.run(self.robots.hook, Stage::Revise, h);
         true
@@ -108,16 +113,19 @@ impl<T: Real> World<'_, T> {
                 self.run(self.robots.hook, Stage::Predict, h);
                 worst = max(worst, self.measure_linked_gaps(h));
             }
-            // At a singular pose the old factors point the wrong way, and more passes do harm.
-            let done = worst <= self.settings.gap_tolerance * self.settings.gap_tolerance
-                || worst > before;
-            if correction > 0 && done || correction == self.settings.corrections {
+            if correction > 0 && worst <= self.settings.gap_tolerance * self.settings.gap_tolerance
+            {
                 return;
             }
-            if self.may_be_thrown(correction, worst) {
-                self.aim_at_rates_if_thrown(h);
+            // At a singular pose the old factors point the wrong way, and more passes do harm.
+            if worst > before || correction == self.settings.corrections {
+                return self.strain.note(worst);
             }
             before = if correction > 0 { worst } else { before };
+            if self.may_be_thrown(correction, worst) && self.aim_at_rates_if_thrown(h) {
+                // That pass does not aim at the gaps, so may well widen them.
+                before = T::INFINITY;
+            }
             self.factors.forward();
             self.sweep();
             self.factors.backward(self.rows.change);
@@ -163,6 +171,7 @@ impl<T: Real> World<'_, T> {
                 && solve_free_rows(&mut self.rows, blocks, group);
         }
         self.report.unsettled += 1;
+        self.strain.doubtful |= self.joints.count() > 0;
         self.sweep_limit
     }
 

@@ -6,12 +6,13 @@
 
 use kinelet_math::{Real, Vector3};
 
+use super::{Block, dot6};
 use crate::World;
 use crate::body::Body;
-use crate::pool::{NONE, Rolled};
+use crate::pool::{NONE, Rolled, Slots, hidden};
 
 /// The square of an error, as a share of a joint's size, that is worth looking into.
-const WIDE_SQUARED: f64 = 1e-6;
+const WIDE_SQUARED: f64 = 1e-4;
 /// The square of the turn, rad, beyond its steady one, at which a body counts as thrown.
 const THROWN_SQUARED: f64 = 3e-3;
 
@@ -30,6 +31,21 @@ impl<T: Real> Body<T> {
     }
 }
 
+impl<T: Real> Block<T> {
+    /// `J v_free`, less the part of any kinematic body and of any with a 6×6 `S`.
+    #[inline(never)]
+    pub(super) fn free_rates(&self, bodies: &Slots<'_, Body<T>>) -> [T; 3] {
+        let mut rates = [T::ZERO; 3];
+        for side in self.sides.iter().take(hidden(2)) {
+            let Some(free) = bodies.at(side.body).map(Body::scaled_free_velocity) else { continue };
+            for (k, rate) in rates.iter_mut().enumerate().take(hidden(3)) {
+                *rate += dot6(&side.row(k), &free);
+            }
+        }
+        rates
+    }
+}
+
 impl<T: Real> World<'_, T> {
     /// Whether to look for a thrown body before this correction, given the `worst` error so far.
     #[inline(always)]
@@ -43,29 +59,25 @@ impl<T: Real> World<'_, T> {
             && self.settings.corrections > 1
     }
 
-    /// If the prediction throws a body, asks every joint only to stop opening.
+    /// If the prediction throws a body, asks every joint only to stop opening, and returns true.
     #[inline(never)]
-    pub(super) fn aim_at_rates_if_thrown(&mut self, h: T) {
+    pub(super) fn aim_at_rates_if_thrown(&mut self, h: T) -> bool {
         let thrown = |body: &Body<T>| {
             let turn = (body.next.velocity.angular - body.now.velocity.angular) * h;
             body.joints > 0 && turn.dot(&turn) > T::of(THROWN_SQUARED)
         };
         if !self.bodies.iter().any(|(_, body)| thrown(body)) {
-            return;
+            return false;
         }
         for block in self.factors.blocks.iter_mut().rolled() {
-            let mut rates = block.rates(self.rows.change);
-            for side in block.sides.iter().rolled() {
-                if let Some(body) = self.bodies.at(side.body) {
-                    side.add_rates(&mut rates, &body.scaled_free_velocity());
-                }
-            }
-            block.aim(&-Vector3::from(rates), self.rows.change);
+            let rates = Vector3::from(block.rates(self.rows.change));
+            block.aim(&-(rates + Vector3::from(block.free_rates(&self.bodies))), self.rows.change);
         }
         for first in self.joints.iter().filter_map(|(_, joint)| joint.first_linked_row()) {
             for row in self.rows.rows.iter_mut().skip(first as usize).take(6).rolled() {
-                row.law.bias = row.kept[1];
+                row.law.bias = row.first_bias;
             }
         }
+        true
     }
 }

@@ -69,8 +69,10 @@ pub(crate) struct Row<T> {
     /// Just above the rounding in the inverse mass.
     pub(super) floor: T,
     pub(super) impulse: T,
-    /// The impulse and the bias before any push.
-    pub(super) kept: [T; 2],
+    /// The impulse before any push.
+    kept: T,
+    /// The bias before any push or correction.
+    pub(super) first_bias: T,
 }
 
 /// What a sweep did.
@@ -157,7 +159,8 @@ impl<'m, T: Real> Rows<'m, T> {
             inverse_mass: T::ONE,
             floor: T::ZERO,
             impulse: T::ZERO,
-            kept: [T::ZERO; 2],
+            kept: T::ZERO,
+            first_bias: T::ZERO,
         };
         let part = Part { slot: NONE, values: [T::ZERO; 6] };
         let coupling = Coupling { block: NONE, values: [T::ZERO; 3] };
@@ -214,7 +217,8 @@ impl<'m, T: Real> Rows<'m, T> {
             inverse_mass: max(jacobian.inverse_mass, floor) + law.softness,
             floor,
             impulse: clamp(guess, law.low, law.high),
-            kept: [T::ZERO, law.bias],
+            kept: T::ZERO,
+            first_bias: law.bias,
         };
         // The joints answer the guess when they next measure their errors.
         self.push(row.parts, Span::EMPTY, &mut [], row.impulse);
@@ -333,7 +337,7 @@ impl<'m, T: Real> Rows<'m, T> {
         blocks.iter_mut().rolled().for_each(|block| block.kept = block.impulse);
         for row in self.rows.iter_mut() {
             rolled();
-            row.kept = [row.impulse, row.law.bias];
+            row.kept = row.impulse;
             row.law.bias -= row.law.push;
         }
     }
@@ -354,7 +358,7 @@ impl<'m, T: Real> Rows<'m, T> {
         blocks.iter_mut().rolled().for_each(|block| block.impulse = block.kept);
         for row in self.rows.iter_mut() {
             rolled();
-            [row.impulse, row.law.bias] = row.kept;
+            (row.impulse, row.law.bias) = (row.kept, row.first_bias);
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::pool::Rolled;
 impl<T: Real> Factors<'_, T> {
     /// Raises the diagonal of the assembled matrix, if there are loops, to `1 + softness` times itself.
     #[inline(always)]
-    pub(crate) fn soften_loops(&mut self, softness: T) {
+    pub(super) fn soften_loops(&mut self, softness: T) {
         if self.has_loops && softness > regularisation() {
             self.add_floors(softness / regularisation() - T::ONE);
         }

@@ -144,23 +144,3 @@ fn joints_pulled_apart_fault_before_the_gap_passes_its_limit() {
     rig.run(10);
     assert!(rig.j(joints[0]).gap() < 1e-6);
 }
-
-#[test]
-fn substeps_cure_a_chain_that_whips_a_heavy_end() {
-    let run = |substeps| {
-        let mut rig = Rig::new();
-        rig.set_settings(Settings::new().substeps(substeps)).unwrap();
-        let mut parent = GROUND;
-        for k in 0..10 {
-            let from = V::x() * 0.1 * k as T;
-            let link = rig.add(rod(from, from + V::x() * 0.1, if k == 9 { 100.0 } else { 0.1 }));
-            rig.join(JointDef::ball(parent, link, from));
-            parent = link;
-        }
-        (0..400)
-            .try_for_each(|_| rig.step(Time::from_millis(2)).map(drop))
-            .map(|()| rig.widest_gap())
-    };
-    assert!(run(1).unwrap_err().to_string().contains("more substeps"));
-    assert!(run(4).unwrap() < 5e-5);
-}

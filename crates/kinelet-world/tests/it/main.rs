@@ -36,6 +36,7 @@ mod single {
     mod snapshots;
     mod springs;
     mod stateful;
+    mod strain;
 }
 
 #[path = "."]
@@ -70,4 +71,5 @@ mod double {
     mod snapshots;
     mod springs;
     mod stateful;
+    mod strain;
 }

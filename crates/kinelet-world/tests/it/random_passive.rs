@@ -6,9 +6,6 @@ use super::rig::*;
 const STEPS: usize = 500;
 /// The most energy that a world may gain, as a share of the energy in play.
 const BOUND: T = 1.0;
-/// One world in this many may pass that bound: a substep too long for a light link can shake it,
-/// and yet leave its gaps and its spin under their limits.
-const ESCAPES: usize = 150;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Kind {
@@ -151,19 +148,36 @@ fn survey(alike: bool, most_faults: f64) {
     }
     println!("{table}over the bound: {over_bound:.1?}\n");
     let worlds = KINDS.len() * seeds.count();
-    assert!(over_bound.len() <= worlds / ESCAPES, "too many gain energy without a fault");
+    assert!(over_bound.is_empty(), "some gain energy without a fault");
     assert!(
         worlds < 100 || faults as f64 <= most_faults * worlds as f64,
         "{faults} of {worlds} fault"
     );
 }
 
+/// Gaps that will not close, sweeps that run out, and self-stress in a loop, each beside a light body.
+#[test]
+fn worlds_whose_solves_do_not_converge_fault_or_keep_their_energy() {
+    use Kind::{Everything, Loops, Springs, Trees};
+    let unlike = [(Trees, 33), (Loops, 133), (Loops, 259), (Springs, 76)];
+    let crowded = [21, 62, 124, 133, 141, 154, 184].map(|seed| (Everything, seed));
+    let worlds = unlike.into_iter().chain(crowded).map(|(kind, seed)| (kind, false, seed));
+    let (mut memory, mut finished) = (Vec::new(), 0);
+    for (kind, alike, seed) in worlds.chain([(Loops, true, 59)]) {
+        let (mut world, mass) = build(&mut memory, kind, alike, seed);
+        let Ok(gain) = run(&mut world, mass) else { continue };
+        assert!(gain <= BOUND, "{kind:?} {seed} gains {gain}");
+        finished += 1;
+    }
+    assert!(finished >= 6, "only {finished} run to the end");
+}
+
 #[test]
 fn passive_worlds_of_similar_bodies_seldom_fault_and_otherwise_keep_their_energy() {
-    survey(true, 0.06);
+    survey(true, 0.02);
 }
 
 #[test]
 fn passive_worlds_of_unlike_bodies_fault_or_keep_their_energy() {
-    survey(false, 0.35);
+    survey(false, 0.15);
 }

@@ -1,0 +1,111 @@
+//! Light links under heavy loads, which the substep alone cannot follow.
+
+use super::rig::*;
+
+/// Ten links of 0.1 m and 0.1 kg on ball joints, level, but with `load` kg as the last.
+fn chain(load: T, settings: Settings<T>) -> Rig {
+    let mut rig = Rig::new();
+    rig.set_settings(settings).unwrap();
+    let mut parent = GROUND;
+    for k in 0..10 {
+        let from = V::x() * 0.1 * k as T;
+        let link = rig.add(rod(from, from + V::x() * 0.1, if k == 9 { load } else { 0.1 }));
+        rig.join(JointDef::ball(parent, link, from));
+        parent = link;
+    }
+    rig
+}
+
+fn energy(rig: &Rig) -> T {
+    rig.kinetic_energy() + rig.potential_energy()
+}
+
+/// Steps, and gives the widest gap, the largest change in energy, and the substeps that were steadied.
+fn watch(rig: &mut Rig, steps: usize) -> (T, T, u32) {
+    let (first, mut gap, mut change, mut steadied) = (energy(rig), 0.0 as T, 0.0 as T, 0);
+    for _ in 0..steps {
+        steadied += rig.step(STEP).unwrap().steadied;
+        (gap, change) = (gap.max(rig.widest_gap()), change.max((energy(rig) - first).abs()));
+    }
+    (gap, change, steadied)
+}
+
+#[test]
+fn chain_under_a_thousand_times_its_links_is_steadied_and_keeps_its_energy() {
+    let (gap, change, steadied) = watch(&mut chain(100.0, Settings::new()), 1000);
+    assert!(steadied > 0);
+    assert!(gap < 50e-6, "{gap}");
+    assert!(change < 0.005 * 100.0 * G * 0.95, "{change}");
+}
+
+#[test]
+fn links_that_the_substep_can_follow_are_left_alone() {
+    for (load, substeps) in [(0.1, 1), (10.0, 1), (100.0, 2)] {
+        let rig = &mut chain(load, Settings::new().substeps(substeps));
+        assert_eq!(watch(rig, 600).2, 0, "{load} kg");
+    }
+}
+
+#[test]
+fn steadied_chain_swings_as_it_does_with_many_substeps() {
+    let [coarse, fine] = [1, 4].map(|substeps| {
+        let mut rig = chain(100.0, Settings::new().substeps(substeps));
+        rig.run(900);
+        rig.bodies().last().unwrap().1.center_of_mass()
+    });
+    assert_at(coarse, fine, 5e-3);
+}
+
+#[test]
+fn tonne_hangs_from_a_gram_and_its_joints_bear_its_weight() {
+    let mut rig = Rig::new();
+    let link = rig.add(rod(O, v(0.0, 0.0, -0.02), 1e-3));
+    let load = rig.add(lump(1e3, 10.0).position(v(0.0, 0.0, -0.3)).velocity(V::x() * 1e-3));
+    let top = rig.join(JointDef::ball(GROUND, link, O));
+    rig.join(JointDef::ball(link, load, v(0.0, 0.0, -0.02)));
+    rig.run(1000);
+    assert!(rig.widest_gap() < 1e-6);
+    // A ratio of a million leaves `f32` few digits for the force.
+    assert_near(rig.j(top).reaction().force.norm(), 1e3 * G, tolerance(2e-2, 1e-3) * 1e3 * G);
+}
+
+#[test]
+fn fast_linkage_that_starts_with_a_jerk_keeps_its_energy() {
+    let mut rig = Rig::new();
+    let pivots = [O, v(0.1, 0.0, 0.0), v(0.3, 0.0, 0.25), v(0.4, 0.0, 0.0)];
+    let links = rig.arm(&pivots, 0.1, V::y()).0;
+    rig.join(JointDef::hinge(GROUND, links[2], pivots[3], V::y()));
+    let flywheel = rig.add(lump(1.0, 0.02).angular_velocity(V::y() * 250.0));
+    rig.join(JointDef::fixed(links[0], flywheel, O));
+    rig.run(2);
+    let kinetic = rig.kinetic_energy();
+    assert!(watch(&mut rig, 500).1 < 0.002 * kinetic);
+}
+
+#[test]
+fn steadied_world_is_rolled_back_bit_for_bit() {
+    let mut rig = chain(100.0, Settings::new());
+    assert!((0..1000).any(|_| rig.step(STEP).unwrap().steadied > 0));
+    rig.run(5);
+    let size = SnapshotSize::new(&rig.capacity());
+    let mut snapshot = Snapshot::new(vec![Word::UNINIT; size.words::<T>()].leak(), size).unwrap();
+    snapshot.save(&rig, &()).unwrap();
+    let [first, second] = [0; 2].map(|_| {
+        assert!(!snapshot.restore(&mut rig, &mut ()).unwrap().caches_dropped);
+        assert!(watch(&mut rig, 30).2 > 0);
+        rig.hash()
+    });
+    assert_eq!(first, second);
+}
+
+#[test]
+fn whip_beyond_steadying_is_a_fault_that_substeps_cure() {
+    let run = |substeps| {
+        let mut rig = chain(100.0, Settings::new().substeps(substeps));
+        (0..16)
+            .try_for_each(|_| rig.step(Time::from_millis(50)).map(drop))
+            .map(|()| rig.widest_gap())
+    };
+    assert!(run(1).unwrap_err().to_string().contains("more substeps"));
+    assert!(run(100).unwrap() < 5e-5);
+}
