@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use kinelet_math::Real;
+use kinelet_math::{Real, Vector3};
 use kinelet_shape::ShapeError;
 
 use crate::{BodyHandle, ColliderHandle, JointHandle, Pool, RobotHandle, SpringHandle};
@@ -100,6 +100,17 @@ pub(crate) fn finite<'a, T: Real>(
     parameter: &'static str,
 ) -> Result<(), Error> {
     require(kinelet_math::all_finite(values), parameter, "be finite")
+}
+
+/// A place whose distance from others like it does not overflow.
+#[inline(never)]
+pub(crate) fn within_reach<T: Real>(
+    place: &Vector3<T>,
+    parameter: &'static str,
+) -> Result<(), Error> {
+    finite(place, parameter)?;
+    let near = place.dot(place) < T::INFINITY;
+    require(near, parameter, "be near enough for its square not to overflow")
 }
 
 #[inline]

@@ -4,7 +4,7 @@ use kinelet_math::{Pose, Real, Twist, UnitQuaternion, Vector3, abs};
 use kinelet_shape::MassProperties;
 
 use super::{Body, Inertia};
-use crate::error::{finite, non_negative, require};
+use crate::error::{finite, non_negative, require, within_reach};
 use crate::{BodyHandle, Error, Pool, World};
 
 /// What moves a body.
@@ -111,7 +111,7 @@ impl<T: Real> BodyDef<T> {
 
 /// `pose`, with a rotation that has drifted from unit length, as a sensor's does, brought back.
 pub(crate) fn checked_pose<T: Real>(pose: &Pose<T>) -> Result<Pose<T>, Error> {
-    finite(&pose.position, "position")?;
+    within_reach(&pose.position, "position")?;
     let excess = abs(pose.rotation.coords.dot(&pose.rotation.coords) - T::ONE);
     require(excess < T::of(0.01), "rotation", "be a quaternion of unit length")?;
     if excess <= T::of(4.0) * T::EPSILON {

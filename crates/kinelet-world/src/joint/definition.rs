@@ -5,7 +5,7 @@ use kinelet_math::{perpendiculars, transpose_mul};
 
 use super::{Detail, Drive, Gear, Joint, JointCoordinate, Motor};
 use crate::body::{Body, zero};
-use crate::error::{finite, invalid, positive, require};
+use crate::error::{finite, invalid, positive, require, within_reach};
 use crate::{BodyHandle, Error, JointHandle, World};
 
 /// What a joint lets its second body do, relative to its first.
@@ -240,12 +240,12 @@ impl<T: Real> JointDef<T> {
         require(bodies.into_iter().any(Body::moves), "a or b", "be a body that forces move")?;
         joint.linked = bodies.iter().any(|body| body.moves() && !body.is_dynamic());
         joint.collides = self.collides;
-        finite(self.anchors.iter().flatten(), "anchor")?;
         let frame = self.frame()?;
         joint.bodies = [a.0.index, b.0.index];
         for side in (0..crate::pool::hidden(2)).map(|side| side % 2) {
             let body = bodies[side];
             let lever = (self.anchors[side] - body.now.position) - body.now.remainder;
+            within_reach(&lever, "anchor")?;
             joint.anchors[side] = transpose_mul(&body.axes, &lever) + body.center();
             joint.frames[side] = [0, 1 + side].map(|k| transpose_mul(&body.axes, &frame[k % 3]));
             if body.moves() {

@@ -213,3 +213,12 @@ fn refused_inputs_leave_the_run_as_it_would_have_been() {
     }
     assert_eq!(rig.hash(), untouched.hash());
 }
+
+#[test]
+fn places_so_far_off_that_distances_overflow_are_refused() {
+    let (mut rig, far) = (Rig::new(), V::x() * T::MAX);
+    assert_eq!(refused(rig.add_body(&lump(1.0, 1.0).position(far))), "position");
+    let body = rig.add(lump(1.0, 1.0));
+    assert_eq!(refused(rig.b_mut(body).set_pose(Pose::at(far))), "position");
+    assert_eq!(refused(rig.add_joint(&JointDef::slider(GROUND, body, -far, V::x()))), "anchor");
+}
