@@ -46,6 +46,20 @@ pub enum Fault {
         /// The first such robot.
         robot: RobotHandle,
     },
+    /// A robot's joint would have turned over three radians in one substep.
+    #[non_exhaustive]
+    RobotTooFast {
+        /// The first such robot.
+        robot: RobotHandle,
+    },
+    /// The world's energy would have passed its [limit](crate::World::set_energy_limit).
+    #[non_exhaustive]
+    Energy {
+        /// Its kinetic plus its potential energy, J.
+        energy: f32,
+        /// The most allowed, J.
+        limit: f32,
+    },
     /// The world refused a force or row of a lent component.
     Component(Error),
     /// A lent component's state could not be advanced.
@@ -72,7 +86,7 @@ impl Fault {
     /// The robot at fault, if it is one.
     pub const fn robot(&self) -> Option<RobotHandle> {
         match *self {
-            Self::Robot { robot } => Some(robot),
+            Self::Robot { robot } | Self::RobotTooFast { robot } => Some(robot),
             _ => None,
         }
     }
@@ -94,6 +108,14 @@ impl Fault {
             Self::Robot { .. } => f.write_str(
                 "its state is no longer finite; check its torques and that every joint moves some \
                  mass, or use more substeps",
+            ),
+            Self::RobotTooFast { .. } => f.write_str(
+                "a joint turns too far in one substep; use more substeps or a shorter step",
+            ),
+            Self::Energy { energy, limit } => write!(
+                f,
+                "the energy would be {energy:.3e} J, over the limit of {limit:.3e} J; check what \
+                 drives the world, or use more substeps"
             ),
             Self::Component(error) => write!(f, "a lent component was refused: {error}"),
             Self::ComponentState(error) => write!(f, "a lent component's state failed: {error}"),

@@ -248,7 +248,8 @@ impl<T: Real> World<'_, T> {
         }
     }
 
-    /// Loads the bodies with the explicit springs, and marks the others as needing rows.
+    /// Loads the bodies with the explicit springs, and marks the others as needing rows. Those rows
+    /// leave out how a taut spring swings its bodies into line, so that is damped if it is too stiff.
     #[inline(never)]
     fn apply_springs(&mut self, h: T) {
         for (_, spring) in self.springs.iter_mut() {
@@ -256,6 +257,13 @@ impl<T: Real> World<'_, T> {
             let (levers, span) = spring.span([a, b]);
             spring.first_row = if spring.is_explicit([a, b], &levers, h) { NONE } else { 0 };
             if spring.first_row != NONE {
+                let pull = norm(&spring.forces.into());
+                for (index, lever) in spring.bodies.into_iter().zip(&levers) {
+                    if let Some(body) = self.bodies.at_mut(index).filter(|body| body.is_dynamic()) {
+                        body.drag[1] += body.damping_against(T::TWO * pull * norm(lever), h);
+                        body.loaded = true;
+                    }
+                }
                 continue;
             }
             let velocities = [a.now.velocity, b.now.velocity];

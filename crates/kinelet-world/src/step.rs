@@ -137,6 +137,9 @@ impl<'m, T: Real> World<'m, T> {
         self.run(self.robots.hook, Stage::Commit, h);
         self.commit_bodies(h, solved, last);
         self.run(self.joint_hook, Stage::Commit, h);
+        if let Some((limit, check)) = self.energy_limit.filter(|_| last) {
+            check(self, limit);
+        }
         self.run(self.spring_hook, Stage::Commit, h);
         self.sound()?;
         if let Some(hook) = self.contacts.hook {

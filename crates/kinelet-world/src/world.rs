@@ -7,6 +7,7 @@ use kinelet_state::{Arena, Time, Word};
 
 use crate::body::{Body, Implicit};
 use crate::contact::Contacts;
+use crate::energy::EnergyLimit;
 use crate::error::finite;
 use crate::joint::{Joint, Strain};
 use crate::pool::{Slots, Stack};
@@ -47,6 +48,7 @@ pub struct World<'m, T: Real> {
     #[cfg(feature = "std")]
     pub(crate) stopwatch: Option<crate::profile::Stopwatch>,
     pub(crate) settings: Settings<T>,
+    pub(crate) energy_limit: Option<EnergyLimit<'m, T>>,
     pub(crate) gravity: Vector3<T>,
     pub(crate) time: Time,
     /// The length of the last substep, s; zero if there is nothing to start from.
@@ -98,6 +100,7 @@ impl<'m, T: Real> World<'m, T> {
             #[cfg(feature = "std")]
             stopwatch: None,
             settings: Settings::new(),
+            energy_limit: None,
             gravity: Vector3::new(T::ZERO, T::ZERO, T::of(-9.81)),
             time: Time::ZERO,
             last_seconds: T::ZERO,

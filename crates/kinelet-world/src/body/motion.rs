@@ -5,7 +5,7 @@
 //! each row then serves both to read a velocity and to change it.
 
 use kinelet_math::{Matrix3, Real, Twist, Vector3, Wrench};
-use kinelet_math::{add_compensated, mul, rotation, sqrt, transpose_mul};
+use kinelet_math::{add_compensated, max, mul, rotation, sqrt, transpose_mul};
 
 use super::{Body, Implicit, zero};
 use crate::pool::NONE;
@@ -14,6 +14,8 @@ use crate::pool::NONE;
 const SMALL_TURN_SQUARED: f64 = 1.0;
 /// The square of the turn, rad, up to which a joint can count whole turns.
 const COUNTABLE_TURN_SQUARED: f64 = 9.0;
+/// The share of its mean moment of inertia that a body sets against `h² k`, for a turning stiffness `k`.
+const UNAIDED: f64 = 0.25;
 
 impl<T: Real> Body<T> {
     /// Finds a dynamic body's `free` and `root` under gravity alone, and returns whether it has more
@@ -48,6 +50,14 @@ impl<T: Real> Body<T> {
         }
         self.free = velocity;
         self.loaded
+    }
+
+    /// The angular damping that steps a turning `stiffness` (N·m/rad) implicitly, less what the body's
+    /// own inertia can follow.
+    #[inline(always)]
+    pub(crate) fn damping_against(&self, stiffness: T, h: T) -> T {
+        let unaided = self.inertia.principal.values.sum() * T::of(UNAIDED / 3.0);
+        max(h * stiffness - unaided / h, T::ZERO)
     }
 
     /// The linear and the angular damping in this substep.

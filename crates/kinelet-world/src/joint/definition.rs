@@ -5,7 +5,7 @@ use kinelet_math::{perpendiculars, transpose_mul};
 
 use super::{Detail, Drive, Gear, Joint, JointCoordinate, Motor};
 use crate::body::{Body, zero};
-use crate::error::{finite, invalid, positive, require, within_reach};
+use crate::error::{invalid, positive, require, within_reach};
 use crate::{BodyHandle, Error, JointHandle, World};
 
 /// What a joint lets its second body do, relative to its first.

@@ -11,7 +11,7 @@ use kinelet_math::{Real, max, min, norm};
 
 use super::JointKind;
 use crate::World;
-use crate::body::{Inertia, zero};
+use crate::body::zero;
 use crate::pool::hidden;
 
 /// The square of the least error, as a share of a joint's size, that counts as a strain.
@@ -20,8 +20,6 @@ const STRAINED_SQUARED: f64 = 1e-11;
 const FULL: f64 = 2.0;
 /// What each substep keeps of that multiple, so that a link that needs no damping is rid of it.
 const FADE: f64 = 0.998;
-/// The share of its mean moment of inertia that a body sets against `h² k` unaided.
-const UNAIDED: f64 = 0.25;
 /// The most that `h² k` counts for, as a share of the world's mass times the square of the body's size.
 /// No load gives more; the forces within a loop near a singular pose would, and the damping would lock it.
 const HEAVIEST: f64 = 0.01;
@@ -79,10 +77,9 @@ impl<T: Real> World<'_, T> {
                 let Some(body) = self.bodies.at_mut(index).filter(|body| body.is_dynamic()) else {
                     continue;
                 };
-                let Inertia { principal, size, .. } = &body.inertia;
-                let stiff = h * h * (force * norm(lever) + torque);
-                let stiff = min(stiff, mass * *size * *size * T::of(HEAVIEST));
-                let damping = (level * stiff - principal.values.sum() * T::of(UNAIDED / 3.0)) / h;
+                let most = mass * body.inertia.size * body.inertia.size * T::of(HEAVIEST) / (h * h);
+                let damping =
+                    body.damping_against(level * min(force * norm(lever) + torque, most), h);
                 if damping > T::ZERO {
                     body.drag[1] += damping;
                     body.load.torque += body.mean_spin() * damping;

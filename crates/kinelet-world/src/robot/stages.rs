@@ -15,6 +15,9 @@ use crate::{Fault, Motor, RobotHandle, World};
 /// The largest change in a joint's speed, rad/s or m/s, that one substep is expected to bring. It
 /// decides which limits, and which motors' caps, are near enough to need a row.
 const SURPRISE: f64 = 10.0;
+/// The most that a joint may turn in a substep, rad. The loads of motion are explicit, and can
+/// otherwise run away while they stay finite.
+const MOST_TURN: f64 = 3.0;
 
 impl<T: Real> Freedom<T> {
     /// A servo's force now, and its impulse against each unit of velocity gained, if it is so far
@@ -332,12 +335,20 @@ impl<'m, T: Real> World<'m, T> {
     /// Makes the predicted state the real one, and records the drives' forces.
     #[inline(never)]
     fn commit_robot(&mut self, index: usize, h: T) -> Option<()> {
-        let Robots { robots, positions, freedoms, .. } = &mut self.robots;
+        let Robots { robots, positions, freedoms, axes, .. } = &mut self.robots;
         let robot = robots.get(index)?;
         let (positions, freedoms) =
             (robot.positions.of_mut(positions), robot.freedoms.of_mut(freedoms));
+        let fastest = T::of(MOST_TURN) / h;
         for (freedom, coordinate) in freedoms.iter_mut().zip(robot.coordinates()) {
             let q = positions.get(coordinate.position())?.next[0];
+            let speed = abs(freedom.next);
+            if speed > fastest && speed < T::INFINITY {
+                core::hint::cold_path();
+                if robot.axes.of(axes).get(freedom.axis as usize)?.turns {
+                    self.fault.get_or_insert(Fault::RobotTooFast { robot: RobotHandle::at(index) });
+                }
+            }
             let (mut forces, mut stuck) = ([T::ZERO; 4], false);
             if freedom.rows != [false; 4] {
                 let impulses = self.rows.drive_impulses(freedom.first_row, freedom.rows);

@@ -3,6 +3,7 @@
 use kinelet_state::NumericState;
 
 use super::rig::*;
+use super::rigging::*;
 
 /// A swinging arm and a free body, cut into substeps.
 fn scene() -> (Rig, BodyHandle) {
@@ -51,6 +52,50 @@ fn spin_too_fast_for_the_step_is_a_fault() {
     let fault = rig.step(STEP).unwrap_err();
     assert!(matches!(fault, Fault::TooFast { body, .. } if body == free));
     assert_held_then_resumes(rig, fault);
+}
+
+#[test]
+fn step_that_would_pass_the_energy_limit_is_a_fault() {
+    let (mut rig, free) = scene();
+    let limit = rig.kinetic_energy() + rig.potential_energy() + 0.4;
+    rig.set_energy_limit(limit).unwrap();
+    // An impulse of 0.032 N·s gives a gram 0.512 J.
+    rig.b_mut(free).apply_force([32.0, 0.0, 0.0]).unwrap();
+    let fault = rig.step(STEP).unwrap_err();
+    let Fault::Energy { energy, limit: stated, .. } = fault else { panic!("{fault}") };
+    assert_near((energy - stated) as T, 0.112, 1e-3);
+    assert_eq!(rig.energy_limit(), limit);
+    assert_held_then_resumes(rig, fault);
+}
+
+#[test]
+fn energy_limit_is_a_number_or_infinity_for_none() {
+    let (mut rig, _) = scene();
+    assert_eq!(refused(rig.set_energy_limit(T::NAN)), "energy_limit");
+    rig.set_energy_limit(-1e3).unwrap();
+    rig.set_energy_limit(T::INFINITY).unwrap();
+    rig.run(1);
+    assert_eq!(rig.energy_limit(), T::INFINITY);
+}
+
+#[test]
+fn robot_joint_may_slide_at_any_speed_but_not_turn_three_radians_in_a_substep() {
+    let (hinge, slider) = (LinkJointDef::continuous, LinkJointDef::slider);
+    let axis = [0.0, 0.0, 1.0];
+    for (joint, travel, faults) in [
+        (hinge("j", axis), 2.5, false),
+        (hinge("j", axis), -3.5, true),
+        (slider("j", axis), 3.5, false),
+    ] {
+        let inertia = Inertia::new(1.0, O, [0.1, 0.1, 0.1, 0.0, 0.0, 0.0]);
+        let model = model(&[Link::new("wheel", joint).inertia(inertia)]);
+        let mut rig = Rig::with(ROOMY.robot(&model));
+        let robot = rig.add_robot(&RobotDef::new(model)).unwrap();
+        rig.robot_mut(robot).unwrap().set_state(&[0.0], &[travel / H]).unwrap();
+        let outcome = rig.step(STEP);
+        assert_eq!(matches!(outcome, Err(Fault::RobotTooFast { .. })), faults, "{outcome:?}");
+        assert_eq!(outcome.err().and_then(|fault| fault.robot()), faults.then_some(robot));
+    }
 }
 
 #[test]
