@@ -16,6 +16,7 @@ mod chains;
 mod closed_loop;
 mod control;
 mod drives;
+mod extremes;
 mod identities;
 mod mechanisms;
 mod models;
