@@ -64,6 +64,7 @@ fn all_methods_find_the_planted_w<T: Real>() {
         for &method in Method::ALL {
             let (report, x) = case.solve(&Solver::<T>::new(method).iterations(2_000_000));
             assert!(report.converged(), "seed {seed}, {method:?}: {report:?}");
+            assert!(report.iterations() < 2_000_000, "seed {seed}, {method:?} did not stop");
             let error = distance(&case.w(&x), &w) / case.scale();
             assert!(error <= by_precision::<T>(3e-3, 1e-7), "seed {seed}, {method:?}: {error:e}");
         }
