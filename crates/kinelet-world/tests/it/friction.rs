@@ -204,3 +204,23 @@ fn each_pair_keeps_its_own_material_in_whatever_order_they_are_set() {
         assert_near((2.0 - stage.velocity(block).x) / (0.1 * G), coefficient, 1e-3);
     }
 }
+
+#[test]
+fn one_sweep_stops_a_foot_that_grips_far_from_the_centre_of_mass() {
+    for frame in frames() {
+        let mut stage = Stage::empty(frame, O, rough(5.0));
+        stage.scenery(Shape::plane(), Pose::IDENTITY);
+        stage.set_settings(Settings::new().sweeps(1)).unwrap();
+        let (lever, velocity) = (v(0.05, -0.08, -0.1), v(0.2, 0.1, -1.0));
+        let body = stage.add(lump(1.0, 0.02).pose(Pose::new(frame * -lever, frame)));
+        let foot =
+            ColliderDef::new(body, Shape::sphere(0.01)).pose(Pose::at(lever + V::z() * 0.01));
+        stage.add_collider(&foot.material(rough(5.0))).unwrap();
+        stage.launch(body, velocity, O);
+        stage.run(1);
+        let (after, spin) = (stage.velocity(body), stage.spin(body));
+        assert_at(after + spin.cross(&lever), O, 1e-3);
+        // The impulse has no moment about the foot.
+        assert_at(spin * 0.02, lever.cross(&(after - velocity)), 1e-4);
+    }
+}

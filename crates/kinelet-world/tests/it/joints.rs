@@ -279,3 +279,17 @@ fn joints_that_make_no_sense_are_refused() {
     }
     assert_eq!(rig.joints().count(), 0);
 }
+
+#[test]
+fn unbalanced_rotor_keeps_its_speed_through_uneven_steps() {
+    let tilted = Pose::new(O, Rotation::from_scaled_axis(V::y() * 0.5));
+    let mass = MassProperties::from_moments(1.0, [0.01, 0.02, 0.03]).unwrap();
+    let mut rig = Rig::weightless();
+    let rotor = BodyDef::dynamic(mass.transformed(&tilted).unwrap());
+    let rotor = rig.add(rotor.angular_velocity(V::z() * 30.0));
+    let hinge = rig.join(JointDef::hinge(GROUND, rotor, O, V::z()));
+    for micros in [750, 1250].repeat(1000) {
+        rig.run_at(Time::from_micros(micros), 1);
+    }
+    assert_near(rig.j(hinge).velocity(), 30.0, 0.03);
+}

@@ -184,3 +184,21 @@ fn friction_on_every_joint_holds_a_loop() {
         }
     }
 }
+
+#[test]
+fn reactions_on_a_damped_door_add_up_to_its_change_of_momentum() {
+    for frame in frames() {
+        let (mut rig, up, center) = (Rig::weightless(), frame * V::z(), frame * V::x() * 0.4);
+        let door = rig.add(lump(20.0, 4.0).position(center));
+        let hinges = [0.8, -0.8].map(|z| rig.join(JointDef::hinge(GROUND, door, up * z, up)));
+        hinges.iter().for_each(|&hinge| rig.j_mut(hinge).set_damping(30.0).unwrap());
+        rig.b_mut(door).set_velocity(Twist::new(up.cross(&center) * 2.0, up * 2.0)).unwrap();
+        rig.run(10);
+        let (before, mut impulse) = (rig.b(door).momentum(), O);
+        for _ in 0..100 {
+            rig.run(1);
+            impulse += hinges.iter().map(|&hinge| rig.j(hinge).reaction().force * H).sum::<V>();
+        }
+        assert_at(impulse, rig.b(door).momentum() - before, 0.02);
+    }
+}
