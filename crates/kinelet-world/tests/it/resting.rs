@@ -207,3 +207,12 @@ fn kinematic_pusher_drives_a_box_against_friction() {
         assert_near(stage.force(pusher).x, -0.8 * G, 0.1);
     }
 }
+
+#[test]
+fn stack_that_runs_out_of_sweeps_is_reported_unsettled() {
+    let mut stage = Stage::floor(rough(0.5));
+    stage.set_settings(Settings::new().sweeps(1)).unwrap();
+    stage.put(cube(0.1), 1.0, v(0.0, 0.0, 0.05));
+    stage.put(cube(0.1), 100.0, v(0.0, 0.0, 0.15));
+    assert!(stage.step(STEP).unwrap().unsettled > 0);
+}
