@@ -141,8 +141,12 @@ pub struct ModelError<'a> {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum ModelProblem<'a> {
-    /// The block of memory must have this many words.
-    Memory(usize),
+    /// The block of memory is too small.
+    #[non_exhaustive]
+    Memory {
+        /// The words that it must have.
+        needed: usize,
+    },
     /// Two links have this name.
     DuplicateLink,
     /// Two joints have this name.
@@ -170,7 +174,7 @@ impl fmt::Display for ModelError<'_> {
         use ModelProblem::*;
         let name = self.name;
         match self.problem {
-            Memory(needed) => RobotError::Memory { needed }.fmt(f),
+            Memory { needed } => RobotError::Memory { needed }.fmt(f),
             DuplicateLink => write!(f, "link {name:?} is defined twice; rename one"),
             DuplicateJoint => write!(f, "joint {name:?} is defined twice; rename one"),
             MissingParent(parent) => {

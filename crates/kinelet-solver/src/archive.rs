@@ -15,8 +15,12 @@ const VERSION: u16 = 1;
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum ArchiveError {
-    /// The buffer or the record is too short; it needs at least this many bytes.
-    TooShort(usize),
+    /// The buffer or the record is too short.
+    #[non_exhaustive]
+    TooShort {
+        /// The least number of bytes that it must have.
+        needed: usize,
+    },
     /// The bytes do not begin a record of this type.
     WrongType,
     /// The record has this version, which is not one that this release knows.
@@ -38,7 +42,9 @@ pub enum ArchiveError {
 impl fmt::Display for ArchiveError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::TooShort(needed) => write!(f, "too few bytes: the row needs at least {needed}"),
+            Self::TooShort { needed } => {
+                write!(f, "too few bytes: the row needs at least {needed}")
+            }
             Self::WrongType => f.write_str("these bytes were not saved from this type of row"),
             Self::Version(found) => {
                 write!(f, "the row has format {found}, but this release reads {VERSION}; upgrade")
@@ -130,7 +136,10 @@ struct Writer<'a>(core::slice::IterMut<'a, u8>);
 
 impl<'a> Writer<'a> {
     fn new(bytes: &'a mut [u8], len: usize) -> Result<Self, ArchiveError> {
-        bytes.get_mut(..len).map(|bytes| Self(bytes.iter_mut())).ok_or(ArchiveError::TooShort(len))
+        bytes
+            .get_mut(..len)
+            .map(|bytes| Self(bytes.iter_mut()))
+            .ok_or(ArchiveError::TooShort { needed: len })
     }
 
     fn bytes(&mut self, bytes: &[u8]) {
@@ -175,7 +184,7 @@ impl Reader<'_> {
     fn array<const N: usize>(&mut self) -> Result<[u8; N], ArchiveError> {
         self.read += N;
         let (front, rest) =
-            self.bytes.split_first_chunk().ok_or(ArchiveError::TooShort(self.read))?;
+            self.bytes.split_first_chunk().ok_or(ArchiveError::TooShort { needed: self.read })?;
         self.bytes = rest;
         Ok(*front)
     }

@@ -6,7 +6,7 @@ use crate::blocks::resolve;
 use crate::error::{at_least, exactly};
 use crate::factor::{Factor, triangle};
 use crate::slice::{at, cut, part, part_mut, put};
-use crate::{Blocks, Constraint, RowFault, SolveError, Variables};
+use crate::{Blocks, Constraint, RowDefect, SolveError, Variables};
 
 impl<T: Real, V: Variables<T>> Blocks<'_, T, V> {
     /// Where the block at `index` starts among the unknowns: the number of velocities in the
@@ -29,7 +29,7 @@ impl<T: Real, V: Variables<T>> Blocks<'_, T, V> {
         position: usize,
         mut entry: impl FnMut(usize, usize, T),
     ) -> Result<(), SolveError> {
-        let [first, mut second] = resolve(self.blocks, row).map_err(|fault| fault.at(0))?;
+        let [first, mut second] = resolve(self.blocks, row).map_err(|defect| defect.at(0))?;
         let same = second.take_if(|second| first.is_some_and(|first| first.0 == second.0));
         let extra = same.map(|end| end.2).unwrap_or_default();
         for (index, block, jacobian) in [first, second].into_iter().flatten() {
@@ -73,12 +73,12 @@ impl<T: Real, V: Variables<T>> Blocks<'_, T, V> {
         }
         for (index, row) in rows.iter().enumerate().filter(|(_, row)| row.row().is_active()) {
             let named = |error| match error {
-                SolveError::Row { fault, .. } => fault.at(index),
+                SolveError::Row { defect, .. } => defect.at(index),
                 other => other,
             };
             put(right_side, next, -(self.velocity(row).map_err(named)? + row.row().bias()));
             if !all_finite(&[at(right_side, next), row.row().softness()]) {
-                return Err(RowFault::NotFinite.at(index));
+                return Err(RowDefect::NotFinite.at(index));
             }
             self.assemble_row(row, next, &mut entry).map_err(named)?;
             next += 1;

@@ -4,7 +4,7 @@ use kinelet_math::{Real, all_finite};
 
 use crate::error::at_least;
 use crate::slice::{dot, part_mut};
-use crate::{Block, Constraint, RowFault, SolveError, Variables};
+use crate::{Block, Constraint, RowDefect, SolveError, Variables};
 
 /// A block's index, the block, and the row's Jacobian on it; `None` for the ground.
 pub(crate) type Found<'a, T, V> = Option<(usize, &'a V, &'a [T])>;
@@ -14,12 +14,12 @@ pub(crate) type Found<'a, T, V> = Option<(usize, &'a V, &'a [T])>;
 pub(crate) fn resolve<'a, T: Real, V: Variables<T>, C: Constraint<T> + ?Sized>(
     blocks: &'a [V],
     constraint: &'a C,
-) -> Result<[Found<'a, T, V>; 2], RowFault> {
+) -> Result<[Found<'a, T, V>; 2], RowDefect> {
     let find = |name: Block, jacobian: &'a [T]| {
         let Some(index) = name.index() else { return Ok(None) };
-        let block = blocks.get(index).ok_or(RowFault::NoBlock(index))?;
+        let block = blocks.get(index).ok_or(RowDefect::NoBlock(index))?;
         if block.dimension() != jacobian.len() {
-            return Err(RowFault::Width { needed: block.dimension(), given: jacobian.len() });
+            return Err(RowDefect::Width { needed: block.dimension(), given: jacobian.len() });
         }
         Ok(Some((index, block, jacobian)))
     };
@@ -51,7 +51,7 @@ impl<'a, T: Real, V: Variables<T>> Blocks<'a, T, V> {
     /// `J v`, m/s.
     #[doc(alias = "Compute_Cq_q")]
     pub fn velocity(&mut self, row: &(impl Constraint<T> + ?Sized)) -> Result<T, SolveError> {
-        let ends = resolve(self.blocks, row).map_err(|fault| fault.at(0))?;
+        let ends = resolve(self.blocks, row).map_err(|defect| defect.at(0))?;
         let mut sum = T::ZERO;
         for (_, block, jacobian) in ends.into_iter().flatten() {
             let velocities = part_mut(self.buffer, 0, jacobian.len());
@@ -86,7 +86,7 @@ impl<'a, T: Real, V: Variables<T>> Blocks<'a, T, V> {
         &mut self,
         row: &(impl Constraint<T> + ?Sized),
     ) -> Result<T, SolveError> {
-        let ends = resolve(self.blocks, row).map_err(|fault| fault.at(0))?;
+        let ends = resolve(self.blocks, row).map_err(|defect| defect.at(0))?;
         let mut sum = row.row().softness();
         for &(index, block, jacobian) in ends.iter().flatten().filter(|end| end.1.is_dynamic()) {
             let response = part_mut(self.buffer, 0, jacobian.len());
@@ -121,5 +121,5 @@ impl<'a, T: Real, V: Variables<T>> Blocks<'a, T, V> {
 }
 
 fn finite<T: Real>(value: T) -> Result<T, SolveError> {
-    if all_finite([&value]) { Ok(value) } else { Err(RowFault::NotFinite.at(0)) }
+    if all_finite([&value]) { Ok(value) } else { Err(RowDefect::NotFinite.at(0)) }
 }

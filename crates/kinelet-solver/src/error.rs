@@ -27,7 +27,7 @@ pub enum SolveError {
         /// Its place in the list; 0 from a call that takes one row.
         index: usize,
         /// What is wrong with it.
-        fault: RowFault,
+        defect: RowDefect,
     },
     /// The inverse mass of the block at this index is not finite and positive definite.
     InverseMass(usize),
@@ -39,7 +39,7 @@ pub enum SolveError {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
-pub enum RowFault {
+pub enum RowDefect {
     /// It names this index, at which there is no block.
     NoBlock(usize),
     /// A Jacobian does not have one entry for each velocity of its block.
@@ -68,9 +68,9 @@ pub enum RowFault {
     Asymmetric,
 }
 
-impl RowFault {
+impl RowDefect {
     pub(crate) const fn at(self, index: usize) -> SolveError {
-        SolveError::Row { index, fault: self }
+        SolveError::Row { index, defect: self }
     }
 }
 
@@ -81,7 +81,7 @@ impl fmt::Display for SolveError {
                 write!(f, "{of} has length {given}; it needs {needed}")
             }
             Self::Setting(rule) => write!(f, "solver setting: {rule}"),
-            Self::Row { index, fault } => write!(f, "row {index}: {fault}"),
+            Self::Row { index, defect } => write!(f, "row {index}: {defect}"),
             Self::InverseMass(block) => {
                 write!(f, "block {block}: its inverse mass must be finite and positive definite")
             }
@@ -92,7 +92,7 @@ impl fmt::Display for SolveError {
     }
 }
 
-impl fmt::Display for RowFault {
+impl fmt::Display for RowDefect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::NoBlock(index) => {

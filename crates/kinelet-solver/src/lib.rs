@@ -71,7 +71,7 @@ pub use constraint::{Constraint, Packed};
 #[cfg(feature = "std")]
 pub use diagnostics::MatrixMarket;
 pub use diagonal::Diagonal;
-pub use error::{RowFault, SolveError};
+pub use error::{RowDefect, SolveError};
 pub use friction::Friction;
 pub use kind::{Kind, Mode};
 pub use kinelet_math::{Real, Vector3};

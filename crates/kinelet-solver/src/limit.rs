@@ -3,7 +3,7 @@
 use kinelet_math::{Real, all_finite, max, sqrt};
 
 use crate::problem::Operator;
-use crate::{Kind, RowFault, SolveError};
+use crate::{Kind, RowDefect, SolveError};
 
 /// A row's part in a projection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,7 +70,7 @@ impl<T: Real> Order<T> {
     ) -> Result<Limit<T>, SolveError> {
         let index = self.next;
         if kind.friction().is_some_and(|c| !(c >= T::ZERO && c < T::INFINITY)) {
-            return Err(RowFault::Coefficient.at(index));
+            return Err(RowDefect::Coefficient.at(index));
         }
         let role = match kind {
             _ if self.unpaired == Some(kind) => Role::Partner,
@@ -83,7 +83,7 @@ impl<T: Real> Order<T> {
             self.finish()?;
         }
         if kind.friction().is_some() && !self.in_contact {
-            return Err(RowFault::NoNormal.at(index));
+            return Err(RowDefect::NoNormal.at(index));
         }
         *self = Self {
             next: index + 1,
@@ -99,14 +99,14 @@ impl<T: Real> Order<T> {
         if low <= high && low < T::INFINITY && high > -T::INFINITY {
             Ok(Limit { role, active: true, low, high, ..Limit::IDLE })
         } else {
-            Err(RowFault::Bounds.at(index))
+            Err(RowDefect::Bounds.at(index))
         }
     }
 
     /// Refuses a disc that lacks its second row.
     pub(crate) fn finish(&self) -> Result<(), SolveError> {
         match self.unpaired {
-            Some(_) => Err(RowFault::Unpaired.at(self.next.saturating_sub(1))),
+            Some(_) => Err(RowDefect::Unpaired.at(self.next.saturating_sub(1))),
             None => Ok(()),
         }
     }
@@ -121,9 +121,9 @@ pub(crate) fn weigh<T: Real>(
     for (index, limit) in limits.iter_mut().enumerate() {
         limit.weight = operator.entry(index, index);
         if !all_finite(&[limit.weight]) {
-            return Err(RowFault::NotFinite.at(index));
+            return Err(RowDefect::NotFinite.at(index));
         } else if limit.weight < T::ZERO {
-            return Err(RowFault::Negative.at(index));
+            return Err(RowDefect::Negative.at(index));
         }
         limit.step = inverse(limit.weight);
         match disc.take() {

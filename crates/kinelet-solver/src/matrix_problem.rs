@@ -7,7 +7,7 @@ use crate::error::exactly;
 use crate::limit::{Limit, Order};
 use crate::problem::{Load, Operator};
 use crate::slice::{at, copy, dot, part};
-use crate::{Kind, Problem, RowFault, Size, SolveError};
+use crate::{Kind, Problem, RowDefect, Size, SolveError};
 
 /// Find `x` such that each `x[i]` and `w[i]` meet the conditions of `kinds[i]`, where `w = A x + b`
 /// and `A` is positive semidefinite. `x` is the impulse of [`Kind`], and `w` its residual.
@@ -78,7 +78,7 @@ impl<'a, T: Real> Load<T> for MatrixProblem<'a, T> {
         for (row, (limit, kind)) in limits.iter_mut().zip(self.kinds).enumerate() {
             *limit = order.push(*kind, Some(kind.bounds()))?;
             if !all_finite(self.dense.row(row).iter().chain(self.dense.b.get(row))) {
-                return Err(RowFault::NotFinite.at(row));
+                return Err(RowDefect::NotFinite.at(row));
             }
         }
         order.finish()?;

@@ -7,7 +7,7 @@ use kinelet_math::{Real, abs, all_finite, clamp, max, sqrt};
 
 use crate::constraint::allowed;
 use crate::limit::{Limit, Order, Role};
-use crate::{Constraint, RowFault, SolveError};
+use crate::{Constraint, RowDefect, SolveError};
 
 /// Where a pass reads each row, and what it does with the new impulse.
 pub(crate) trait Pass<T> {
@@ -139,7 +139,7 @@ pub fn project<T: Real, C: Constraint<T>>(rows: &mut [C]) -> Result<(), SolveErr
     let mut order = Order::START;
     for (index, row) in rows.iter().enumerate() {
         if limit_of(&mut order, row)?.active && !all_finite(&[row.row().impulse()]) {
-            return Err(RowFault::NotFinite.at(index));
+            return Err(RowDefect::NotFinite.at(index));
         }
     }
     order.finish()?;

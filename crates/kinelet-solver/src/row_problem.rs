@@ -8,7 +8,7 @@ use crate::constraint::allowed;
 use crate::limit::{Limit, Order};
 use crate::problem::{Load, Operator, take};
 use crate::slice::{add_scaled, at, copy, cut, dot, part, part_mut, put};
-use crate::{Block, Constraint, Problem, RowFault, Size, SolveError, Variables};
+use crate::{Block, Constraint, Problem, RowDefect, Size, SolveError, Variables};
 
 /// Find the impulses `λ` that meet each row's conditions, where `v = v_free + M⁻¹ Jᵀ λ`.
 ///
@@ -85,7 +85,7 @@ impl<T: Real, V: Variables<T>, C: Constraint<T>> Load<T> for RowProblem<'_, V, C
             }
             put(x, index, row.impulse());
             (line.bias, line.softness) = (row.bias(), row.softness());
-            let resolved = resolve(self.blocks, constraint).map_err(|fault| fault.at(index))?;
+            let resolved = resolve(self.blocks, constraint).map_err(|defect| defect.at(index))?;
             for (&found, end) in resolved.iter().zip(&mut line.ends) {
                 let Some((place, block, given)) = found else { continue };
                 let (offset, width) = (offsets.get(place).copied().unwrap_or(0), given.len());
@@ -101,9 +101,9 @@ impl<T: Real, V: Variables<T>, C: Constraint<T>> Load<T> for RowProblem<'_, V, C
                 }
             }
             if !all_finite(&[line.bias, line.softness]) {
-                return Err(RowFault::NotFinite.at(index));
+                return Err(RowDefect::NotFinite.at(index));
             } else if line.softness < T::ZERO {
-                return Err(RowFault::Negative.at(index));
+                return Err(RowDefect::Negative.at(index));
             }
         }
         order.finish()?;

@@ -8,7 +8,7 @@ use crate::limit::{Limit, weigh};
 use crate::problem::{Operator, take};
 use crate::projection::step;
 use crate::run::{Apart, Run};
-use crate::{Problem, Report, RowFault, Size, SolveError};
+use crate::{Problem, Report, RowDefect, Size, SolveError};
 use crate::{gauss_seidel, gradient, pivoting, row_problem};
 
 /// An algorithm. None allocates, and each accepts rows that depend on one another.
@@ -150,17 +150,17 @@ impl<T: Real> Solver<T> {
         weigh(limits, &operator)?;
         let friction = limits.iter().position(|limit| limit.is_friction() && limit.active);
         if let (Method::Pivoting, Some(row)) = (self.method, friction) {
-            return Err(RowFault::Friction.at(row));
+            return Err(RowDefect::Friction.at(row));
         }
         if self.method != Method::GaussSeidel
             && let Some(row) = operator.asymmetric_row()
         {
-            return Err(RowFault::Asymmetric.at(row));
+            return Err(RowDefect::Asymmetric.at(row));
         }
         if self.warm_start
             && let Some(row) = guess.iter().position(|x| !all_finite([x]))
         {
-            return Err(RowFault::NotFinite.at(row));
+            return Err(RowDefect::NotFinite.at(row));
         }
 
         let mut run = Run {

@@ -33,6 +33,9 @@ impl<T: Real> World<'_, T> {
 
     /// Sets [`energy_limit`](Self::energy_limit), until it is changed. A step that would pass it is a
     /// [`Fault::Energy`], whether the energy came from a motor, an input or the solver's own error.
+    /// That holds even if the energy is falling, so raise the limit before you clear such a fault.
+    /// What lent components store, such as a `DcMotor`'s rotor, is not counted, and linearisation
+    /// ignores the limit.
     ///
     /// While it is finite, each step also sums the energy. Potential energy is zero at the origin, so
     /// start from the world's own figures:

@@ -42,7 +42,7 @@ pub enum Fault {
     },
     /// A robot's state would have become NaN or infinite.
     #[non_exhaustive]
-    Robot {
+    RobotNotFinite {
         /// The first such robot.
         robot: RobotHandle,
     },
@@ -86,7 +86,7 @@ impl Fault {
     /// The robot at fault, if it is one.
     pub const fn robot(&self) -> Option<RobotHandle> {
         match *self {
-            Self::Robot { robot } | Self::RobotTooFast { robot } => Some(robot),
+            Self::RobotNotFinite { robot } | Self::RobotTooFast { robot } => Some(robot),
             _ => None,
         }
     }
@@ -103,9 +103,9 @@ impl Fault {
             Self::Gap { gap, limit, .. } => write!(
                 f,
                 "it is open by {gap:.2e} m, over the limit of {limit:.2e} m; use more substeps, \
-                 or look for joints that contradict each other"
+                 or `f64` between very unlike masses, or look for joints that contradict each other"
             ),
-            Self::Robot { .. } => f.write_str(
+            Self::RobotNotFinite { .. } => f.write_str(
                 "its state is no longer finite; check its torques and that every joint moves some \
                  mass, or use more substeps",
             ),

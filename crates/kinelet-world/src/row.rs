@@ -50,8 +50,12 @@ impl<T: Real> RowDef<T> {
 
     /// A row on one body: along `direction` (world axes), at `lever` from its centre of mass (see
     /// [`BodyRef::lever`](crate::BodyRef::lever)).
-    pub fn along(body: BodyHandle, direction: impl Into<Vector3<T>>, lever: Vector3<T>) -> Self {
-        let direction = direction.into();
+    pub fn along(
+        body: BodyHandle,
+        direction: impl Into<Vector3<T>>,
+        lever: impl Into<Vector3<T>>,
+    ) -> Self {
+        let (direction, lever) = (direction.into(), lever.into());
         let on_body = Wrench::new(direction, lever.cross(&direction));
         Self::new(BodyHandle::WORLD, Wrench::ZERO, body, on_body)
     }

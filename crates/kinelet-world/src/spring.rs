@@ -243,7 +243,8 @@ impl<T: Real> World<'_, T> {
         match stage {
             Stage::Load => self.apply_springs(h),
             Stage::Rows => self.add_spring_rows(h),
-            Stage::Commit if self.fault.is_none() => self.read_spring_rows(h),
+            Stage::Commit => self.read_spring_rows(h),
+            Stage::Undo => self.springs.iter_mut().for_each(|(_, it)| it.forces = [T::ZERO; 3]),
             _ => {}
         }
     }

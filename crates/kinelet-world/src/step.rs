@@ -89,6 +89,7 @@ impl<'m, T: Real> World<'m, T> {
         let mut index = 0;
         while index < count {
             index += 1;
+            self.substep_number = index as u16;
             substep.start = substep.end;
             substep.end =
                 start + if index < count { share(duration, index, count) } else { duration };
@@ -200,7 +201,7 @@ impl<'m, T: Real> World<'m, T> {
         }
         self.implicit.set_len(0);
         self.rows.change.fill([T::ZERO; 6]);
-        for hook in [self.joint_hook, self.robots.hook, self.contacts.hook] {
+        for hook in [self.joint_hook, self.spring_hook, self.robots.hook, self.contacts.hook] {
             self.run(hook, Stage::Undo, T::ZERO);
         }
         self.last_seconds = T::ZERO;
@@ -255,6 +256,12 @@ impl<'m, T: Real> World<'m, T> {
         }
         self.implicit.set_len(0);
     }
+}
+
+/// The mean of the first `count` values, from the `latest` and the mean of those `before`.
+#[inline(always)]
+pub(crate) fn running_mean<T: Real>(before: T, latest: T, count: u16) -> T {
+    if count > 1 { before + (latest - before) / T::of_i32(count.into()) } else { latest }
 }
 
 /// `duration × index / count`, rounded down, by 32-bit divisions while the duration allows.

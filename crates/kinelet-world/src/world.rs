@@ -43,6 +43,8 @@ pub struct World<'m, T: Real> {
     pub(crate) kinematic_hook: Option<Hook<'m, T>>,
     /// The work of the step so far.
     pub(crate) report: StepReport,
+    /// The substep in progress, from 1.
+    pub(crate) substep_number: u16,
     /// The most sweeps for the solve in progress.
     pub(crate) sweep_limit: u32,
     #[cfg(feature = "std")]
@@ -96,6 +98,7 @@ impl<'m, T: Real> World<'m, T> {
             joint_hook: None,
             spring_hook: None,
             report: StepReport::default(),
+            substep_number: 0,
             sweep_limit: 0,
             #[cfg(feature = "std")]
             stopwatch: None,

@@ -61,7 +61,13 @@ fn world(model: Model<'_, f32>) -> Result<(), Error> {
     let hinge = |a, b, x: f32| JointDef::hinge(a, b, [x, 1.0, 1.0], Vector3::y()).limits(-3.0, 3.0);
     let shoulder = hide(hinge(GROUND, first, 0.1).motor(Motor::velocity(1.0, 5.0)));
     let shoulder = row("add_joint", || world.add_joint(&shoulder))?;
-    let elbow = world.add_joint(&hinge(first, second, 0.3))?;
+    let elbow = hide(hinge(first, second, 0.3));
+    let trial = world.add_joint(&elbow)?;
+    row("remove_joint", || world.remove_joint(trial))?;
+    let elbow = row("add_joints, to finish", || {
+        let mut batch = world.add_joints();
+        batch.add_joint(&elbow).and_then(|elbow| batch.finish().map(|()| elbow))
+    })?;
     world.add_spring(&SpringDef::new(first, [0.0, 0.0, 0.1], second, [0.0; 3], 10.0))?;
     steps("step, with joints, limits, a motor and a spring", world)?;
 

@@ -42,7 +42,10 @@ impl<'a, T: Real> Model<'a, T> {
                 return Err(ModelError { name: joint.name, problem: ModelProblem::Setting(rule) });
             }
         }
-        let small = ModelError { name: "", problem: ModelProblem::Memory(Self::words_for(links)) };
+        let small = ModelError {
+            name: "",
+            problem: ModelProblem::Memory { needed: Self::words_for(links) },
+        };
         let (count, freedoms, mut arena) = (links.len(), count_freedoms(links), Arena::new(memory));
         let nodes = arena.take(count, Node::BLANK).ok_or(small)?;
         let sorted = arena.take(count, 0).ok_or(small)?;

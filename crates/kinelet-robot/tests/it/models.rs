@@ -295,10 +295,8 @@ fn a_wrong_model_is_refused_by_name() {
         assert!(error.starts_with(message), "{error}");
     }
     let needed = Model::words_for(&[a]);
-    assert_eq!(
-        Model::build(&[a], memory(needed - 1)).unwrap_err().problem,
-        ModelProblem::Memory(needed)
-    );
+    let problem = Model::build(&[a], memory(needed - 1)).unwrap_err().problem;
+    assert!(matches!(problem, ModelProblem::Memory { needed: asked, .. } if asked == needed));
 }
 
 #[test]

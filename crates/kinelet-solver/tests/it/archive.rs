@@ -77,11 +77,14 @@ fn a_bad_record_is_refused_and_changes_nothing<T: Real>() {
     let (saved, mut row) = (sample::<T>(Kind::Unilateral, 1), blank::<T>());
     let len = Sample::<T>::saved_len(3);
     let mut bytes = vec![0; len];
-    assert_eq!(saved.save(&mut bytes[1..]), Err(ArchiveError::TooShort(len)));
+    let short = saved.save(&mut bytes[1..]);
+    assert!(matches!(short, Err(ArchiveError::TooShort { needed, .. }) if needed == len));
     assert!(bytes.iter().all(|&byte| byte == 0));
     saved.save(&mut bytes).unwrap();
     for cut in 0..len {
-        assert!(matches!(row.load(&bytes[..cut]), Err(ArchiveError::TooShort(n)) if n > cut));
+        assert!(
+            matches!(row.load(&bytes[..cut]), Err(ArchiveError::TooShort { needed, .. }) if needed > cut)
+        );
     }
     for (place, error) in [
         (0, ArchiveError::WrongType),

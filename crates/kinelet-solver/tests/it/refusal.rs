@@ -2,7 +2,7 @@
 
 use kinelet_math::{Real, Vector3};
 use kinelet_solver::{
-    Block, Constraint, Diagonal, Kind, MatrixProblem, Method, Problem, Row, RowFault, RowProblem,
+    Block, Constraint, Diagonal, Kind, MatrixProblem, Method, Problem, Row, RowDefect, RowProblem,
     Size, SolveError, Solver, TwoBlocks, TwoBodies, Word,
 };
 
@@ -18,9 +18,9 @@ fn refused<T: Real>(solver: Solver<T>, rows: &mut [impl Constraint<T>]) -> Solve
 }
 
 /// What `error` says is wrong with row 1.
-fn second_row(error: SolveError) -> RowFault {
-    let SolveError::Row { index: 1, fault, .. } = error else { panic!("{error:?}") };
-    fault
+fn second_row(error: SolveError) -> RowDefect {
+    let SolveError::Row { index: 1, defect, .. } = error else { panic!("{error:?}") };
+    defect
 }
 
 fn a_bad_row_is_named<T: Real>() {
@@ -29,26 +29,26 @@ fn a_bad_row_is_named<T: Real>() {
     let mut warm = good;
     warm.row_mut().set_impulse(nan);
     let cases = [
-        (link(Row::default().with_bias(nan)), RowFault::NotFinite),
-        (link(Row::default().with_softness(T::INFINITY)), RowFault::NotFinite),
-        (link(Row::default().with_softness(T::of(-0.1))), RowFault::Negative),
-        (TwoBlocks::new(Row::default(), PAIR, [T::ONE], [nan]), RowFault::NotFinite),
-        (warm, RowFault::NotFinite),
-        (boxed(T::ONE, T::ZERO), RowFault::Bounds),
-        (boxed(nan, T::ZERO), RowFault::Bounds),
-        (boxed(T::INFINITY, T::INFINITY), RowFault::Bounds),
-        (boxed(-T::INFINITY, -T::INFINITY), RowFault::Bounds),
-        (link(Row::new(Kind::Pyramid(T::INFINITY))), RowFault::Coefficient),
-        (link(Row::new(Kind::Pyramid(T::ONE))), RowFault::NoNormal),
-        (link(Row::new(Kind::Pyramid(-T::ONE))), RowFault::Coefficient),
+        (link(Row::default().with_bias(nan)), RowDefect::NotFinite),
+        (link(Row::default().with_softness(T::INFINITY)), RowDefect::NotFinite),
+        (link(Row::default().with_softness(T::of(-0.1))), RowDefect::Negative),
+        (TwoBlocks::new(Row::default(), PAIR, [T::ONE], [nan]), RowDefect::NotFinite),
+        (warm, RowDefect::NotFinite),
+        (boxed(T::ONE, T::ZERO), RowDefect::Bounds),
+        (boxed(nan, T::ZERO), RowDefect::Bounds),
+        (boxed(T::INFINITY, T::INFINITY), RowDefect::Bounds),
+        (boxed(-T::INFINITY, -T::INFINITY), RowDefect::Bounds),
+        (link(Row::new(Kind::Pyramid(T::INFINITY))), RowDefect::Coefficient),
+        (link(Row::new(Kind::Pyramid(T::ONE))), RowDefect::NoNormal),
+        (link(Row::new(Kind::Pyramid(-T::ONE))), RowDefect::Coefficient),
         (
             TwoBlocks::new(Row::default(), [Block::new(2); 2], [T::ONE], [T::ONE]),
-            RowFault::NoBlock(2),
+            RowDefect::NoBlock(2),
         ),
     ];
     for &method in Method::ALL {
-        for (row, fault) in cases {
-            assert_eq!(second_row(refused(Solver::new(method), &mut [good, row])), fault);
+        for (row, defect) in cases {
+            assert_eq!(second_row(refused(Solver::new(method), &mut [good, row])), defect);
         }
     }
     let wide = TwoBlocks::new(Row::default(), PAIR, [T::ONE], [T::ONE; 2]);
@@ -59,13 +59,13 @@ fn a_bad_row_is_named<T: Real>() {
 fn friction_needs_its_partner_and_a_method_that_takes_it<T: Real>() {
     let [normal, cone, other] = [Kind::ContactNormal, Kind::Cone(T::ONE), Kind::Cone(T::HALF)]
         .map(|kind| link(Row::new(kind)));
-    assert_eq!(second_row(refused(Solver::default(), &mut [normal, cone])), RowFault::Unpaired);
+    assert_eq!(second_row(refused(Solver::default(), &mut [normal, cone])), RowDefect::Unpaired);
     assert_eq!(
         second_row(refused(Solver::default(), &mut [normal, cone, other])),
-        RowFault::Unpaired
+        RowDefect::Unpaired
     );
     let pivoting = Solver::new(Method::Pivoting);
-    assert_eq!(second_row(refused(pivoting, &mut [normal, cone, cone])), RowFault::Friction);
+    assert_eq!(second_row(refused(pivoting, &mut [normal, cone, cone])), RowDefect::Friction);
 }
 
 fn bad_settings_are_refused<T: Real>() {
@@ -104,14 +104,14 @@ fn a_bad_matrix_is_refused<T: Real>() {
         assert!(result.is_ok() || x == [T::ZERO; 2]);
         result.map(|report| report.converged())
     };
-    let fault = |method, a: &[f64]| outcome(method, a).map_err(second_row);
+    let defect = |method, a: &[f64]| outcome(method, a).map_err(second_row);
     for &method in Method::ALL {
         assert!(matches!(outcome(method, &[1.0; 3]), Err(SolveError::Length { needed: 4, .. })));
-        assert_eq!(fault(method, &[1.0, 0.0, f64::NAN, 1.0]), Err(RowFault::NotFinite));
-        assert_eq!(fault(method, &[1.0, 0.0, 0.0, -1.0]), Err(RowFault::Negative));
+        assert_eq!(defect(method, &[1.0, 0.0, f64::NAN, 1.0]), Err(RowDefect::NotFinite));
+        assert_eq!(defect(method, &[1.0, 0.0, 0.0, -1.0]), Err(RowDefect::Negative));
         let lopsided =
-            if method == Method::GaussSeidel { Ok(true) } else { Err(RowFault::Asymmetric) };
-        assert_eq!(fault(method, &[1.0, 0.5, 0.0, 1.0]), lopsided);
+            if method == Method::GaussSeidel { Ok(true) } else { Err(RowDefect::Asymmetric) };
+        assert_eq!(defect(method, &[1.0, 0.5, 0.0, 1.0]), lopsided);
     }
     assert_eq!(outcome(Method::GaussSeidel, &[1.0, 9.0, 9.0, 1.0]), Err(SolveError::Overflow));
 }

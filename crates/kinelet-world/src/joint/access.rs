@@ -103,7 +103,7 @@ impl<T: Real> JointRef<'_, '_, T> {
         self.joint.now.drive_forces[0] + self.joint.now.drive_forces[1]
     }
 
-    /// The force of the motor.
+    /// The force of the motor, as its mean over the last step.
     pub fn motor_force(&self) -> T {
         self.joint.now.drive_forces[2]
     }

@@ -39,7 +39,8 @@ pub(crate) struct State<T> {
     pub(crate) held_at: JointCoordinate<T>,
     /// The forces of its three linear rows and the torques of its three angular ones.
     pub(crate) forces: [[T; 3]; 2],
-    /// The forces of its lower limit, upper limit, motor and dry friction.
+    /// The forces of its lower limit, upper limit, motor and dry friction. The motor's is its mean over
+    /// the step so far, since its target jumps as a step begins.
     pub(crate) drive_forces: [T; 4],
     pub(crate) stuck: bool,
     pub(crate) broken: bool,

@@ -7,7 +7,7 @@ use super::{Detail, Joint, JointKind, State, Strain};
 use crate::body::Body;
 use crate::pool::{NONE, Rolled, Slots};
 use crate::solve::Law;
-use crate::step::Stage;
+use crate::step::{Stage, running_mean};
 use crate::{Fault, JointHandle, World};
 
 impl<T: Real> Joint<T> {
@@ -287,7 +287,10 @@ impl<T: Real> World<'_, T> {
                 match &joint.detail {
                     Detail::Drive(drive) => {
                         let impulses = self.rows.drive_impulses(row, drive.rows());
-                        joint.now.drive_forces = impulses.map(|impulse| impulse * rate);
+                        let [low, high, motor, friction] = impulses.map(|impulse| impulse * rate);
+                        let motor =
+                            running_mean(joint.now.drive_forces[2], motor, self.substep_number);
+                        joint.now.drive_forces = [low, high, motor, friction];
                         let unit = if joint.kind == JointKind::Hinge { T::ONE } else { joint.size };
                         drive.note_friction(&mut joint.now, impulses[3], T::of(1e-5) * unit, h);
                     }

@@ -77,13 +77,13 @@ pub(super) fn differentiate<T: Real, C: Component<T> + ?Sized>(
     chart.center(world)?;
     home.push(world, components)?;
 
-    let settings = world.settings;
+    let (settings, energy_limit) = (world.settings, world.energy_limit.take());
     let corrections = settings.corrections.max(CORRECTIONS);
     world.settings =
         settings.corrections(corrections).gap_tolerance(T::ZERO).sweep_tolerance(T::ZERO);
     let mut trials = Trials { world, components, definition, chart, home, origin };
     let outcome = trials.run_all(columns, drift, below);
-    trials.world.settings = settings;
+    (trials.world.settings, trials.world.energy_limit) = (settings, energy_limit);
     trials.home.restore(0, trials.world, trials.components)?;
     outcome
 }

@@ -40,7 +40,7 @@ impl<'w, 'm, T: Real> RobotRef<'w, 'm, T> {
         self.freedoms.iter().map(|freedom| freedom.now.velocity)
     }
 
-    /// For each entry of `v`, what drove it: the direct input plus the motor's force.
+    /// For each entry of `v`, what drove it: the direct input plus the motor's mean force over the step.
     pub fn torques(&self) -> impl ExactSizeIterator<Item = T> + use<'w, T> {
         self.freedoms.iter().map(|freedom| freedom.force + freedom.now.drive_forces[2])
     }

@@ -9,7 +9,7 @@ use crate::body::Body;
 use crate::joint::Drive;
 use crate::pool::{NONE, Rolled, Span, rolled};
 use crate::solve::Rows;
-use crate::step::Stage;
+use crate::step::{Stage, running_mean};
 use crate::{Fault, Motor, RobotHandle, World};
 
 /// The largest change in a joint's speed, rad/s or m/s, that one substep is expected to bring. It
@@ -122,7 +122,7 @@ impl<'m, T: Real> World<'m, T> {
                 _ => Some(()),
             };
             if done.is_none() {
-                self.fault.get_or_insert(Fault::Robot { robot: RobotHandle::at(index) });
+                self.fault.get_or_insert(Fault::RobotNotFinite { robot: RobotHandle::at(index) });
             }
         }
         self.robots.stale = false;
@@ -358,6 +358,7 @@ impl<'m, T: Real> World<'m, T> {
             if let Some(motor) = freedom.motor.as_ref().filter(|_| !freedom.rows[2]) {
                 forces[2] = servo_force(motor, q, freedom.next);
             }
+            forces[2] = running_mean(freedom.now.drive_forces[2], forces[2], self.substep_number);
             let held_at = stuck.then(|| freedom.now.held_at.unwrap_or(q));
             freedom.now = super::State { velocity: freedom.next, drive_forces: forces, held_at };
         }

@@ -1,6 +1,7 @@
 //! Limits, motors, the direct force, damping and dry friction.
 
 use super::rig::*;
+use super::rigging::*;
 
 /// The mass on each test slider, and the moment on each test hinge.
 const INERTIA: T = 0.5;
@@ -298,5 +299,28 @@ fn motor_and_limit_are_as_precise_after_a_million_turns() {
                 assert_near(rig.j(joint).coordinate().since(&at(expected)), 0.0, 1e-5);
             }
         });
+    }
+}
+
+#[test]
+fn motor_force_is_the_mean_over_the_substeps() {
+    for substeps in [1, 2, 5] {
+        let joint = LinkJointDef::continuous("j", [0.0, 0.0, 1.0]);
+        let inertia = Inertia::new(1.0, O, [1.0, 1.0, 1.0, 0.0, 0.0, 0.0]);
+        let model = model(&[Link::new("wheel", joint).inertia(inertia)]);
+        let mut rig = Rig::with(ROOMY.robot(&model));
+        rig.set_settings(Settings::new().substeps(substeps)).unwrap();
+        let robot = rig.add_robot(&RobotDef::new(model)).unwrap();
+        let wheel = rig.add(lump(1.0, 1.0));
+        let hinge = rig.join(JointDef::hinge(GROUND, wheel, O, V::z()));
+        // A unit moment, sped up at 10 rad/s².
+        for step in 1..5 {
+            let motor = Motor::velocity(10.0 * H * step as T, 1e3);
+            rig.j_mut(hinge).set_motor(motor).unwrap();
+            rig.robot_mut(robot).unwrap().set_motor(0, motor).unwrap();
+            rig.run(1);
+            assert_near(rig.j(hinge).motor_force(), 10.0, 1e-3);
+            assert_near(rig.robot(robot).unwrap().torques().sum(), 10.0, 1e-3);
+        }
     }
 }

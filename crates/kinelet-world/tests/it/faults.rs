@@ -189,3 +189,17 @@ fn joints_pulled_apart_fault_before_the_gap_passes_its_limit() {
     rig.run(10);
     assert!(rig.j(joints[0]).gap() < 1e-6);
 }
+
+#[test]
+fn spring_reads_no_tension_from_a_step_that_failed() {
+    for stiffness in [10.0, 1e7] {
+        let mut rig = Rig::new();
+        let bob = rig.add(lump(1.0, 1e-3).position(-V::z()));
+        let spring = rig.add_spring(&SpringDef::new(GROUND, O, bob, O, stiffness)).unwrap();
+        rig.run(10);
+        assert!(rig.spring(spring).unwrap().tension() > 0.0);
+        rig.set_energy_limit(-1e3).unwrap();
+        assert!(rig.step(STEP).is_err());
+        assert_eq!(rig.spring(spring).unwrap().tension(), 0.0);
+    }
+}

@@ -88,6 +88,15 @@ fn cart_pole_at_rest_matches_its_closed_form() {
 }
 
 #[test]
+fn trial_steps_do_not_trip_the_energy_limit() {
+    let (mut rig, coordinates) = cart_pole(0.0, 0.0);
+    let limit = rig.potential_energy();
+    rig.set_energy_limit(limit).unwrap();
+    assert!(linearize::<4, 1>(&mut rig, &coordinates, &[Force(coordinates[0])]).is_ok());
+    assert_eq!(rig.energy_limit(), limit);
+}
+
+#[test]
 fn swinging_cart_pole_matches_its_closed_form_and_is_left_as_it_was() {
     let [(mut rig, coordinates), (mut twin, _)] = [0; 2].map(|_| cart_pole(0.0, 0.5));
     let Joint(pivot) = coordinates[1] else { unreachable!() };
