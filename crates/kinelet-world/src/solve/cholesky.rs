@@ -54,7 +54,9 @@ const LOWER: [(usize, usize); 6] = [(0, 0), (1, 0), (1, 1), (2, 0), (2, 1), (2, 
 const PIVOTS: [usize; 3] = [0, 2, 5];
 /// A pivot within this many times its floor belongs to a row that may be dependent.
 const WEAK: f64 = 1e3;
-/// The bit of a block's `weak` that says that a pivot is under its floor.
+/// Within this many, rounding may be a large part of it.
+const SWAMPED: f64 = 64.0;
+/// The bit of a block's `weak` that says so of one of its pivots.
 const LOST: u8 = 1 << 3;
 
 impl<'m, T: Real> Factors<'m, T> {
@@ -356,7 +358,7 @@ fn factor_triangle<T: Real, const N: usize>(block: &mut Block<T>) -> [T; 6] {
             return T::ONE / sqrt(pivot);
         }
         if floor > T::ZERO {
-            block.weak |= 1 << k | if pivot > floor { 0 } else { LOST };
+            block.weak |= 1 << k | if pivot > floor * T::of(SWAMPED) { 0 } else { LOST };
             return T::ONE / sqrt(max(pivot, floor));
         }
         T::ZERO

@@ -109,3 +109,35 @@ fn whip_beyond_steadying_is_a_fault_that_substeps_cure() {
     assert!(run(1).unwrap_err().to_string().contains("more substeps"));
     assert!(run(100).unwrap() < 5e-5);
 }
+
+#[test]
+fn hook_turns_a_load_on_light_links_with_any_count_of_substeps() {
+    let cuboid = |size, mass, at| {
+        BodyDef::dynamic(MassProperties::from_mass(&Shape::cuboid(size), mass).unwrap())
+            .position(at)
+    };
+    for substeps in [1, 4, 8] {
+        let mut rig = Rig::new();
+        rig.set_settings(Settings::new().substeps(substeps)).unwrap();
+        let mut parent = rig.add(cuboid([0.05; 3], 1.0, O));
+        let hook = rig.join(JointDef::hinge(GROUND, parent, O, V::z()));
+        for k in 0..7 {
+            let z = -0.03 * k as T;
+            let link = rig.add(match k {
+                6 => cuboid([0.2; 3], 50.0, v(0.002, 0.0, z - 0.1)),
+                _ => cuboid([0.01, 0.01, 0.03], 0.02, v(0.0, 0.0, z - 0.015)),
+            });
+            rig.join(JointDef::hinge(parent, link, v(0.0, 0.0, z), V::y()));
+            parent = link;
+        }
+        // A second at 1 rad/s², against the load's moment of m a² / 6.
+        let torques = (0..1000).map(|step| {
+            let t = step as T * H;
+            let motor = Motor::position(0.5 * t * t, 50.0, 2.0, 1e3).with_velocity(t);
+            rig.j_mut(hook).set_motor(motor).unwrap();
+            rig.run(1);
+            rig.j(hook).motor_force()
+        });
+        assert_near(torques.sum::<T>() / 1000.0, 50.0 * 0.04 / 6.0, 0.01);
+    }
+}
