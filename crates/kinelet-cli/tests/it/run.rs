@@ -145,16 +145,19 @@ fn the_summary_gives_small_energies_and_a_robots_joints() {
 
 #[test]
 fn light_links_that_are_damped_get_a_count_and_a_warning() {
-    let scene = |mass: f64| {
-        format!(
-            "duration = 0.5\n[[body]]\nname = 'link'\nshape = {{ kind = 'sphere', radius = 0.01 }}\n\
-             mass = 0.001\nposition = [0, 0, -0.01]\n[[body]]\nname = 'load'\n\
-             shape = {{ kind = 'sphere', radius = 0.1 }}\nmass = {mass}\nposition = [0, 0, -0.2]\n\
-             velocity = [0.001, 0, 0]\n[[joint]]\nkind = 'ball'\nb = 'link'\nanchor = [0, 0, 0]\n\
-             [[joint]]\nkind = 'ball'\na = 'link'\nb = 'load'\nanchor = [0, 0, -0.02]"
-        )
+    let scene = |load: f64| {
+        let links = (0..10).map(|k| {
+            let mass = if k == 9 { load } else { 0.1 };
+            let parent = if k == 0 { "world".into() } else { format!("{}", k - 1) };
+            format!(
+                "[[body]]\nname = '{k}'\nmass = {mass}\ncollides_with = []\nposition = [0.{k}5, 0, 0]\n\
+                 shape = {{ kind = 'box', size = [0.1, 0.02, 0.02] }}\n\
+                 [[joint]]\nkind = 'ball'\na = '{parent}'\nb = '{k}'\nanchor = [0.{k}, 0, 0]\n"
+            )
+        });
+        format!("duration = 0.7\n{}", String::from_iter(links))
     };
-    for (mass, damped) in [(0.01, false), (10.0, true)] {
+    for (mass, damped) in [(0.1, false), (100.0, true)] {
         let outcome = Folder::with_scene(&scene(mass)).kinelet("run scene.toml --json");
         assert_eq!(outcome.json()["steadied_steps"] != 0, damped, "{outcome:?}");
         assert_eq!(outcome.stderr.contains("was damped"), damped, "{outcome:?}");
