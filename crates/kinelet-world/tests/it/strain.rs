@@ -116,8 +116,9 @@ fn hook_turns_a_load_on_light_links_with_any_count_of_substeps() {
         BodyDef::dynamic(MassProperties::from_mass(&Shape::cuboid(size), mass).unwrap())
             .position(at)
     };
-    // With one substep the links are steadied, which drags on them.
-    for (substeps, within) in [(1, 0.06), (4, 0.01), (8, 0.01)] {
+    // Steadying drags on the links. It acts with one substep, and in `f32` rounding sets it off with more.
+    let fine = tolerance(0.06, 0.01);
+    for (substeps, within) in [(1, 0.06), (4, fine), (8, fine)] {
         let mut rig = Rig::new();
         rig.set_settings(Settings::new().substeps(substeps)).unwrap();
         let mut parent = rig.add(cuboid([0.05; 3], 1.0, O));
