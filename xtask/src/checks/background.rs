@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 /// Those that build nothing in the firmware's output directory, which Cargo locks.
-pub const CHECKS: [&str; 4] = ["api", "api-docs", "features", "install"];
+pub const CHECKS: [&str; 5] = ["lint-benches", "api", "api-docs", "features", "install"];
 /// They start with this check, or the first after it. Those before keep every core busy.
 pub const START: &str = "bare-metal";
 
