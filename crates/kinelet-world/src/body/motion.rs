@@ -170,20 +170,36 @@ impl<T: Real> Body<T> {
     /// Sets the next pose to where `velocity` takes the body in `h` seconds.
     #[inline(always)]
     pub(crate) fn predict(&mut self, velocity: &Twist<T>, h: T) {
+        self.predict_position(&velocity.linear, h);
+        self.predict_rotation(&velocity.angular, h);
+        self.update_axes();
+    }
+
+    #[inline(always)]
+    pub(crate) fn predict_position(&mut self, velocity: &Vector3<T>, h: T) {
         let (now, next) = (&self.now, &mut self.next);
         let axis = |k: usize| {
-            let moved = velocity.linear.data.0[0][k] * h;
+            let moved = velocity.data.0[0][k] * h;
             add_compensated(now.position.data.0[0][k], now.remainder.data.0[0][k], moved)
         };
         let (x, y, z) = (axis(0), axis(1), axis(2));
         next.position = Vector3::new(x.0, y.0, z.0);
         next.remainder = Vector3::new(x.1, y.1, z.1);
-        let turn = velocity.angular * h;
+    }
+
+    #[inline(always)]
+    pub(crate) fn predict_rotation(&mut self, spin: &Vector3<T>, h: T) {
+        let turn = spin * h;
         if turn.dot(&turn) > T::of(SMALL_TURN_SQUARED) {
             return self.turn_far(turn.x, turn.y, turn.z);
         }
-        let rotation = rotation::advance(&now.rotation, &turn);
-        (next.rotation, self.axes) = (rotation, rotation::to_matrix(&rotation));
+        self.next.rotation = rotation::advance(&self.now.rotation, &turn);
+    }
+
+    /// Makes `axes` the matrix of the next rotation.
+    #[inline(always)]
+    pub(crate) fn update_axes(&mut self) {
+        self.axes = rotation::to_matrix(&self.next.rotation);
     }
 
     #[cold]
@@ -191,7 +207,6 @@ impl<T: Real> Body<T> {
     fn turn_far(&mut self, x: T, y: T, z: T) {
         let turned = rotation::from_vector(&Vector3::new(x, y, z)) * self.now.rotation;
         self.next.rotation = rotation::advance(&turned, &zero());
-        self.axes = rotation::to_matrix(&self.next.rotation);
     }
 
     /// Whether `next` is further round from `now` than the step can follow.
@@ -212,10 +227,11 @@ impl<T: Real> Body<T> {
             let spin = transpose_mul(&axes, &self.next.velocity.angular);
             self.next.velocity.angular += mul(&axes, &self.inertia.gyroscope.second_half(&spin, h));
         }
+        // Whatever else is not finite shows in one of these. Read from the copy, they would stall a host.
+        let sum = self.next.position + self.next.velocity.linear + self.next.velocity.angular;
+        let sum = sum.x + sum.y + sum.z + self.next.rotation.coords.w;
         self.now.assign(&self.next);
-        // Whatever else is not finite shows in one of these.
-        let sum = self.now.position + self.now.velocity.linear + self.now.velocity.angular;
-        (sum.x + sum.y + sum.z + self.now.rotation.coords.w) * T::ZERO == T::ZERO
+        sum * T::ZERO == T::ZERO
     }
 
     /// Gives a kinematic body its velocity for a step of `duration` seconds.

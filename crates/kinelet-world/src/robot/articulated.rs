@@ -3,12 +3,12 @@
 //! The inward pass turns forces into the solver's scaled entries, one for each axis, and the outward
 //! pass turns those into velocities. They are `Sᵀ` and `S`, where `S Sᵀ` is the inverse of `M + h D`.
 
-use kinelet_math::{Real, Wrench, sqrt};
+use kinelet_math::{Real, Twist, Wrench};
 
 use super::axis::Axis;
 use super::stages::Joints;
 use crate::pool::{Span, rolled};
-use crate::solve::Rows;
+use crate::solve::{Rows, inverse_root};
 
 /// Eliminates each axis, and writes the scaled force on it.
 #[inline(always)]
@@ -21,8 +21,8 @@ pub(super) fn factor<T: Real>(
         let response = axis.inertia.along(&axis.direction, axis.turns);
         let [inertia, force] = axis.bears_each(&[response, axis.load]);
         let (inertia, force) = joints.complete(axis.freedom as usize, inertia, force)?;
-        // A freedom with no inertia makes this infinite, and the step a fault.
-        let root = T::ONE / sqrt(inertia);
+        // A freedom with no inertia leaves this not finite, and the step a fault.
+        let root = inverse_root(inertia);
         let (gain, force) = (response * root, force * root);
         (axis.gain, axis.root) = (gain, root);
         *scaled.get_mut(earlier.len())? = force;
@@ -43,11 +43,13 @@ pub(super) fn unscale<T: Real>(
     scaled: &[T],
     changes: &mut [T],
 ) -> Option<()> {
+    let mut last = Twist::ZERO;
     for (index, &scaled) in scaled.iter().enumerate() {
         let (earlier, [axis, ..]) = axes.split_at_mut_checked(index)? else { break };
-        let carried = axis.carried(earlier);
+        let carried = axis.carried(earlier, &last);
         let change = (scaled - axis.gain.power(&carried)) * axis.root;
-        axis.twist = axis.moved(carried, change);
+        last = axis.moved(carried, change);
+        axis.twist = last;
         *changes.get_mut(axis.freedom as usize)? = change;
     }
     Some(())

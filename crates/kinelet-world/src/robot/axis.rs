@@ -75,14 +75,18 @@ impl<T: Real> Axis<T> {
         if self.first { about_origin(load, &self.offset) } else { *load }
     }
 
-    /// What its parent's `twist` is at its own origin.
+    /// What its parent's `twist` is at its own origin. `last` is that of the last `earlier` axis,
+    /// which is most often the parent, and is still in registers.
     #[inline(always)]
-    pub(super) fn carried(&self, earlier: &[Self]) -> Twist<T> {
-        match earlier.get(self.parent as usize) {
-            Some(parent) if self.first => parent.twist.shifted(&self.offset),
-            Some(parent) => parent.twist,
-            None => Twist::ZERO,
+    pub(super) fn carried(&self, earlier: &[Self], last: &Twist<T>) -> Twist<T> {
+        if !self.first {
+            return *last;
         }
+        let mut twist = *last;
+        if self.parent.wrapping_add(1) as usize != earlier.len() {
+            twist = earlier.get(self.parent as usize).map_or(Twist::ZERO, |parent| parent.twist);
+        }
+        twist.shifted(&self.offset)
     }
 
     /// `twist`, with `rate` of its freedom.

@@ -160,13 +160,15 @@ impl<'m, T: Real> World<'m, T> {
             freedom.free = freedom.now.velocity + acceleration * h;
         }
         let axes = robot.axes.of_mut(all);
+        let mut last = Twist::ZERO;
         for at in 0..axes.len() {
             let (earlier, [axis, ..]) = axes.split_at_mut(at) else { break };
             let own = axis.freedom as usize;
             if axis.first && coordinates.get(own)?.kind() == CoordinateKind::Floating(0) {
                 turn_velocity(freedoms.get_mut(own..)?.first_chunk_mut()?, h);
             }
-            axis.twist = axis.moved(axis.carried(earlier), freedoms.get(own)?.free);
+            last = axis.moved(axis.carried(earlier, &last), freedoms.get(own)?.free);
+            axis.twist = last;
         }
         for body in self.bodies.others_mut().filter(is_own) {
             if let Some(tip) = axes.get(body.link.tip as usize) {

@@ -4,12 +4,12 @@
 //! end without disturbing the rest.
 
 use crate::pool::{Rolled, rolled};
-use kinelet_math::{Real, max, sqrt};
+use kinelet_math::{Real, max};
 use kinelet_state::Arena;
 
 use super::block::{Block, Square};
 use super::jacobian::StoreCouplings;
-use super::{dot, regularisation};
+use super::{dot, inverse_root, regularisation};
 use crate::pool::{NONE, Span, Stack};
 use crate::{Capacity, Pool};
 
@@ -352,24 +352,24 @@ fn substitute<T: Real, const C: usize>(
 fn factor_triangle<T: Real, const N: usize>(block: &mut Block<T>) -> [T; 6] {
     let [a00, a10, a11, a20, a21, a22] = block.diagonal;
     block.weak = 0;
-    let mut inverse_root = |pivot: T, k: usize| {
+    let mut scale = |pivot: T, k: usize| {
         let floor = block.work[k];
         if pivot > floor * T::of(WEAK) {
-            return T::ONE / sqrt(pivot);
+            return inverse_root(pivot);
         }
         if floor > T::ZERO {
             block.weak |= 1 << k | if pivot > floor * T::of(SWAMPED) { 0 } else { LOST };
-            return T::ONE / sqrt(max(pivot, floor));
+            return inverse_root(max(pivot, floor));
         }
         T::ZERO
     };
-    let l00 = inverse_root(a00, 0);
+    let l00 = scale(a00, 0);
     let l10 = a10 * l00;
-    let l11 = inverse_root(a11 - l10 * l10, 1);
+    let l11 = scale(a11 - l10 * l10, 1);
     if N == 2 {
         return [l00, l10, l11, T::ZERO, T::ZERO, T::ZERO];
     }
     let l20 = a20 * l00;
     let l21 = (a21 - l20 * l10) * l11;
-    [l00, l10, l11, l20, l21, inverse_root(a22 - l20 * l20 - l21 * l21, 2)]
+    [l00, l10, l11, l20, l21, scale(a22 - l20 * l20 - l21 * l21, 2)]
 }

@@ -35,13 +35,19 @@ pub(crate) use reach::{Arm, Stored};
 pub(crate) use rows::{Demand, Rows};
 pub(crate) use triple::{ENTRIES, Impulse, Symmetric, Triple};
 
-use kinelet_math::Real;
+use kinelet_math::{Real, sqrt};
 
 /// What the diagonal of a system with dependent rows is raised by, as a fraction of itself: just
 /// above the rounding of its factors.
 #[inline(always)]
 pub(crate) fn regularisation<T: Real>() -> T {
     T::of(if T::BITS == 32 { 1e-6 } else { 1e-12 })
+}
+
+/// `1/√pivot`. In `f64` the root and the quotient are slow enough to be worth starting together.
+#[inline(always)]
+pub(crate) fn inverse_root<T: Real>(pivot: T) -> T {
+    if T::BITS == 32 { T::ONE / sqrt(pivot) } else { sqrt(pivot) * (T::ONE / pivot) }
 }
 
 #[inline(always)]

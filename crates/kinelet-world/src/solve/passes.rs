@@ -5,10 +5,14 @@ use kinelet_math::{Real, max};
 
 use super::rows::Swept;
 use crate::World;
+use crate::body::Body;
 use crate::step::Stage;
 
 /// The most exact solves of the free rows in one round of sweeps.
 const EXACT_SOLVES: u32 = 4;
+/// Whether each part of a prediction has a loop of its own, which gives the same bits. A host's
+/// processor then works on several bodies at once; a microcontroller would only pay for the loops.
+const SHORT_LOOPS: bool = cfg!(not(target_os = "none"));
 
 impl<T: Real> World<'_, T> {
     /// Finds the impulses, and returns whether there was anything to solve.
@@ -178,12 +182,23 @@ impl<T: Real> World<'_, T> {
     /// Moves the bodies that have joints by the impulses so far.
     #[inline(never)]
     fn predict_jointed(&mut self, h: T) {
+        let jointed = |body: &&mut Body<T>| body.joints > 0 && body.steps();
         for (body, change) in self.bodies.beside_mut(self.rows.change) {
-            if body.joints > 0 && body.steps() {
+            if jointed(&body) {
                 let velocity = body.velocity_after(&self.implicit, change);
                 body.next.velocity = velocity;
-                body.predict(&velocity, h);
+                if SHORT_LOOPS {
+                    body.predict_position(&velocity.linear, h);
+                } else {
+                    body.predict(&velocity, h);
+                }
             }
+        }
+        if SHORT_LOOPS {
+            for body in self.bodies.others_mut().filter(jointed) {
+                body.predict_rotation(&{ body.next.velocity.angular }, h);
+            }
+            self.bodies.others_mut().filter(jointed).for_each(Body::update_axes);
         }
     }
 }
