@@ -18,7 +18,7 @@ pub fn run(project: &Project, target: Option<&str>, minutes: f64) -> Result<()> 
     targets.retain(|name| target.is_none_or(|target| target == name));
     ensure!(!targets.is_empty(), "there is no such target; use one of {known}");
     ensure!(minutes > 0.0 && minutes.is_finite(), "--minutes must be positive");
-    tools::need_cargo_subcommand("fuzz", "cargo install cargo-fuzz")?;
+    tools::need_cargo_subcommand("fuzz", "cargo install --locked cargo-fuzz")?;
     let mut faults = 0;
     for target in &targets {
         cargo_fuzz(project, "build", target)?.run()?;
