@@ -1,0 +1,69 @@
+//! The `kinelet` command. Each subcommand is a module with its `Arguments` and an `execute`.
+//!
+//! It is a library so that the Python package can bring the same command. Its items are for that
+//! package alone, and may change in any release.
+
+mod completions;
+mod draft;
+mod example;
+mod generate;
+mod inspect;
+mod layout;
+mod output;
+mod progress;
+mod report;
+mod run;
+mod torques;
+mod urdf;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use std::ffi::OsString;
+
+/// Multibody dynamics for firmware: try a mechanism here, then run the same model on a chip.
+#[derive(Parser)]
+#[command(name = "kinelet", version, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Example(example::Arguments),
+    Run(run::Arguments),
+    Inspect(inspect::Arguments),
+    Torques(torques::Arguments),
+    Generate(generate::Arguments),
+    Completions(completions::Arguments),
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  kinelet example four-bar
+  kinelet run four-bar.toml --report four-bar.html
+  kinelet inspect four-bar.toml
+  kinelet torques arm.urdf motion.csv > torques.csv
+  kinelet generate four-bar.toml --out src/four_bar.rs
+
+Exit status: 0 done, 1 bad input or a fault in the run, 2 bad usage.";
+
+/// Runs a command line, whose first word is the program's name, and gives the exit status. After
+/// bad usage, `--help` or `--version`, it ends the process.
+pub fn execute(words: impl IntoIterator<Item = OsString>) -> u8 {
+    let outcome = match Arguments::parse_from(words).command {
+        Command::Example(arguments) => example::execute(&arguments),
+        Command::Run(arguments) => run::execute(&arguments),
+        Command::Inspect(arguments) => inspect::execute(&arguments),
+        Command::Torques(arguments) => torques::execute(&arguments),
+        Command::Generate(arguments) => generate::execute(&arguments),
+        Command::Completions(arguments) => completions::execute(&arguments, Arguments::command()),
+    };
+    match outcome {
+        Ok(()) => 0,
+        Err(error) if output::is_closed_pipe(&error) => 0,
+        Err(error) => {
+            output::tell(format_args!("error: {error:#}"));
+            1
+        }
+    }
+}
