@@ -151,6 +151,9 @@ has_operand!(Scale<T, M>);
 numeric_state!(impl[T: Real, M: Measure<T>] Scale<T, M>; tag: b"scal", operand: operand, fields: []);
 
 /// A scalar rounded down to whole counts: what an encoder would make of it.
+///
+/// Whole turns or counts in the operand are converted apart from the rest, so the result is as fine
+/// after a day of turning as at the start.
 #[derive(Clone, Debug)]
 pub struct Quantize<T, M> {
     operand: M,
@@ -175,9 +178,16 @@ impl<T: Real, M: Measure<T, Value = T>> Measure<T> for Quantize<T, M> {
 
     fn update(&mut self, time: Time) -> Result<(), MeasureError> {
         self.operand.update(time)?;
-        let counts = finite::<T, T>(self.operand.value() / finite::<T, T>(self.unit)?)?;
-        let whole = counts.as_i64();
-        self.count = whole.saturating_sub((T::of_i64(whole) > counts).into());
+        let (reading, unit) = (self.operand.reading(), finite::<T, T>(self.unit)?);
+        let rest = finite::<T, T>(reading.rest() / unit)?;
+        self.count = match reading.count() {
+            None | Some((0, _)) => floor(rest),
+            // An `f32` cannot tell one count from the next beyond 2²⁴ of them.
+            Some((count, size)) => {
+                let counts = count as f64 * (size.as_f64() / unit.as_f64()) + rest.as_f64();
+                floor(finite::<f64, f64>(counts)?)
+            }
+        };
         Ok(())
     }
 
@@ -192,6 +202,11 @@ impl<T: Real, M: Measure<T, Value = T>> Measure<T> for Quantize<T, M> {
     fn reset(&mut self) {
         self.operand.reset();
     }
+}
+
+fn floor<T: Real>(x: T) -> i64 {
+    let whole = x.as_i64();
+    whole.saturating_sub((T::of_i64(whole) > x).into())
 }
 
 has_operand!(Quantize<T, M> where M: Measure<T, Value = T>);

@@ -66,7 +66,9 @@ impl<T: Real, M: Measure<T, Value = T>> Measure<T> for EdgeTiming<T, M> {
     fn update(&mut self, time: Time) -> Result<(), MeasureError> {
         let interval = self.last.until(time)?;
         self.operand.update(time)?;
-        let (count, unit) = self.operand.reading().counted.ok_or(MeasureError::NotCounted)?;
+        let reading = self.operand.reading();
+        let edges = reading.counted.filter(|_| !reading.in_turns);
+        let (count, unit) = edges.ok_or(MeasureError::NotCounted)?;
         let change = count.wrapping_sub(self.count);
         match interval {
             None => (self.edge, self.count) = (time, count),

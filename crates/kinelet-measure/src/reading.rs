@@ -13,19 +13,27 @@ use crate::signal::splat;
 pub struct Reading<T, V = T> {
     pub(crate) counted: Option<(i64, T)>,
     pub(crate) rest: Option<V>,
+    /// Whether the count is of whole turns, between which the rest moves, and not of edges.
+    pub(crate) in_turns: bool,
 }
 
 impl<T: Real, V: Signal<T>> Reading<T, V> {
     /// A value with no counted part.
     #[inline]
     pub const fn real(value: V) -> Self {
-        Self { counted: None, rest: Some(value) }
+        Self { counted: None, rest: Some(value), in_turns: false }
     }
 
     /// `count × unit`, in every component.
     #[inline]
     pub const fn counted(count: i64, unit: T) -> Self {
-        Self { counted: Some((count, unit)), rest: None }
+        Self { counted: Some((count, unit)), rest: None, in_turns: false }
+    }
+
+    /// `turns × period + angle`: a value that moves smoothly, with its whole turns kept apart.
+    #[inline]
+    pub const fn turns(turns: i64, period: T, angle: V) -> Self {
+        Self { counted: Some((turns, period)), rest: Some(angle), in_turns: true }
     }
 
     /// The same count, with `value` added to the rest.
@@ -54,6 +62,7 @@ impl<T: Real, V: Signal<T>> Reading<T, V> {
         Self {
             counted: self.counted.map(|(count, unit)| (count, unit * factor)),
             rest: self.rest.map(|rest| rest * factor),
+            ..self
         }
     }
 

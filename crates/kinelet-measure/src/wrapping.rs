@@ -141,7 +141,7 @@ impl<T: Real, M: Measure<T, Value = T>> Measure<T> for Unwrap<T, M> {
     }
 
     fn reading(&self) -> Reading<T> {
-        Reading::counted(self.turns, self.period).plus(self.angle)
+        Reading::turns(self.turns, self.period, self.angle)
     }
 
     fn reset(&mut self) {

@@ -97,6 +97,9 @@ list! { of_contact(world: &World<'_, T>, body: BodyHandle)
     "depth" "m" world.contact_depth(body).ok()?,
 }
 
+/// The entry of [`of_joint`] whose measures also get the whole turns.
+pub(crate) const JOINT_POSITION: usize = 0;
+
 list! { of_joint(joint: JointRef<'_, '_, T>)
     "q" "m" joint.position(),
     "v" "m/s" joint.velocity(),

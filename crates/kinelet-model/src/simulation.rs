@@ -1,7 +1,7 @@
 //! A scene, running on the host.
 
 use crate::build::{Builder, Listing, Path, Running};
-use crate::columns::{Column, Quantity, Touches};
+use crate::columns::{Column, JOINT_POSITION, Quantity, Touches};
 use crate::columns::{of_body, of_contact, of_coupler, of_energy, of_joint, of_robot};
 use crate::runtime::tap::{self, Tap};
 use crate::runtime::{gravity, path};
@@ -102,6 +102,9 @@ impl<'s, T: Real> Simulation<'s, T> {
         for (index, measure) in self.scene.measures.iter().enumerate() {
             let operands = [0, 1].map(|k| match measure.of.get(k) {
                 Some(&Quantity::Measure(earlier)) => self.measures[earlier].tap(),
+                Some(&Quantity::Joint(i, JOINT_POSITION)) => {
+                    Tap::of_joint(self.world.joint(self.joints[i]).ok().map(|it| it.coordinate()))
+                }
                 Some(&column) => Tap::real(self.read(column).unwrap_or(T::of(f64::NAN))),
                 None => Tap::real(T::ZERO),
             });

@@ -161,3 +161,18 @@ fn quantizing_rounds_down_on_both_sides_of_zero<T: Real>() {
         assert_eq!(counts.sample(ms(0), T::of(sample)), Ok(T::of(expected)));
     }
 }
+
+#[test]
+fn quantizing_keeps_every_count_of_a_large_operand() {
+    let mut coarse = Quantize::new(Counts::new(0.25_f32), 1.0);
+    for (fine, expected) in [((1 << 40) + 7, (1 << 38) + 1), (-(1 << 40) - 1, -(1 << 38) - 1)] {
+        coarse.sample(ms(0), fine).unwrap();
+        assert_eq!(coarse.count(), expected);
+    }
+}
+
+#[test]
+fn whole_turns_are_not_edges() {
+    let mut speed = EdgeTiming::new(Unwrap::new(Input::<f32>::new()), ms(100));
+    assert_eq!(speed.sample(ms(0), 1.0), Err(MeasureError::NotCounted));
+}

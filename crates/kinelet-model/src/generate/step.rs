@@ -5,7 +5,8 @@
 use super::Identifiers;
 use crate::build::Builder;
 use crate::build::staged::real;
-use crate::columns::{Quantity, of_body, of_contact, of_coupler, of_energy, of_joint, of_robot};
+use crate::columns::{JOINT_POSITION, Quantity};
+use crate::columns::{of_body, of_contact, of_coupler, of_energy, of_joint, of_robot};
 use kinelet_math::Real;
 
 /// The fields under which a generated scene keeps each kind of thing, in the file's order.
@@ -104,6 +105,10 @@ fn operand<T: Real>(quantity: Quantity, fields: &Fields) -> String {
         ),
         Quantity::Contact(i, k) => {
             (format!("let body = self.bodies.{};", bodies[i]), of_contact::CODE[k].into())
+        }
+        Quantity::Joint(i, JOINT_POSITION) => {
+            let joint = format!("world.joint(self.joints.{}).ok()", joints[i]);
+            return format!("Tap::of_joint({joint}.map(|it| it.coordinate()))");
         }
         Quantity::Joint(i, k) => (
             format!("let joint = world.joint(self.joints.{}).ok()?;", joints[i]),

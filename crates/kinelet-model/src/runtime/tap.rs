@@ -2,6 +2,7 @@
 
 use kinelet_math::{Real, all_finite};
 use kinelet_measure::{Measure, MeasureError, NumericState, Reading, Time};
+use kinelet_world::JointCoordinate;
 
 /// A copy of a column or of another measure, taken afresh for each step, so that any number of
 /// measures can share one. It keeps whole counts, and up to three derivatives.
@@ -16,6 +17,12 @@ impl<T: Real> Tap<T> {
     /// A value with no known derivative.
     pub(crate) const fn real(value: T) -> Self {
         Self { orders: [value; 4], derivative_count: 0, reading: Reading::real(value) }
+    }
+
+    /// A joint's position, with its whole turns kept apart; not a number if the joint is gone.
+    pub(crate) fn of_joint(coordinate: Option<JointCoordinate<T>>) -> Self {
+        let Some(at) = coordinate else { return Self::real(T::of(f64::NAN)) };
+        Self { reading: Reading::turns(at.turns(), T::TAU, at.rest()), ..Self::real(at.value()) }
     }
 
     /// A measure as it is now.

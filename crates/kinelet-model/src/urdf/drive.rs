@@ -16,6 +16,8 @@ use kinelet_robot::{
 pub struct UrdfDrive {
     pub(super) joint: String,
     pub(super) coordinate: usize,
+    /// Whether a drives file tells of a motor, and not only of friction or an encoder.
+    pub(super) describes_motor: bool,
     pub(crate) gear_ratio: f64,
     pub(crate) torque_constant: Option<f64>,
     pub(crate) max_current: f64,
@@ -78,6 +80,7 @@ impl UrdfDrive {
         Self {
             joint: joint.to_owned(),
             coordinate: 0,
+            describes_motor: false,
             gear_ratio,
             torque_constant: None,
             max_current: f64::INFINITY,
@@ -92,7 +95,9 @@ impl UrdfDrive {
         let ratio =
             table.optional("gear_ratio", |ratio| ratio.such_that(|x| x != 0.0, "other than 0"))?;
         let geared = joint.drive.as_ref().map(|drive| drive.gear_ratio);
+        let motor = ["gear_ratio", "torque_constant", "rotor_inertia", "max_force"];
         let drive = Self {
+            describes_motor: motor.iter().any(|key| table.get(key).is_some()),
             torque_constant: table.optional("torque_constant", Value::positive)?,
             max_current: table.optional("max_current", Value::positive)?.unwrap_or(f64::INFINITY),
             rotor_inertia: table.optional("rotor_inertia", Value::non_negative)?.unwrap_or(0.0),
@@ -195,12 +200,22 @@ pub(super) fn transmission(element: Element<'_>, warnings: &mut Warnings) -> Opt
         warnings.add(|| element.error(message));
         return None;
     };
-    let holders = [element.child("actuator"), joint, Some(element.clone())].into_iter().flatten();
-    let reduction = holders
-        .filter_map(|holder| {
+    let [of_actuator, of_joint, own] = [element.child("actuator"), joint, Some(element.clone())]
+        .map(|holder| {
+            let holder = holder?;
             holder.child("mechanicalReduction").or(holder.child("mechanical_reduction"))
-        })
-        .next();
+        });
+    // Only `ros2_control` names a plugin. Its loader reads the joint's reduction, and no other.
+    let reduction = if element.child("plugin").is_some() {
+        let used = of_joint.as_ref().map_or(Some(1.0), Element::content);
+        if let Some(unused) = of_actuator.filter(|it| ![used, Some(1.0)].contains(&it.content())) {
+            let message = "ros2_control ignores an actuator's reduction, and so does Kinelet";
+            warnings.add(|| unused.error(message).with_help("put it in the <joint>"));
+        }
+        of_joint
+    } else {
+        of_actuator.or(of_joint).or(own)
+    };
     let drive = reduction.map_or(Some(1.0), |reduction| reduction.content());
     let drive = drive.map(|ratio| UrdfDrive::geared(name, ratio));
     let drive = drive.filter(|drive| drive.try_drive::<f32>().is_ok());

@@ -16,6 +16,17 @@ const KINDS: [(&str, LinkJointKind); 6] = [
     ("floating", LinkJointKind::Floating),
 ];
 
+/// What a joint's `<limit>` says of its motor.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Effort {
+    /// An effort of 0, whose meaning depends on the other joints. No limit is set yet.
+    Zero,
+    /// An effort and a speed of 0, as CAD exporters leave them: no limit.
+    Blank,
+    /// Any other effort, or none.
+    Other,
+}
+
 /// A joint as its file gives it.
 pub(super) struct UrdfJoint<'d> {
     pub(super) name: &'d str,
@@ -29,6 +40,7 @@ pub(super) struct UrdfJoint<'d> {
     pub(super) mimic: Option<(&'d str, f64, f64)>,
     pub(super) damping: f64,
     pub(super) friction: f64,
+    pub(super) effort: Effort,
     pub(super) drive: Option<UrdfDrive>,
 }
 
@@ -53,8 +65,9 @@ impl<'d> UrdfJoint<'d> {
         let mut definition = LinkJointDef::new(name, kind, axis.unwrap_or([1.0, 0.0, 0.0]))
             .origin(origin(&element)?);
         let ranged = matches!(kind, LinkJointKind::Hinge | LinkJointKind::Slider);
+        let mut effort = Effort::Other;
         match part("limit") {
-            Some(limit) => definition = limited(definition, &limit, ranged, warnings)?,
+            Some(limit) => (definition, effort) = limited(definition, &limit, ranged, warnings)?,
             None if ranged => warnings.add(|| element.error("it has no <limit>, so it has none")),
             None => {}
         }
@@ -85,6 +98,7 @@ impl<'d> UrdfJoint<'d> {
             mimic,
             damping,
             friction,
+            effort,
             drive: None,
         })
     }
@@ -96,12 +110,13 @@ fn limited<'d>(
     limit: &Element<'_>,
     ranged: bool,
     warnings: &mut Warnings,
-) -> Result<LinkJointDef<'d, f64>, Error> {
+) -> Result<(LinkJointDef<'d, f64>, Effort), Error> {
     let (effort, speed) = (limit.bound("effort")?, limit.bound("velocity")?);
     let blank = effort == Some(0.0) && speed == Some(0.0);
     let mut dropped = Vec::new();
     match effort {
         Some(effort) if effort < 0.0 || blank => dropped.push(format!("effort = {effort}")),
+        Some(0.0) => {}
         effort => joint = joint.max_force(effort.unwrap_or(f64::INFINITY)),
     }
     match speed {
@@ -125,5 +140,10 @@ fn limited<'d>(
     if !dropped.is_empty() {
         warnings.add(|| limit.error(format!("taken as no limit: {}", dropped.join(", "))));
     }
-    Ok(joint)
+    let effort = match effort {
+        _ if blank => Effort::Blank,
+        Some(0.0) => Effort::Zero,
+        _ => Effort::Other,
+    };
+    Ok((joint, effort))
 }

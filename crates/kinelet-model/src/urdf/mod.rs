@@ -2,6 +2,7 @@
 
 mod chain;
 mod drive;
+mod effort;
 mod joint;
 mod link;
 mod options;
@@ -118,6 +119,7 @@ impl Urdf {
             }
         }
         tree.add_drives(file.as_ref(), options, &mut warnings)?;
+        effort::settle(&mut tree, options, &mut warnings);
 
         let definitions = tree.definitions(options);
         let mut memory = vec![Word::UNINIT; Model::words_for(&definitions)];

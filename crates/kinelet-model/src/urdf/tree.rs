@@ -7,17 +7,18 @@ use super::{UrdfDrive, UrdfLink, UrdfOptions, Warnings};
 use crate::Error;
 use crate::error::{excerpt, suggest};
 use crate::limits::{LINKS, MIMIC_DEPTH};
-use crate::table::Table;
+use crate::table::{Table, Value};
 use kinelet_robot::{LinkDef, LinkJointDef, LinkJointKind, Model, ModelError, ModelProblem};
 use std::collections::HashMap;
 
 /// The warnings that name a likely leader, for which each searches every joint.
 const SUGGESTIONS: usize = 5;
-const DRIVE_KEYS: [&str; 7] = [
+const DRIVE_KEYS: [&str; 8] = [
     "joint",
     "gear_ratio",
     "torque_constant",
     "max_current",
+    "max_force",
     "rotor_inertia",
     "friction",
     "encoder",
@@ -215,6 +216,9 @@ impl<'d> Tree<'d> {
                 return Err(value.error("this joint has a [[drive]] already; merge the two"));
             }
             let drive = UrdfDrive::read(&table, joint)?;
+            if let Some(force) = table.optional("max_force", Value::non_negative)? {
+                joint.definition = joint.definition.max_force(force);
+            }
             joint.definition = joint.definition.drive(&drive.drive());
             if let Some(law) = drive.friction {
                 // Even a law of all zeros replaces the URDF's.

@@ -179,6 +179,40 @@ fn each_measure_of_a_steady_motion_gives_its_closed_form() {
     }
 }
 
+/// A wheel that a motor turns at 300 rad/s.
+const SHAFT: &str = "duration = 60\nstep = 0.002\n\
+    [[body]]\nname = 'b'\nmass = 0.1\ninertia = [1e-5, 1e-5, 2e-5]\nangular_velocity = [0, 0, 300]\n\
+    [[joint]]\nname = 'j'\nkind = 'hinge'\na = 'world'\nb = 'b'\nanchor = [0, 0, 0]\n\
+    axis = [0, 0, 1]\nmotor = { velocity = 300 }\n";
+
+#[test]
+fn the_speed_of_a_turning_shaft_is_as_good_after_a_minute() {
+    let mut text = format!(
+        "{SHAFT}[[measure]]\nname = 'counts'\nkind = 'quantize'\nof = 'j.q'\nunit = 0.0007\n"
+    );
+    for of in ["counts", "j.q"] {
+        text +=
+            &format!("[[measure]]\nkind = 'tracking_loop'\nof = '{of}'\ntime_constant = 0.008\n");
+    }
+    let (scene, storage) = (Scene::parse(&text, "a").unwrap(), Storage::new());
+    let mut simulation = Simulation::<f32>::new(&scene, &storage).unwrap();
+    let mut spread_after = |steps| {
+        (0..steps).for_each(|_| _ = simulation.step().unwrap());
+        let speeds = Vec::from_iter((0..500).map(|_| {
+            simulation.step().unwrap();
+            *Vec::from_iter(simulation.row()).last_chunk::<2>().unwrap()
+        }));
+        [0, 1].map(|k| {
+            let mean = speeds.iter().map(|speed| f64::from(speed[k])).sum::<f64>() / 500.0;
+            let squares = speeds.iter().map(|speed| (f64::from(speed[k]) - mean).powi(2));
+            (squares.sum::<f64>() / 500.0).sqrt()
+        })
+    };
+    let ([counted, _], [counted_late, plain_late]) = (spread_after(250), spread_after(28_750));
+    assert!(counted_late < 1.5 * counted, "{counted} rad/s, then {counted_late}");
+    assert!(plain_late < 0.1 * counted, "{plain_late} rad/s");
+}
+
 #[test]
 fn the_hash_covers_measures() {
     let [one, two] = [1, 2].map(|value| {
@@ -205,6 +239,10 @@ fn a_mistake_in_any_of_them_says_what_would_do() {
         (format!("{measure}'maximum'\nof = 'measure1'"), "earlier measure"),
         (format!("{measure}'time'\nname = 't'"), "already"),
         (format!("{measure}'edge_timing'\nof = 'b.x'\ntimeout = 1"), "`quantize`"),
+        (
+            format!("{SHAFT}[[measure]]\nkind = 'edge_timing'\nof = 'j.q'\ntimeout = 1"),
+            "`quantize`",
+        ),
     ] {
         let built = Scene::parse(&text, "tests/scenes/a.toml").and_then(|scene| scene.generate());
         let error = built.unwrap_err();

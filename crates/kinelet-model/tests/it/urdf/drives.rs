@@ -147,3 +147,72 @@ fn an_empty_drives_file_is_a_warning() {
     let urdf = with_drives(&wheels(), "", UrdfOptions::new()).unwrap();
     assert!(urdf.warnings()[0].message().contains("no [[drive]]"));
 }
+
+#[test]
+fn ros2_control_takes_the_reduction_of_the_joint() {
+    let reduction = |ratio| format!("<mechanical_reduction>{ratio}</mechanical_reduction>");
+    for (actuator, joint, ratio, warnings) in [
+        (reduction(1), reduction(50), 50.0, 0),
+        (reduction(7), reduction(50), 50.0, 1),
+        (reduction(7), String::new(), 1.0, 1),
+    ] {
+        let urdf = parse(&format!(
+            "{}<ros2_control><transmission name='t'>
+               <plugin>transmission_interface/SimpleTransmission</plugin>
+               <actuator name='m'>{actuator}</actuator><joint name='to_a'>{joint}</joint>
+             </transmission></ros2_control>",
+            wheels()
+        ))
+        .unwrap();
+        assert_eq!(urdf.drives()[0].drive::<f64>().gear_ratio(), ratio);
+        assert_eq!(urdf.warnings().len(), warnings);
+    }
+}
+
+/// Links `l0`, `l1`... in a row, on revolute joints with these efforts.
+fn row(efforts: &[u32]) -> String {
+    let segment = |(index, effort): (usize, &u32)| {
+        let parent = index.checked_sub(1).map_or("base".into(), |above| format!("l{above}"));
+        let limit = format!("<limit lower='-1' upper='1' effort='{effort}' velocity='2'/>");
+        let name = format!("l{index}");
+        link(&name, 1.0, [1.0; 3], "") + &joint("revolute", &parent, &name, &limit)
+    };
+    efforts.iter().enumerate().map(segment).collect()
+}
+
+fn effort_limits(urdf: &Urdf) -> Vec<f64> {
+    urdf.model::<f64>(&mut Vec::new()).coordinates().iter().map(|c| c.max_force()).collect()
+}
+
+#[test]
+fn an_effort_of_zero_is_unknown_on_a_whole_arm_and_passive_among_driven_joints() {
+    const NONE: f64 = f64::INFINITY;
+    for (efforts, limits, says) in [
+        (&[0][..], &[NONE][..], "not known"),
+        (&[0, 0], &[NONE; 2], "likewise to_l1"),
+        (&[9, 0, 0, 0, 0, 5], &[9.0, NONE, NONE, NONE, NONE, 5.0], "not known"),
+        (&[0, 5], &[0.0, 5.0], "passive"),
+        (&[5, 0, 0, 0, 5, 0], &[5.0, 0.0, 0.0, 0.0, 5.0, 0.0], "passive"),
+    ] {
+        let urdf = parse(&row(efforts)).unwrap();
+        assert_eq!(effort_limits(&urdf), limits);
+        let [warning] = urdf.warnings() else { panic!("{:?}", urdf.warnings()) };
+        assert!(warning.message().contains(says) && warning.line().is_some(), "{warning}");
+    }
+}
+
+#[test]
+fn a_drive_overrides_an_effort_of_zero_either_way() {
+    for (efforts, keys, limit, warnings) in [
+        (&[0, 5][..], "torque_constant = 0.5\nmax_current = 4", 2.0, 0),
+        (&[0, 5], "gear_ratio = 10", f64::INFINITY, 0),
+        (&[0, 5], "max_force = 7", 7.0, 0),
+        (&[0, 5], "encoder = { side = 'joint', counts = 4096 }", 0.0, 1),
+        (&[0], "max_force = 0", 0.0, 0),
+        (&[3], "max_force = 7\ntorque_constant = 1\nmax_current = 6", 6.0, 0),
+    ] {
+        let drives = format!("[[drive]]\njoint = 'to_l0'\n{keys}");
+        let urdf = with_drives(&row(efforts), &drives, UrdfOptions::new()).unwrap();
+        assert_eq!((effort_limits(&urdf)[0], urdf.warnings().len()), (limit, warnings), "{keys}");
+    }
+}
