@@ -31,6 +31,7 @@
 
 mod build;
 mod columns;
+mod coupling;
 mod error;
 mod generate;
 mod limits;

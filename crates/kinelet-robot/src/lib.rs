@@ -45,10 +45,12 @@ mod friction;
 mod kinematics;
 mod loads;
 mod model;
+mod regressor;
 mod robot;
 mod sensing;
 mod spatial;
 mod task;
+mod transmission;
 
 pub use chain::{ChainDef, ClosedChain, Loop};
 pub use control::{
@@ -67,6 +69,7 @@ pub use model::{
 pub use robot::Robot;
 pub use sensing::{MomentumObserver, PayloadEstimator, Sample};
 pub use spatial::{Inertia, Placement};
+pub use transmission::{Coupling, Transmission};
 
 /// Runs the examples in the manual.
 #[cfg(doctest)]

@@ -66,7 +66,7 @@ impl<'a, T: Real> Robot<'a, T> {
     }
 
     #[inline(always)]
-    fn tree(&mut self) -> Tree<'_, T> {
+    pub(crate) fn tree(&mut self) -> Tree<'_, T> {
         tree(&self.model, self.work)
     }
 

@@ -23,6 +23,9 @@ pub struct UrdfDrive {
     pub(crate) max_current: f64,
     pub(crate) rotor_inertia: f64,
     pub(crate) friction: Option<FrictionLaw>,
+    pub(crate) torque_offset: f64,
+    /// Other joints that turn the motor, and its radians for each unit of them.
+    pub(crate) coupling: Vec<(String, f64)>,
     /// With the count that it reads at a position.
     pub(crate) encoder: Option<(EncoderSide<f64>, i64, f64)>,
 }
@@ -86,6 +89,8 @@ impl UrdfDrive {
             max_current: f64::INFINITY,
             rotor_inertia: 0.0,
             friction: None,
+            torque_offset: 0.0,
+            coupling: Vec::new(),
             encoder: None,
         }
     }
@@ -102,6 +107,7 @@ impl UrdfDrive {
             max_current: table.optional("max_current", Value::positive)?.unwrap_or(f64::INFINITY),
             rotor_inertia: table.optional("rotor_inertia", Value::non_negative)?.unwrap_or(0.0),
             friction: table.optional("friction", |value| FrictionLaw::read(value, joint))?,
+            torque_offset: table.optional("torque_offset", Value::number)?.unwrap_or(0.0),
             encoder: table.optional("encoder", |value| encoder(&value.table()?, joint.kind))?,
             ..Self::geared(joint.name, ratio.or(geared).unwrap_or(1.0))
         };

@@ -13,7 +13,7 @@ use std::collections::HashMap;
 
 /// The warnings that name a likely leader, for which each searches every joint.
 const SUGGESTIONS: usize = 5;
-const DRIVE_KEYS: [&str; 8] = [
+const DRIVE_KEYS: &[&str] = &[
     "joint",
     "gear_ratio",
     "torque_constant",
@@ -22,6 +22,8 @@ const DRIVE_KEYS: [&str; 8] = [
     "rotor_inertia",
     "friction",
     "encoder",
+    "torque_offset",
+    "coupling",
 ];
 
 /// Links in depth-first order, siblings in the order of their joints in the file.
@@ -201,13 +203,25 @@ impl<'d> Tree<'d> {
 
         let mut given = vec![false; self.joints.len()];
         for table in file.map_or(Ok(Vec::new()), |file| file.list("drive", LINKS))? {
-            table.allow(&DRIVE_KEYS)?;
+            table.allow(DRIVE_KEYS)?;
             let value = table.require("joint", "\"shoulder\"")?;
             let name = value.text()?;
             let Some(&index) = indices.get(name) else {
                 let error = value.error(format!("there is no joint {:?}", excerpt(name)));
                 return Err(error.with_help(suggest(name, sorted(&indices))));
             };
+            let mut coupling = Vec::new();
+            for (other, ratio) in
+                table.optional("coupling", Value::table)?.iter().flat_map(Table::entries)
+            {
+                let joint = indices.get(other).map(|&index| &self.joints[index]);
+                if !joint.is_some_and(|it| other != name && is_single(it) && !follows(it)) {
+                    let error =
+                        ratio.error("it must name another hinge or slider that mimics none");
+                    return Err(error.with_help(suggest(other, sorted(&indices))));
+                }
+                coupling.push((other.to_owned(), ratio.number()?));
+            }
             let joint = &mut self.joints[index];
             if !is_single(joint) || follows(joint) {
                 return Err(value.refuse("a hinge or a slider that mimics no other"));
@@ -215,7 +229,7 @@ impl<'d> Tree<'d> {
             if std::mem::replace(&mut given[index], true) {
                 return Err(value.error("this joint has a [[drive]] already; merge the two"));
             }
-            let drive = UrdfDrive::read(&table, joint)?;
+            let drive = UrdfDrive { coupling, ..UrdfDrive::read(&table, joint)? };
             if let Some(force) = table.optional("max_force", Value::non_negative)? {
                 joint.definition = joint.definition.max_force(force);
             }

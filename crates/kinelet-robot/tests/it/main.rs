@@ -22,3 +22,4 @@ mod mechanisms;
 mod models;
 mod plant;
 mod random;
+mod regressors;

@@ -20,6 +20,10 @@ pub fn calls<T: Real>() {
     keep(any::<&mut Chain<T>>().tree_velocities(any(), any()));
     state::<T, Chain<T>>();
 
+    keep(any::<&mut Robot<T>>().torque_regressor(any(), any(), any(), any(), any()));
+    keep(any::<&mut Robot<T>>().gravity_regressor(any(), any(), any()));
+    keep(any::<&Transmission<T>>().torques(any(), any(), any(), any(), any()));
+
     keep(Drive::<T>::new(any()));
     let drive = any::<&Drive<T>>();
     keep((drive.position(any()), drive.velocity(any()), drive.count(any()), drive.current(any())));

@@ -3,7 +3,7 @@
 use crate::generate::model::{Data, frame_constants, joint_constants, lines, text};
 use crate::urdf::FrictionLaw;
 use crate::{Urdf, UrdfChain, UrdfDrive};
-use kinelet_robot::{EncoderSide, Loop};
+use kinelet_robot::{Coupling, EncoderSide, Loop};
 use std::collections::HashMap;
 
 pub(super) fn write(urdf: &Urdf, data: &Data<'_>) -> String {
@@ -17,6 +17,11 @@ pub(super) fn write(urdf: &Urdf, data: &Data<'_>) -> String {
         )
     }));
     let frictions = lines(urdf.frictions.iter().map(|law| friction(law, data) + ","));
+    let couplings = lines(urdf.couplings().iter().map(|&Coupling { motor, joint, ratio }| {
+        let ratio = data.numbers([ratio]);
+        format!("::kinelet::robot::Coupling {{ motor: {motor}, joint: {joint}, ratio: {ratio} }},")
+    }));
+    let offsets = lines(urdf.torque_offsets().into_iter().map(|it| data.numbers([it]) + ","));
     let chain = urdf.chain().map(|closed| chain(closed, data)).unwrap_or_default();
     format!(
         "\
@@ -31,6 +36,14 @@ pub mod drives {{
 pub const FRICTIONS: [JointFriction<Scalar>; VELOCITIES] = [
 {frictions}
 ];
+
+/// The same laws with the drives' couplings and torque offsets.
+pub const TRANSMISSION: ::kinelet::robot::Transmission<'static, Scalar> =
+    ::kinelet::robot::Transmission::new(&FRICTIONS, &[
+{couplings}
+], &[
+{offsets}
+]);
 {chain}"
     )
 }
