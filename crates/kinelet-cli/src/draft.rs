@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, Once};
+use std::sync::Mutex;
 use tempfile::TempPath;
 
 /// Every draft so far. One that is finished is no longer at its path.
@@ -11,9 +11,6 @@ static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 /// A new file in `folder`, removed if its path is dropped, or if the command is told to stop.
 pub(crate) fn create(folder: &Path) -> io::Result<(File, TempPath)> {
-    static WATCH: Once = Once::new();
-    // Without the watch, the worst that happens is a draft left behind.
-    WATCH.call_once(|| _ = remove_when_stopped());
     let mut drafts = DRAFTS.lock().expect("no holder panics");
     // Opened by us, since a temporary file would be readable by its owner alone.
     let draft =
@@ -22,8 +19,9 @@ pub(crate) fn create(folder: &Path) -> io::Result<(File, TempPath)> {
     Ok(draft.into_parts())
 }
 
+/// Takes over the signals that stop a process, so it is for the command, not for a library's caller.
 #[cfg(unix)]
-fn remove_when_stopped() -> io::Result<()> {
+pub(crate) fn remove_when_stopped() -> io::Result<()> {
     use signal_hook::consts::{SIGINT, SIGTERM};
     let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
     std::thread::spawn(move || {
@@ -38,6 +36,6 @@ fn remove_when_stopped() -> io::Result<()> {
 }
 
 #[cfg(not(unix))]
-fn remove_when_stopped() -> io::Result<()> {
+pub(crate) fn remove_when_stopped() -> io::Result<()> {
     Ok(())
 }

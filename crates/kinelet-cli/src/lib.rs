@@ -16,6 +16,8 @@ mod run;
 mod torques;
 mod urdf;
 
+pub use run::Report;
+
 use clap::{CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
 
@@ -50,6 +52,8 @@ Exit status: 0 done, 1 bad input or a fault in the run, 2 bad usage.";
 /// Runs a command line, whose first word is the program's name, and gives the exit status. After
 /// bad usage, `--help` or `--version`, it ends the process.
 pub fn execute(words: impl IntoIterator<Item = OsString>) -> u8 {
+    // Without the watch, the worst that happens is a draft left behind.
+    _ = draft::remove_when_stopped();
     let outcome = match Arguments::parse_from(words).command {
         Command::Example(arguments) => example::execute(&arguments),
         Command::Run(arguments) => run::execute(&arguments),

@@ -10,7 +10,7 @@ use tempfile::TempPath;
 
 /// Standard output, or a file that appears whole at [`finish`](Self::finish) or not at all.
 pub(crate) struct Output {
-    writer: BufWriter<Box<dyn Write>>,
+    writer: BufWriter<Box<dyn Write + Send>>,
     path: PathBuf,
     draft: Option<(TempPath, PathBuf)>,
     outlasts_reader: bool,
@@ -22,8 +22,8 @@ impl Output {
         path: &Path,
         inputs: impl IntoIterator<Item = &'a Path>,
     ) -> Result<Self> {
-        let (writer, draft): (Box<dyn Write>, _) = if is_standard_output(path) {
-            (Box::new(io::stdout().lock()), None)
+        let (writer, draft): (Box<dyn Write + Send>, _) = if is_standard_output(path) {
+            (Box::new(io::stdout()), None)
         } else {
             // Through any link, so that it is the file that is replaced.
             let real = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());

@@ -212,6 +212,16 @@ impl<'s, T: Real> Simulation<'s, T> {
         self.scene.couplers.iter().map(|coupler| coupler.name.as_str()).zip(&self.couplers)
     }
 
+    /// A coupler by name, to move its hand if the scene gives it no path.
+    pub fn coupler_mut(&mut self, name: &str) -> Option<&mut Coupler<T>> {
+        self.couplers.get_mut(self.scene.couplers.iter().position(|it| it.name == name)?)
+    }
+
+    /// The present value of the column with this index, unless its body or joint has been removed.
+    pub fn value(&self, column: usize) -> Option<T> {
+        self.read(self.columns().get(column)?.quantity)
+    }
+
     /// What a run records, apart from the time.
     pub fn columns(&self) -> &[Column] {
         &self.scene.columns

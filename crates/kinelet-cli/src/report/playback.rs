@@ -87,11 +87,12 @@ impl Playback {
     pub(super) fn finish<T: Real>(mut self, simulation: &Simulation<'_, T>) -> Result<Value> {
         self.frames.push(Frame::new(&self.figure, simulation)?);
         self.frames.dedup_by_key(|frame| frame.time);
+        let start = self.frames[0].time;
         let frames = self.frames.into_iter().map(|frame| {
             let [poses, reactions, contacts] =
                 [frame.poses, frame.reactions, frame.contacts].map(pack);
             json!({
-                "time": frame.time, "poses": poses, "reactions": reactions, "contacts": contacts,
+                "time": frame.time - start, "poses": poses, "reactions": reactions, "contacts": contacts,
             })
         });
         let mut recording = self.figure.description;

@@ -33,6 +33,8 @@ const MOST_SEPARATE: usize = 48;
 pub(crate) struct RunReport {
     out: Output,
     columns: Vec<Envelope>,
+    /// When it started, s.
+    start: f64,
     initial_energy: f64,
     /// Apart from the columns, since the page's `f32` would round a small drift away.
     energy_change: Envelope,
@@ -49,6 +51,7 @@ impl RunReport {
         let mut report = Self {
             out,
             columns: vec![Envelope::one_of(count); count],
+            start: simulation.world().time().seconds(),
             initial_energy: energy(simulation),
             energy_change: Envelope::one_of(1),
             playback: Playback::new(Figure::new(simulation, storage)?),
@@ -82,7 +85,7 @@ impl RunReport {
         plots.insert(plots.partition_point(|plot| plot.section == "Energy"), change);
         let page = Page {
             subject: scene.inputs().next().unwrap_or("".as_ref()),
-            span: [0.0, simulation.world().time().seconds()],
+            span: [self.start, simulation.world().time().seconds()],
             facts: facts.map(|(label, text)| [label.into(), text.trim_start().into()]).collect(),
             warnings: strings(&simulation.warnings()).into_iter().chain(warnings).collect(),
             fault: fault.map(Error::to_string),

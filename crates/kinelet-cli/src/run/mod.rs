@@ -1,8 +1,11 @@
 //! `kinelet run`.
 
+mod embedded;
 mod stopwatch;
 mod summary;
 mod table;
+
+pub use embedded::Report;
 
 use crate::output::{self, Output};
 use crate::progress::Progress;

@@ -1,0 +1,128 @@
+//! Arrays in and out, through the buffer protocol.
+
+use crate::error::refused;
+use kinelet_math::{Matrix3, Pose, Real, Twist, rotation};
+use pyo3::buffer::PyBuffer;
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyFloat, PyTuple};
+
+/// A copy of an array, row by row. As an argument it takes whatever NumPy can convert, and as a
+/// result it becomes a NumPy array, or a `float` if it has no axes.
+#[derive(Clone, Debug)]
+pub(crate) struct Array {
+    pub(crate) shape: Vec<usize>,
+    pub(crate) values: Vec<f64>,
+}
+
+impl Array {
+    pub(crate) fn new<T: Real>(shape: &[usize], values: impl IntoIterator<Item = T>) -> Self {
+        Self { shape: shape.to_vec(), values: values.into_iter().map(T::as_f64).collect() }
+    }
+
+    pub(crate) fn zeros(shape: &[usize]) -> Self {
+        Self { shape: shape.to_vec(), values: vec![0.0; shape.iter().product()] }
+    }
+
+    /// With one axis.
+    pub(crate) fn of<T: Real>(values: impl IntoIterator<Item = T>) -> Self {
+        let values = Vec::from_iter(values.into_iter().map(T::as_f64));
+        Self { shape: vec![values.len()], values }
+    }
+
+    pub(crate) fn of_pose<T: Real>(pose: &Pose<T>) -> Self {
+        Self::new(&[4, 4], homogeneous(pose))
+    }
+
+    /// The values of the argument `name`, which must have this `shape`.
+    pub(crate) fn shaped<T: Real>(&self, name: &str, shape: &[usize]) -> PyResult<Vec<T>> {
+        if self.shape != shape && !(self.shape.is_empty() && shape == [1]) {
+            return Err(self.misshapen(name, &show(shape)));
+        }
+        Ok(self.values.iter().map(|&value| T::of(value)).collect())
+    }
+
+    pub(crate) fn fixed<T: Real, const N: usize>(&self, name: &str) -> PyResult<[T; N]> {
+        self.shaped(name, &[N]).map(|values| std::array::from_fn(|i| values[i]))
+    }
+
+    pub(crate) fn pose<T: Real>(&self, name: &str) -> PyResult<Pose<T>> {
+        pose(name, &self.shaped(name, &[4, 4])?)
+    }
+
+    pub(crate) fn twist<T: Real>(&self, name: &str) -> PyResult<Twist<T>> {
+        self.fixed(name).map(Twist::from_array)
+    }
+
+    pub(crate) fn misshapen(&self, name: &str, wanted: &str) -> PyErr {
+        refused(format!("`{name}` has the shape {}; it must have {wanted}", show(&self.shape)))
+    }
+}
+
+/// A shape as Python writes it.
+pub(crate) fn show(shape: &[usize]) -> String {
+    let sizes = Vec::from_iter(shape.iter().map(usize::to_string)).join(", ");
+    format!("({sizes}{})", if shape.len() == 1 { "," } else { "" })
+}
+
+/// A pose's 4×4 matrix, row by row.
+pub(crate) fn homogeneous<T: Real>(pose: &Pose<T>) -> [T; 16] {
+    let axes = rotation::to_matrix(&pose.rotation);
+    std::array::from_fn(|k| match (k / 4, k % 4) {
+        (3, 3) => T::ONE,
+        (3, _) => T::ZERO,
+        (row, 3) => pose.position[row],
+        entry => axes[entry],
+    })
+}
+
+/// The inverse of [`homogeneous`], which refuses a matrix that is no rigid motion.
+pub(crate) fn pose<T: Real>(name: &str, matrix: &[T]) -> PyResult<Pose<T>> {
+    let axes = Matrix3::from_fn(|row, column| matrix[4 * row + column]);
+    let pose = Pose::new([matrix[3], matrix[7], matrix[11]], rotation::from_matrix(&axes));
+    // Loose enough for a rotation typed to three places.
+    let near = |(a, b): (&T, &T)| (a.as_f64() - b.as_f64()).abs() < 2e-3;
+    homogeneous(&pose).iter().zip(matrix).all(near).then_some(pose).ok_or_else(|| {
+        refused(format!(
+            "`{name}` must be finite, with a rotation at the top left and 0, 0, 0, 1 below"
+        ))
+    })
+}
+
+impl FromPyObject<'_, '_> for Array {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        static AS_ARRAY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+        let py = object.py();
+        let buffer = match PyBuffer::<f64>::get(&object) {
+            Ok(buffer) if buffer.format() == c"d" => buffer,
+            _ => {
+                let converted = AS_ARRAY.import(py, "numpy", "array")?.call1((object, "d"))?;
+                if converted.getattr("ndim")?.extract::<usize>()? == 0 {
+                    return Ok(Self { shape: Vec::new(), values: vec![converted.extract()?] });
+                }
+                PyBuffer::get(&converted)?
+            }
+        };
+        Ok(Self { shape: buffer.shape().to_vec(), values: buffer.to_vec(py)? })
+    }
+}
+
+impl<'py> IntoPyObject<'py> for Array {
+    type Target = PyAny;
+    type Output = Bound<'py, PyAny>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+        let empty = EMPTY.import(py, "numpy", "empty")?;
+        let array = match self.shape[..] {
+            [] => return Ok(PyFloat::new(py, self.values[0]).into_any()),
+            [length] => empty.call1((length,))?,
+            _ => empty.call1((PyTuple::new(py, &self.shape)?,))?,
+        };
+        PyBuffer::get(&array)?.copy_from_slice(py, &self.values)?;
+        Ok(array)
+    }
+}
