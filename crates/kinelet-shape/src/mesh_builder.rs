@@ -44,17 +44,18 @@ impl<'a, T: Real> TriangleMesh<'a, T> {
             for k in (0..3).filter(|_| !is_collapsed(&corners)) {
                 let found = searchable.across(index as u32, &corners[k], &corners[(k + 1) % 3]);
                 across[k] = found.map_or(OPEN, |(neighbor, _)| neighbor);
-                closed &= found.is_some_and(|(_, same_winding)| same_winding);
+                closed &= found.is_some_and(|(_, balanced)| balanced);
             }
         }
         Ok(Self::from_parts(vertices, triangles, neighbors, nodes, closed))
     }
 
-    /// Another triangle with this edge, and whether it is wound the same way; one that is, if any.
+    /// Another triangle with this edge, wound the same way if any is; and whether as many run along
+    /// the edge one way as the other, as in a closed mesh with no face repeated.
     fn across(&self, index: u32, from: &Vector3<T>, to: &Vector3<T>) -> Option<(u32, bool)> {
         let ends = [Bounds::new(*from, *from), Bounds::new(*to, *to)];
         let holds_edge = |bounds: &Bounds<T>| ends.iter().all(|end| bounds.overlaps(end));
-        let (mut node, mut found) = (0, None);
+        let (mut node, mut along, mut against, mut surplus) = (0, None, None, 1_i32);
         while let Some(other) = self.next_triangle(&mut node, holds_edge) {
             let corners = self.corners(other)?;
             let runs =
@@ -62,12 +63,12 @@ impl<'a, T: Real> TriangleMesh<'a, T> {
             if other == index || is_collapsed(&corners) {
                 continue;
             } else if runs(to, from) {
-                return Some((other, true));
+                (against, surplus) = (against.or(Some(other)), surplus - 1);
             } else if runs(from, to) {
-                found = Some((other, false));
+                (along, surplus) = (Some(other), surplus + 1);
             }
         }
-        found
+        Some((against.or(along)?, surplus == 0))
     }
 }
 

@@ -6,6 +6,7 @@ use std::vec::Vec;
 
 use kinelet_math::Real;
 
+use crate::hull_builder::MAX_VERTICES;
 use crate::mesh::check_triangles;
 use crate::{ConvexHull, HullFace, MeshNode, ShapeError, TriangleMesh};
 
@@ -20,10 +21,21 @@ pub struct OwnedHull<T> {
 impl<T: Real> OwnedHull<T> {
     /// The hull of `points`, m. See [`ConvexHull::build`].
     pub fn new(points: &[[T; 3]]) -> Result<Self, ShapeError> {
-        let mut vertices = vec![[T::ZERO; 3]; points.len()];
-        let mut faces = vec![HullFace::default(); 2 * points.len()];
-        let mut corners = vec![0; 6 * points.len()];
-        let hull = ConvexHull::build(points, &mut vertices, &mut faces, &mut corners)?;
+        Self::simplified(points, T::ZERO)
+    }
+
+    /// The same to a `tolerance`. See [`ConvexHull::build_simplified`].
+    pub fn simplified(points: &[[T; 3]], tolerance: T) -> Result<Self, ShapeError> {
+        let most = points.len().min(MAX_VERTICES);
+        let (mut vertices, mut corners) = (vec![[T::ZERO; 3]; most], vec![0; 6 * most]);
+        let mut faces = vec![HullFace::default(); 2 * most];
+        let hull = ConvexHull::build_simplified(
+            points,
+            tolerance,
+            &mut vertices,
+            &mut faces,
+            &mut corners,
+        )?;
         Ok(Self {
             vertices: hull.vertices().to_vec(),
             faces: hull.faces().to_vec(),

@@ -10,6 +10,8 @@ in_both_precisions!(
     hull_of_a_lattice_is_its_box,
     hull_of_points_on_a_sphere_has_them_all,
     prism_keeps_its_flat_caps_after_rounding,
+    simplified_hull_keeps_its_tolerance_however_thin,
+    nearly_coplanar_points_give_their_box_at_any_noise,
     bad_shapes_are_refused,
 );
 
@@ -33,8 +35,59 @@ fn hull_of_points_on_a_sphere_has_them_all<T: Real>() {
         let points: Vec<_> = (0..count).map(|_| vector(rng, 1.0).normalize()).collect();
         assert_eq!(try_hull::<T>(&points).unwrap().vertices().len(), count);
     }
-    let points: Vec<_> = (0..1100).map(|_| vector(rng, 1.0).normalize()).collect();
-    assert!(matches!(try_hull::<T>(&points), Err(ShapeError::TooLarge { limit: 1024, .. })));
+}
+
+/// The least that `hull` must grow about the mean of its vertices to hold every point, less 1.
+fn shortfall<T: Real>(hull: &ConvexHull<'_, T>, points: &[V]) -> f64 {
+    let vertices = hull.vertices().iter().map(|&vertex| widen(&vertex.into()));
+    let center = vertices.sum::<V>() / hull.vertices().len() as f64;
+    let of_face = |face: &HullFace<T>| {
+        let (normal, offset) = (widen(&face.to_parts().0.into()), face.to_parts().1.as_f64());
+        let reach = points.iter().map(|point| normal.dot(point)).fold(f64::MIN, f64::max);
+        (reach - offset) / (offset - normal.dot(&center))
+    };
+    hull.faces().iter().map(of_face).fold(0.0, f64::max)
+}
+
+fn simplified_hull_keeps_its_tolerance_however_thin<T: Real>() {
+    let rng = &mut Rng::with_seed(4);
+    let ball: Vec<_> = (0..5000).map(|_| vector(rng, 1.0).normalize()).collect();
+    let fullest = try_hull::<T>(&ball).unwrap();
+    assert!(fullest.vertices().len() == 1024 && shortfall(&fullest, &ball) < 0.005);
+    for axes in [[1.0, 1.0, 1.0], [1.0, 1.0, 0.01], [1e3, 10.0, 10.0], [1e-4, 2e-4, 1e-4]] {
+        let points: Vec<_> = ball.iter().map(|point| point.component_mul(&V::from(axes))).collect();
+        let (mut vertices, mut faces) = ([[T::ZERO; 3]; 500], [HullFace::default(); 1000]);
+        let (narrow, mut corners) = (narrow_points(&points), [0; 3000]);
+        let hull = ConvexHull::build_simplified(
+            narrow,
+            T::of(0.01),
+            &mut vertices,
+            &mut faces,
+            &mut corners,
+        )
+        .unwrap();
+        assert!(shortfall(&hull, &points) < 0.0101, "{axes:?}");
+        let volume = Shape::hull(&hull).volume().unwrap().as_f64() / axes.iter().product::<f64>();
+        assert!((0.97..1.0).contains(&(volume / (4.0 / 3.0 * std::f64::consts::PI))), "{axes:?}");
+    }
+}
+
+fn nearly_coplanar_points_give_their_box_at_any_noise<T: Real>() {
+    let rng = &mut Rng::with_seed(5);
+    for trial in 0..140 {
+        let (noise, at) = (1e-9 * 1.1_f64.powi(trial), random_pose(rng, 0.5));
+        let on_a_face = |_| {
+            let mut point = vector(rng, 0.5).map(|x| x.clamp(-0.5, 0.5));
+            (0..rng.usize(1..3)).for_each(|_| point[rng.usize(..3)] = rng.f64().round() - 0.5);
+            point
+        };
+        let mut points: Vec<_> = (0..200).map(on_a_face).chain(box_corners([1.0; 3])).collect();
+        points.iter_mut().for_each(|it| *it = at.transform_point(&(*it + vector(rng, noise))));
+        let hull = try_hull::<T>(&points).unwrap();
+        assert!(shortfall(&hull, &points) < 1e-5, "{noise}");
+        let volume = Shape::hull(&hull).volume().unwrap().as_f64();
+        assert!((volume - 1.0).abs() < 1e-5 + 8.0 * noise, "{noise}: {volume}");
+    }
 }
 
 fn prism_keeps_its_flat_caps_after_rounding<T: Real>() {

@@ -81,7 +81,8 @@ fn impossible_mass_is_refused<T: Real>() {
     assert!(!moments(1.0, [1.0, 2.0, 3.001]).unwrap().satisfies_triangle_inequality());
     let closed = box_triangles([1.0; 3]);
     let inside_out: Vec<_> = closed.iter().map(|&[a, b, c]| [a, c, b]).collect();
-    for shape in [Shape::plane(), mesh(&closed[1..]), mesh(&inside_out)] {
+    let repeated = [&closed[..], &closed[..1]].concat();
+    for shape in [Shape::plane(), mesh(&closed[1..]), mesh(&inside_out), mesh(&repeated)] {
         assert_eq!(MassProperties::from_mass(&shape, T::ONE), Err(ShapeError::NoVolume));
     }
 }

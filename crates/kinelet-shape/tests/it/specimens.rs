@@ -40,7 +40,7 @@ pub(crate) fn cuboid<T: Real>(size: [f64; 3]) -> Shape<'static, T> {
     Shape::cuboid(size.map(T::of))
 }
 
-fn narrow_points<T: Real>(points: &[V]) -> &'static [[T; 3]] {
+pub(crate) fn narrow_points<T: Real>(points: &[V]) -> &'static [[T; 3]] {
     points.iter().map(|p| p.map(T::of).into()).collect::<Vec<_>>().leak()
 }
 
