@@ -53,6 +53,8 @@ pub struct MotionRow {
     pub line: usize,
     /// The time, s.
     pub t: f64,
+    /// The time since the first row, s. It keeps every digit of a Unix time, which `t` cannot.
+    pub elapsed: f64,
     /// Positions, rad or m.
     pub q: Vec<f64>,
     /// Velocities, rad/s or m/s.
@@ -76,7 +78,8 @@ impl<'r> Motion<'r> {
         joints: &[Joint<'_, f64>],
     ) -> Result<Self, Error> {
         if let Some(joint) = joints.iter().find(|joint| joint.kind().velocities() != 1) {
-            let message = format!("joint {:?} is planar or floating", excerpt(joint.name()));
+            let message =
+                format!("joint {:?} is planar, a ball or floating", excerpt(joint.name()));
             return Err(Error::new(message).with_help("a motion moves hinges and sliders; lock it"));
         }
         let sheet = Sheet::new(bytes, path.as_ref())?;
@@ -161,7 +164,7 @@ impl<'r> Motion<'r> {
     pub fn next_row(&mut self) -> Result<Option<&MotionRow>, Error> {
         self.fill()?;
         let Some(read) = self.window.get(self.next) else { return Ok(None) };
-        (self.row.line, self.row.t) = (read.line, read.t);
+        (self.row.line, self.row.t, self.row.elapsed) = (read.line, read.t, read.elapsed);
         for (to, from) in
             [(&mut self.row.q, &read.q), (&mut self.row.v, &read.v), (&mut self.row.a, &read.a)]
         {
@@ -171,7 +174,7 @@ impl<'r> Motion<'r> {
             self.estimate();
         }
         self.next += 1;
-        let MotionRow { line, t, q, v, a } = &self.row;
+        let MotionRow { line, t, q, v, a, .. } = &self.row;
         if ![q, v, a].into_iter().flatten().chain([t]).all(|x| x.is_finite()) {
             let error = Error::new("a number overflows in SI units, or a rate found from it does");
             let help = "check the units, and that the times are not almost equal";
@@ -187,8 +190,13 @@ impl<'r> Motion<'r> {
                 self.ended = true;
                 break;
             }
-            let t = self.sheet.value(self.time)?;
-            if let Some(last) = self.window.back().filter(|last| self.estimates && t <= last.t) {
+            if self.sheet.is_foreign(self.time, self.tracks.iter().map(|track| track.position)) {
+                continue;
+            }
+            let (t, elapsed) = (self.sheet.value(self.time)?, self.sheet.elapsed(self.time)?);
+            if let Some(last) =
+                self.window.back().filter(|last| self.estimates && elapsed <= last.elapsed)
+            {
                 let message = format!("its time, {t} s, is not after the {} s before it", last.t);
                 let help =
                     "rates are estimated from the times; sort the rows, or give t more digits";
@@ -198,7 +206,7 @@ impl<'r> Motion<'r> {
             if self.window.len() == WINDOW {
                 (row, self.next) = (self.window.pop_front().unwrap_or_default(), self.next - 1);
             }
-            (row.line, row.t) = (self.sheet.line(), t);
+            (row.line, row.t, row.elapsed) = (self.sheet.line(), t, elapsed);
             [&mut row.q, &mut row.v, &mut row.a].into_iter().for_each(Vec::clear);
             for track in &self.tracks {
                 let mut value = |column: Option<_>| column.map_or(Ok(0.0), |c| self.sheet.value(c));
@@ -215,7 +223,7 @@ impl<'r> Motion<'r> {
         let inner = self.next > 0 && self.next + 1 < self.window.len();
         let used = if inner { self.next - 1..self.next + 2 } else { 0..self.window.len() };
         let mut times = [0.0; WINDOW];
-        times.iter_mut().zip(self.window.range(used.clone())).for_each(|(t, row)| *t = row.t);
+        times.iter_mut().zip(self.window.range(used.clone())).for_each(|(t, row)| *t = row.elapsed);
         let weights = stencil::weights(&times[..used.len()], self.next - used.start);
         let own = &self.window[self.next];
         for (i, track) in self.tracks.iter().enumerate() {

@@ -52,11 +52,11 @@ impl Path {
         let bytes = read_bytes(&file, SCENE_PATH_BYTES)?;
         let mut sheet = Sheet::new(&bytes[..], &file)?;
         let (clock, columns) = find_columns(&sheet)?;
-        let (mut samples, mut first) = (Vec::<(Time, Pose<f64>)>::new(), None);
+        let mut samples = Vec::<(Time, Pose<f64>)>::new();
         while sheet.advance()? {
             rows.add(1).map_err(|why| sheet.error(why))?;
             let t = sheet.value(clock)?;
-            let time = Time::from_secs_f64(t - *first.get_or_insert(t));
+            let time = Time::from_secs_f64(sheet.elapsed(clock)?);
             let time = time.filter(|&time| samples.last().is_none_or(|last| last.0 < time));
             let time = time.ok_or_else(|| {
                 sheet.error(format!("`t` is {t}; it must be later than in the row before"))

@@ -6,6 +6,7 @@
 mod layout;
 mod number;
 mod records;
+mod ros;
 mod unit;
 
 pub(crate) use unit::Dimension;
@@ -16,6 +17,7 @@ use crate::text::TextReader;
 use layout::Layout;
 use number::{Decimals, Mistake};
 use records::Records;
+use ros::Messages;
 use std::collections::HashMap;
 use std::fmt::Display;
 use std::io::{Cursor, Read};
@@ -54,6 +56,9 @@ pub(crate) struct Sheet<'r> {
     records: Records<Box<dyn Read + 'r>>,
     headings: Vec<String>,
     decimals: Decimals,
+    messages: Option<Messages>,
+    /// The whole part of the first time that [`elapsed`](Self::elapsed) read, and the rest of it.
+    start: Option<(i128, f64)>,
 }
 
 impl Column {
@@ -75,21 +80,28 @@ impl<'r> Sheet<'r> {
         let layouts = DELIMITERS.iter().filter_map(|&delimiter| Layout::find(whole, delimiter));
         // A title can pass for a header, but it is above the true one.
         let layout = layouts.rev().max_by_key(|layout| (layout.line, layout.delimiter != b' '));
-        let Layout { delimiter, rows, headings, decimals, .. } = layout.ok_or_else(|| {
+        let Layout { delimiter, rows, mut headings, decimals, .. } = layout.ok_or_else(|| {
             let help = match whole.iter().filter(|&&byte| byte == b'"').count() % 2 {
                 0 => "start it with a row of names, such as `t,shoulder,elbow`",
                 _ => "a quote is left open, and may hide it; close the quote",
             };
             Error::new("it has no header with a column `t`").in_file(path).with_help(help)
         })?;
+        let mut first_rows = Records::new(whole, delimiter);
+        (0..rows).for_each(|_| _ = first_rows.advance());
+        let messages = Messages::find(&headings, first_rows);
+        if let Some(messages) = &messages {
+            headings = messages.headings();
+        }
         let text: Box<dyn Read> = Box::new(Cursor::new(preview).chain(text));
         let mut records = Records::new(text, delimiter);
         (0..rows).try_for_each(|_| records.advance().map(drop)).map_err(|why| unreadable(&why))?;
-        Ok(Self { path: path.to_owned(), records, headings, decimals })
+        Ok(Self { path: path.to_owned(), records, headings, decimals, messages, start: None })
     }
 
-    /// Matches the headings to names: exactly if possible, or else whatever their case, and then
-    /// without a `prefix/`. Call it before the first row, so that errors point at the header.
+    /// Matches the headings to names: exactly if possible, or else whatever their case, then
+    /// without a `prefix/`, and then as a ROS topic. Call it before the first row, so that errors
+    /// point at the header.
     pub(crate) fn columns(&self, wanted: &[Wanted]) -> Result<Columns, Error> {
         let time = Wanted { names: TIME.map(String::from).into(), dimension: Dimension::Time };
         let wanted = Vec::from_iter([&time].into_iter().chain(wanted));
@@ -111,11 +123,27 @@ impl<'r> Sheet<'r> {
             };
             let matched = by(&|name| exact.get(name).copied())
                 .or_else(|| by(&loosely))
-                .or_else(|| by(&|name| loosely(name.split_once('/')?.1).filter(|&slot| slot > 0)));
+                .or_else(|| by(&|name| loosely(name.split_once('/')?.1).filter(|&slot| slot > 0)))
+                .or_else(|| {
+                    by(&|name| {
+                        ros::topic_readings(name).iter().find_map(|it| exact.get(&**it).copied())
+                    })
+                });
             let Some((slot, unit)) = matched else {
                 unknown.extend((!heading.is_empty()).then(|| heading.clone()));
                 continue;
             };
+            // Where several topics give a joint, such as its command and its state, the state counts.
+            if let Some(other) = found[slot].map(|other| &self.headings[other.index])
+                && ros::is_measured(other) != ros::is_measured(heading)
+            {
+                if ros::is_measured(other) {
+                    unknown.push(heading.clone());
+                    continue;
+                }
+                unknown.push(other.clone());
+                found[slot] = None;
+            }
             let (dimension, heading) = (wanted[slot].dimension, excerpt(heading));
             // A dash stands for no unit.
             let unit = unit.filter(|text| text.trim() != "-").map(|text| {
@@ -154,12 +182,43 @@ impl<'r> Sheet<'r> {
                 }
                 continue;
             }
+            if let Some(messages) = &mut self.messages {
+                return messages
+                    .lay_out(&self.records)
+                    .map(|()| true)
+                    .map_err(|why| self.error(why));
+            }
             if self.records.cells().skip(self.headings.len()).any(|cell| !cell.is_empty()) {
                 let help = "decimal commas need semicolons or tabs between the cells, or quotes";
                 return Err(self.error("this row has more cells than the header").with_help(help));
             }
             return Ok(true);
         }
+    }
+
+    /// Whether this row belongs to another topic of a log: it has something besides its `time`, but
+    /// nothing in any of `columns`.
+    pub(crate) fn is_foreign(
+        &self,
+        time: Column,
+        mut columns: impl Iterator<Item = Column>,
+    ) -> bool {
+        let is_filled = |index| !cell(&self.records, &self.messages, index).is_empty();
+        let has_others =
+            || (0..self.headings.len()).any(|index| index != time.index && is_filled(index));
+        columns.next().is_some_and(|first| !is_filled(first.index))
+            && !columns.any(|column| is_filled(column.index))
+            && (self.messages.is_some() || has_others())
+    }
+
+    /// The seconds from the first row for which this was called. The whole parts are subtracted as
+    /// integers, since an `f64` holds a Unix time only to 0.24 µs.
+    pub(crate) fn elapsed(&mut self, time: Column) -> Result<f64, Error> {
+        let rounded = self.value(Column { unit: None, ..time })?;
+        let (whole, rest) = number::split(cell(&self.records, &self.messages, time.index), rounded);
+        let start = *self.start.get_or_insert((whole, rest));
+        let elapsed = (whole - start.0) as f64 + (rest - start.1);
+        Ok(time.unit.map_or(elapsed, |unit| elapsed / unit.over * unit.times))
     }
 
     /// Whether this comment could be a whole row whose first cell is a label such as `#3`.
@@ -173,7 +232,7 @@ impl<'r> Sheet<'r> {
 
     /// A cell of this row, in SI units.
     pub(crate) fn value(&mut self, column: Column) -> Result<f64, Error> {
-        let cell = self.records.cell(column.index).unwrap_or_default();
+        let cell = cell(&self.records, &self.messages, column.index);
         let mistake = match self.decimals.read(cell) {
             Ok(x) => return Ok(column.unit.map_or(x, |unit| x / unit.over * unit.times)),
             Err(mistake) => mistake,
@@ -207,5 +266,16 @@ impl<'r> Sheet<'r> {
     /// An error about this row.
     pub(crate) fn error(&self, message: impl Display) -> Error {
         Error::new(message).in_file(&self.path).on_line(self.line(), &self.records.text())
+    }
+}
+
+fn cell<'a>(
+    records: &'a Records<impl Read>,
+    messages: &'a Option<Messages>,
+    index: usize,
+) -> &'a str {
+    match messages {
+        Some(messages) => &messages.cells[index],
+        None => records.cell(index).unwrap_or_default(),
     }
 }

@@ -59,6 +59,18 @@ impl Decimals {
     }
 }
 
+/// A large number's `text` as an integer and a fraction, with no digit lost. One that is small, or
+/// not written as plain digits, is left as its `value`.
+pub(super) fn split(text: &str, value: f64) -> (i128, f64) {
+    let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, ""));
+    match (whole.parse::<u64>(), format!("0.{fraction}0").parse()) {
+        (Ok(whole @ 1000..), Ok(rest)) if fraction.bytes().all(|it| it.is_ascii_digit()) => {
+            (whole.into(), rest)
+        }
+        _ => (0, value),
+    }
+}
+
 pub(super) fn is_number(cell: &str) -> bool {
     Decimals::default().read(cell) != Err(Mistake::NotANumber)
 }

@@ -145,3 +145,39 @@ fn a_row_that_overflows_is_refused() {
         assert!(error.message().contains("overflows") && error.line() == Some(2), "{error}");
     }
 }
+
+#[test]
+fn ros_logs_in_unix_time_give_the_rates_of_a_parabola() {
+    // At 1 kHz, times rounded to an `f64` would put 0.5 rad/s² of noise into the acceleration.
+    let log = |header: &str, row: &dyn Fn(u64, f64) -> String| {
+        let rows = (0..6).map(|k| row(k, (1.0 + k as f64 * 1e-3).powi(2)));
+        format!("{header}\n{}", String::from_iter(rows))
+    };
+    let nanos = |k| 1_700_000_000_123_456_789 + k * 1_000_000;
+    let rostopic = "%time,field.header.seq,field.header.stamp,field.header.frame_id,field.name0,\
+                    field.name1,field.position0,field.position1";
+    for text in [
+        log(
+            "__time,/goal/lift/position,/arm/joint_states/épaule_1/position,\
+             /arm/joint_states/lift/position,/wrench/force/x",
+            &|k, q| format!("1700000000.00{k},7,{q},-{q},\n1700000000.00{k}5,,,,1.5\n"),
+        ),
+        log(rostopic, &|k, q| format!("{},{k},0,,épaule_1,lift,{q},-{q}\n", nanos(k))),
+        // Received late, in either order, and between the messages of a gripper.
+        log(rostopic, &|k, q| {
+            let start = format!("{},{k},{},", nanos(k) + k * k, nanos(k));
+            let arm = [format!("épaule_1,lift,{q},-{q}"), format!("lift,épaule_1,-{q},{q}")];
+            format!("{start},{}\n{start},finger,0.1,0,0\n", arm[k as usize % 2])
+        }),
+    ] {
+        let rows = read(&text).unwrap();
+        assert_eq!(rows.len(), 6, "{text}");
+        for row in rows {
+            assert!((row.t - 1.7e9).abs() < 1.0);
+            assert!((row.v[0] - 2.0 * (1.0 + row.elapsed)).abs() < 1e-9, "{text}");
+            assert!((row.a[0] - 2.0).abs() < 1e-6 && (row.a[1] + 2.0).abs() < 1e-6, "{text}");
+        }
+    }
+    let cut = read(format!("{rostopic}\n1,0,0,,épaule_1,lift,0.5")).unwrap_err();
+    assert!(cut.line() == Some(2) && cut.message().contains("cut short"), "{cut}");
+}
