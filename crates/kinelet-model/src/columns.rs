@@ -180,7 +180,10 @@ pub(crate) fn all(scene: &Scene) -> Vec<Column> {
     for (robot, given) in scene.robots.iter().enumerate() {
         let mut memory = Vec::new();
         let joints = given.urdf.model::<f64>(&mut memory).joints();
-        for joint in joints.iter().filter(|joint| joint.kind() != LinkJointKind::Floating) {
+        for joint in joints
+            .iter()
+            .filter(|joint| !matches!(joint.kind(), LinkJointKind::Floating | LinkJointKind::Ball))
+        {
             let (multiplier, offset) = joint.mimic().unwrap_or((1.0, 0.0));
             let planar = joint.kind() == LinkJointKind::Planar;
             for (part, index) in joint.velocities().enumerate() {

@@ -1,6 +1,8 @@
-//! Arithmetic on positions, which for a floating joint are not a vector.
+//! Arithmetic on positions, which for a floating or ball joint are not a vector.
 
-use kinelet_math::{Pose, Real, Twist, Vector3, add_compensated, rotation, sin_cos, sqrt};
+use kinelet_math::{
+    Pose, Real, Twist, UnitQuaternion, Vector3, add_compensated, rotation, sin_cos, sqrt,
+};
 use kinelet_state::{StateError, StateReader};
 
 use crate::spatial::cross;
@@ -36,6 +38,12 @@ pub(crate) fn twist_at<T: Real>(values: &[T], start: usize) -> Twist<T> {
     chunk(values, start).map_or(Twist::ZERO, |&six| Twist::from_array(six))
 }
 
+/// The three values from `start` on, or zeros past the end.
+#[inline(always)]
+pub(crate) fn vector_at<T: Real>(values: &[T], start: usize) -> Vector3<T> {
+    chunk(values, start).map_or(Vector3::zeros(), |&three| three.into())
+}
+
 /// Copies as much as both have.
 #[inline(always)]
 pub(crate) fn copy<T: Copy>(from: &[T], to: &mut [T]) {
@@ -56,6 +64,11 @@ pub(crate) fn read_pose<T: Real>(q: &[T], start: usize) -> Option<Pose<T>> {
     Some(Pose::new([x, y, z], rotation::from_wxyz(w, i, j, k)?))
 }
 
+pub(crate) fn read_rotation<T: Real>(q: &[T], start: usize) -> Option<UnitQuaternion<T>> {
+    let &[i, j, k, w] = chunk(q, start)?;
+    rotation::from_wxyz(w, i, j, k)
+}
+
 pub(crate) fn neutral<T: Real>(
     coordinates: &[Coordinate<T>],
     positions: usize,
@@ -63,8 +76,12 @@ pub(crate) fn neutral<T: Real>(
 ) -> Result<(), RobotError> {
     RobotError::check_length("q", q, positions)?;
     q.fill(T::ZERO);
-    for first in coordinates.iter().filter(|c| c.kind == CoordinateKind::Floating(0)) {
-        add_at(q, first.position.saturating_add(6), T::ONE);
+    for coordinate in coordinates {
+        match coordinate.kind {
+            CoordinateKind::Floating(0) => add_at(q, coordinate.position.saturating_add(6), T::ONE),
+            CoordinateKind::Ball(0) => add_at(q, coordinate.position.saturating_add(3), T::ONE),
+            _ => {}
+        }
     }
     Ok(())
 }
@@ -104,7 +121,14 @@ pub(crate) fn integrate<T: Real>(
                     *slot = (turned * rotation::from_vector(&angular)).coords.data.0[0];
                 }
             }
-            CoordinateKind::Floating(_) => {}
+            CoordinateKind::Ball(0) => {
+                let turned = read_rotation(q, start).ok_or(RobotError::NotFinite)?;
+                let step = rotation::from_vector(&(vector_at(v, i) * seconds));
+                if let Some(slot) = chunk_mut(q, start) {
+                    *slot = (turned * step).coords.data.0[0];
+                }
+            }
+            CoordinateKind::Floating(_) | CoordinateKind::Ball(_) => {}
         }
     }
     Ok(())
@@ -146,7 +170,14 @@ pub(crate) fn difference<T: Real>(
                     *slot = Twist { linear, angular }.to_array();
                 }
             }
-            CoordinateKind::Floating(_) => {}
+            CoordinateKind::Ball(0) => {
+                let turns = read_rotation(from, start).zip(read_rotation(to, start));
+                let (from, to) = turns.ok_or(RobotError::NotFinite)?;
+                if let Some(slot) = chunk_mut(v, i) {
+                    *slot = rotation::to_vector(&(from.inverse() * to)).data.0[0];
+                }
+            }
+            CoordinateKind::Floating(_) | CoordinateKind::Ball(_) => {}
         }
     }
     RobotError::check_finite(v)

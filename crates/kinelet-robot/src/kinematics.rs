@@ -3,7 +3,7 @@
 use kinelet_math::{Pose, Real, Twist, Vector3, Wrench, mul};
 
 use crate::algorithm::Tree;
-use crate::{FrameId, Inertia, Loads, RobotError};
+use crate::{FrameId, Inertia, Loads, Losses, RobotError};
 
 /// A robot at one `q` and `v`, from [`Robot::kinematics`](crate::Robot::kinematics).
 ///
@@ -87,11 +87,14 @@ impl<'a, T: Real> Kinematics<'a, T> {
     }
 
     /// Inverse dynamics with no acceleration: Coriolis and centrifugal forces, gravity, external
-    /// wrenches and losses.
+    /// wrenches, springs and losses.
     #[doc(alias = "nonlinear_effects")]
     pub fn bias_forces(&mut self, loads: &Loads<'_, T>, tau: &mut [T]) -> Result<(), RobotError> {
         self.tree.body_forces(loads, self.v, &[])?;
         self.tree.joint_forces(&[], tau);
+        if !matches!(loads.losses(), Losses::None) {
+            self.tree.add_springs(tau);
+        }
         loads.losses().add(self.tree.model.coordinates(), self.v, tau)?;
         RobotError::check_finite(tau)
     }

@@ -5,7 +5,7 @@ use kinelet_math::{Real, UnitQuaternion, Vector3, Wrench};
 use crate::friction::sign;
 use crate::{Coordinate, FrameId, Inertia, JointFriction, RobotError};
 
-/// Which joint friction dynamics includes.
+/// Which joint friction dynamics includes. All but `None` also include the joints' springs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Losses<'a, T> {
@@ -41,6 +41,30 @@ impl<T: Real> Losses<'_, T> {
         tau: &mut [T],
     ) -> Result<(), RobotError> {
         self.apply(coordinates, v, tau, |tau, lost| tau - lost, JointFriction::load)
+    }
+
+    /// Adds the torques that hold the joints' springs at `q`, as [`add`](Self::add) does friction.
+    #[inline]
+    pub fn add_springs(&self, coordinates: &[Coordinate<T>], q: &[T], tau: &mut [T]) {
+        self.spring_torques(coordinates, q, tau).for_each(|(tau, held)| *tau += held);
+    }
+
+    /// Takes the same torques off, as [`remove`](Self::remove) does friction.
+    #[inline]
+    pub fn remove_springs(&self, coordinates: &[Coordinate<T>], q: &[T], tau: &mut [T]) {
+        self.spring_torques(coordinates, q, tau).for_each(|(tau, held)| *tau -= held);
+    }
+
+    #[inline(always)]
+    fn spring_torques<'t>(
+        &self,
+        coordinates: &[Coordinate<T>],
+        q: &[T],
+        tau: &'t mut [T],
+    ) -> impl Iterator<Item = (&'t mut T, T)> {
+        let coordinates = if matches!(self, Self::None) { &[] } else { coordinates };
+        let sprung = tau.iter_mut().zip(coordinates).filter(|(_, c)| c.stiffness > T::ZERO);
+        sprung.map(|(tau, c)| (tau, c.spring_torque(q)))
     }
 
     #[inline(always)]

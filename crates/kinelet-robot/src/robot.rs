@@ -96,6 +96,7 @@ impl<T: Real> Dynamics<T> for Robot<'_, T> {
         tree.place_for(loads, q)?;
         tree.body_forces(loads, v, a)?;
         tree.joint_forces(a, tau);
+        loads.losses().add_springs(self.model.coordinates(), q, tau);
         loads.losses().add(self.model.coordinates(), v, tau)?;
         RobotError::check_finite(tau)
     }
@@ -136,6 +137,7 @@ impl<T: Real> Dynamics<T> for Robot<'_, T> {
         self.check("a", a)?;
         copy(tau, a);
         loads.losses().remove(self.model.coordinates(), v, a)?;
+        loads.losses().remove_springs(self.model.coordinates(), q, a);
         let mut tree = tree(&self.model, self.work);
         tree.place_for(loads, q)?;
         tree.body_forces(loads, v, &[])?;

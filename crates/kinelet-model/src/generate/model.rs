@@ -54,7 +54,7 @@ pub mod joints {{
 {in_v}
 }}
 
-/// Each joint's first index in `q`, which differs only after a floating joint.
+/// Each joint's first index in `q`, which differs only after a floating or ball joint.
 pub mod positions {{
 {in_q}
 }}
@@ -113,8 +113,11 @@ static GROUND: Inertia<Scalar> = {ground};
         let limits = self.numbers([c.lower(), c.upper(), c.max_speed(), c.max_force()]);
         let drive = self.numbers([c.damping(), c.friction(), c.rotor_inertia()]);
         let (kind, position) = (c.kind(), c.position());
+        let spring = self.numbers([c.stiffness(), c.rest_position()]);
+        let spring =
+            if c.stiffness() > 0.0 { format!(".with_spring({spring})") } else { String::new() };
         format!(
-            "Coordinate::from_parts(CoordinateKind::{kind:?}, {position}, [{limits}], [{drive}])"
+            "Coordinate::from_parts(CoordinateKind::{kind:?}, {position}, [{limits}], [{drive}]){spring}"
         )
     }
 

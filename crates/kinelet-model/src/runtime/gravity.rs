@@ -1,7 +1,7 @@
 //! Gravity compensation for a robot in a world.
 
 use kinelet_math::{Real, abs, clamp};
-use kinelet_robot::{CoordinateKind, Dynamics, Loads, Robot};
+use kinelet_robot::{Dynamics, Loads, Robot};
 use kinelet_state::Word;
 use kinelet_world::{Error, RobotHandle, World};
 
@@ -19,7 +19,7 @@ pub(crate) fn compensate<T: Real>(
     robot.read_state(q, tau)?;
     let found = Robot::new(model, scratch).and_then(|mut it| it.gravity_torques(&loads, q, tau));
     for (index, (coordinate, &torque)) in model.coordinates().iter().zip(&*tau).enumerate() {
-        if matches!(coordinate.kind(), CoordinateKind::Floating(_)) {
+        if !coordinate.is_scalar() {
             continue;
         }
         let limit = coordinate.max_force();

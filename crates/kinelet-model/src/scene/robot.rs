@@ -8,7 +8,7 @@ use crate::limits::{ROBOT_FREEDOMS, SCENE_LINKS, SCENE_URDF_BYTES, Total};
 use crate::source::Place;
 use crate::table::{Table, Value};
 use crate::{Error, Urdf, UrdfChain, UrdfOptions};
-use kinelet_robot::{CoordinateKind, Model};
+use kinelet_robot::Model;
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
@@ -181,10 +181,7 @@ fn by_joint<'d>(
     let is_passive = |index| driven.is_some_and(|driven| !driven.contains(&index));
     let Ok(named) = value.table() else {
         let number = read(&value)?;
-        let driven = |&index: &usize| {
-            !matches!(model.coordinates()[index].kind(), CoordinateKind::Floating(_))
-                && !is_passive(index)
-        };
+        let driven = |&index: &usize| model.coordinates()[index].is_scalar() && !is_passive(index);
         return Ok((0..model.velocities()).filter(driven).map(|index| (index, number)).collect());
     };
     let entry = |(name, value): (&str, Value<'d>)| match model.find_joint(name) {

@@ -83,6 +83,7 @@ fn coordinate<T: Real>(c: &Coordinate<f64>) -> Coordinate<T> {
     let limits = [c.lower(), c.upper(), c.max_speed(), c.max_force()].map(T::of);
     let drive = [c.damping(), c.friction(), c.rotor_inertia()].map(T::of);
     Coordinate::from_parts(c.kind(), c.position(), limits, drive)
+        .with_spring(T::of(c.stiffness()), T::of(c.rest_position()))
 }
 
 fn joint<'a, T: Real>(name: &'a str, joint: &Joint<'_, f64>) -> Joint<'a, T> {

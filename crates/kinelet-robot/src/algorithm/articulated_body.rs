@@ -3,7 +3,7 @@
 use kinelet_math::{Cholesky, Real, Twist, Wrench, abs};
 
 use super::motion::add_joint_motion;
-use super::{Tree, Work, dense, family};
+use super::{Tree, Work, ball, dense, family};
 use crate::configuration::chunk_mut;
 use crate::spatial::Articulated;
 use crate::{Body, Coordinate, Freedom, Loads, RobotError};
@@ -42,6 +42,10 @@ impl<T: Real> Tree<'_, T> {
                     release(own, parent, body.velocity, a)?;
                     continue;
                 }
+                Freedom::Ball => {
+                    ball::release(own, parent, body.velocity, coordinates, a)?;
+                    continue;
+                }
             };
             let (Some(coordinate), Some(a)) =
                 (coordinates.get(body.velocity), a.get_mut(body.velocity))
@@ -72,6 +76,8 @@ impl<T: Real> Tree<'_, T> {
                     if let Some(six) = chunk_mut(a, body.velocity) {
                         *six = (Twist::from_array(*six) - carried).to_array();
                     }
+                } else if body.freedom == Freedom::Ball {
+                    ball::correct(own, &carried, body.velocity, coordinates, a)?;
                 } else if let Some(a) = a.get_mut(body.velocity) {
                     *a -= own.momentum.power(&carried);
                 }

@@ -3,7 +3,7 @@
 use kinelet_math::{Real, Wrench};
 
 use super::{Tree, Work, family};
-use crate::configuration::{add_at, chunk_mut};
+use crate::configuration::{add_at, copy};
 use crate::spatial::Articulated;
 use crate::{Body, Freedom, Inertia, Loads, RobotError};
 
@@ -34,8 +34,8 @@ impl<T: Real> Tree<'_, T> {
                     let mass = inertia.mass * ratio;
                     (Wrench::new([o, o, mass], [h.y, -h.x, o]), mass)
                 }
-                Freedom::Floating => {
-                    floating_rows(bodies, self.work, i, n, matrix);
+                Freedom::Floating | Freedom::Ball => {
+                    block_rows(bodies, self.work, i, n, matrix);
                     continue;
                 }
             };
@@ -92,27 +92,24 @@ fn couple<T: Real>(
         match body.freedom {
             Freedom::Hinge => add(body.velocity, body.multiplier * force.torque.z),
             Freedom::Slider => add(body.velocity, body.multiplier * force.force.z),
-            Freedom::Floating => {
-                force.to_array().iter().enumerate().for_each(|(k, &f)| add(body.velocity + k, f));
+            Freedom::Floating | Freedom::Ball => {
+                let force = force.to_array();
+                let borne = force.iter().skip(6 - body.freedom.velocities());
+                borne.enumerate().for_each(|(k, &f)| add(body.velocity + k, f));
             }
         }
     }
 }
 
+/// The rows of a floating joint, or of a ball joint, which has the last three of those six.
 #[inline(never)]
-fn floating_rows<T: Real>(
-    bodies: &[Body<T>],
-    work: &[Work<T>],
-    i: usize,
-    n: usize,
-    matrix: &mut [T],
-) {
+fn block_rows<T: Real>(bodies: &[Body<T>], work: &[Work<T>], i: usize, n: usize, matrix: &mut [T]) {
     let (Some(body), Some(own)) = (bodies.get(i), work.get(i)) else { return };
     let block = Articulated::rigid(&own.composite).matrix();
-    for (row, &force) in body.velocities().zip(&block.data.0) {
-        if let Some(entries) = chunk_mut(matrix, row * n + body.velocity) {
-            *entries = force;
-        }
+    let skipped = 6 - body.freedom.velocities();
+    for (row, &force) in body.velocities().zip(block.data.0.iter().skip(skipped)) {
+        let entries = matrix.get_mut(row * n + body.velocity..).unwrap_or_default();
+        copy(force.get(skipped..).unwrap_or_default(), entries);
         if body.parent().is_some() {
             couple(bodies, work, i, Wrench::from_array(force), row, n, matrix);
         }

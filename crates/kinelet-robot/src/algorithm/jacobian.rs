@@ -26,6 +26,9 @@ impl<T: Real> Tree<'_, T> {
             match body.freedom {
                 Freedom::Hinge => visit(body.velocity, turn(z)),
                 Freedom::Slider => visit(body.velocity, slide(z)),
+                Freedom::Ball => {
+                    (0..3).for_each(|k| visit(body.velocity + k, turn(axes[k].into())))
+                }
                 Freedom::Floating => {
                     for k in 0..3 {
                         visit(body.velocity + k, slide(axes[k].into()));

@@ -1,6 +1,7 @@
 //! Featherstone's algorithms, as passes over the tree. Quantities are in each body's own frame.
 
 mod articulated_body;
+mod ball;
 mod composite;
 pub(crate) mod dense;
 mod gravity;
@@ -9,7 +10,7 @@ mod momentum;
 mod motion;
 mod newton_euler;
 
-use kinelet_math::{Real, Twist, Wrench};
+use kinelet_math::{Real, Twist, Vector3, Wrench};
 
 use crate::configuration::{add_at, chunk_mut};
 
@@ -21,6 +22,8 @@ use crate::{Body, Freedom, Inertia, Loads, Model, Placement, RobotError};
 pub(crate) struct Work<T: Real> {
     /// Where it is in its parent now. Only the part that its joint changes is ever rewritten.
     pub placement: Placement<T>,
+    /// Its first entry of `q`, after `place_moving`.
+    pub position: T,
     pub location: Location<T>,
     pub velocity: Twist<T>,
     pub acceleration: Twist<T>,
@@ -38,6 +41,7 @@ impl<T: Real> Work<T> {
     /// set to the body's before use.
     pub(crate) const BLANK: Self = Self {
         placement: Placement::ZERO,
+        position: T::ZERO,
         location: Location::ZERO,
         velocity: Twist::ZERO,
         acceleration: Twist::ZERO,
@@ -87,6 +91,11 @@ fn project<T: Real>(body: &Body<T>, force: &Wrench<T>, tau: &mut [T]) {
     match body.freedom {
         Freedom::Hinge => add_at(tau, body.velocity, body.multiplier * force.torque.z),
         Freedom::Slider => add_at(tau, body.velocity, body.multiplier * force.force.z),
+        Freedom::Ball => {
+            if let Some(three) = chunk_mut(tau, body.velocity) {
+                *three = (Vector3::from(*three) + force.torque).data.0[0];
+            }
+        }
         Freedom::Floating => {
             if let Some(six) = chunk_mut(tau, body.velocity) {
                 *six = (Wrench::from_array(*six) + *force).to_array();

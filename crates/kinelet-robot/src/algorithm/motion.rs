@@ -3,7 +3,7 @@
 use kinelet_math::{Pose, Real, Twist, Vector3, sin_cos};
 
 use super::{Tree, family};
-use crate::configuration::{at, read_pose, twist_at};
+use crate::configuration::{at, read_pose, read_rotation, twist_at, vector_at};
 use crate::model::NONE;
 use crate::spatial::{Location, Turn, cross, cross_motion};
 use crate::{Body, Frame, FrameMotion, Freedom, Loads, Placement, RobotError};
@@ -85,10 +85,22 @@ impl<T: Real> Tree<'_, T> {
             let (location, velocity) =
                 parent.map_or((&world.0, &world.1), |p| (&p.location, &p.velocity));
             let placement = own.placement;
+            own.position = at(q, body.position);
             own.location = location.then(&placement);
             own.velocity = add_joint_motion(body, placement.motion_down(velocity), v);
         }
         Ok(())
+    }
+
+    /// Adds the torques that hold the joints' springs, after `place_moving`.
+    pub(crate) fn add_springs(&self, tau: &mut [T]) {
+        let joints = self.model.coordinates().iter().zip(tau).enumerate();
+        for (index, (coordinate, tau)) in joints.filter(|(_, (c, _))| c.stiffness > T::ZERO) {
+            let mut bodies = self.model.bodies().iter().zip(self.work.iter());
+            if let Some((_, work)) = bodies.find(|(body, _)| body.velocity == index) {
+                *tau += coordinate.stiffness * (work.position - coordinate.rest_position);
+            }
+        }
     }
 
     /// After `locate_chain`, which gave `root`. `a` may be empty.
@@ -130,17 +142,35 @@ fn place<T: Real>(body: &Body<T>, q: &[T], placement: &mut Placement<T>) -> Resu
             let slide = rest.turn_up(Vector3::new(T::ZERO, T::ZERO, travel));
             placement.translation = rest.translation + slide;
         }
-        Freedom::Floating => {
-            float(rest, &read_pose(q, body.position).ok_or(RobotError::NotFinite)?, placement);
+        Freedom::Floating | Freedom::Ball => {
+            place_by_quaternion(body, q, placement).ok_or(RobotError::NotFinite)?;
         }
     }
     Ok(())
 }
 
 #[inline(never)]
-fn float<T: Real>(rest: &Placement<T>, pose: &Pose<T>, placement: &mut Placement<T>) {
-    let at_origin = *rest == Placement::IDENTITY;
-    *placement = Placement::from_pose(&if at_origin { *pose } else { rest.pose() * *pose });
+fn place_by_quaternion<T: Real>(
+    body: &Body<T>,
+    q: &[T],
+    placement: &mut Placement<T>,
+) -> Option<()> {
+    let pose = match body.freedom {
+        Freedom::Ball => Pose::new(Vector3::zeros(), read_rotation(q, body.position)?),
+        _ => read_pose(q, body.position)?,
+    };
+    let at_origin = body.placement == Placement::IDENTITY;
+    *placement = Placement::from_pose(&if at_origin { pose } else { body.placement.pose() * pose });
+    Some(())
+}
+
+/// `S rates`, for a floating or ball joint.
+#[inline(always)]
+fn joint_twist<T: Real>(body: &Body<T>, rates: &[T]) -> Twist<T> {
+    match body.freedom {
+        Freedom::Ball => Twist::new(Vector3::zeros(), vector_at(rates, body.velocity)),
+        _ => twist_at(rates, body.velocity),
+    }
 }
 
 /// `motion + S rates`.
@@ -153,7 +183,7 @@ pub(super) fn add_joint_motion<T: Real>(
     match body.freedom {
         Freedom::Hinge => motion.angular.z += body.multiplier * at(rates, body.velocity),
         Freedom::Slider => motion.linear.z += body.multiplier * at(rates, body.velocity),
-        Freedom::Floating => motion += twist_at(rates, body.velocity),
+        Freedom::Floating | Freedom::Ball => motion += joint_twist(body, rates),
     }
     motion
 }
@@ -184,9 +214,9 @@ pub(super) fn advance<T: Real>(
             velocity.linear.z += rate;
             acceleration.linear.z += body.multiplier * at(a, body.velocity);
         }
-        Freedom::Floating => {
-            let joint = twist_at(v, body.velocity);
-            *acceleration += cross_motion(velocity, &joint) + twist_at(a, body.velocity);
+        Freedom::Floating | Freedom::Ball => {
+            let joint = joint_twist(body, v);
+            *acceleration += cross_motion(velocity, &joint) + joint_twist(body, a);
             *velocity += joint;
         }
     }

@@ -94,7 +94,7 @@ impl<'m, T: Real, D: Dynamics<T>> ClosedChain<'m, T, D> {
         let (n, margin, require) =
             (tree.velocities(), margin.unwrap_or(T::of(0.01)), RobotError::require);
         let floats = tree.coordinates().iter().any(Coordinate::floats);
-        require(!floats, "a closed chain's tree", "without floating joints")?;
+        require(!floats, "a closed chain's tree", "without floating or ball joints")?;
         let once =
             |&index: &usize| index < n && driven.iter().filter(|&&i| i == index).count() == 1;
         require(

@@ -82,22 +82,26 @@ impl<T: Real, D: Dynamics<T>> ClosedChain<'_, T, D> {
 
     /// Given friction is for the driven joints, and replaces the model's on all.
     fn add_passive_losses(&mut self, losses: &Losses<'_, T>, factor: T) {
-        let dry = match losses {
-            Losses::Damping => T::ZERO,
-            Losses::Model => T::ONE,
-            Losses::None | Losses::Given(_) => return,
+        let (viscous, dry) = match losses {
+            Losses::Damping => (T::ONE, T::ZERO),
+            Losses::Model => (T::ONE, T::ONE),
+            Losses::Given(_) => (T::ZERO, T::ZERO),
+            Losses::None => return,
         };
         for &i in self.passive.iter() {
             if let (Some(c), v) = (self.tree.coordinates().get(i), at(self.v, i)) {
-                add_at(self.tau, i, factor * (c.damping * v + dry * c.friction * sign(v)));
+                let friction = viscous * c.damping * v + dry * c.friction * sign(v);
+                add_at(self.tau, i, factor * (friction + c.spring_torque(self.q)));
             }
         }
     }
 
     /// Fills `mass_matrix`, a row for each unit acceleration from rest, after `close`.
     fn find_mass_matrix(&mut self, loads: &Loads<'_, T>) -> Result<(), RobotError> {
-        let (d, inertial) =
-            (self.driven.len(), loads.with_gravity([T::ZERO; 3]).with_external(&[]));
+        let (d, inertial) = (
+            self.driven.len(),
+            loads.with_gravity([T::ZERO; 3]).with_external(&[]).with_losses(Losses::None),
+        );
         self.v.fill(T::ZERO);
         self.mass_matrix.fill(T::ZERO);
         for j in 0..d {
@@ -138,6 +142,7 @@ impl<T: Real, D: Dynamics<T>> Dynamics<T> for ClosedChain<'_, T, D> {
         self.accelerate(a)?;
         self.find_torques(loads)?;
         tau.iter_mut().enumerate().for_each(|(j, tau)| *tau = self.share(j, self.tau));
+        loads.losses().add_springs(self.coordinates, q, tau);
         loads.losses().add(self.coordinates, v, tau)?;
         RobotError::check_finite(tau)
     }
@@ -180,6 +185,7 @@ impl<T: Real, D: Dynamics<T>> Dynamics<T> for ClosedChain<'_, T, D> {
         self.check("a", a)?;
         copy(tau, a);
         loads.losses().remove(self.coordinates, v, a)?;
+        loads.losses().remove_springs(self.coordinates, q, a);
         self.close_moving(q, v)?;
         self.accelerate(&[])?;
         self.find_torques(loads)?;

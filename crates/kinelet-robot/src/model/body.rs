@@ -18,12 +18,27 @@ pub enum Freedom {
     Slider,
     /// In every way; see [`LinkJointKind::Floating`](crate::LinkJointKind::Floating).
     Floating,
+    /// About its origin; see [`LinkJointKind::Ball`](crate::LinkJointKind::Ball).
+    Ball,
 }
 
 impl Freedom {
     /// How many entries of `v` it takes.
     pub const fn velocities(self) -> usize {
-        if matches!(self, Self::Floating) { 6 } else { 1 }
+        match self {
+            Self::Hinge | Self::Slider => 1,
+            Self::Ball => 3,
+            Self::Floating => 6,
+        }
+    }
+
+    /// How many entries of `q` it takes.
+    pub const fn positions(self) -> usize {
+        match self {
+            Self::Hinge | Self::Slider => 1,
+            Self::Ball => 4,
+            Self::Floating => 7,
+        }
     }
 }
 

@@ -129,7 +129,7 @@ impl<'a, T: Real> Parts<'a, T> {
     ) -> Result<Frame<'a, T>, ModelError<'a>> {
         let joint = &link.joint;
         let axis = match joint.kind {
-            LinkJointKind::Fixed | LinkJointKind::Floating => Vector3::z(),
+            LinkJointKind::Fixed | LinkJointKind::Floating | LinkJointKind::Ball => Vector3::z(),
             _ => direction(&joint.axis)
                 .ok_or(ModelError { name: joint.name, problem: ModelProblem::Axis })?,
         };
@@ -152,6 +152,7 @@ impl<'a, T: Real> Parts<'a, T> {
             let steps: &[_] = match joint.kind {
                 LinkJointKind::Slider => &[(Freedom::Slider, axis)],
                 LinkJointKind::Floating => &[(Freedom::Floating, axis)],
+                LinkJointKind::Ball => &[(Freedom::Ball, axis)],
                 LinkJointKind::Planar => {
                     &[(Freedom::Slider, u), (Freedom::Slider, v), (Freedom::Hinge, axis)]
                 }
@@ -168,7 +169,7 @@ impl<'a, T: Real> Parts<'a, T> {
                     placement: Placement::from_pose(&(pose * aligned)),
                     inertia: Inertia::ZERO,
                 };
-                self.add_coordinates(joint, &added, mimic.is_none());
+                self.add_coordinates(joint, &added, mimic);
                 (body, pose) = (self.body_count, aligned.inverse());
                 push(self.bodies, &mut self.body_count, added);
             }
@@ -183,7 +184,12 @@ impl<'a, T: Real> Parts<'a, T> {
         Ok(Frame::from_parts(link.name, (body != NONE).then_some(body), pose))
     }
 
-    fn add_coordinates(&mut self, joint: &LinkJointDef<'a, T>, body: &Body<T>, owns: bool) {
+    fn add_coordinates(
+        &mut self,
+        joint: &LinkJointDef<'a, T>,
+        body: &Body<T>,
+        mimic: Option<(T, T)>,
+    ) {
         let limited = matches!(joint.kind, LinkJointKind::Hinge | LinkJointKind::Slider);
         let limits = joint.limits.filter(|_| limited).unwrap_or((-T::INFINITY, T::INFINITY));
         let coordinates = self.coordinates.get_mut(body.velocities()).unwrap_or_default();
@@ -192,8 +198,9 @@ impl<'a, T: Real> Parts<'a, T> {
                 Freedom::Hinge => (CoordinateKind::Angle, joint.max_speed, joint.max_force),
                 Freedom::Slider => (CoordinateKind::Length, joint.max_speed, joint.max_force),
                 Freedom::Floating => (CoordinateKind::Floating(i), T::INFINITY, T::ZERO),
+                Freedom::Ball => (CoordinateKind::Ball(i), T::INFINITY, T::ZERO),
             };
-            if owns {
+            if mimic.is_none() {
                 let ((lower, upper), position) = (limits, body.position);
                 *coordinate = Coordinate {
                     kind,
@@ -206,11 +213,21 @@ impl<'a, T: Real> Parts<'a, T> {
                 };
                 self.coordinate_count += 1;
             }
+            let (ratio, offset) = mimic.unwrap_or((T::ONE, T::ZERO));
             if body.freedom != Freedom::Floating {
-                let ratio = body.multiplier;
                 coordinate.damping += joint.damping * ratio * ratio;
-                coordinate.friction += joint.friction * abs(ratio);
                 coordinate.rotor_inertia += joint.rotor_inertia * ratio * ratio;
+            }
+            if body.freedom.velocities() == 1 {
+                coordinate.friction += joint.friction * abs(ratio);
+            }
+            // The energy `k (ratio q + offset − rest)² / 2` joins that of the springs so far.
+            let (stiffness, rest) = joint.spring;
+            if joint.kind.velocities() == 1 && stiffness * ratio * ratio > T::ZERO {
+                coordinate.stiffness += stiffness * ratio * ratio;
+                let share = stiffness * ratio * ratio / coordinate.stiffness;
+                coordinate.rest_position +=
+                    ((rest - offset) / ratio - coordinate.rest_position) * share;
             }
         }
     }
@@ -220,7 +237,7 @@ impl<'a, T: Real> Parts<'a, T> {
         let bodies = self.bodies.get_mut(..self.body_count).unwrap_or_default();
         let pairs = bodies.iter().zip(bodies.iter().skip(1));
         for (i, ((body, child), turn)) in pairs.zip(turns.iter_mut()).enumerate() {
-            if child.parent == i && body.freedom != Freedom::Floating {
+            if child.parent == i && body.freedom.velocities() == 1 {
                 *turn = child.placement.swing;
             }
         }

@@ -13,11 +13,13 @@ pub enum CoordinateKind {
     Length,
     /// Component 0 to 5 of a floating joint's twist. No motor drives it.
     Floating(u8),
+    /// Component 0 to 2 of a ball joint's angular velocity. No motor drives it.
+    Ball(u8),
 }
 
 /// One degree of freedom. Units are rad and N·m for an angle, m and N for a length.
 ///
-/// The damping, friction and rotor inertia of mimic joints are included in their leader's.
+/// The damping, friction, spring and rotor inertia of mimic joints are included in their leader's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Coordinate<T> {
     pub(crate) kind: CoordinateKind,
@@ -29,6 +31,8 @@ pub struct Coordinate<T> {
     pub(crate) damping: T,
     pub(crate) friction: T,
     pub(crate) rotor_inertia: T,
+    pub(crate) stiffness: T,
+    pub(crate) rest_position: T,
 }
 
 impl<T: Real> Coordinate<T> {
@@ -52,7 +56,17 @@ impl<T: Real> Coordinate<T> {
             damping,
             friction,
             rotor_inertia,
+            stiffness: T::ZERO,
+            rest_position: T::ZERO,
         }
+    }
+
+    /// The same with a spring, from what [`stiffness`](Self::stiffness) and
+    /// [`rest_position`](Self::rest_position) give back.
+    #[must_use]
+    pub const fn with_spring(mut self, stiffness: T, rest_position: T) -> Self {
+        (self.stiffness, self.rest_position) = (stiffness, rest_position);
+        self
     }
 
     /// What it measures.
@@ -60,7 +74,7 @@ impl<T: Real> Coordinate<T> {
         self.kind
     }
 
-    /// Its index in `q`; for a floating joint, that of the first of the joint's seven.
+    /// Its index in `q`; for a floating or ball joint, that of the joint's first.
     pub const fn position(&self) -> usize {
         self.position
     }
@@ -80,7 +94,7 @@ impl<T: Real> Coordinate<T> {
         self.max_speed
     }
 
-    /// The largest torque or force of its motor; ∞ if there is no limit, 0 for a floating joint.
+    /// The largest torque or force of its motor; ∞ if there is no limit, 0 if it is not scalar.
     #[doc(alias = "effort")]
     pub const fn max_force(&self) -> T {
         self.max_force
@@ -102,15 +116,41 @@ impl<T: Real> Coordinate<T> {
         self.rotor_inertia
     }
 
+    /// The stiffness of the joint's own spring, N·m/rad or N/m; 0 if it has none.
+    pub const fn stiffness(&self) -> T {
+        self.stiffness
+    }
+
+    /// The position at which that spring is relaxed.
+    #[doc(alias = "springref")]
+    pub const fn rest_position(&self) -> T {
+        self.rest_position
+    }
+
+    /// The torque that holds its spring at `q`.
+    #[inline(always)]
+    pub(crate) fn spring_torque(&self, q: &[T]) -> T {
+        self.stiffness * (crate::configuration::at(q, self.position) - self.rest_position)
+    }
+
+    /// Whether it is the rate of one entry of `q`, and so can have limits, a spring and a motor.
+    /// Those of floating and ball joints are not.
+    pub const fn is_scalar(&self) -> bool {
+        matches!(self.kind, CoordinateKind::Angle | CoordinateKind::Length)
+    }
+
+    /// Whether its joint turns freely, so that no motor drives it.
     pub(crate) const fn floats(&self) -> bool {
-        matches!(self.kind, CoordinateKind::Floating(_))
+        !self.is_scalar()
     }
 }
 
 /// The length of `q` for these coordinates.
 pub(crate) const fn count_positions<T: Real>(coordinates: &[Coordinate<T>]) -> usize {
-    match coordinates.last() {
-        Some(last) => last.position.saturating_add(if last.floats() { 7 } else { 1 }),
-        None => 0,
-    }
+    let Some(last) = coordinates.last() else { return 0 };
+    last.position.saturating_add(match last.kind {
+        CoordinateKind::Angle | CoordinateKind::Length => 1,
+        CoordinateKind::Ball(_) => 4,
+        CoordinateKind::Floating(_) => 7,
+    })
 }

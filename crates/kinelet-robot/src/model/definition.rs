@@ -49,8 +49,8 @@ pub enum DenavitHartenberg {
 /// A joint. By default it is at its parent's origin, with no limits and no losses.
 ///
 /// Units are rad and N·m for a joint that turns, m and N for one that slides. A planar joint has
-/// its speed and force limits, losses and rotor inertia on each coordinate; a floating joint
-/// ignores them.
+/// its speed and force limits, losses and rotor inertia on each coordinate, and a ball joint
+/// its damping and rotor inertia; a floating joint ignores them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LinkJointDef<'a, T: Real> {
     pub(super) name: &'a str,
@@ -65,13 +65,15 @@ pub struct LinkJointDef<'a, T: Real> {
     pub(super) damping: T,
     pub(super) friction: T,
     pub(super) rotor_inertia: T,
+    /// The stiffness and the rest position.
+    pub(super) spring: (T, T),
     pub(super) mimic: Option<(&'a str, T, T)>,
     pub(super) locked: Option<T>,
 }
 
 impl<'a, T: Real> LinkJointDef<'a, T> {
     /// A joint of any kind. The `axis` is in the joint's own frame and need not have unit length;
-    /// fixed and floating joints ignore it. The name may be empty, for any number of joints.
+    /// fixed, floating and ball joints ignore it. Any number of joints may have an empty name.
     pub const fn new(name: &'a str, kind: LinkJointKind, [x, y, z]: [T; 3]) -> Self {
         Self {
             name,
@@ -85,6 +87,7 @@ impl<'a, T: Real> LinkJointDef<'a, T> {
             damping: T::ZERO,
             friction: T::ZERO,
             rotor_inertia: T::ZERO,
+            spring: (T::ZERO, T::ZERO),
             mimic: None,
             locked: None,
         }
@@ -122,6 +125,12 @@ impl<'a, T: Real> LinkJointDef<'a, T> {
         Self::new(name, LinkJointKind::Floating, [T::ZERO; 3])
     }
 
+    /// Any turn about the joint's origin.
+    #[doc(alias = "spherical")]
+    pub const fn ball(name: &'a str) -> Self {
+        Self::new(name, LinkJointKind::Ball, [T::ZERO; 3])
+    }
+
     /// A row of a Denavit-Hartenberg table, in m and rad. The coordinate adds to `theta` for a
     /// joint that turns, and to `d` for one that slides.
     pub fn denavit_hartenberg(
@@ -147,6 +156,14 @@ impl<'a, T: Real> LinkJointDef<'a, T> {
     #[must_use]
     pub const fn origin(mut self, origin: Pose<T>) -> Self {
         self.origin = origin;
+        self
+    }
+
+    /// Puts the link's frame at `pose` in the joint's moving frame, for a link whose origin is not
+    /// on its joint.
+    #[must_use]
+    pub const fn link_frame(mut self, pose: Pose<T>) -> Self {
+        self.reach = pose;
         self
     }
 
@@ -193,6 +210,14 @@ impl<'a, T: Real> LinkJointDef<'a, T> {
         self
     }
 
+    /// A spring on a hinge or slider, N·m/rad or N/m, which is relaxed at `rest_position`. Dynamics
+    /// has it unless the losses are [`Losses::None`](crate::Losses::None).
+    #[must_use]
+    pub const fn spring(mut self, stiffness: T, rest_position: T) -> Self {
+        self.spring = (stiffness, rest_position);
+        self
+    }
+
     /// The rotor's inertia as the joint feels it (times the gear ratio squared), kg·m² or kg.
     #[must_use]
     #[doc(alias = "armature")]
@@ -222,7 +247,7 @@ impl<'a, T: Real> LinkJointDef<'a, T> {
         self
     }
 
-    /// Welds it at `position`, which for a planar or floating joint must be 0.
+    /// Welds it at `position`, which for a planar, ball or floating joint must be 0.
     #[must_use]
     pub const fn locked(mut self, position: T) -> Self {
         self.locked = Some(position);
@@ -248,12 +273,16 @@ impl<'a, T: Real> LinkJointDef<'a, T> {
             (amount(self.friction), "its friction must be finite and not negative"),
             (amount(self.rotor_inertia), "its rotor inertia must be finite and not negative"),
             (
+                amount(self.spring.0) && all_finite(&[self.spring.1]),
+                "its spring must be finite, and its stiffness not negative",
+            ),
+            (
                 self.mimic.is_none_or(|(_, multiplier, offset)| all_finite(&[multiplier, offset])),
                 "its mimic multiplier and offset must be finite",
             ),
             (
                 self.locked.is_none_or(lock),
-                "it must be locked at a finite position, and at 0 if it is planar or floating",
+                "it must be locked at a finite position, and at 0 if it has several freedoms",
             ),
         ];
         rules.into_iter().find(|(holds, _)| !holds).map(|(_, rule)| rule)

@@ -6,7 +6,7 @@ use kinelet_math::{Pose, Real};
 
 use crate::{RobotError, configuration};
 
-/// The kinds of joint that URDF has. It calls a hinge `revolute`, and a slider `prismatic`.
+/// The kinds of joint. URDF calls a hinge `revolute`, and a slider `prismatic`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -29,12 +29,20 @@ pub enum LinkJointKind {
     /// [`Joint::set_pose`] (they are x, y, z, then the quaternion x, y, z, w). Its six velocities
     /// are a [`Twist`](kinelet_math::Twist) at the link's origin, in the link's own axes.
     Floating,
+    /// Any turn about the joint's origin. Its four positions are a quaternion x, y, z, w, and its
+    /// three velocities are the angular velocity in the link's own axes.
+    #[doc(alias = "spherical")]
+    Ball,
 }
 
 impl LinkJointKind {
     /// How many entries of `q` it takes.
     pub const fn positions(self) -> usize {
-        if matches!(self, Self::Floating) { 7 } else { self.velocities() }
+        if matches!(self, Self::Floating | Self::Ball) {
+            self.velocities() + 1
+        } else {
+            self.velocities()
+        }
     }
 
     /// How many entries of `v` it takes.
@@ -42,7 +50,7 @@ impl LinkJointKind {
         match self {
             Self::Fixed => 0,
             Self::Hinge | Self::Continuous | Self::Slider => 1,
-            Self::Planar => 3,
+            Self::Planar | Self::Ball => 3,
             Self::Floating => 6,
         }
     }

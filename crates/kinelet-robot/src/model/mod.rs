@@ -53,11 +53,10 @@ impl<'a, T: Real> Model<'a, T> {
         let (mut fits, mut freedoms, mut i) = (true, 0, 0);
         while i < bodies.len() {
             let body = &bodies[i];
-            let floats = matches!(body.freedom, Freedom::Floating);
             freedoms += body.freedom.velocities();
             fits &= (body.parent == NONE || body.parent < i)
                 && body.velocity.saturating_add(body.freedom.velocities()) <= coordinates.len()
-                && body.position.saturating_add(if floats { 7 } else { 1 }) <= positions;
+                && body.position.saturating_add(body.freedom.positions()) <= positions;
             i += 1;
         }
         i = 0;
@@ -141,7 +140,7 @@ impl<'a, T: Real> Model<'a, T> {
         self.frames.get(frame.index()).ok_or(RobotError::UnknownFrame)
     }
 
-    /// Sets `q` to zero, with every floating joint at its origin.
+    /// Sets `q` to zero, with every floating or ball joint at its origin.
     pub fn neutral(&self, q: &mut [T]) -> Result<(), RobotError> {
         crate::configuration::neutral(self.coordinates, self.positions, q)
     }

@@ -46,6 +46,7 @@ impl<'m, T: Real> Balance<'m, T> {
         dynamics.generalized_momentum(loads, sample.q, sample.v, momentum, drift)?;
         copy(sample.tau, self.unexplained);
         loads.losses().remove(dynamics.coordinates(), sample.v, self.unexplained)?;
+        loads.losses().remove_springs(dynamics.coordinates(), sample.q, self.unexplained);
         let stepped = self.primed && sample.elapsed.as_nanos() > 0;
         if stepped {
             let rate = T::ONE / sample.elapsed.seconds::<T>();

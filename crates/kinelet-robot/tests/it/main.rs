@@ -18,6 +18,7 @@ mod control;
 mod drives;
 mod extremes;
 mod identities;
+mod joints;
 mod mechanisms;
 mod models;
 mod plant;

@@ -57,9 +57,9 @@ pub(crate) fn tree<T: Real>(seed: u64, floating: bool) -> (Robot<'static, T>, Rn
     let mut rng = Rng::with_seed(seed);
     let (mut links, mut leaders) = (Vec::new(), Vec::new());
     for i in 0..rng.usize(2..10) {
-        let kinds = [Hinge, Hinge, Hinge, Continuous, Slider, Fixed, Planar, Floating];
+        let kinds = [Hinge, Hinge, Hinge, Continuous, Slider, Fixed, Planar, Floating, Ball];
         let first = if floating { Floating } else { kinds[rng.usize(..5)] };
-        let kind = if i == 0 { first } else { kinds[rng.usize(..8)] };
+        let kind = if i == 0 { first } else { kinds[rng.usize(..9)] };
         let axis = match rng.bool() {
             true => vector(&mut rng),
             false => Vector3::ith(rng.usize(..3), if rng.bool() { T::ONE } else { -T::TWO }),
@@ -68,6 +68,7 @@ pub(crate) fn tree<T: Real>(seed: u64, floating: bool) -> (Robot<'static, T>, Rn
             .origin(pose(&mut rng))
             .damping(T::of(rng.f64()))
             .friction(T::of(rng.f64()))
+            .spring(T::of(rng.f64()), number(&mut rng))
             .rotor_inertia(T::of(if floating { 0.0 } else { 0.1 * rng.f64() }));
         if kind.velocities() == 1 {
             if seed % 2 == 1 && !leaders.is_empty() && rng.bool() {

@@ -136,6 +136,10 @@ impl<'m, T: Real> World<'m, T> {
     /// Fills in a robot's part of the pools, and reserves its rows.
     fn install(&mut self, index: usize) -> Result<(), Error> {
         let unsound = invalid("model", "have finite dynamics");
+        let bodies = self.robots.robots.get(index).and_then(|it| it.model).ok_or(unsound)?.bodies();
+        if bodies.iter().any(|body| body.freedom() == Kind::Ball) {
+            return Err(invalid("model", "have no ball joint"));
+        }
         self.robots.lay_out(index).and_then(|()| self.refresh_robot(index, true)).ok_or(unsound)?;
         let coordinates = self.robots.robots.get(index).ok_or(unsound)?.coordinates().iter();
         self.reserve(coordinates.rolled().fold(self.demand, |demand, it| demand + own_demand(it)))

@@ -58,6 +58,12 @@ impl<T: Real> Joints<'_, T> {
         let (mut inertia, mut damping) =
             (inertia + coordinate.rotor_inertia(), coordinate.damping());
         let mut force = load + freedom.force - damping * freedom.now.velocity;
+        if coordinate.stiffness() > T::ZERO {
+            let (stiffness, q) =
+                (coordinate.stiffness(), self.positions.get(coordinate.position())?.now[0]);
+            force -= stiffness * (q + freedom.now.velocity * self.h - coordinate.rest_position());
+            damping += stiffness * self.h;
+        }
         freedom.rows = [false; 4];
         if freedom.motor.is_some() {
             let q = self.positions.get(coordinate.position())?.now[0];

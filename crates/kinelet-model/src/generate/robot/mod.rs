@@ -42,7 +42,8 @@ impl Urdf {
     /// This robot as `no_std` Rust.
     ///
     /// # Errors
-    /// The specialised form is for robots with 1 to 64 degrees of freedom, counting mimic joints.
+    /// The specialised form is for robots with 1 to 64 degrees of freedom, counting mimic joints,
+    /// and no ball joint.
     pub fn generate(&self, form: RobotForm, precision: Precision) -> Result<Generated, Error> {
         let (mut memory, inputs) = (Vec::new(), Vec::from_iter(self.inputs().map(Into::into)));
         let (model, file): (_, &PathBuf) = (self.model::<f64>(&mut memory), &inputs[0]);
@@ -56,6 +57,13 @@ impl Urdf {
                 );
                 let help = "generate the model as data, with `--form data`";
                 return Err(Error::new(message).in_file(file).with_help(help));
+            }
+            if model.bodies().iter().any(|body| body.freedom() == kinelet_robot::Freedom::Ball) {
+                let error =
+                    Error::new("it has a ball joint, for which there is no specialised code");
+                return Err(error
+                    .in_file(file)
+                    .with_help("generate the model as data, with `--form data`"));
             }
             module = format!("{module}\n{}", specialized::write(&model, precision));
         }
