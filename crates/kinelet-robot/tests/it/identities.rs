@@ -100,7 +100,7 @@ fn an_external_wrench_acts_through_the_jacobian<T: Real>() {
         let pose = robot.frame_jacobian(push.0, &q, &mut columns).unwrap();
         let expected: Vec<T> = columns.iter().map(|column| push.1.power(column)).collect();
         let opposite = [(push.0, -push.1)];
-        let loads = Loads::under([T::ZERO; 3]).with_external(&opposite);
+        let loads = Loads::under([T::ZERO; 3]).with_losses(Losses::None).with_external(&opposite);
         assert_close(
             &torques(&mut robot, &loads, &q, &rest, &rest),
             &expected,
