@@ -82,6 +82,7 @@ fn fill<T: Real, const N: usize>(
             let (freedoms, slides): (&[_], _) = match body.freedom {
                 Freedom::Hinge => (&[z], 0),
                 Freedom::Slider => (&[z], 1),
+                Freedom::Ball => (&[x, y, z], 0),
                 Freedom::Floating => (&[x, y, z, x, y, z], 3),
             };
             for (k, (row, &axis)) in body.velocities().zip(freedoms).enumerate() {
