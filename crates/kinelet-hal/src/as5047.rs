@@ -1,11 +1,13 @@
 //! The AS5047D and AS5047P: 14-bit magnetic encoders on SPI.
 //!
-//! Use SPI mode 1, most significant bit first, at up to 10 MHz, and keep chip select high for
-//! 350 ns between frames. A frame is 16 bits: even parity in bit 15; "read" going out, and "the
-//! last command was bad" coming back, in bit 14; and an address or data below. The answer to a
-//! command comes in the *next* frame.
+//! Use SPI mode 1, most significant bit first, at up to 10 MHz. Chip select must be low for 350 ns
+//! before a frame's first clock, and high for 350 ns between frames.
+//!
+//! A frame is 16 bits: even parity in bit 15; "read" going out, and "the last command was bad"
+//! coming back, in bit 14; and an address or data below. The answer to a command comes in the
+//! *next* frame.
 
-use embedded_hal::spi::SpiDevice;
+use embedded_hal::spi::{Operation, SpiDevice};
 
 use crate::encoder::magnetic_driver;
 use crate::{BadSample, Encoder, EncoderError, MagneticAngle, WrappingCounter};
@@ -17,6 +19,9 @@ pub const COUNTS_PER_TURN: u32 = 1 << 14;
 /// angle (`ANGLECOM`), the diagnostics (`DIAAGC`), and the error register (`ERRFL`), which
 /// clears it: one bad command then spoils one sample and not all that follow.
 pub const COMMANDS: [u16; 3] = [read_command(0x3FFF), read_command(0x3FFC), read_command(0x0001)];
+
+/// The least time from chip select going low to the first clock, ns.
+pub const SELECT_DELAY: u32 = 350;
 
 const READ_OR_ERROR: u16 = 1 << 14;
 const DATA: u16 = READ_OR_ERROR - 1;
@@ -57,14 +62,26 @@ pub fn decode([_, angle, diagnostics]: [u16; 3]) -> Result<MagneticAngle, BadSam
 }
 
 /// A blocking driver that counts whole turns. Read it at least twice a turn.
+///
+/// It asks the `SpiDevice` to wait for [`SELECT_DELAY`] in each frame, so the device needs a delay.
 #[derive(Debug)]
 pub struct As5047<B> {
     bus: B,
     counter: WrappingCounter,
     any_field: bool,
+    delays: bool,
 }
 
-magnetic_driver!(As5047);
+magnetic_driver!(As5047, delays: true);
+
+impl<B> As5047<B> {
+    /// For an `SpiDevice` that waits for [`SELECT_DELAY`] by itself, and is asked for no delay.
+    #[must_use]
+    pub const fn without_delay(mut self) -> Self {
+        self.delays = false;
+        self
+    }
+}
 
 impl<B: SpiDevice> Encoder for As5047<B> {
     type Error = B::Error;
@@ -72,7 +89,9 @@ impl<B: SpiDevice> Encoder for As5047<B> {
     fn read(&mut self) -> Result<i64, EncoderError<B::Error>> {
         let mut frames = COMMANDS.map(u16::to_be_bytes);
         for frame in &mut frames {
-            self.bus.transfer_in_place(frame).map_err(EncoderError::Io)?;
+            let all = &mut [Operation::DelayNs(SELECT_DELAY), Operation::TransferInPlace(frame)];
+            let operations = if self.delays { &mut all[..] } else { &mut all[1..] };
+            self.bus.transaction(operations).map_err(EncoderError::Io)?;
         }
         self.count(decode(frames.map(u16::from_be_bytes))?)
     }

@@ -67,10 +67,11 @@ impl<E: Encoder, M: MotorDriver> Axis<E, M> {
     /// Applies a joint torque, N·m, at a joint speed, rad/s, until the next call. Either not being
     /// finite is a fault.
     pub fn set_torque<T: Real>(&mut self, torque: T, speed: T) -> Outcome<Command<T>, E, M> {
-        match self.map.command(torque, speed) {
-            Some(command) => self.drive(command.drive()).map(|()| command),
-            None => Err(self.fail(AxisFault::NotFinite)),
-        }
+        let Some(command) = self.map.command(torque, speed) else {
+            return Err(self.fail(AxisFault::NotFinite));
+        };
+        self.drive(command.drive())?;
+        Ok(if self.motor.is_waiting() { self.map.withheld(speed) } else { command })
     }
 
     /// Applies `drive` as it is, without the torque map's limits, until the next call.
@@ -156,7 +157,7 @@ impl<E: Encoder, M: MotorDriver> Axis<E, M> {
     }
 }
 
-/// The encoder's count and the guard. Restoring writes nothing to the motor.
+/// The encoder's count and the guard. Restoring writes nothing to the motor, and clears no fault.
 impl<T: Real, E: NumericState<T>, M> NumericState<T> for Axis<E, M> {
     fn save_state(&self, buffer: &mut StateBuffer<'_, T>) -> Result<(), StateError> {
         if self.encoder.has_state() {

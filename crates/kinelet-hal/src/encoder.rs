@@ -185,14 +185,16 @@ macro_rules! state_is_in {
 }
 pub(crate) use state_is_in;
 
-/// What the drivers of magnetic sensors share, given fields `bus`, `counter` and `any_field`.
+/// What the drivers of magnetic sensors share, given fields `bus`, `counter` and `any_field`, and
+/// the defaults of any others.
 macro_rules! magnetic_driver {
-    ($name:ident) => {
+    ($name:ident $(, $field:ident: $default:expr)*) => {
         impl<B> $name<B> {
-            /// The first count is the angle within the turn.
+            /// The first count is the angle within the turn: `Drive::find_turn`, in `kinelet-robot`,
+            /// says which turn that is.
             pub const fn new(bus: B) -> Self {
                 let counter = const { WrappingCounter::with_modulus(COUNTS_PER_TURN as u64).unwrap() };
-                Self { bus, counter, any_field: false }
+                Self { bus, counter, any_field: false $(, $field: $default)* }
             }
 
             /// Believes the angle even when the field is too weak or too strong.

@@ -19,7 +19,8 @@ pub enum SafeAction {
     /// Short the winding.
     Brake,
     /// This joint torque, N·m, such as to hold up a load. The speed is taken as zero, since the
-    /// sensor is in doubt. A torque that is not finite coasts.
+    /// sensor is in doubt. A torque that is not finite coasts. One that reverses a
+    /// [`PwmDirection`](crate::PwmDirection) starts at the axis's next call.
     Torque(f32),
 }
 
@@ -137,7 +138,8 @@ impl Guard {
     }
 }
 
-/// Restoring brings back the fault that was saved, or the lack of one.
+/// Restoring brings back a fault that was saved, but clears none: a rollback must not restart a
+/// motor after an emergency stop.
 impl<T: Real> NumericState<T> for Guard {
     fn save_state(&self, buffer: &mut StateBuffer<'_, T>) -> Result<(), StateError> {
         buffer.push_integers(&[
@@ -156,7 +158,8 @@ impl<T: Real> NumericState<T> for Guard {
             4 => Some(AxisFault::External),
             _ => return Err(StateError::Invalid),
         };
-        (self.fault, self.in_a_row, self.total) = (fault, reader.read_u32()?, reader.read_u32()?);
+        (self.in_a_row, self.total) = (reader.read_u32()?, reader.read_u32()?);
+        self.fault = self.fault.or(fault);
         Ok(())
     }
 }

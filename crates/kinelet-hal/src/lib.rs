@@ -10,7 +10,7 @@
 //! | a hardware counter, or any absolute encoder | [`WrappingCounter`] | [`CounterEncoder`] |
 //! | an AS5047 on SPI | [`as5047::decode`] | [`As5047`] |
 //! | an AS5600 on I²C | [`as5600::decode`] | [`As5600`] |
-//! | torque to PWM | [`TorqueMap`] | [`PwmDirection`], [`DualPwm`] |
+//! | torque to PWM | [`TorqueMap`] | [`PwmDirection`], [`DualPwm`], [`BipolarPwm`] |
 //! | a safe action on failure | [`Guard`] | [`Axis`] |
 //! | loop timing | [`LoopTimer`] | |
 //!
@@ -62,7 +62,7 @@ mod torque;
 pub use as5047::As5047;
 pub use as5600::As5600;
 pub use axis::{Axis, AxisError};
-pub use bridge::{BridgeError, DualPwm, NoPin, PwmDirection};
+pub use bridge::{BipolarPwm, BridgeError, DualPwm, NoPin, PwmDirection, PwmWindow};
 pub use counter::CounterEncoder;
 pub use embedded_hal;
 pub use encoder::{BadSample, Encoder, EncoderError, Field, MagneticAngle};

@@ -52,8 +52,15 @@ pub trait MotorDriver {
     /// What its pins report.
     type Error: fmt::Debug;
 
-    /// Applies `drive` until the next call.
+    /// Applies `drive` until the next call. If that fails, it leaves the motor driven as little as
+    /// it still can.
     fn drive(&mut self, drive: BridgeState) -> Result<(), Self::Error>;
+
+    /// Whether the last call gave zero duty in place of its drive, which must wait for a later
+    /// call, as in a reversal.
+    fn is_waiting(&self) -> bool {
+        false
+    }
 }
 
 impl<M: MotorDriver + ?Sized> MotorDriver for &mut M {
@@ -61,5 +68,9 @@ impl<M: MotorDriver + ?Sized> MotorDriver for &mut M {
 
     fn drive(&mut self, drive: BridgeState) -> Result<(), M::Error> {
         (**self).drive(drive)
+    }
+
+    fn is_waiting(&self) -> bool {
+        (**self).is_waiting()
     }
 }

@@ -39,7 +39,7 @@ impl<T: Real> Command<T> {
         self.torque
     }
 
-    /// Whether a limit changed the torque.
+    /// Whether a limit, or the pause in a reversal, changed the torque.
     pub const fn is_saturated(&self) -> bool {
         self.saturated
     }
@@ -125,6 +125,12 @@ impl TorqueMap {
         };
         let saturated = allowed != torque || duty != wanted;
         all_finite(&[torque, speed, given]).then_some(Command { drive, torque: given, saturated })
+    }
+
+    /// What is left of a command while the driver [waits](crate::MotorDriver::is_waiting).
+    pub(crate) fn withheld<T: Real>(&self, speed: T) -> Command<T> {
+        let drive = BridgeState::Brake;
+        Command { drive, torque: self.torque(drive, speed), saturated: true }
     }
 
     /// The joint torque that `drive` gives at `speed`, by the same model: a simulated motor.

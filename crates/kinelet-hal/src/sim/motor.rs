@@ -46,9 +46,9 @@ impl BridgeWires {
         Pin(&self.enabled)
     }
 
-    /// The driver for all three.
+    /// The driver for all three. This timer has no preload, so it reverses at once.
     pub const fn driver(&self) -> PwmDirection<Pwm<'_>, Pin<'_>, Pin<'_>> {
-        PwmDirection::with_enable(self.pwm(), self.direction(), self.enable())
+        PwmDirection::with_enable(self.pwm(), self.direction(), self.enable()).with_preload_calls(0)
     }
 }
 

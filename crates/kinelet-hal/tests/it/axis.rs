@@ -91,6 +91,15 @@ fn the_first_fault_is_latched_and_saved() {
 }
 
 #[test]
+fn a_rollback_does_not_undo_an_emergency_stop() {
+    let reading = Cell::new(Some(0));
+    let [earlier, mut stopped] = [(); 2].map(|()| axis(&reading, SafeAction::Coast));
+    stopped.trip(AxisFault::External).unwrap();
+    copy_state(&earlier, &mut stopped);
+    assert_eq!(stopped.set_torque(1.0, 0.0), Err(AxisError::Fault(AxisFault::External)));
+}
+
+#[test]
 fn a_motor_that_cannot_be_driven_or_braked_is_left_coasting() {
     let reading = Cell::new(Some(0));
     let mut axis = axis(&reading, SafeAction::Brake);

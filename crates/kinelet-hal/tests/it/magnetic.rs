@@ -17,6 +17,7 @@ fn spi_samples(samples: &[(u16, u16)]) -> spi::Mock<u8> {
         let (sent, received) = (sent.to_be_bytes().into(), received.to_be_bytes().into());
         [
             spi::Transaction::transaction_start(),
+            spi::Transaction::delay(350),
             spi::Transaction::transfer_in_place(sent, received),
             spi::Transaction::transaction_end(),
         ]
@@ -40,6 +41,18 @@ fn as5047_counts_turns_and_skips_a_corrupt_frame() {
     let mut sensor = As5047::new(spi_samples(&samples));
     let corrupt = Err(BadSample::Corrupt.into());
     assert_eq!([(); 4].map(|()| sensor.read()), [Ok(16_383), corrupt, Ok(16_385), Ok(16_380)]);
+    sensor.release().done();
+}
+
+#[test]
+fn as5047_can_leave_the_delay_to_its_device() {
+    let frames = as5047::COMMANDS.into_iter().zip([0, 0x8001, HEALTHY]).map(|(sent, received)| {
+        let (sent, received) = (sent.to_be_bytes().into(), received.to_be_bytes().into());
+        let frame = spi::Transaction::transfer_in_place(sent, received);
+        [spi::Transaction::transaction_start(), frame, spi::Transaction::transaction_end()]
+    });
+    let mut sensor = As5047::new(spi::Mock::new(&Vec::from_iter(frames.flatten()))).without_delay();
+    assert_eq!(sensor.read(), Ok(1));
     sensor.release().done();
 }
 

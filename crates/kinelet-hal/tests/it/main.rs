@@ -8,6 +8,7 @@ mod quadrature;
 #[cfg(feature = "sim")]
 mod sim;
 mod torque;
+mod wiring;
 
 use kinelet_state::{NumericState, StateBuffer};
 

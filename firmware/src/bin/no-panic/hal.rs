@@ -16,6 +16,8 @@ pub fn calls<T: Real>() {
     axis::<T, CounterEncoder<fn() -> Result<u64, ()>>, PwmDirection<Pwm, Output>>();
     axis::<T, As5047<Spi>, DualPwm<Pwm, Pwm>>();
     axis::<T, As5600<I2c>, DualPwm<Pwm, Pwm>>();
+    axis::<T, As5600<I2c>, BipolarPwm<Pwm, Output>>();
+    keep(PwmWindow::new(any(), any()));
     keep(TorqueMap::voltage_mode(any(), any(), any()));
     keep(any::<&TorqueMap>().torque::<T>(any(), any()));
     let timer = any::<&mut LoopTimer>();
