@@ -103,6 +103,36 @@ impl<T: Real> Default for DriveDef<T> {
     }
 }
 
+/// A torque as a [`Drive`] can give it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct CurrentCommand<T> {
+    current: T,
+    torque: T,
+    saturated: bool,
+}
+
+impl<T: Real> CurrentCommand<T> {
+    /// The motor current, A.
+    pub const fn current(&self) -> T {
+        self.current
+    }
+
+    /// The joint torque after the limit, N·m or N: what to feed an observer or an anti-windup.
+    pub const fn torque(&self) -> T {
+        self.torque
+    }
+
+    /// Whether the current limit changed the torque.
+    pub const fn is_saturated(&self) -> bool {
+        self.saturated
+    }
+}
+
+/// How far beyond a limit a joint may be found, as a fraction of its encoder's turn: a hard stop is
+/// a little outside the limit.
+const OVERTRAVEL: f64 = 0.02;
+
 /// Turns encoder counts into a joint's position, and its torque into motor current.
 ///
 /// [`LinkJointDef::drive`](crate::LinkJointDef::drive) puts its rotor inertia and limit into
@@ -169,8 +199,53 @@ impl<T: Real> Drive<T> {
         self.per_count
     }
 
-    /// The joint's position, rad or m, at a `count` that includes whole turns. The zero is taken
-    /// off as an integer, so a large one costs no precision.
+    /// Finds which turn an absolute encoder is in, from its first `count` and the joint's limits,
+    /// and returns the joint's position. It moves the zero by whole turns, so that
+    /// [`position`](Self::position) is right for this count and for those that follow from it.
+    ///
+    /// The encoder must wrap once in its counts a turn. A joint may be beyond a limit by 2% of that
+    /// turn. With no limits, and one turn of the encoder to one of the joint, it is within ±π.
+    ///
+    /// # Errors
+    /// If the count fits no position within the limits, or more than one, as it does behind most
+    /// gearboxes. Nothing changes then. Home the joint, or park it and give limits around that pose.
+    pub fn find_turn(&mut self, count: i64, lower: T, upper: T) -> Result<T, RobotError> {
+        let require = RobotError::require;
+        let counts = match self.definition.encoder {
+            Some(EncoderSide::Motor(counts) | EncoderSide::Joint(counts)) => abs(counts),
+            _ => T::ZERO,
+        };
+        let (modulus, (zero, origin)) = (counts.as_i64(), self.definition.zero);
+        let rotary = modulus > 0 && T::of_i64(modulus) == counts;
+        require(rotary, "an absolute encoder", "rotary, with a whole number of counts a turn")?;
+        require(lower <= upper, "the lower limit", "at most the upper")?;
+
+        // The joint's travel for one turn of the encoder, signed.
+        let turn = counts * self.per_count;
+        let unlimited = lower == -T::INFINITY && upper == T::INFINITY;
+        let endless = unlimited && abs(abs(turn) / T::TAU - T::ONE) < T::of(1e-6);
+        let middle = if endless { T::ZERO } else { (lower + upper) * T::HALF };
+        let within_turn = count.wrapping_sub(zero).checked_rem_euclid(modulus).unwrap_or(0);
+        let turns = nearest((middle - origin - T::of_i64(within_turn) * self.per_count) / turn);
+        let travel = within_turn.wrapping_add(turns.wrapping_mul(modulus));
+        let position = origin + T::of_i64(travel) * self.per_count;
+
+        if !endless {
+            let reach = (upper - lower) * T::HALF + T::of(OVERTRAVEL) * abs(turn);
+            let off_middle = abs(position - middle);
+            let rule =
+                "narrow enough to fix the encoder's turn, which is ambiguous; home the joint";
+            require(abs(turn) - off_middle > reach, "the limits", rule)?;
+            let rule = "within the joint's limits; check the encoder's zero and sign";
+            require(off_middle <= reach, "the first reading", rule)?;
+        }
+        self.definition.zero.0 = count.wrapping_sub(travel);
+        Ok(position)
+    }
+
+    /// The joint's position, rad or m, at a `count` that includes whole turns; an absolute encoder
+    /// needs [`find_turn`](Self::find_turn) first. The zero is taken off as an integer, so a large
+    /// one costs no precision.
     #[inline]
     pub fn position(&self, count: i64) -> T {
         let (zero, position) = self.definition.zero;
@@ -186,16 +261,24 @@ impl<T: Real> Drive<T> {
     /// The count nearest to a joint `position`: what a simulated encoder reads.
     pub fn count(&self, position: T) -> i64 {
         let (zero, origin) = self.definition.zero;
-        let counts = (position - origin) / self.per_count;
-        zero.wrapping_add((counts + if counts < T::ZERO { -T::HALF } else { T::HALF }).as_i64())
+        zero.wrapping_add(nearest((position - origin) / self.per_count))
     }
 
-    /// The motor current, A, for a joint `torque` (N·m or N), held within the current limit.
+    /// The motor current for a joint `torque` (N·m or N), held within the current limit, and
+    /// whether that cut it.
+    #[inline]
+    pub fn command(&self, torque: T) -> Result<CurrentCommand<T>, RobotError> {
+        let (wanted, limit) = (torque / self.per_ampere, self.definition.max_current);
+        RobotError::check_finite(&[wanted])?;
+        let (current, most) = (clamp(wanted, -limit, limit), self.max_force());
+        let saturated = abs(torque) > most;
+        Ok(CurrentCommand { current, torque: clamp(torque, -most, most), saturated })
+    }
+
+    /// The current, A, of the [`command`](Self::command) for `torque`.
     #[inline]
     pub fn current(&self, torque: T) -> Result<T, RobotError> {
-        let (current, limit) = (torque / self.per_ampere, self.definition.max_current);
-        RobotError::check_finite(&[current])?;
-        Ok(clamp(current, -limit, limit))
+        self.command(torque).map(|command| command.current)
     }
 
     /// The joint torque, N·m or N, that a motor `current` (A) makes, before friction.
@@ -203,4 +286,8 @@ impl<T: Real> Drive<T> {
     pub fn torque(&self, current: T) -> T {
         current * self.per_ampere
     }
+}
+
+fn nearest<T: Real>(x: T) -> i64 {
+    (x + if x < T::ZERO { -T::HALF } else { T::HALF }).as_i64()
 }

@@ -101,6 +101,15 @@ impl<T: Real> JointFriction<T> {
         rest / if rest < T::ZERO { T::ONE - ratio } else { T::ONE + ratio }
     }
 
+    /// The torque to feed forward: dry friction at the `desired` velocity, which has no noise, and
+    /// viscous friction at the `measured` one. A law with no smoothing takes `smoothing`.
+    #[inline]
+    pub(crate) fn feedforward(&self, desired: T, measured: T, load: T, smoothing: T) -> T {
+        let smoothing = if self.smoothing > T::ZERO { self.smoothing } else { smoothing };
+        let dry = Self { viscous: [T::ZERO; 2], smoothing, ..*self };
+        dry.torque(desired, load) + self.viscous[usize::from(measured < T::ZERO)] * measured
+    }
+
     /// The dry and the viscous friction, each the mean of both directions.
     pub(crate) fn means(&self) -> (T, T) {
         let mean = |[positive, negative]: [T; 2]| (positive + negative) * T::HALF;

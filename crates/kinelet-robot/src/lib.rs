@@ -55,8 +55,9 @@ mod transmission;
 pub use chain::{ChainDef, ClosedChain, Loop};
 pub use control::{
     CartesianImpedance, Controller, Gains, InverseKinematics, JointTarget, PoseError, Saturation,
+    SoftStop,
 };
-pub use drive::{Drive, DriveDef, EncoderSide};
+pub use drive::{CurrentCommand, Drive, DriveDef, EncoderSide};
 pub use dynamics::{Dynamics, FrameMotion};
 pub use error::{ModelError, ModelProblem, RobotError};
 pub use friction::JointFriction;

@@ -54,7 +54,8 @@ fn arm(table: &mut Table) {
         link(
             i,
             i.checked_sub(1),
-            LinkJointDef::denavit_hartenberg("", kind, convention, 0.05, alpha, d, 0.0),
+            LinkJointDef::denavit_hartenberg("", kind, convention, 0.05, alpha, d, 0.0)
+                .limits(-2.9, 2.9),
         )
     });
     let mut memory = [Word::UNINIT; Model::<f32>::words(7, 7)];
@@ -98,6 +99,9 @@ fn arm(table: &mut Table) {
     table.row("cartesian_impedance", NO_BUDGET, || {
         laws.cartesian_impedance(loads, frame, q, v, tau)
     });
+    let mut memory = [Word::UNINIT; SoftStop::<f32>::words(7)];
+    let mut stop = SoftStop::new(7, &mut memory).unwrap();
+    table.row("add_soft_stop", NO_BUDGET, || laws.add_soft_stop(hide(&mut stop), loads, q, v, tau));
     let (reach, mut guess) =
         (InverseKinematics::pose(hand, Pose::at([0.3; 3])).iterations(2), state);
     table.row("inverse_kinematics, 2 iterations", NO_BUDGET, || {

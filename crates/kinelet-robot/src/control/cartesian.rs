@@ -121,16 +121,17 @@ impl<T: Real, D: Dynamics<T>> Controller<'_, T, D> {
                 + Wrench::new(force, target.pull(&target.angular, turn, lag.angular)?);
 
             this.command.fill(T::ZERO);
+            let mut limited = None;
             if let Some(posture) = &target.posture {
                 this.hold_base();
-                posture.impedance(this.dynamics.coordinates(), q, v, this.command)?;
+                limited = posture.impedance(this.dynamics.coordinates(), q, v, this.command)?;
                 let turns = target.angular != [Gains::ZERO; 3];
                 let weights = [T::ONE, if turns { task::lever(this.columns) } else { T::ZERO }];
                 wrench -= task::wrench_of(this.columns, weights, this.command)?;
             }
             this.add_wrench(&wrench);
             this.dynamics.gravity_torques(loads, q, tau)?;
-            this.scale(tau)
+            Ok(this.scale(tau)?.with_limited(limited))
         })
     }
 

@@ -1,9 +1,9 @@
 //! Laws in joint coordinates: impedance and computed torque.
 
-use kinelet_math::Real;
+use kinelet_math::{Real, abs, clamp};
 
+use super::radian;
 use crate::configuration::at;
-use crate::friction::sign;
 use crate::{Controller, Coordinate, Dynamics, Loads, Losses, RobotError, Saturation};
 
 /// A spring and a damper. The law that takes them gives their units.
@@ -51,6 +51,9 @@ impl<T: Real> Gains<T> {
 ///
 /// Errors are plain differences: a continuous joint is sent through whole turns, not the short way.
 /// A floating joint gets no feedback.
+///
+/// A target beyond a position limit is taken as at rest on that limit, and one above the speed
+/// limit as steady at that speed. [`Saturation::limited`] then names the joint.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct JointTarget<'a, T> {
     position: &'a [T],
@@ -87,15 +90,16 @@ impl<'a, T: Real> JointTarget<'a, T> {
         self
     }
 
-    /// Sets `out` to the feedback, plus `feedforward`.
-    pub(super) fn feedback(
+    /// Sets `out` to the feedback, plus `feedforward`. Returns the first joint whose target was
+    /// beyond a limit.
+    fn feedback(
         &self,
         coordinates: &[Coordinate<T>],
         q: &[T],
         v: &[T],
-        feedforward: Option<&[T]>,
+        feedforward: Feedforward,
         out: &mut [T],
-    ) -> Result<(), RobotError> {
+    ) -> Result<Option<usize>, RobotError> {
         let (n, check) = (coordinates.len(), RobotError::check_length);
         check("v", v, n)?;
         check("q", q, crate::model::count_positions(coordinates))?;
@@ -104,30 +108,70 @@ impl<'a, T: Real> JointTarget<'a, T> {
         check("target acceleration", self.acceleration.unwrap_or(v), n)?;
         check("target torque", self.torque.unwrap_or(v), n)?;
         RobotError::check_length("gains", self.gains, n)?;
-        let (desired, feedforward) =
-            (self.velocity.unwrap_or_default(), feedforward.unwrap_or_default());
+        let (positions, velocities) = (self.position, self.velocity.unwrap_or_default());
+        let accelerates = matches!(feedforward, Feedforward::Acceleration);
+        let feedforward = if accelerates { self.acceleration } else { self.torque };
+        let feedforward = feedforward.unwrap_or_default();
+        // A pass of its own keeps the usual case, with no such joint, quick.
+        let beyond = |(i, c): (usize, &Coordinate<T>)| {
+            moved_within_limits(c, at(positions, c.position), at(velocities, i)).is_some()
+        };
+        let limited = coordinates.iter().enumerate().position(beyond);
         let joints = coordinates.iter().zip(self.gains).zip(v);
-        for (i, (out, ((coordinate, gains), &v))) in out.iter_mut().zip(joints).enumerate() {
+        for (i, (out, ((c, gains), &v))) in out.iter_mut().zip(joints).enumerate() {
+            let (mut position, mut velocity) = (at(positions, c.position), at(velocities, i));
             *out = at(feedforward, i);
-            if !coordinate.floats() {
-                let error = at(self.position, coordinate.position) - at(q, coordinate.position);
-                *out += gains.feedback(error, at(desired, i) - v)?;
+            if let Some(allowed) = limited.and_then(|_| moved_within_limits(c, position, velocity))
+            {
+                RobotError::check_finite(&[position, velocity, *out])?;
+                (position, velocity) = allowed;
+                *out = if accelerates { T::ZERO } else { *out };
+            }
+            if !c.floats() {
+                *out += gains.feedback(position - at(q, c.position), velocity - v)?;
             }
         }
-        Ok(())
+        Ok(limited)
     }
 
-    /// Sets `out` to the torques of the springs and dampers, with the added torque.
+    /// Sets `out` to the torques of the springs and dampers, with the added torque. Returns the
+    /// first joint whose target was beyond a limit.
     pub(super) fn impedance(
         &self,
         coordinates: &[Coordinate<T>],
         q: &[T],
         v: &[T],
         out: &mut [T],
-    ) -> Result<(), RobotError> {
-        self.feedback(coordinates, q, v, self.torque, out)
+    ) -> Result<Option<usize>, RobotError> {
+        self.feedback(coordinates, q, v, Feedforward::Torque, out)
     }
 }
+
+/// Which part of a [`JointTarget`] is added to the feedback.
+#[derive(Clone, Copy)]
+enum Feedforward {
+    Torque,
+    /// It is zero for a target that a limit holds back.
+    Acceleration,
+}
+
+/// The position and velocity to use in place of a target that is beyond the joint's limits.
+#[inline]
+fn moved_within_limits<T: Real>(c: &Coordinate<T>, position: T, velocity: T) -> Option<(T, T)> {
+    if position >= c.upper && (position > c.upper || velocity > T::ZERO) {
+        Some((c.upper, T::ZERO))
+    } else if position <= c.lower && (position < c.lower || velocity < T::ZERO) {
+        Some((c.lower, T::ZERO))
+    } else if abs(velocity) > c.max_speed {
+        Some((position, clamp(velocity, -c.max_speed, c.max_speed)))
+    } else {
+        None
+    }
+}
+
+/// The speed, rad/s, below which dry friction that has no smoothing of its own is fed forward as a
+/// ramp.
+const SMOOTHING: f64 = 0.05;
 
 impl<T: Real, D: Dynamics<T>> Controller<'_, T, D> {
     /// A spring (N·m/rad) and a damper (N·m·s/rad) on each joint of a weightless robot:
@@ -142,18 +186,20 @@ impl<T: Real, D: Dynamics<T>> Controller<'_, T, D> {
         tau: &mut [T],
     ) -> Result<Saturation<T>, RobotError> {
         self.run(tau, |this, tau| {
-            target.impedance(this.dynamics.coordinates(), q, v, this.command)?;
+            let limited = target.impedance(this.dynamics.coordinates(), q, v, this.command)?;
             this.dynamics.gravity_torques(loads, q, tau)?;
             tau.iter_mut().zip(this.command.iter()).for_each(|(tau, &spring)| *tau += spring);
-            this.clamp(tau)
+            Ok(this.clamp(tau)?.with_limited(limited))
         })
     }
 
     /// Inverse dynamics of `a = a* + K (q* − q) + D (v* − v)`, plus `tau*`, so that each error
     /// obeys `ë + D ė + K e = 0`. `K` is in 1/s² and `D` in 1/s.
     ///
-    /// Under [`Losses::Model`], dry friction has the sign of the *desired* velocity: that of the
-    /// measured one would chatter at rest.
+    /// It includes the friction that `loads` names, unless
+    /// [`add_friction_compensation`](Self::add_friction_compensation) then replaces it. Dry friction
+    /// follows the *desired* velocity, and ramps through zero so that it cannot chatter: by the
+    /// smoothing of a [`Losses::Given`] law, or else below 0.05 rad/s or 5 mm/s.
     pub fn computed_torque(
         &mut self,
         loads: &Loads<'_, T>,
@@ -163,25 +209,52 @@ impl<T: Real, D: Dynamics<T>> Controller<'_, T, D> {
         tau: &mut [T],
     ) -> Result<Saturation<T>, RobotError> {
         self.run(tau, |this, tau| {
-            target.feedback(
-                this.dynamics.coordinates(),
-                q,
-                v,
-                target.acceleration,
-                this.command,
-            )?;
-            let dry = matches!(loads.losses(), Losses::Model);
-            let loads = if dry { &loads.with_losses(Losses::Damping) } else { loads };
-            this.dynamics.inverse_dynamics(loads, q, v, this.command, tau)?;
-            if let (true, Some(desired)) = (dry, target.velocity) {
-                for ((tau, &v), c) in tau.iter_mut().zip(desired).zip(this.dynamics.coordinates()) {
-                    *tau += c.friction * sign(v);
-                }
-            }
+            let coordinates = this.dynamics.coordinates();
+            let limited =
+                target.feedback(coordinates, q, v, Feedforward::Acceleration, this.command)?;
+            // Damping stays with the dynamics, which also knows that of a chain's passive joints.
+            let damped = matches!(loads.losses(), Losses::Damping | Losses::Model);
+            let losses = if damped { Losses::Damping } else { Losses::None };
+            this.dynamics.inverse_dynamics(&loads.with_losses(losses), q, v, this.command, tau)?;
             tau.iter_mut()
                 .zip(target.torque.unwrap_or_default())
                 .for_each(|(tau, &more)| *tau += more);
-            this.clamp(tau)
+            if !matches!(loads.losses(), Losses::None) {
+                this.feed_friction_forward(loads.losses(), target, v, tau)?;
+            }
+            Ok(this.clamp(tau)?.with_limited(limited))
         })
+    }
+
+    /// Adds to `tau` the friction that the dynamics left out, and notes how much of it is friction.
+    fn feed_friction_forward(
+        &mut self,
+        losses: &Losses<'_, T>,
+        target: &JointTarget<'_, T>,
+        v: &[T],
+        tau: &mut [T],
+    ) -> Result<(), RobotError> {
+        if let Losses::Given(frictions) = losses {
+            RobotError::check_length("friction", frictions, tau.len())?;
+        }
+        let joints = self.dynamics.coordinates().iter().zip(self.limits.iter()).zip(v);
+        let outputs = tau.iter_mut().zip(self.friction.iter_mut());
+        for (i, ((tau, included), ((c, &limit), &v))) in outputs.zip(joints).enumerate() {
+            let wanted = at(target.velocity.unwrap_or_default(), i);
+            let allowed = moved_within_limits(c, at(target.position, c.position), wanted);
+            let desired = allowed.map_or(wanted, |(_, velocity)| velocity);
+            let (smoothing, mut load) = (T::of(SMOOTHING) * radian(c), *tau);
+            if let Losses::Given(frictions) = losses {
+                let Some(law) = frictions.get(i) else { break };
+                *tau += law.feedforward(desired, v, load, smoothing);
+            } else {
+                load -= c.damping * v;
+                if matches!(losses, Losses::Model) {
+                    *tau += c.friction * clamp(desired / smoothing, -T::ONE, T::ONE);
+                }
+            }
+            *included = clamp(*tau, -limit, limit) - clamp(load, -limit, limit);
+        }
+        Ok(())
     }
 }

@@ -4,34 +4,40 @@ mod cartesian;
 mod inverse_kinematics;
 mod joint;
 mod saturation;
+mod servo;
+mod soft_stop;
 
 pub use cartesian::CartesianImpedance;
 pub use inverse_kinematics::{InverseKinematics, PoseError};
 pub use joint::{Gains, JointTarget};
 pub use saturation::Saturation;
+pub use soft_stop::SoftStop;
 
 use kinelet_math::{Real, Twist};
 use kinelet_state::{Arena, Word};
 
-use crate::{Dynamics, JointFriction, Loads, RobotError};
+use crate::{Coordinate, CoordinateKind, Dynamics, JointFriction, Loads, RobotError};
 
 /// The control laws for one robot: its [`Dynamics`], its effort limits and scratch memory.
 ///
-/// The laws hold no state. Each writes `tau` within the limits and returns a [`Saturation`]; on an
-/// error, such as input that is not finite, `tau` is zero. So are a floating joint's six entries.
+/// A tick calls one law, and then whatever adds to its `tau`. Nothing carries over to the next law.
+/// Each call writes `tau` within the limits and returns a [`Saturation`]; on an error, such as
+/// input that is not finite, `tau` is zero. So are a floating joint's six entries.
 #[derive(Debug)]
 pub struct Controller<'m, T: Real, D> {
     dynamics: D,
     limits: &'m mut [T],
     /// What a law asks for on top of the gravity torques.
     command: &'m mut [T],
+    /// The part of the last law's `tau` that is for friction, which compensation replaces.
+    friction: &'m mut [T],
     columns: &'m mut [Twist<T>],
 }
 
 impl<T: Real> Controller<'_, T, ()> {
     /// The words of memory for a robot with this many entries in `v`.
     pub const fn words(velocities: usize) -> usize {
-        let vectors = Arena::words::<T>(velocities).saturating_mul(2);
+        let vectors = Arena::words::<T>(velocities).saturating_mul(3);
         vectors.saturating_add(Arena::words::<Twist<T>>(velocities))
     }
 }
@@ -45,7 +51,9 @@ impl<'m, T: Real, D: Dynamics<T>> Controller<'m, T, D> {
         let limits = arena.take(n, T::ZERO).ok_or(small)?;
         limits.iter_mut().zip(dynamics.coordinates()).for_each(|(limit, c)| *limit = c.max_force);
         let command = arena.take(n, T::ZERO).ok_or(small)?;
-        Ok(Self { dynamics, limits, command, columns: arena.take(n, Twist::ZERO).ok_or(small)? })
+        let friction = arena.take(n, T::ZERO).ok_or(small)?;
+        let columns = arena.take(n, Twist::ZERO).ok_or(small)?;
+        Ok(Self { dynamics, limits, command, friction, columns })
     }
 
     /// Its dynamics, to lend to an observer or to call.
@@ -81,6 +89,8 @@ impl<'m, T: Real, D: Dynamics<T>> Controller<'m, T, D> {
     }
 
     /// Adds to the command in `tau` what each joint will lose of it, as far as its limit allows.
+    /// After [`computed_torque`](Self::computed_torque), this takes the place of the friction which
+    /// that law included, so friction counts once.
     ///
     /// `velocity` is the measured one for a robot that is moved by hand, or the desired one, which
     /// has no noise and also breaks a joint away. From a measured velocity, give somewhat less than
@@ -92,9 +102,10 @@ impl<'m, T: Real, D: Dynamics<T>> Controller<'m, T, D> {
         velocity: &[T],
         tau: &mut [T],
     ) -> Result<Saturation<T>, RobotError> {
-        self.run(tau, |this, tau| {
+        let result = self.amend(tau, |this, tau| {
             RobotError::check_length("friction", frictions, tau.len())?;
             RobotError::check_length("velocity", velocity, tau.len())?;
+            tau.iter_mut().zip(this.friction.iter()).for_each(|(tau, &included)| *tau -= included);
             for ((tau, friction), &velocity) in tau.iter_mut().zip(frictions).zip(velocity) {
                 friction.validate()?;
                 let rule = "smoothed through zero, or it chatters";
@@ -102,12 +113,25 @@ impl<'m, T: Real, D: Dynamics<T>> Controller<'m, T, D> {
                 *tau += friction.torque(velocity, *tau);
             }
             this.clamp(tau)
-        })
+        });
+        self.friction.fill(T::ZERO);
+        result
     }
 
-    /// Runs a law, and leaves no half-made command if it fails.
+    /// Runs a law, which starts a new command.
     #[inline(always)]
     fn run(
+        &mut self,
+        tau: &mut [T],
+        law: impl FnOnce(&mut Self, &mut [T]) -> Result<Saturation<T>, RobotError>,
+    ) -> Result<Saturation<T>, RobotError> {
+        self.friction.fill(T::ZERO);
+        self.amend(tau, law)
+    }
+
+    /// Changes a command, and leaves no half-made one if that fails.
+    #[inline(always)]
+    fn amend(
         &mut self,
         tau: &mut [T],
         law: impl FnOnce(&mut Self, &mut [T]) -> Result<Saturation<T>, RobotError>,
@@ -116,7 +140,14 @@ impl<'m, T: Real, D: Dynamics<T>> Controller<'m, T, D> {
             RobotError::check_length("tau", tau, self.limits.len()).and_then(|()| law(self, tau));
         if result.is_err() {
             tau.fill(T::ZERO);
+            self.friction.fill(T::ZERO);
         }
         result
     }
+}
+
+/// What a default counts as one radian: on a slider, 0.1 m.
+#[inline(always)]
+fn radian<T: Real>(coordinate: &Coordinate<T>) -> T {
+    if coordinate.kind == CoordinateKind::Length { T::of(0.1) } else { T::ONE }
 }

@@ -34,6 +34,68 @@ fn torque_becomes_current_within_its_limit<T: Real>() {
     assert_eq!(drive.current(T::INFINITY), Err(RobotError::NotFinite));
 }
 
+fn a_command_says_when_the_current_limit_cut_it<T: Real>() {
+    let drive = Drive::<T>::new(geared()).unwrap();
+    for (torque, given, saturated) in [(4.0, 4.0, false), (-100.0, -6.0, true), (6.1, 6.0, true)] {
+        let command = drive.command(T::of(torque)).unwrap();
+        let found = [command.torque(), command.current()];
+        assert_close(&found, &of([given, given / -2.0]), roundings::<T>(2.0));
+        assert_eq!(command.is_saturated(), saturated);
+    }
+    assert!(!drive.command(drive.max_force()).unwrap().is_saturated());
+}
+
+fn an_absolute_encoder_starts_in_the_turn_that_the_limits_allow<T: Real>() {
+    let at =
+        |encoder, zero| Drive::<T>::new(geared().encoder(encoder).zero(zero, T::ZERO)).unwrap();
+    let mut drive = at(EncoderSide::Joint(T::of(4096.0)), 4000);
+    let found = drive.find_turn(100, T::of(-1.92), T::of(1.92)).unwrap();
+    assert_close(&[found], &of([196.0 / 4096.0 * core::f64::consts::TAU]), roundings::<T>(2.0));
+
+    // The first share and the last are a little beyond a limit, as at a hard stop.
+    let sides =
+        [4096.0, -4096.0, 1000.0].map(|counts| (EncoderSide::Joint(T::of(counts)), counts, 1.0));
+    for (encoder, counts, ratio) in
+        sides.into_iter().chain([(EncoderSide::Motor(T::of(512.0)), 512.0, 40.0)])
+    {
+        for (zero, [lower, upper]) in [(0, [-1.92, 1.92]), (400, [0.0, 5.8]), (-77, [-9.0, -4.0])] {
+            let truth = at(encoder, zero);
+            for share in [-0.01, 0.0, 0.3, 0.7, 1.0, 1.01] {
+                let count = truth.count(T::of((lower + share * (upper - lower)) / ratio));
+                let (mut drive, reading) = (truth, count.rem_euclid(f64::abs(counts) as i64));
+                let found = drive.find_turn(reading, T::of(lower / ratio), T::of(upper / ratio));
+                assert_eq!(found, Ok(truth.position(count)));
+                assert_eq!(drive.position(reading - 5000), truth.position(count - 5000));
+            }
+        }
+    }
+}
+
+fn a_turn_that_the_limits_do_not_fix_is_refused<T: Real>() {
+    let (joint, endless) = (EncoderSide::Joint(T::of(4096.0)), f64::INFINITY);
+    for (encoder, count, [lower, upper], says) in [
+        (joint, 2000, [-3.5, 3.5], "ambiguous"),
+        (joint, 2048, [-3.1, 3.1], "ambiguous"),
+        (joint, 100, [0.0, endless], "ambiguous"),
+        (EncoderSide::Motor(T::of(4096.0)), 100, [-1.0, 1.0], "ambiguous"),
+        (EncoderSide::Motor(T::of(4096.0)), 100, [-endless, endless], "ambiguous"),
+        (joint, 2048, [-1.0, 1.0], "zero and sign"),
+        (joint, 0, [1.0, -1.0], "lower limit"),
+        (EncoderSide::Linear(T::of(4096.0)), 0, [-1.0, 1.0], "rotary"),
+    ] {
+        let before = Drive::new(geared().encoder(encoder)).unwrap();
+        let mut drive = before;
+        let error = drive.find_turn(count, T::of(lower), T::of(upper)).unwrap_err().to_string();
+        assert!(error.contains(says) && drive == before, "{error}");
+    }
+    // A wide range still fixes some readings, and a wheel's turns are all alike.
+    let mut drive = Drive::new(geared().encoder(joint)).unwrap();
+    for limit in of::<T, 2>([3.5, endless]) {
+        let found = drive.find_turn(3072, -limit, limit).unwrap();
+        assert_close(&[found], &[-T::PI * T::HALF], roundings::<T>(2.0));
+    }
+}
+
 fn a_rotor_is_felt_times_the_ratio_squared<T: Real>() {
     let drive = Drive::new(
         geared().rotor_inertia(T::of(1e-4)).friction(JointFriction::new(T::ONE, T::HALF)),
@@ -90,6 +152,9 @@ fn impossible_drives_are_refused<T: Real>() {
 both_precisions!(
     counts_become_positions_on_either_side_of_the_gearbox,
     torque_becomes_current_within_its_limit,
+    a_command_says_when_the_current_limit_cut_it,
+    an_absolute_encoder_starts_in_the_turn_that_the_limits_allow,
+    a_turn_that_the_limits_do_not_fix_is_refused,
     a_rotor_is_felt_times_the_ratio_squared,
     friction_depends_on_direction_load_and_speed,
     impossible_drives_are_refused,

@@ -27,6 +27,7 @@ pub fn calls<T: Real>() {
     keep(Drive::<T>::new(any()));
     let drive = any::<&Drive<T>>();
     keep((drive.position(any()), drive.velocity(any()), drive.count(any()), drive.current(any())));
+    keep((drive.command(any()), any::<&mut Drive<T>>().find_turn(any(), any(), any())));
 }
 
 #[inline(never)]
@@ -79,6 +80,10 @@ fn control<T: Real, D: Dynamics<T>>() {
     keep(laws.cartesian_impedance(any(), any(), any(), any(), any()));
     keep(laws.foot_forces(any(), any(), any(), any()));
     keep(laws.frame_wrenches(any(), any(), any(), any()));
+    keep(laws.add_soft_stop(any(), any(), any(), any(), any()));
+    keep(laws.servo_setpoints(any(), any(), any(), any(), any()));
+    keep((SoftStop::<T>::new(any(), any()), any::<&mut SoftStop<T>>().set_margin(any(), any())));
+    keep(any::<&mut SoftStop<T>>().set_bandwidth(any()));
     keep(laws.inverse_kinematics(any(), any()));
 
     keep(MomentumObserver::<T>::new(any(), any(), any()));
