@@ -19,7 +19,7 @@ mod device {
 
 #[rtic::app(device = crate::device, peripherals = false)]
 mod app {
-    use crate::flywheel::{Scene, WORDS};
+    use crate::flywheel::{STEP, Scene, WORDS};
     use crate::platform::{CLOCK_HZ, exit};
     use cortex_m::peripheral::syst::SystClkSource;
     use kinelet::state::{StaticBlock, Time};
@@ -43,7 +43,7 @@ mod app {
         let scene = defmt::unwrap!(Scene::new(defmt::unwrap!(MEMORY.take())));
         let mut timer = context.core.SYST;
         timer.set_clock_source(SystClkSource::Core);
-        timer.set_reload(CLOCK_HZ / 1000 - 1);
+        timer.set_reload((u64::from(CLOCK_HZ) * STEP.as_nanos() / 1_000_000_000) as u32 - 1);
         timer.clear_current();
         timer.enable_interrupt();
         timer.enable_counter();

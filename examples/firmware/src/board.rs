@@ -5,14 +5,18 @@ use crate::platform::CLOCK_HZ;
 use crate::{JOINTS, TICK, arm};
 use cortex_m::peripheral::{SYST, syst::SystClkSource};
 use kinelet::robot::{Dynamics, Loads, Losses};
-use kinelet::state::Time;
+use kinelet::state::{Time, Timer};
 
 /// A 14-bit encoder on each joint.
 pub const RADIANS_PER_COUNT: f32 = core::f32::consts::TAU / 16384.0;
 
+/// SysTick counts down through 24 bits.
+const TIMER_BITS: u32 = 24;
+
 pub struct Board {
-    timer: SYST,
+    timer: Timer,
     now: Time,
+    due: Time,
     q: [f32; JOINTS],
     v: [f32; JOINTS],
     tau: [f32; JOINTS],
@@ -20,26 +24,36 @@ pub struct Board {
 
 impl Board {
     pub fn new() -> Self {
-        let mut timer = defmt::unwrap!(cortex_m::Peripherals::take()).SYST;
-        timer.set_clock_source(SystClkSource::Core);
-        timer.set_reload((u64::from(CLOCK_HZ) * TICK.as_nanos() / 1_000_000_000) as u32 - 1);
-        timer.clear_current();
-        timer.enable_counter();
-        Self { timer, now: Time::ZERO, q: [0.0; JOINTS], v: [0.0; JOINTS], tau: [0.0; JOINTS] }
+        let mut systick = defmt::unwrap!(cortex_m::Peripherals::take()).SYST;
+        systick.set_clock_source(SystClkSource::Core);
+        systick.set_reload((1 << TIMER_BITS) - 1);
+        systick.clear_current();
+        systick.enable_counter();
+        let timer = defmt::unwrap!(Timer::new(CLOCK_HZ, TIMER_BITS)).counting_down();
+        let rest = [0.0; JOINTS];
+        Self { timer, now: Time::ZERO, due: Time::ZERO, q: rest, v: rest, tau: rest }
     }
 
-    /// Waits for the next period to start, and gives its time.
+    /// Waits for the next period to start, and gives the time as measured: after a pass that
+    /// overran, a count of periods would be wrong, and so would every velocity.
     pub fn wait_for_tick(&mut self) -> Time {
-        self.simulate();
-        while !self.timer.has_wrapped() {
+        let before = self.now;
+        loop {
+            self.now = defmt::unwrap!(self.timer.update(SYST::get_current().into()));
+            if self.now >= self.due {
+                break;
+            }
             // QEMU is slow to read a timer, so do not ask too often.
             cortex_m::asm::delay(500);
         }
-        self.now += TICK;
+        // Periods that were missed are not made up.
+        self.due = if self.now < self.due + TICK { self.due + TICK } else { self.now + TICK };
+        self.simulate((self.now - before).seconds());
         self.now
     }
 
-    /// Counts from the URDF's zero pose, with whole turns, rising as each joint's angle does.
+    /// Counts from the URDF's zero pose, with whole turns, rising as each joint's angle does. For
+    /// an absolute encoder, `Drive::find_turn` gives the turn that it starts in.
     pub fn read_encoders(&mut self) -> [i64; JOINTS] {
         self.q.map(|angle| i64::from((angle / RADIANS_PER_COUNT) as i32))
     }
@@ -54,13 +68,13 @@ impl Board {
         self.tau = [0.0; JOINTS];
     }
 
-    fn simulate(&mut self) {
+    fn simulate(&mut self, seconds: f32) {
         let (loads, mut a) = (Loads::new().with_losses(Losses::Damping), [0.0; JOINTS]);
         let Self { q, v, tau, .. } = self;
         defmt::unwrap!(arm::Specialized.forward_dynamics(&loads, q, v, tau, &mut a));
         for joint in 0..JOINTS {
-            v[joint] += TICK.seconds::<f32>() * a[joint];
-            q[joint] += TICK.seconds::<f32>() * v[joint];
+            v[joint] += seconds * a[joint];
+            q[joint] += seconds * v[joint];
         }
     }
 }
