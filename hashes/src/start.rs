@@ -1,5 +1,6 @@
 //! From reset to `main`, on QEMU's `microbit` and RISC-V `virt` boards. QEMU loads every section
-//! where it runs and starts with its RAM zeroed, so there is nothing to copy or clear.
+//! where it runs and starts with its RAM zeroed, so there is nothing to copy or clear. In
+//! its user mode, for AArch64, it also gives a stack.
 #![allow(unsafe_code, reason = "a reset vector is assembly")]
 
 use semihosting::process::exit;
@@ -30,11 +31,15 @@ core::arch::global_asm!(
     trap = sym trap,
 );
 
+#[cfg(target_arch = "aarch64")]
+core::arch::global_asm!(".global _start", "_start: b {run}", run = sym run);
+
 extern "C" fn run() -> ! {
     crate::main();
     exit(0)
 }
 
+#[cfg(not(target_arch = "aarch64"))]
 extern "C" fn trap() -> ! {
     exit(2)
 }

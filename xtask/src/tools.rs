@@ -11,8 +11,10 @@ pub const CORTEX_M4F: &str = "thumbv7em-none-eabihf";
 pub const CORTEX_M0: &str = "thumbv6m-none-eabi";
 pub const RISC_V: &str = "riscv32imafc-unknown-none-elf";
 pub const BARE_METAL: [&str; 3] = [CORTEX_M4F, CORTEX_M0, RISC_V];
+pub const AARCH64: &str = "aarch64-unknown-none";
 pub const QEMU: &str = "qemu-system-arm";
 pub const QEMU_RISC_V: &str = "qemu-system-riscv32";
+pub const QEMU_AARCH64: &str = "qemu-aarch64";
 pub const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 
 /// A tool that is absent and could not be installed. A check that meets this is skipped.
@@ -49,7 +51,7 @@ pub fn need_target(project: &Project, target: &str) -> Result<()> {
     };
     let install = ["rustup", "target", "add", target];
     let allowed = env::var("RUSTUP_AUTO_INSTALL").as_deref() != Ok("0");
-    need(project, &format!("the target {target}"), present, &install, allowed)
+    need(project, &format!("the target {target}"), present, &install, allowed, &[target])
 }
 
 /// Makes sure that Cortex-M4F firmware can be built and run.
@@ -77,7 +79,17 @@ pub fn need_qemu(project: &Project, program: &str) -> Result<()> {
     } else {
         (&apt, false)
     };
-    need(project, program, || works(program, &["--version"]), install, unattended)
+    need(project, program, || works(program, &["--version"]), install, unattended, &[])
+}
+
+/// Makes sure that [`QEMU_AARCH64`] is there. QEMU has its user mode only on Linux and BSD.
+pub fn need_qemu_aarch64() -> Result<()> {
+    let present = || works(QEMU_AARCH64, &["--version"]);
+    if !present() {
+        try_apt("qemu-user");
+    }
+    let install = "sudo apt-get install qemu-user".into();
+    if present() { Ok(()) } else { Err(Missing { tool: QEMU_AARCH64.into(), install })? }
 }
 
 /// Makes sure that Node.js and npm are there. A distribution's are often too old to install unasked.
@@ -105,15 +117,11 @@ pub fn need_chromium() -> Result<PathBuf> {
         let mut paths = names.iter().flat_map(|name| folders.iter().map(move |it| it.join(name)));
         paths.find(|path| path.is_file())
     };
-    let apt = ["apt-get", "install", "-y", "--no-install-recommends", "chromium"];
-    let has_apt = works("apt-get", &["--version"]);
-    if find().is_none() && has_apt && is_root() {
-        // A new machine has no package lists, or stale ones.
-        try_install("chromium", &["apt-get", "update"]);
-        try_install("chromium", &apt);
+    if find().is_none() {
+        try_apt("chromium");
     }
-    let install = match has_apt {
-        true => format!("sudo {}", apt.join(" ")),
+    let install = match works("apt-get", &["--version"]) {
+        true => "sudo apt-get install -y --no-install-recommends chromium".into(),
         false => "export KINELET_CHROMIUM=/path/to/chrome".into(),
     };
     Ok(find().ok_or(Missing { tool: "chromium".into(), install })?)
@@ -121,6 +129,15 @@ pub fn need_chromium() -> Result<PathBuf> {
 
 fn is_root() -> bool {
     Command::new("id").arg("-u").read().is_ok_and(|id| id.trim() == "0")
+}
+
+/// Installs a Debian package, if that needs no password.
+fn try_apt(package: &str) {
+    if works("apt-get", &["--version"]) && is_root() {
+        // A new machine has no package lists, or stale ones.
+        try_install(package, &["apt-get", "update"]);
+        try_install(package, &["apt-get", "install", "-y", "--no-install-recommends", package]);
+    }
 }
 
 fn try_install(tool: &str, install: &[&str]) {
@@ -138,13 +155,15 @@ fn need(
     present: impl Fn() -> bool,
     install: &[&str],
     unattended: bool,
+    script_arguments: &[&str],
 ) -> Result<()> {
     if present() {
         return Ok(());
     }
     let script = provisioning_script(project).map(|path| path.display().to_string());
+    let script = script.as_deref().map(|script| [&[script], script_arguments].concat());
     let (install, unattended) = match &script {
-        Some(script) => (&[script.as_str()][..], true),
+        Some(script) => (&script[..], true),
         None => (install, unattended),
     };
     if unattended {

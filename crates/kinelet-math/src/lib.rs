@@ -27,6 +27,7 @@ mod pose;
 mod principal;
 mod real;
 pub mod rotation;
+mod self_check;
 mod sine;
 mod spatial;
 mod square_root;
@@ -43,5 +44,6 @@ pub use nalgebra::{Matrix3, Matrix6, Quaternion, UnitQuaternion, Vector3, Vector
 pub use pose::Pose;
 pub use principal::PrincipalAxes;
 pub use real::Real;
+pub use self_check::{ArithmeticError, check_arithmetic};
 pub use spatial::{Twist, Wrench};
 pub use vector::{all_finite, direction, mul, norm, perpendiculars, skew, transpose_mul};

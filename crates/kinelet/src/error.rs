@@ -32,6 +32,8 @@ macro_rules! errors {
 }
 
 errors! {
+    /// The processor's arithmetic would not give a host's bits.
+    Arithmetic(kinelet_math::ArithmeticError),
     /// State could not be saved or restored.
     State(kinelet_state::StateError),
     /// A timer's or a counter's reading was out of its range.

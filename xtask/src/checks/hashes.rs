@@ -1,9 +1,9 @@
-//! The program in `hashes/`, built five ways, must print the same hashes.
+//! The program in `hashes/`, built six ways, must print the same hashes.
 
 use super::Tally;
 use crate::process::Run;
 use crate::project::Project;
-use crate::tools::{self, CORTEX_M0, QEMU, QEMU_RISC_V, RISC_V};
+use crate::tools::{self, AARCH64, CORTEX_M0, QEMU, QEMU_AARCH64, QEMU_RISC_V, RISC_V};
 use crate::{emulator, firmware};
 use anyhow::{Result, ensure};
 use std::process::Command;
@@ -42,9 +42,10 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     let expected = debug?;
     ensure!(!expected.is_empty(), "the program printed nothing");
     expected.iter().for_each(|line| println!("  {line}"));
-    for (name, got) in
-        [("release", release), ("Cortex-M4F", m4f), ("Cortex-M0", m0), ("RISC-V", risc_v)]
-    {
+    let others = [("release", release), ("Cortex-M4F", m4f), ("Cortex-M0", m0), ("RISC-V", risc_v)];
+    // An AArch64 host has just run it itself.
+    let emulated = (env::consts::ARCH != "aarch64").then(|| ("AArch64", aarch64(project)));
+    for (name, got) in others.into_iter().chain(emulated) {
         let same = got.and_then(|got| {
             ensure!(got == expected, "{got:?}");
             Ok(())
@@ -76,6 +77,16 @@ fn chip(project: &Project, board: &Board) -> Result<Vec<String>> {
     let image = project.target.join(board.target).join("release/hashes");
     let mut qemu = emulator::board(board.qemu, board.machine, &image);
     Ok(emulator::run_plain(qemu.args(board.arguments))?.lines().map(String::from).collect())
+}
+
+/// A program with no operating system, so that it needs no cross linker or C library.
+fn aarch64(project: &Project) -> Result<Vec<String>> {
+    tools::need_qemu_aarch64()?;
+    tools::need_target(project, AARCH64)?;
+    build(project, "release").args(["--target", AARCH64]).run()?;
+    let mut qemu = Command::new(QEMU_AARCH64);
+    qemu.arg(project.target.join(AARCH64).join("release/hashes"));
+    Ok(emulator::run_plain(&mut qemu)?.lines().map(String::from).collect())
 }
 
 fn build(project: &Project, profile: &str) -> Command {

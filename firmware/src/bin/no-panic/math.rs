@@ -3,6 +3,7 @@ use kinelet_math::*;
 
 #[inline(never)]
 pub fn calls<T: Real>() {
+    keep(check_arithmetic::<T>());
     keep((sqrt::<T>(any()), sin_cos::<T>(any()), atan2::<T>(any(), any())));
     keep((exp::<T>(any()), exp_m1::<T>(any()), ln::<T>(any()), tanh::<T>(any())));
     keep((clamp::<T>(any(), any(), any()), add_compensated::<T>(any(), any(), any())));
