@@ -46,7 +46,7 @@ const CHECKS: &[(&str, &str, Check)] = &[
     ("programs", "each program in firmware/src/bin succeeds in QEMU", programs::check),
     ("derivative-size", "one derivative costs under 2 kB of flash", derivative_size::check),
     ("scenes", "accuracy, cost, and the same bits on host and chip", scenes::check),
-    ("hashes", "the same bits in debug and release, and on three chips", hashes::check),
+    ("hashes", "the same bits in debug and release, and on four chips", hashes::check),
     ("robots", "generated robots match the model as data", robots::check),
     ("arm", "the cost of a seven-joint arm's dynamics, in both forms", arm::check),
     ("snapshots", "the chip's snapshots continue on the host with its bits", snapshots::check),

@@ -212,31 +212,27 @@ impl<T: Real, D: Dynamics<T>> Controller<'_, T, D> {
             let coordinates = this.dynamics.coordinates();
             let limited =
                 target.feedback(coordinates, q, v, Feedforward::Acceleration, this.command)?;
-            // Damping stays with the dynamics, which also knows that of a chain's passive joints.
-            let damped = matches!(loads.losses(), Losses::Damping | Losses::Model);
-            let losses = if damped { Losses::Damping } else { Losses::None };
-            this.dynamics.inverse_dynamics(&loads.with_losses(losses), q, v, this.command, tau)?;
+            let dry = matches!(loads.losses(), Losses::Model);
+            let viscous = if dry { &loads.with_losses(Losses::Damping) } else { loads };
+            this.dynamics.inverse_dynamics(viscous, q, v, this.command, tau)?;
             tau.iter_mut()
                 .zip(target.torque.unwrap_or_default())
                 .for_each(|(tau, &more)| *tau += more);
             if !matches!(loads.losses(), Losses::None) {
-                this.feed_friction_forward(loads.losses(), target, v, tau)?;
+                this.feed_friction_forward(loads.losses(), target, v, tau);
             }
             Ok(this.clamp(tau)?.with_limited(limited))
         })
     }
 
-    /// Adds to `tau` the friction that the dynamics left out, and notes how much of it is friction.
+    /// Gives `tau` the dry friction of the desired velocity, and notes how much of it is friction.
     fn feed_friction_forward(
         &mut self,
         losses: &Losses<'_, T>,
         target: &JointTarget<'_, T>,
         v: &[T],
         tau: &mut [T],
-    ) -> Result<(), RobotError> {
-        if let Losses::Given(frictions) = losses {
-            RobotError::check_length("friction", frictions, tau.len())?;
-        }
+    ) {
         let joints = self.dynamics.coordinates().iter().zip(self.limits.iter()).zip(v);
         let outputs = tau.iter_mut().zip(self.friction.iter_mut());
         for (i, ((tau, included), ((c, &limit), &v))) in outputs.zip(joints).enumerate() {
@@ -246,7 +242,10 @@ impl<T: Real, D: Dynamics<T>> Controller<'_, T, D> {
             let (smoothing, mut load) = (T::of(SMOOTHING) * radian(c), *tau);
             if let Losses::Given(frictions) = losses {
                 let Some(law) = frictions.get(i) else { break };
-                *tau += law.feedforward(desired, v, load, smoothing);
+                // The dynamics has put in this law at the measured velocity.
+                let added = at(target.torque.unwrap_or_default(), i);
+                load = law.load(v, *tau - added) + added;
+                *tau = load + law.feedforward(desired, v, load, smoothing);
             } else {
                 load -= c.damping * v;
                 if matches!(losses, Losses::Model) {
@@ -255,6 +254,5 @@ impl<T: Real, D: Dynamics<T>> Controller<'_, T, D> {
             }
             *included = clamp(*tau, -limit, limit) - clamp(load, -limit, limit);
         }
-        Ok(())
     }
 }

@@ -193,9 +193,9 @@ impl<'m, T: Real> SoftStop<'m, T> {
     }
 }
 
-/// The longest `q`: a floating joint has seven positions for six velocities.
+/// The longest `q`: a ball joint has four positions for three velocities.
 const fn most_positions(velocities: usize) -> usize {
-    velocities.saturating_add(velocities / 6)
+    velocities.saturating_add(velocities / 3)
 }
 
 fn is_driven<T: Real>(coordinate: &Coordinate<T>, limit: T) -> bool {
@@ -230,9 +230,11 @@ impl<T: Real, D: Dynamics<T>> Controller<'_, T, D> {
             let n = tau.len();
             RobotError::check_length("soft stop", stop.spare, n)?;
             let unchanged = this.clamp(tau)?;
-            // Friction only helps to brake, and is not counted on.
+            // Friction only helps to brake, and is not counted on. Springs are.
+            copy(tau, this.command);
+            loads.losses().remove_springs(this.dynamics.coordinates(), q, this.command);
             let loads = &loads.with_losses(Losses::None);
-            this.dynamics.forward_dynamics(loads, q, v, tau, stop.acceleration)?;
+            this.dynamics.forward_dynamics(loads, q, v, this.command, stop.acceleration)?;
             this.dynamics.mass_matrix(loads, q, stop.mass)?;
             stop.look_ahead(&mut this.dynamics, loads, q, v);
             let coordinates = this.dynamics.coordinates();

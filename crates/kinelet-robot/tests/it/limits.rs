@@ -132,6 +132,16 @@ fn a_soft_stop_holds_a_cart_that_carries_a_free_pole<T: Real>() {
     assert!(beyond < 0.0 && cart > 0.49, "{beyond} m beyond, and at {cart}");
 }
 
+fn a_soft_stop_holds_against_the_joints_own_spring<T: Real>() {
+    fn sprung<T: Real>() -> Robot<'static, T> {
+        let joint = LinkJointDef::hinge("", of([0.0, 0.0, 1.0])).limits(-T::ONE, T::ONE);
+        let joint = joint.spring(T::ONE, T::of(3.0)).max_force(T::of(10.0));
+        robot(&[LinkDef::new("lid", joint.rotor_inertia(T::of(0.01)))])
+    }
+    let (beyond, [q], _) = drive(sprung(), &mut controller(sprung::<T>()), [0.0], 1000, |_| [0.0]);
+    assert!(beyond < 0.0 && (q - 0.95).abs() < 0.002, "{beyond} rad beyond, and at {q}");
+}
+
 fn a_joint_that_starts_beyond_a_limit_comes_back_slowly<T: Real>() {
     let mut laws = controller(pendulum::<T>(0.2));
     let (_, [q], [v]) = drive(pendulum(0.2), &mut laws, [3.0], 500, |_| [0.0]);
@@ -213,6 +223,7 @@ both_precisions!(
     a_soft_stop_bears_an_error_in_the_mass,
     a_soft_stop_keeps_an_arm_within_its_limits_under_any_torques,
     a_soft_stop_holds_a_cart_that_carries_a_free_pole,
+    a_soft_stop_holds_against_the_joints_own_spring,
     a_joint_that_starts_beyond_a_limit_comes_back_slowly,
     a_soft_stop_leaves_alone_what_is_far_from_a_limit,
     a_soft_stop_holds_a_joint_of_a_floating_robot,
