@@ -16,7 +16,7 @@ const SILENCE: Duration = Duration::from_secs(120);
 /// QEMU, set to run an ELF file on the Cortex-M4F.
 pub fn command(image: &Path) -> Command {
     let mut qemu = board(QEMU, "mps2-an386", image);
-    // One instruction every 2⁶ ns, which firmware/src/counter.rs relies on.
+    // One instruction every 2⁶ ns, which tests/firmware/src/counter.rs relies on.
     qemu.args(["-icount", "shift=6,sleep=off"]);
     qemu
 }

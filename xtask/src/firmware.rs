@@ -10,9 +10,9 @@ use std::process::Command;
 /// `cargo SUBCOMMAND` for the firmware. All programs share one output directory and profile, so
 /// the libraries are built once.
 pub fn cargo(project: &Project, subcommand: &str) -> Command {
-    let mut command = cargo_in(&project.root.join("firmware"));
+    let mut command = cargo_in(&project.root.join("tests/firmware"));
     command.args([subcommand, "--quiet", "--release", "--target-dir"]).arg(output(project));
-    // These would replace the flags in firmware/.cargo/config.toml, and so change every figure.
+    // These would replace the flags in its .cargo/config.toml, and so change every figure.
     command.env_remove("RUSTFLAGS").env_remove("CARGO_ENCODED_RUSTFLAGS");
     if is_ci() {
         command.arg("--locked");

@@ -1,4 +1,4 @@
-//! `cargo xtask fuzz`: the targets in `fuzz/`, one at a time, under `cargo fuzz`.
+//! `cargo xtask fuzz`: the targets in `tests/fuzz/`, one at a time, under `cargo fuzz`.
 
 use crate::process::Run;
 use crate::project::{Project, cargo_in};
@@ -13,7 +13,7 @@ const CAPS: [&str; 2] = ["-timeout=30", "-rss_limit_mb=2048"];
 
 /// Fuzzes `target`, or every one, for `minutes` each. The corpus is kept for the next run.
 pub fn run(project: &Project, target: Option<&str>, minutes: f64) -> Result<()> {
-    let mut targets = project.stems("fuzz/fuzz_targets")?;
+    let mut targets = project.stems("tests/fuzz/fuzz_targets")?;
     let known = targets.join(", ");
     targets.retain(|name| target.is_none_or(|target| target == name));
     ensure!(!targets.is_empty(), "there is no such target; use one of {known}");
@@ -24,7 +24,10 @@ pub fn run(project: &Project, target: Option<&str>, minutes: f64) -> Result<()> 
         cargo_fuzz(project, "build", target)?.run()?;
         faults += fuzz(project, target, minutes)?;
     }
-    ensure!(faults == 0, "{faults} inputs found a fault; fuzz/README.md says how to replay one");
+    ensure!(
+        faults == 0,
+        "{faults} inputs found a fault; tests/fuzz/README.md says how to replay one"
+    );
     Ok(())
 }
 
@@ -69,10 +72,10 @@ fn progress(log: &Path) -> Result<String> {
     last.with_context(|| format!("the fuzzer did not start; see {}", log.display()))
 }
 
-/// Cargo in `fuzz/`, with the versions that the workspace has locked.
+/// Cargo in `tests/fuzz/`, with the versions that the workspace has locked.
 pub fn cargo(project: &Project) -> Result<Command> {
-    fs::copy(project.root.join("Cargo.lock"), project.root.join("fuzz/Cargo.lock"))?;
-    Ok(cargo_in(&project.root.join("fuzz")))
+    fs::copy(project.root.join("Cargo.lock"), project.root.join("tests/fuzz/Cargo.lock"))?;
+    Ok(cargo_in(&project.root.join("tests/fuzz")))
 }
 
 fn cargo_fuzz(project: &Project, subcommand: &str, target: &str) -> Result<Command> {

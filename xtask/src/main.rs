@@ -45,7 +45,7 @@ Usage: cargo xtask COMMAND
     --minutes N     for this long each, not 10
   mutants [K/N]     break the solvers and dynamics on purpose, in every way or in one of each N
   limits [NAME]     measure what large input costs, and input past the limits
-  run PROGRAM       run firmware/src/bin/PROGRAM in QEMU and show its log
+  run PROGRAM       run tests/firmware/src/bin/PROGRAM in QEMU and show its log
   emulate ELF       the same for any image that logs with defmt
 ";
 

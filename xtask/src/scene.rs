@@ -5,13 +5,11 @@ use crate::project::Project;
 use crate::{accuracy, emulator, firmware, tools};
 use anyhow::{Context, Result};
 use object::{Object, ObjectSection, SectionFlags, SectionKind, elf};
-use serde_json::{Map, Value};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-/// Named results, as `--json` prints them.
-pub type Figures = Map<String, Value>;
+pub use bench_report::Figures;
 
 /// A build of the `kinelet` command.
 pub struct Kinelet(PathBuf);

@@ -73,7 +73,3 @@ pub use loop_timer::{LoopTimer, Tick};
 pub use motor::{BridgeState, Direction, MotorDriver};
 pub use quadrature::{QuadratureDecoder, QuadraturePins};
 pub use torque::{Command, TorqueMap};
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/hardware.md")]
-struct Manual;

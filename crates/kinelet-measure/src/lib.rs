@@ -77,7 +77,3 @@ pub use source::{Constant, Counts, Input, Seconds, Variable};
 pub use tracking_loop::TrackingLoop;
 pub use window_fit::{Fit, WindowFit};
 pub use wrapping::{Unwrap, WrappingCounter};
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/measures.md")]
-struct Manual;

@@ -71,9 +71,3 @@ pub use robot::Robot;
 pub use sensing::{MomentumObserver, PayloadEstimator, Sample};
 pub use spatial::{Inertia, Placement};
 pub use transmission::{Coupling, Transmission};
-
-/// Runs the examples in the manual.
-#[cfg(doctest)]
-#[doc = include_str!("../docs/robots.md")]
-#[doc = include_str!("../docs/control.md")]
-struct Manual;

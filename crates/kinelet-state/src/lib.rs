@@ -55,7 +55,3 @@ pub use memory::{Arena, StaticBlock, Word};
 pub use numeric_state::{NumericState, step_state};
 pub use time::Time;
 pub use timer::{RangeError, Timer};
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/state.md")]
-struct Manual;

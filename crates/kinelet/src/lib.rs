@@ -47,11 +47,3 @@ pub use kinelet_solver as solver;
 pub use kinelet_state as state;
 #[cfg(feature = "world")]
 pub use kinelet_world as world;
-
-#[cfg(all(doctest, feature = "world"))]
-#[doc = include_str!("../docs/sizing.md")]
-struct Sizing;
-
-#[cfg(all(doctest, feature = "world"))]
-#[doc = include_str!("../docs/front-page.md")]
-struct FrontPage;

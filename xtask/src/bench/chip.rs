@@ -1,6 +1,5 @@
 //! Kinelet and Rapier on QEMU's Cortex-M4F.
 
-use super::goals::Goals;
 use super::{cargo, output, record, scene_file};
 use crate::checks::arm;
 use crate::emulator;
@@ -9,6 +8,7 @@ use crate::project::Project;
 use crate::scene::{Figures, Kinelet, sizes};
 use crate::tools::CORTEX_M4F;
 use anyhow::{Result, ensure};
+use bench_report::goals::Goals;
 use std::thread;
 
 /// `accuracy` has each scene's run on the host, which speaks for the chip only if the bits agree.

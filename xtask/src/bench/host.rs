@@ -1,6 +1,5 @@
 //! Every engine on this machine, through `benches/timer`.
 
-use super::goals::{CALLS, Goals};
 use super::{Skipped, cargo, generate_arm, output, scene_file};
 use crate::process::{Run, works};
 use crate::project::Project;
@@ -8,6 +7,7 @@ use crate::robot;
 use crate::scene::{Figures, Kinelet};
 use crate::tools::{self, Missing};
 use anyhow::Result;
+use bench_report::goals::{CALLS, Goals};
 use serde_json::json;
 use std::path::Path;
 use std::process::Command;

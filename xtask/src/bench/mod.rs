@@ -1,10 +1,7 @@
 //! `cargo xtask bench`: cost and accuracy on the chip and the host, beside the peers and the goals.
 
 mod chip;
-mod goals;
 mod host;
-mod markdown;
-mod report;
 
 use crate::process::Run;
 use crate::project::{Project, cargo_in};
@@ -12,8 +9,9 @@ use crate::scene::{Figures, Kinelet};
 use crate::tools::{self, Missing, QEMU};
 use crate::{reference, robot};
 use anyhow::{Context, Result, ensure};
-use goals::Goals;
-use markdown::Table;
+use bench_report::Results;
+use bench_report::goals::Goals;
+use bench_report::markdown::{self, Table};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -26,15 +24,6 @@ pub struct Options {
     pub chip: bool,
     pub host: bool,
     pub write: bool,
-}
-
-/// What was measured. Each record has a `benchmark` and an `engine`, and then its figures.
-#[derive(Default)]
-struct Results {
-    chip: Vec<Figures>,
-    host: Vec<Figures>,
-    /// Kinelet's, in `f32`. A peer's is in its record of the host.
-    accuracy: Vec<Figures>,
 }
 
 /// The parts that cannot run here.
@@ -58,7 +47,7 @@ pub fn run(project: &Project, names: &[&str], options: Options) -> Result<()> {
     let (on_chip, on_host) = (options.chip || !options.host, options.host || !options.chip);
     let whole = names.is_empty() && on_chip && on_host;
     ensure!(whole || !options.write, "--write takes no filter, since {PAGE} shows one whole run");
-    let mut goals = Goals::read(project)?.select(names)?;
+    let mut goals = Goals::read(&project.root)?.select(names)?;
 
     let mut skipped = Skipped::default();
     let mut scenes = Vec::new();
@@ -95,7 +84,7 @@ pub fn run(project: &Project, names: &[&str], options: Options) -> Result<()> {
     fs::write(project.scratch("bench")?.join("results.json"), all.to_string())?;
 
     let mut tables = vec![machine(&results)?];
-    tables.extend(report::tables(&goals, &results));
+    tables.extend(bench_report::tables(&goals, &results));
     for table in tables.iter().filter(|table| !table.rows.is_empty()) {
         println!("### {}\n\n{table}", table.title);
     }
@@ -175,7 +164,11 @@ fn machine(results: &Results) -> Result<Table> {
     if !results.chip.is_empty() {
         table.push(["QEMU".into(), version(QEMU)?]);
     }
-    if results.host.iter().any(|case| case["benchmark"] == "inverse" && !report::is_ours(case)) {
+    if results
+        .host
+        .iter()
+        .any(|case| case["benchmark"] == "inverse" && !bench_report::is_ours(case))
+    {
         table.push(["C++".into(), version(&host::compiler())?]);
     }
     for case in &results.host {

@@ -1,4 +1,4 @@
-//! Each library's public items, against their record in `api/`.
+//! Each library's public items, against their record in `tests/api/`.
 
 use super::{Tally, api_docs};
 use crate::project::Project;
@@ -64,7 +64,7 @@ fn list(project: &Project) -> Result<Vec<(&str, PathBuf, String)>> {
         let api = api.context("the version of `public-api` must suit this toolchain's rustdoc")?;
         anyhow::Ok(lines(&Vec::from_iter(api.into_items()), &docs["index"]))
     };
-    let path = |name| project.root.join(format!("api/{name}.txt"));
+    let path = |name| project.root.join(format!("tests/api/{name}.txt"));
     names.into_iter().map(|name| Ok((name, path(name), read(name)?))).collect()
 }
 

@@ -7,12 +7,12 @@ use std::process::Command;
 pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     let workspace = cargo_in(&project.root).args(["fmt", "--all", "--check"]).run();
     tally.record("workspace", workspace);
-    let firmware = cargo_in(&project.root.join("firmware")).args(["fmt", "--check"]).run();
+    let firmware = cargo_in(&project.root.join("tests/firmware")).args(["fmt", "--check"]).run();
     tally.record("firmware", firmware);
     // Not `--all`, which would follow the path dependencies back into the workspace.
     let benches = cargo_in(&project.root.join("benches")).args(["fmt", "--check"]).run();
     tally.record("benches", benches);
-    let fuzz = cargo_in(&project.root.join("fuzz")).args(["fmt", "--check"]).run();
+    let fuzz = cargo_in(&project.root.join("tests/fuzz")).args(["fmt", "--check"]).run();
     tally.record("fuzz", fuzz);
     // These are in no package.
     let files = project.stems("xtask/programs")?.into_iter().map(|name| name + ".rs");

@@ -1,4 +1,4 @@
-//! The program in `hashes/`, built six ways, must print the same hashes.
+//! The program in `tests/hashes/`, built six ways, must print the same hashes.
 
 use super::Tally;
 use crate::process::Run;
@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use std::process::Command;
 use std::{env, thread};
 
-/// A chip that `hashes/` starts on by itself.
+/// A chip that `tests/hashes/` starts on by itself.
 struct Board {
     target: &'static str,
     qemu: &'static str,
@@ -70,7 +70,7 @@ fn chip(project: &Project, board: &Board) -> Result<Vec<String>> {
     tools::need_qemu(project, board.qemu)?;
     build(project, "release")
         .args(["--target", board.target, "--", "-L"])
-        .arg(project.root.join("hashes"))
+        .arg(project.root.join("tests/hashes"))
         .arg(format!("-Clink-arg=-T{}.x", board.machine))
         .arg(format!("-Copt-level={}", board.opt_level))
         .run()?;

@@ -112,7 +112,11 @@ fn is_whole(project: &Project, name: &str, package: &Path) -> Result<()> {
             let starts = [file.parent().context("a file has no folder")?, Path::new("")];
             let is_in = |root: &Path| starts.iter().any(|it| root.join(it).join(path).exists());
             let left = is_in(&home) && !is_in(package);
-            ensure!(!left, "{} needs {path}: link it into the crate", file.display());
+            ensure!(
+                !left,
+                "{} needs {path}: move it into the crate, or exclude the file",
+                file.display()
+            );
         }
     }
     Ok(())

@@ -18,7 +18,7 @@ const OTHERS: &[&str] = &[
 
 pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     tools::need_emulator(project)?;
-    for program in project.stems("firmware/src/bin")? {
+    for program in project.stems("tests/firmware/src/bin")? {
         if !OTHERS.contains(&program.as_str()) {
             let image = firmware::build(project, &program, &[], &[]);
             let log = image.and_then(|image| emulator::run(&image));

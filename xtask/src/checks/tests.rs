@@ -7,8 +7,14 @@ use std::process::Command;
 
 /// What the tests are built with. `nalgebra/std` is on, as it is in most programs on a host. This
 /// package is left out because its dependencies change how `serde_json` reads numbers.
-pub const SELECTION: [&str; 5] =
-    ["--quiet", "--workspace", "--exclude=xtask", "--all-features", "--features=nalgebra/std"];
+pub const SELECTION: [&str; 6] = [
+    "--quiet",
+    "--workspace",
+    "--exclude=xtask",
+    "--exclude=bench-report",
+    "--all-features",
+    "--features=nalgebra/std",
+];
 
 pub fn compiled(project: &Project, tally: &mut Tally) -> Result<()> {
     let mut command = project.cargo("test");
@@ -19,7 +25,7 @@ pub fn compiled(project: &Project, tally: &mut Tally) -> Result<()> {
         command.args(["--", "--include-ignored"]);
     }
     let crates = count(&mut command, tally);
-    let own = ["--quiet", "--package=xtask", "--profile=xtask", "--bins"];
+    let own = ["--quiet", "--package=xtask", "--package=bench-report", "--profile=xtask"];
     crates.and(count(project.cargo("test").args(own), tally))
 }
 

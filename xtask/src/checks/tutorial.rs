@@ -20,7 +20,7 @@ pub fn check(project: &Project, _: &mut Tally) -> Result<()> {
     let path = env::var_os("PATH").unwrap_or_default();
     let path = env::join_paths([commands].into_iter().chain(env::split_paths(&path)))?;
     let folder = Outside::new(project, "tutorial")?;
-    folder.write("Cargo.lock", fs::read(project.root.join("firmware/Cargo.lock"))?)?;
+    folder.write("Cargo.lock", fs::read(project.root.join("tests/firmware/Cargo.lock"))?)?;
 
     let page = fs::read_to_string(project.root.join("docs/tutorial.md"))?;
     let (_, steps) = page.split_once("\n## 1.").context("the tutorial has no first step")?;

@@ -3,9 +3,9 @@
 #![no_main]
 
 // The instruments of Kinelet's firmware. As a dependency, they would bring all of Kinelet along.
-#[path = "../../../../firmware/src/counter.rs"]
+#[path = "../../../../tests/firmware/src/counter.rs"]
 mod counter;
-#[path = "../../../../firmware/src/stack.rs"]
+#[path = "../../../../tests/firmware/src/stack.rs"]
 #[expect(dead_code, reason = "only the stack of the steps counts against Rapier")]
 mod stack;
 

@@ -13,7 +13,7 @@ mod terminal;
 use std::path::Path;
 use std::process::Command;
 
-const FOUR_BAR: &str = include_str!("../four-bar.toml");
+const FOUR_BAR: &str = include_str!("../../../../benches/scenes/four-bar.toml");
 
 /// A folder to run the command in.
 struct Folder(tempfile::TempDir);

@@ -3,7 +3,7 @@
 use crate::report::{data, unpack};
 use crate::{Folder, Outcome};
 
-const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/examples");
+const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/robots");
 
 /// The example robots, and `motion` in `m.csv`.
 fn folder(motion: &str) -> Folder {

@@ -83,7 +83,7 @@ fn a_controller_keeps_to_the_effort_limit_against_a_joint_on_a_link() {
 
 /// A `[[robot]]` from the examples, with its drives.
 fn example(name: &str) -> String {
-    let stem = format!("../examples/{name}");
+    let stem = format!("../../../../examples/robots/{name}");
     format!("[[robot]]\nname = 'r'\nurdf = '{stem}.urdf'\ndrives = '{stem}.drives.toml'\n")
 }
 

@@ -28,7 +28,7 @@ fn repeats<T: Real>(scene: &Scene) -> bool {
 
 #[test]
 fn every_benchmark_scene_steps_from_a_snapshot_with_the_same_bits() {
-    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/benchmarks"));
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../benches/scenes"));
     let paths = files.unwrap().map(|file| file.unwrap().path());
     let paths =
         Vec::from_iter(paths.filter(|path| path.extension().is_some_and(|it| it == "toml")));

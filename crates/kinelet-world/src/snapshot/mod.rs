@@ -24,10 +24,6 @@ pub use size::SnapshotSize;
 
 use crate::World;
 
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/snapshots.md")]
-struct Manual;
-
 /// The state of a world and its lent components at one instant, in the caller's memory.
 ///
 /// It holds what steps change, and inputs that are held: forces, and the targets of motors and

@@ -1,5 +1,5 @@
 //! Balances a pole on a cart, through simulated encoders and PWM, with gains computed from the
-//! world's own linearisation. `firmware/src/bin/cart-pole.rs` runs the same code on a Cortex-M4F.
+//! world's own linearisation. `tests/firmware` runs the same code on a Cortex-M4F.
 
 mod balance;
 

@@ -6,7 +6,7 @@ use kinelet_model::{Error, Precision, RobotForm, Urdf, UrdfOptions};
 use kinelet_robot::Dynamics;
 use std::f64::consts::TAU;
 
-const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/examples");
+const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/robots");
 
 fn wheels() -> String {
     let wheel = |name| {

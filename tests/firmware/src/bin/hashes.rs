@@ -1,4 +1,4 @@
-//! The runs of `hashes/` on the Cortex-M4F, for `cargo xtask test hashes`.
+//! The runs of `tests/hashes/` on the Cortex-M4F, for `cargo xtask test hashes`.
 #![no_std]
 #![no_main]
 

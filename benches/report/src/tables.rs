@@ -1,9 +1,8 @@
 //! The results as tables, with ratios and verdicts.
 
-use super::Results;
-use super::goals::{CALLS, Goal, Goals};
-use super::markdown::{Table, rounded, whole};
-use crate::scene::Figures;
+use crate::goals::{CALLS, Goal, Goals};
+use crate::markdown::{Table, rounded, whole};
+use crate::{Figures, Results};
 use serde_json::Value;
 
 /// The firmware's figures for a scene, and their headings.
@@ -399,7 +398,7 @@ mod tests {
 
     #[test]
     fn the_manual_has_a_place_for_every_table() {
-        let page = std::fs::read_to_string("../docs/performance.md").unwrap();
-        super::super::markdown::replace(&page, &tables(&goals(), &Results::default())).unwrap();
+        let page = std::fs::read_to_string("../../docs/performance.md").unwrap();
+        crate::markdown::replace(&page, &tables(&goals(), &Results::default())).unwrap();
     }
 }

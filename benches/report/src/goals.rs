@@ -1,10 +1,10 @@
 //! What Kinelet aims for, which is also the list of benchmarks.
 
-use crate::project::Project;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::fs;
+use std::path::Path;
 
 const FILE: &str = "benches/goals.json";
 
@@ -43,8 +43,9 @@ pub struct Scaling {
 }
 
 impl Goals {
-    pub fn read(project: &Project) -> Result<Self> {
-        serde_json::from_slice(&fs::read(project.root.join(FILE)).context(FILE)?).context(FILE)
+    /// Reads the goals of the checkout at `root`.
+    pub fn read(root: &Path) -> Result<Self> {
+        serde_json::from_slice(&fs::read(root.join(FILE)).context(FILE)?).context(FILE)
     }
 
     /// Keeps the benchmarks named, or all of them if none is.
@@ -64,11 +65,13 @@ impl Goals {
 
 #[test]
 fn every_scene_has_goals_and_a_filter_must_name_a_benchmark() {
-    let project = Project::find().unwrap();
-    let goals = || Goals::read(&project).unwrap();
+    let goals = || Goals::read("../..".as_ref()).unwrap();
     let mut names = Vec::from_iter(goals().scenes.into_iter().map(|goal| goal.name));
     names.sort();
-    assert_eq!(names, project.stems("benches/scenes").unwrap());
+    let files = fs::read_dir("../scenes").unwrap().map(|entry| entry.unwrap().path());
+    let mut stems = Vec::from_iter(files.map(|it| it.file_stem().unwrap().display().to_string()));
+    stems.sort();
+    assert_eq!(names, stems);
 
     let Goals { scenes, arm, scaling } = goals().select(&["chain", "arm"]).unwrap();
     assert_eq!((scenes.len(), arm.len(), scaling.len()), (1, 2, 0));

@@ -27,7 +27,7 @@ pub fn sow(seeds: fn() -> Vec<Vec<u8>>) {
 
 /// A file of the checkout.
 fn sample(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
 }
 
 fn read_sample(path: &str) -> Vec<u8> {

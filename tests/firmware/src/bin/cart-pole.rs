@@ -2,7 +2,7 @@
 #![no_std]
 #![no_main]
 
-#[path = "../../../crates/kinelet/examples/cart_pole/balance.rs"]
+#[path = "../../../../crates/kinelet/examples/cart_pole/balance.rs"]
 mod balance;
 
 use kinelet_firmware::exit;
