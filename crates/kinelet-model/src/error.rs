@@ -44,6 +44,12 @@ impl Error {
         self
     }
 
+    /// The same place with another message.
+    pub(crate) fn saying(mut self, message: impl fmt::Display) -> Self {
+        self.0.message = message.to_string();
+        self
+    }
+
     pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
         self.0.help = Some(help.into());
         self

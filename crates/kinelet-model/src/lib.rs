@@ -47,6 +47,7 @@ mod table;
 mod text;
 mod tokens;
 mod urdf;
+mod xml;
 
 pub use build::fixture::Fixture;
 pub use columns::Column;

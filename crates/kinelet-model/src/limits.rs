@@ -40,6 +40,8 @@ pub(crate) const MESH_BYTES: usize = 256 * MIB;
 pub(crate) const MESH_TRIANGLES: usize = 1_000_000;
 /// Cutting a face into triangles takes time that grows with the square of this, or the cube at worst.
 pub(crate) const FACE_CORNERS: usize = 1024;
+/// Of a COLLADA file, counting each time that one is instanced.
+pub(crate) const COLLADA_NODES: usize = 100_000;
 pub(crate) const SCENE_MESH_BYTES: usize = 512 * MIB;
 pub(crate) const SCENE_TRIANGLES: usize = 4_000_000;
 /// Counting a shared mesh once for each shape, which weighs or checks it.
@@ -64,6 +66,14 @@ pub(crate) const LOOPS: usize = 64;
 pub(crate) const CHAIN_COORDINATES: usize = 200;
 /// Code grows with the cube of a chain's length, and forward dynamics keeps `M` on the stack.
 pub(crate) const SPECIALIZED_FREEDOMS: usize = 64;
+
+// MJCF, which has a URDF's limits too.
+/// Of a model with all that it includes.
+pub(crate) const MJCF_BYTES: usize = 32 * MIB;
+pub(crate) const MJCF_FILES: usize = 1_000;
+/// Sets of geoms that collide alike, each of which is tried against every other.
+pub(crate) const MJCF_COLLIDERS: usize = 2_000;
+pub(crate) const MJCF_KEYFRAMES: usize = 1_000;
 
 // The robots of a scene.
 pub(crate) const ROBOTS: usize = 256;

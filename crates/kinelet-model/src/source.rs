@@ -14,6 +14,8 @@ pub(crate) struct Source {
     /// Where each line feed is. A reader that tries a value two ways makes an error for each, so
     /// placing one must not cost a pass over the file.
     line_ends: OnceLock<Vec<u32>>,
+    /// Whether the text only stands for the file, so that messages must not quote it.
+    is_implied: bool,
 }
 
 /// A key, and where it is in a [`Source`].
@@ -31,7 +33,12 @@ impl Source {
 
     pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
         let text = decode_text(bytes).map_err(|error| Error::new(error).in_file(path))?;
-        Ok(Self { path: path.to_owned(), text, line_ends: OnceLock::new() })
+        Ok(Self { path: path.to_owned(), text, line_ends: OnceLock::new(), is_implied: false })
+    }
+
+    /// Text that is made up for a file, such as the scene that runs a model.
+    pub(crate) fn implied(path: &Path, text: String) -> Self {
+        Self { path: path.to_owned(), text, line_ends: OnceLock::new(), is_implied: true }
     }
 
     /// The path of a file that this one names. Either slash separates, on every system.
@@ -50,6 +57,9 @@ impl Source {
     }
 
     pub(crate) fn error(&self, place: &Place, message: impl std::fmt::Display) -> Error {
+        if self.is_implied {
+            return Error::new(message).in_file(&self.path);
+        }
         let (number, line) = self.line_at(place.offset);
         Error::new(message).in_file(&self.path).on_line(number, line).with_key(&place.key)
     }

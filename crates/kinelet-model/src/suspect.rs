@@ -35,7 +35,13 @@ impl<'s, T: Real> Simulation<'s, T> {
         let findings = bodies.chain(joints).chain(robots);
         let own =
             findings.map(|(place, what, help)| scene.source.error(place, what).with_help(help));
-        let of_urdfs = scene.robots.iter().flat_map(|robot| robot.urdf.warnings()).cloned();
+        let of_urdfs = scene
+            .robots
+            .iter()
+            .flat_map(|robot| {
+                robot.urdf.warnings_in_scene(robot.uses_shapes).iter().chain(&robot.warnings)
+            })
+            .cloned();
         own.chain(of_urdfs).take(MOST).collect()
     }
 

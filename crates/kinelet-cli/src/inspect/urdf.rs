@@ -90,6 +90,7 @@ impl Description<'_> {
                 "mass": link.inertia().mass(),
                 "center_of_mass": link.inertia().center_of_mass().as_slice(),
                 "shapes": link.shapes().len(),
+                "meshes": Vec::from_iter(link.mesh_files().map(|file| file.to_string_lossy())),
             })
         });
         // An infinite limit becomes `null`.
@@ -109,6 +110,7 @@ impl Description<'_> {
                 "damping": c.map(|c| c.damping()),
                 "friction": c.map(|c| c.friction()),
                 "rotor_inertia": c.map(|c| c.rotor_inertia()),
+                "stiffness": c.map(|c| c.stiffness()),
                 "gear_ratio": drive.map(|drive| drive.drive::<f64>().gear_ratio()),
             })
         });

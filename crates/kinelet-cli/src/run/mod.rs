@@ -10,9 +10,10 @@ pub use embedded::Report;
 use crate::output::{self, Output};
 use crate::progress::Progress;
 use crate::report::RunReport;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use kinelet_math::Real;
-use kinelet_model::{Precision, Scene, Simulation, Storage};
+use kinelet_model::{Precision, Scene, Simulation, Storage, Urdf};
+use kinelet_state::Time;
 use std::io::{self, Write};
 use std::num::NonZeroU64;
 use std::path::PathBuf;
@@ -24,9 +25,15 @@ use table::Table;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
-    /// The scene file
+    /// The scene file, or an MJCF file to run as it stands
     #[arg(value_name = "SCENE.toml")]
     scene: PathBuf,
+    /// Run for this long, whatever the scene says [default for MJCF: 5]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    duration: Option<Time>,
+    /// Start an MJCF file from this keyframe
+    #[arg(long, value_name = "NAME")]
+    keyframe: Option<String>,
     /// Write the motion as CSV; `-` for standard output, with the summary on standard error
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
@@ -55,10 +62,28 @@ Examples:
   kinelet run four-bar.toml
   kinelet run four-bar.toml --report four-bar.html
   kinelet run four-bar.toml --csv motion.csv --every 10
-  kinelet run four-bar.toml --precision f64 --json";
+  kinelet run four-bar.toml --precision f64 --json
+  kinelet run humanoid.xml --keyframe squat --duration 2";
+
+fn seconds(text: &str) -> Result<Time, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=1e9).contains(seconds));
+    seconds.and_then(Time::from_secs_f64).ok_or("it must be a number from 0 to 1e9")
+}
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
-    let scene = Scene::load(&arguments.scene)?;
+    let mut scene = match &arguments.keyframe {
+        Some(keyframe) => {
+            ensure!(
+                Urdf::recognizes(&arguments.scene),
+                "--keyframe is for MJCF; a scene's [[robot]] has a `keyframe`"
+            );
+            Scene::load_model(&arguments.scene, Some(keyframe))?
+        }
+        None => Scene::load(&arguments.scene)?,
+    };
+    if let Some(duration) = arguments.duration {
+        scene = scene.with_duration(duration);
+    }
     match (arguments.precision, scene.precision()) {
         (Some(Width::F32), _) | (None, Precision::F32) => run::<f32>(&scene, arguments),
         _ => run::<f64>(&scene, arguments),

@@ -32,7 +32,7 @@ pub(crate) struct Arguments {
     /// Columns t and JOINT.q, and perhaps JOINT.v and JOINT.a; `-` for standard input
     #[arg(value_name = "MOTION.csv")]
     motion: PathBuf,
-    /// Leave out damping and friction
+    /// Leave out damping, friction and joint springs
     #[arg(long)]
     no_losses: bool,
     /// Write the CSV to this file, not to standard output
@@ -86,7 +86,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
     let mut tau = vec![0.0; axes.len()];
     while let Some(row) = motion.next_row()? {
         mechanism
-            .torques(frictions, row, &mut tau)
+            .torques(urdf.gravity(), frictions, row, &mut tau)
             .with_context(|| format!("{}:{}", name(&arguments.motion).display(), row.line))?;
         table.add(row, &tau)?;
         summary.add(row, &tau);
@@ -126,11 +126,13 @@ impl Mechanism<'_> {
     /// With no `frictions` there are no losses at all.
     fn torques(
         &mut self,
+        gravity: [f64; 3],
         frictions: Option<&[JointFriction<f64>]>,
         MotionRow { q, v, a, .. }: &MotionRow,
         tau: &mut [f64],
     ) -> Result<(), RobotError> {
-        let loads = Loads::new().with_losses(frictions.map_or(Losses::None, Losses::Given));
+        let loads =
+            Loads::under(gravity).with_losses(frictions.map_or(Losses::None, Losses::Given));
         let chain = match self {
             Self::Tree(tree) => return tree.inverse_dynamics(&loads, q, v, a, tau),
             Self::Closed(chain) => chain,
@@ -140,7 +142,7 @@ impl Mechanism<'_> {
             return chain.inverse_dynamics(&loads, q, v, a, tau);
         };
         // Only the model's losses include the passive joints. Swap the driven ones' for their laws.
-        chain.inverse_dynamics(&Loads::new(), q, v, a, tau)?;
+        chain.inverse_dynamics(&Loads::under(gravity), q, v, a, tau)?;
         Losses::Model.remove(chain.coordinates(), v, tau)?;
         Losses::Given(frictions).add(chain.coordinates(), v, tau)
     }

@@ -52,7 +52,9 @@ impl<T: Real> Builder<'_, T> {
     fn mass(&mut self, body: &Body, mass: &Mass) -> Result<Staged<MassProperties<T>>, Stop> {
         let properties = match &body.shape {
             Some(shape)
-                if mass.inertia.is_none() && !matches!(shape.kind, shape::Kind::Mesh(_)) =>
+                if mass.inertia.is_none()
+                    && !matches!(shape.kind, shape::Kind::Mesh(_))
+                    && !shape.is_simplified() =>
             {
                 let shape = self.shapes.make(shape, &mut self.listing)?;
                 let shape = self.listing.bind("shape", shape);

@@ -124,7 +124,7 @@ impl<'s, T: Real> Builder<'s, T> {
             storage,
             reach: Reach::of(scene),
             shapes: Shapes::new(scene, storage),
-            shapes_in_f64: Shapes::new(scene, storage),
+            shapes_in_f64: Shapes::exact(scene, storage),
             world: Staged::new(world.map_err(refused(scene, &Place::default()))?, "world"),
             listing,
             bodies: Vec::new(),

@@ -32,7 +32,12 @@ impl<T: Real> Builder<'_, T> {
                 let [target, stiffness, damping, cap] =
                     [servo.target, servo.stiffness, servo.damping, servo.max_force].map(real::<T>);
                 let motor = call!(Motor::position(target, stiffness, damping, cap));
+                let motor = chain!(motor, with_velocity: (servo.velocity != 0.0).then(|| real::<T>(servo.velocity)));
                 let set = call!(added.set_motor(plain(servo.index), motor)).question();
+                self.listing.run(set.map_err(&refused)?);
+            }
+            for &(index, torque) in &robot.torques {
+                let set = call!(added.set_torque(plain(index), real(torque))).question();
                 self.listing.run(set.map_err(&refused)?);
             }
             self.robots.push(handle);

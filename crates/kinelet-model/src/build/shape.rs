@@ -19,11 +19,21 @@ pub(super) struct Shapes<'s, T: Real> {
     /// By the address of the mesh that each was made of, so that bodies share them.
     hulls: HashMap<usize, Staged<Shape<'s, T>>>,
     meshes: HashMap<usize, Staged<Shape<'s, T>>>,
+    /// Whether hulls keep every corner, whatever their tolerance.
+    is_exact: bool,
 }
+
+/// A hull to its mesh's tolerance, as the mesh keeps it beside the exact one.
+struct Simplified<T>(OwnedHull<T>);
 
 impl<'s, T: Real> Shapes<'s, T> {
     pub(super) fn new(scene: &'s Scene, storage: &'s Bump) -> Self {
-        Self { scene, storage, hulls: HashMap::new(), meshes: HashMap::new() }
+        Self { scene, storage, hulls: HashMap::new(), meshes: HashMap::new(), is_exact: false }
+    }
+
+    /// For weighing, which a simplified hull would get wrong.
+    pub(super) fn exact(scene: &'s Scene, storage: &'s Bump) -> Self {
+        Self { is_exact: true, ..Self::new(scene, storage) }
     }
 
     /// The shape, checked. Its code is a constant expression.
@@ -65,8 +75,16 @@ impl<'s, T: Real> Shapes<'s, T> {
         if let Some(made) = self.hulls.get(&Arc::as_ptr(of).addr()) {
             return Ok(made.clone());
         }
-        let owned = of.once(|| OwnedHull::new(&vertices::<T>(of)))?;
-        let hull = owned.as_hull();
+        let (whole, simplified);
+        let hull = if self.is_exact || of.tolerance == 0.0 {
+            whole = of.once(|| OwnedHull::new(&vertices::<T>(of)))?;
+            whole.as_hull()
+        } else {
+            simplified = of.once(|| {
+                OwnedHull::simplified(&vertices::<T>(of), T::of(of.tolerance)).map(Simplified)
+            })?;
+            simplified.0.as_hull()
+        };
         let face = |face: &HullFace<T>| {
             let (normal, at, first, count) = face.to_parts();
             call!(HullFace::from_parts(point(&normal), exact(at), plain(first), plain(count)))

@@ -1,7 +1,14 @@
-//! Triangle meshes from STL and OBJ files.
+//! Triangle meshes from STL, OBJ and COLLADA files.
 
+mod collada;
+mod link;
 mod obj;
+mod polygon;
+pub(crate) mod search;
 mod stl;
+mod weld;
+
+pub(crate) use link::{LinkMesh, MeshSource};
 
 use crate::Error;
 use crate::error::excerpt;
@@ -12,13 +19,18 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-type Point = [f64; 3];
+pub(crate) type Point = [f64; 3];
 
-/// Triangles that share their corners, none of them without area.
+/// How far the hull of a mesh file may fall short, as a fraction of its reach, unless a scene says.
+pub(crate) const HULL_TOLERANCE: f64 = 0.01;
+
+/// Triangles that share their corners.
 #[derive(Debug, Default)]
 pub(crate) struct Mesh {
     pub(crate) vertices: Vec<Point>,
     pub(crate) triangles: Vec<[u32; 3]>,
+    /// That of its hull, when that collides.
+    pub(crate) tolerance: f64,
     /// What has been made of it, by type.
     made: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
 }
@@ -30,16 +42,18 @@ impl Mesh {
         let triangles = match extension.to_str() {
             Some("stl") => stl::read(path, &read_bytes(path, MESH_BYTES)?)?,
             Some("obj") => obj::read(&Source::read(path, MESH_BYTES)?)?,
-            _ => return Err(Error::new("a mesh must be an .stl or .obj file").in_file(path)),
+            Some("dae") => collada::read(&Source::read(path, MESH_BYTES)?)?,
+            _ => return Err(Error::new("a mesh must be an .stl, .obj or .dae file").in_file(path)),
         };
-        let mesh = Self::weld(&triangles, scale);
-        if mesh.triangles.is_empty() {
+        let (vertices, triangles) = weld::weld(&triangles, scale);
+        let mesh = Self { vertices, triangles, tolerance: HULL_TOLERANCE, ..Self::default() };
+        if !mesh.corners().any(has_area) {
             return Err(Error::new("it holds no triangle that has an area").in_file(path));
         }
         Ok(mesh)
     }
 
-    /// Vertices alone, for a hull.
+    /// Vertices alone, for a hull that keeps them all.
     pub(crate) fn of_points(vertices: Vec<Point>) -> Self {
         Self { vertices, ..Self::default() }
     }
@@ -60,28 +74,9 @@ impl Mesh {
         Ok(value)
     }
 
-    /// Joins corners that are one point in `f32`, and drops the triangles that this flattens, so
-    /// that both precisions see the same surface.
-    fn weld(triangles: &[[Point; 3]], scale: Point) -> Self {
-        let mirrored = scale.iter().product::<f64>() < 0.0;
-        let mut mesh = Self::default();
-        let mut indices = HashMap::new();
-        for &[a, b, c] in triangles {
-            let corners = if mirrored { [a, c, b] } else { [a, b, c] };
-            let corners = corners.map(|corner| [0, 1, 2].map(|i| corner[i] * scale[i]));
-            if has_area(corners) {
-                mesh.triangles.push(corners.map(|corner| {
-                    // Adding zero turns −0 into +0.
-                    *indices.entry(corner.map(|x| (x as f32 + 0.0).to_bits())).or_insert_with(
-                        || {
-                            mesh.vertices.push(corner);
-                            mesh.vertices.len() as u32 - 1
-                        },
-                    )
-                }));
-            }
-        }
-        mesh
+    /// The places of each triangle's corners.
+    pub(crate) fn corners(&self) -> impl Iterator<Item = [Point; 3]> + Clone {
+        self.triangles.iter().map(|triangle| triangle.map(|index| self.vertices[index as usize]))
     }
 }
 

@@ -5,7 +5,7 @@ use super::shape::{self, Meshes, Shape};
 use crate::Error;
 use crate::source::Place;
 use crate::table::{Table, Value};
-use kinelet_math::{Pose, rotation};
+use kinelet_math::{Pose, atan2, rotation};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Body {
@@ -118,6 +118,15 @@ impl Body {
 }
 
 impl Frame {
+    /// The angles are found one after another, so that they agree even when the pitch is a right angle.
+    pub(super) fn of(pose: &Pose<f64>) -> Self {
+        let turn = rotation::to_matrix(&pose.rotation);
+        let yaw = atan2(turn.m21, turn.m11);
+        let rest = rotation::to_matrix(&(rotation::from_rpy([0.0, 0.0, -yaw]) * pose.rotation));
+        let rpy = [atan2(-rest.m23, rest.m22), atan2(-rest.m31, rest.m11), yaw];
+        Self { position: Some(pose.position.into()), rpy: Some(rpy) }
+    }
+
     pub(crate) fn pose(&self) -> Pose<f64> {
         Pose::new(
             self.position.unwrap_or_default(),

@@ -1,11 +1,18 @@
-//! The loops of a robot's drives file: the pose in which they start closed, and a joint for each.
+//! The loops of a robot's drives file or MJCF file: the pose in which they start closed, and a joint for each.
 
 use super::body::{self, Body};
 use super::joint::{Joint, Kind, Link};
 use super::robot::Robot;
 use crate::Urdf;
-use kinelet_math::Vector3;
-use kinelet_robot::{Dynamics, Loop, RobotError};
+use crate::urdf::mjcf::Equality;
+use kinelet_math::{Pose, Twist, Vector3, rotation};
+use kinelet_robot::{Dynamics, FrameId, Loop, RobotError};
+
+/// The most sweeps that close an MJCF file's loops, and the gap, m or rad, at which they stop or
+/// which they may leave.
+const SWEEPS: usize = 2_000;
+const CLOSED: f64 = 1e-10;
+const OPEN: f64 = 1e-5;
 
 /// A loop, with the place and the z axis of its frames in the world at the start.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +38,68 @@ pub(super) fn close(urdf: &Urdf, q: &mut [f64], v: &mut [f64]) -> Result<Vec<Tie
     chain.loops().iter().map(tie).collect()
 }
 
+/// Moves `q` the least that closes an MJCF file's equalities, which a keyframe leaves a little open.
+/// This is Kaczmarz's method: each row of each equality in turn takes a Newton step of its own.
+pub(super) fn close_equalities(urdf: &Urdf, q: &mut [f64]) -> Result<Vec<Tie>, String> {
+    let equalities = urdf.setup.as_ref().map_or(&[][..], |setup| &setup.equalities);
+    let mut memory = Vec::new();
+    let mut robot = urdf.robot::<f64>(&mut memory);
+    let mut gap = f64::INFINITY;
+    for _ in 0..SWEEPS {
+        let gaps = equalities.iter().map(|equality| narrow(&mut robot, equality, q));
+        gap = gaps.sum::<Result<f64, _>>().map_err(|why| why.to_string())?;
+        if gap <= CLOSED {
+            break;
+        }
+    }
+    if gap > OPEN {
+        return Err(format!(
+            "its equalities cannot be met near its starting pose: a gap of {gap:.1e} m or rad is left"
+        ));
+    }
+    let tie = |&Equality { links, frames, is_weld }: &Equality| {
+        let [a, b] = links.map(FrameId::new);
+        let anchor =
+            (robot.frame_pose(a, q).map_err(|why| why.to_string())? * frames[0]).position.into();
+        Ok(Tie {
+            of: if is_weld { Loop::Fixed(a, b) } else { Loop::Ball(a, b) },
+            anchor,
+            axis: [0.0; 3],
+        })
+    };
+    equalities.iter().map(tie).collect()
+}
+
+/// One sweep over an equality's rows. Gives its largest gap before that.
+fn narrow(
+    robot: &mut kinelet_robot::Robot<'_, f64>,
+    equality: &Equality,
+    q: &mut [f64],
+) -> Result<f64, RobotError> {
+    let mut end = |k: usize| -> Result<(Pose<f64>, Vec<[f64; 6]>), RobotError> {
+        let mut columns = vec![Twist::ZERO; robot.velocities()];
+        let link = robot.frame_jacobian(FrameId::new(equality.links[k]), q, &mut columns)?;
+        let lever = link.rotation * equality.frames[k].position;
+        Ok((
+            link * equality.frames[k],
+            columns.iter().map(|it| it.shifted(&lever).to_array()).collect(),
+        ))
+    };
+    let ((a, of_a), (b, of_b)) = (end(0)?, end(1)?);
+    let turn = rotation::to_vector(&(b.rotation * a.rotation.inverse()));
+    let gaps = Twist::new(b.position - a.position, turn).to_array();
+    let (gaps, mut step) = (&gaps[..if equality.is_weld { 6 } else { 3 }], vec![0.0; of_a.len()]);
+    for (k, gap) in gaps.iter().enumerate().filter(|(_, gap)| gap.abs() > CLOSED / 100.0) {
+        let row = Vec::from_iter(of_a.iter().zip(&of_b).map(|(a, b)| b[k] - a[k]));
+        let dot = |other: &[f64]| row.iter().zip(other).map(|(a, b)| a * b).sum::<f64>();
+        // The gap's own square damps a row that the joints can hardly move.
+        let amount = -(gap + dot(&step)) / (dot(&row) + gap * gap + 1e-12);
+        step.iter_mut().zip(&row).for_each(|(step, slope)| *step += amount * slope);
+    }
+    robot.model().integrate(q, &step, 1.0)?;
+    Ok(gaps.iter().fold(0.0, |most, gap| gap.abs().max(most)))
+}
+
 /// The joints `ROBOT/loop1`, `ROBOT/loop2` and so on, of each robot.
 pub(super) fn joints(robots: &[Robot], bodies: &[Body]) -> Vec<Joint> {
     let mut joints = Vec::new();
@@ -42,6 +111,7 @@ pub(super) fn joints(robots: &[Robot], bodies: &[Body]) -> Vec<Joint> {
                         if robot == index && frame == end.index())
                 })
             });
+            // A link that is not a link of the scene is fixed in the world.
             let (anchor, axes) = (Some(tie.anchor), [tie.axis, [0.0; 3]]);
             joints.push(Joint {
                 name: format!("{}/loop{number}", robot.name),

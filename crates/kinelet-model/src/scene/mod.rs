@@ -8,6 +8,7 @@ mod link;
 mod linkage;
 pub(crate) mod material;
 pub(crate) mod measure;
+mod mjcf;
 pub(crate) mod names;
 mod path;
 pub(crate) mod robot;
@@ -15,13 +16,13 @@ pub(crate) mod shape;
 mod solver;
 mod unit;
 
-use crate::Error;
 use crate::columns::{self, Column};
 use crate::limits::{
     BODY_JOINTS, CONTACTS, FILTERS, ITEMS, PAIRS, ROBOTS, SCENE_BYTES, STEPS, SUBSTEPS,
 };
 use crate::source::{Source, check_size};
 use crate::table::{Document, Table, Value};
+use crate::{Error, Urdf};
 use kinelet_state::Time;
 use names::Names;
 use std::collections::{BTreeSet, HashSet};
@@ -78,9 +79,25 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// Reads a scene file.
+    /// Reads a scene file, or an MJCF file as [`load_model`](Self::load_model) does.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        if Urdf::recognizes(&path) {
+            return Self::load_model(path, None);
+        }
         Self::read(Source::read(path.as_ref(), SCENE_BYTES)?)
+    }
+
+    /// An MJCF file as it stands, or from one of its keyframes: 5 s in its own time step and gravity,
+    /// with substeps of at most 1 ms. Its robot has the name of the file's stem.
+    pub fn load_model(path: impl AsRef<Path>, keyframe: Option<&str>) -> Result<Self, Error> {
+        Self::read(mjcf::implied_scene(path.as_ref(), keyframe)?)
+    }
+
+    /// The same scene, run for the whole number of steps that is nearest to `duration`.
+    #[must_use]
+    pub fn with_duration(mut self, duration: Time) -> Self {
+        self.steps = (duration.seconds::<f64>() / self.step.seconds::<f64>()).round() as u64;
+        self
     }
 
     /// Reads a scene from `text`, as if it were in the file `path`: messages give that name, and
@@ -133,13 +150,24 @@ impl Scene {
         let mut meshes = shape::Meshes::default();
         let mut bodies =
             read_all(&bodies, |index, table| body::read(table, names.body(index), &mut meshes))?;
-        let robots = robot::read_all(&robot_tables, &names)?;
+        let has_scenery = bodies.iter().any(|body| body.shape.is_some());
+        let mut robots = robot::read_all(&robot_tables, &names, has_scenery)?;
         let named = named_bodies([&joints, &forces, &springs, &pairs, &couplers]);
-        for (table, robot) in robot_tables.iter().zip(robots.iter().enumerate()) {
-            let links = link::read_all(table, robot, &named, &mut meshes)?;
-            names.add_links(table, robot.1, &links)?;
-            bodies.extend(links);
+        let mut members = Vec::new();
+        for (table, (index, robot)) in robot_tables.iter().zip(robots.iter_mut().enumerate()) {
+            let first = bodies.len();
+            members.push(link::read_all(table, (index, robot), &named, &mut meshes, &mut bodies)?);
+            names.add_links(table, robot, &bodies[first..])?;
         }
+        let mut pairs = material::read_pairs(&pairs, &names)?;
+        let mut free_groups =
+            bodies.iter().fold(!material::Groups::DEFAULT.0, |free, body| free & !body.groups.0);
+        for (robot, members) in robots.iter_mut().zip(&members) {
+            mjcf::assign_groups(robot, members, &mut bodies, &mut free_groups, &source);
+            mjcf::add_pairs(robot, members, &mut pairs, &source);
+        }
+        let of_model = robots.iter().find(|robot| robot.urdf.setup.is_some());
+        let gravity = of_model.map_or([0.0, 0.0, -9.81], |robot| robot.urdf.gravity());
         refuse_many_filters(&source, &bodies)?;
         let mut paths = path::Paths::new();
         let couplers = read_all(&couplers, |index, table| {
@@ -148,13 +176,13 @@ impl Scene {
         let mut files = meshes.into_files();
         files.extend(robots.iter().flat_map(|robot| robot.urdf.inputs()).map(Path::to_owned));
         files.extend(couplers.iter().flat_map(|it| &it.path).map(|path| path.file.clone()));
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::from([source.path.clone()]);
         files.retain(|file| seen.insert(file.clone()));
         let mut scene = Self {
             step,
             steps,
             precision: root.optional("precision", |v| v.choice(&precisions))?.unwrap_or_default(),
-            gravity: root.optional("gravity", Value::vector)?.unwrap_or([0.0, 0.0, -9.81]),
+            gravity: root.optional("gravity", Value::vector)?.unwrap_or(gravity),
             substeps: root.optional("substeps", |v| v.whole(1, SUBSTEPS))?.unwrap_or(1),
             max_contacts: root.optional("max_contacts", |v| v.whole(1, CONTACTS))?,
             solver: root.optional("solver", solver::read)?.unwrap_or_default(),
@@ -162,7 +190,7 @@ impl Scene {
                 .concat(),
             forces: read_all(&forces, |_, table| force::read_force(table, &names, &bodies))?,
             springs: read_all(&springs, |index, table| force::read_spring(table, index, &names))?,
-            pairs: material::read_pairs(&pairs, &names)?,
+            pairs,
             bodies,
             robots,
             couplers,

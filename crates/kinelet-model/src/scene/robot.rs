@@ -2,9 +2,10 @@
 
 use super::body::Frame;
 use super::linkage::{self, Tie};
+use super::mjcf;
 use super::names::Names;
 use crate::error::{excerpt, suggest};
-use crate::limits::{ROBOT_FREEDOMS, SCENE_LINKS, SCENE_URDF_BYTES, Total};
+use crate::limits::{LINKS, ROBOT_FREEDOMS, SCENE_LINKS, SCENE_URDF_BYTES, Total};
 use crate::source::Place;
 use crate::table::{Table, Value};
 use crate::{Error, Urdf, UrdfChain, UrdfOptions};
@@ -22,7 +23,13 @@ pub(crate) struct Robot {
     pub(crate) v: Vec<f64>,
     pub(super) ties: Vec<Tie>,
     pub(crate) servos: Vec<Servo>,
+    /// Constant torques, each with its index in `v`.
+    pub(crate) torques: Vec<(usize, f64)>,
     pub(crate) compensates_gravity: bool,
+    /// Whether the shapes of its own file collide.
+    pub(crate) uses_shapes: bool,
+    /// What the scene could not take from that file.
+    pub(crate) warnings: Vec<Error>,
 }
 
 /// The PD control of one joint.
@@ -31,6 +38,7 @@ pub(crate) struct Servo {
     /// In `v`.
     pub(crate) index: usize,
     pub(crate) target: f64,
+    pub(crate) velocity: f64,
     pub(crate) stiffness: f64,
     pub(crate) damping: f64,
     pub(crate) max_force: f64,
@@ -45,6 +53,7 @@ const KEYS: &[&str] = &[
     "rpy",
     "q",
     "v",
+    "keyframe",
     "lock",
     "ignore_mimic",
     "controller",
@@ -53,18 +62,23 @@ const KEYS: &[&str] = &[
     "link",
 ];
 
-pub(super) fn read_all(tables: &[Table], names: &Names) -> Result<Vec<Robot>, Error> {
+/// `has_scenery` says whether any of the scene's own bodies has a shape.
+pub(super) fn read_all(
+    tables: &[Table],
+    names: &Names,
+    has_scenery: bool,
+) -> Result<Vec<Robot>, Error> {
     let mut links = Total::new(SCENE_LINKS, "links of robots");
     let mut bytes = Total::new(SCENE_URDF_BYTES, "robots' files");
     super::read_all(tables, |index, table| {
-        let robot = read(table, names.robot(index))?;
+        let robot = read(table, names.robot(index), has_scenery || tables.len() > 1)?;
         let counted = robot.urdf.inputs().try_for_each(|file| bytes.add_file(file));
         counted.and(links.add(robot.urdf.links().len())).map_err(|why| table.error(why))?;
         Ok(robot)
     })
 }
 
-fn read(table: &Table, name: String) -> Result<Robot, Error> {
+fn read(table: &Table, name: String, has_company: bool) -> Result<Robot, Error> {
     table.allow(&[KEYS, &super::material::KEYS, &super::material::Groups::KEYS].concat())?;
     let floats =
         table.optional("base", |base| base.choice(&[("fixed", false), ("floating", true)]))?;
@@ -72,9 +86,6 @@ fn read(table: &Table, name: String) -> Result<Robot, Error> {
     let mut options = UrdfOptions::new()
         .floating_base(floats)
         .ignore_mimic(table.optional("ignore_mimic", Value::flag)?.unwrap_or(false));
-    if !floats {
-        options = options.base_pose(pose);
-    }
     for (joint, position) in table.optional("lock", Value::table)?.iter().flat_map(Table::entries) {
         options = options.lock(joint, position.number()?);
     }
@@ -82,7 +93,16 @@ fn read(table: &Table, name: String) -> Result<Robot, Error> {
         options = options.drives(drives);
     }
     let file = table.require("urdf", "\"arm.urdf\"")?;
-    let urdf = Urdf::load(file.file()?, &options).map_err(|why| file.in_named_file(why))?;
+    let load = |options: &UrdfOptions| {
+        Urdf::load(file.file()?, options).map_err(|why| file.in_named_file(why))
+    };
+    let mut urdf = load(&options)?;
+    // `position` and `rpy` are those of a floating base, or else move the whole robot.
+    let floats = floats || mjcf::has_floating_base(&urdf);
+    let is_placed = table.get("position").or(table.get("rpy")).is_some();
+    if is_placed && !floats {
+        urdf = load(&options.base_pose(pose))?;
+    }
 
     let mut memory = Vec::new();
     let model = urdf.model::<f64>(&mut memory);
@@ -96,7 +116,11 @@ fn read(table: &Table, name: String) -> Result<Robot, Error> {
     }
     let (mut q, mut v) = (vec![0.0; model.positions()], vec![0.0; model.velocities()]);
     model.neutral(&mut q).map_err(|error| table.error(error))?;
-    if let Some(base) = model.joints().first().filter(|_| floats) {
+    let keyframe = mjcf::keyframe(table, &urdf)?;
+    if let Some(keyframe) = keyframe {
+        (q, v) = (keyframe.q.clone(), keyframe.v.clone());
+    }
+    if let Some(base) = model.joints().first().filter(|_| floats && is_placed) {
         base.set_pose(&mut q, &pose).map_err(|error| table.error(error))?;
     }
     if let Some(chain) = urdf.chain() {
@@ -112,31 +136,52 @@ fn read(table: &Table, name: String) -> Result<Robot, Error> {
     let ties = linkage::close(&urdf, &mut q, &mut v).map_err(|error| {
         table.error(error).with_help("give a `q` nearer to the `assembly` of its drives file")
     })?;
-    let controller = table
-        .optional("controller", |value| read_controller(&value.table()?, &model, driven, &q))?;
-    let (servos, compensates_gravity) = controller.unwrap_or_default();
-    if compensates_gravity && driven.is_some() {
+    let ties = if ties.is_empty() {
+        linkage::close_equalities(&urdf, &mut q).map_err(|why| table.error(why))?
+    } else {
+        ties
+    };
+    let actuated = mjcf::actuated(&urdf);
+    let controller = table.optional("controller", |value| {
+        read_controller(&value.table()?, &model, (driven, &actuated), &q)
+    })?;
+    let ((servos, torques), compensates_gravity) = match controller {
+        Some((servos, compensates_gravity)) => ((servos, Vec::new()), compensates_gravity),
+        None => (mjcf::controls(&urdf, keyframe), false),
+    };
+    let self_collision =
+        table.optional("self_collision", Value::flag)?.unwrap_or(urdf.setup.is_some());
+    let has_other_shapes =
+        table.list("link", LINKS)?.iter().any(|link| link.get("shape").is_some());
+    let by_default = !has_other_shapes && (has_company || self_collision);
+    let uses_shapes =
+        table.optional("urdf_shapes", Value::flag)?.unwrap_or(by_default || urdf.setup.is_some());
+    if compensates_gravity && !ties.is_empty() {
         let error = table.error("a scene cannot compensate gravity on a robot with loops");
         return Err(error.with_help("use plain `pd` here, or a `ClosedChain` in code"));
     }
     Ok(Robot {
         name,
         place: table.place(),
-        self_collision: table.optional("self_collision", Value::flag)?.unwrap_or(false),
+        self_collision,
         urdf: Arc::new(urdf),
         q,
         v,
         ties,
         servos,
+        torques,
         compensates_gravity,
+        uses_shapes,
+        warnings: Vec::new(),
     })
 }
 
-/// The servos, and whether gravity is compensated.
+/// The servos, and whether gravity is compensated. One gain for all joints is for those that are
+/// `actuated`, if the file says which are.
 fn read_controller(
     table: &Table,
     model: &Model<'_, f64>,
-    driven: Option<&[usize]>,
+    (driven, actuated): (Option<&[usize]>, &[usize]),
     q: &[f64],
 ) -> Result<(Vec<Servo>, bool), Error> {
     if !table.require("kind", "\"pd\"")?.choice(&[("pd", true), ("gravity", false)])? {
@@ -147,6 +192,7 @@ fn read_controller(
     let idle = |(index, coordinate): (usize, &kinelet_robot::Coordinate<f64>)| Servo {
         index,
         target: q[coordinate.position()],
+        velocity: 0.0,
         stiffness: 0.0,
         damping: 0.0,
         max_force: coordinate.max_force(),
@@ -155,10 +201,16 @@ fn read_controller(
     for (index, target) in by_joint(table, "target", model, driven, Value::number)? {
         servos[index].target = target;
     }
-    for (index, stiffness) in by_joint(table, "stiffness", model, driven, Value::non_negative)? {
+    let gains = |key| {
+        let is_named = table.get(key).is_some_and(|value| value.is_table());
+        let mut gains = by_joint(table, key, model, driven, Value::non_negative)?;
+        gains.retain(|(index, _)| is_named || actuated.is_empty() || actuated.contains(index));
+        Ok::<_, Error>(gains)
+    };
+    for (index, stiffness) in gains("stiffness")? {
         servos[index].stiffness = stiffness;
     }
-    for (index, damping) in by_joint(table, "damping", model, driven, Value::non_negative)? {
+    for (index, damping) in gains("damping")? {
         servos[index].damping = damping;
     }
     servos.retain(|servo| servo.stiffness + servo.damping > 0.0);

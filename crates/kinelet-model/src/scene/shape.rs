@@ -5,7 +5,7 @@ use crate::Error;
 use crate::limits::{
     COMPOUND_PARTS, HULL_POINTS, SCENE_MESH_BYTES, SCENE_TRIANGLE_USES, SCENE_TRIANGLES, Total,
 };
-use crate::mesh::Mesh;
+use crate::mesh::{HULL_TOLERANCE, Mesh, MeshSource};
 use crate::source::Place;
 use crate::table::{Table, Value};
 use kinelet_math::Pose;
@@ -43,6 +43,15 @@ pub(crate) enum Kind {
 }
 
 impl Shape {
+    /// Whether any of it collides as a hull that may be simpler than its mesh's.
+    pub(crate) fn is_simplified(&self) -> bool {
+        match &self.kind {
+            Kind::Hull(mesh) => mesh.tolerance > 0.0,
+            Kind::Compound(parts) => parts.iter().any(|part| part.0.is_simplified()),
+            _ => false,
+        }
+    }
+
     /// The largest coordinate of any vertex, m; zero if there are none.
     pub(crate) fn mesh_radius(&self) -> f64 {
         match &self.kind {
@@ -57,9 +66,15 @@ impl Shape {
     }
 }
 
+/// The file, if any, and the bits of the scale or the half axes.
+type HullKey = (Option<PathBuf>, [u64; 3]);
+
 /// The meshes read so far, so that many bodies can share one.
 pub(crate) struct Meshes {
-    by_file_and_scale: BTreeMap<(PathBuf, [u64; 3]), Arc<Mesh>>,
+    /// By the file, and the bits of the scale and the tolerance.
+    by_file: BTreeMap<(PathBuf, [u64; 4]), Arc<Mesh>>,
+    /// Of robots' links; `None` for one that cannot be read.
+    hulls: BTreeMap<HullKey, Option<Arc<Mesh>>>,
     bytes: Total,
     triangles: Total,
     uses: Total,
@@ -68,7 +83,8 @@ pub(crate) struct Meshes {
 impl Default for Meshes {
     fn default() -> Self {
         Self {
-            by_file_and_scale: BTreeMap::new(),
+            by_file: BTreeMap::new(),
+            hulls: BTreeMap::new(),
             bytes: Total::new(SCENE_MESH_BYTES, "meshes"),
             triangles: Total::new(SCENE_TRIANGLES, "triangles"),
             uses: Total::new(SCENE_TRIANGLE_USES, "triangles, counting each use of a mesh"),
@@ -84,9 +100,9 @@ const KINDS: [(&str, (&[&str], Reader)); 8] = [
     ("box", (&["size"], cuboid)),
     ("capsule", (&["radius", "length"], capsule)),
     ("cylinder", (&["radius", "length"], cylinder)),
-    ("hull", (&["points", "file", "scale"], hull)),
+    ("hull", (&["points", "file", "scale", "tolerance"], hull)),
     ("plane", (&[], |_, _| Ok(Kind::Plane))),
-    ("mesh", (&["file", "scale"], |table, meshes| meshes.load(table).map(Kind::Mesh))),
+    ("mesh", (&["file", "scale", "tolerance"], |table, meshes| meshes.load(table).map(Kind::Mesh))),
     ("compound", (&["parts"], compound)),
 ];
 const CONVEX: usize = 5;
@@ -133,7 +149,9 @@ fn hull(table: &Table, meshes: &mut Meshes) -> Result<Kind, Error> {
     let scale = scale(table)?;
     let scaled = |point: &Value| point.vector().map(|p| [0, 1, 2].map(|i| p[i] * scale[i]));
     let vertices = points.items(HULL_POINTS)?.iter().map(scaled).collect::<Result<_, _>>()?;
-    Ok(Kind::Hull(Arc::new(Mesh::of_points(vertices))))
+    let mut mesh = Mesh::of_points(vertices);
+    mesh.tolerance = tolerance(table)?.unwrap_or(0.0);
+    Ok(Kind::Hull(Arc::new(mesh)))
 }
 
 fn compound(table: &Table, meshes: &mut Meshes) -> Result<Kind, Error> {
@@ -163,19 +181,26 @@ fn scale(table: &Table) -> Result<[f64; 3], Error> {
     }
 }
 
+fn tolerance(table: &Table) -> Result<Option<f64>, Error> {
+    table
+        .optional("tolerance", |value| value.such_that(|x| (0.0..=1.0).contains(&x), "from 0 to 1"))
+}
+
 impl Meshes {
     fn load(&mut self, table: &Table) -> Result<Arc<Mesh>, Error> {
         let file = table.require("file", "\"part.stl\"")?;
         let (path, scale) = (file.file()?, scale(table)?);
-        let key = (path.clone(), scale.map(f64::to_bits));
+        let tolerance = tolerance(table)?.unwrap_or(HULL_TOLERANCE);
+        let key = (path.clone(), [scale[0], scale[1], scale[2], tolerance].map(f64::to_bits));
         let too_much = |why| file.error(why).with_help("simplify its meshes");
-        let mesh = match self.by_file_and_scale.entry(key) {
+        let mesh = match self.by_file.entry(key) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
-                let mesh = Mesh::load(&path, scale).map_err(|error| match error.line() {
+                let mut mesh = Mesh::load(&path, scale).map_err(|error| match error.line() {
                     Some(_) => error.with_key(file.place().key),
                     None => file.in_named_file(error),
                 })?;
+                mesh.tolerance = tolerance;
                 self.bytes.add_file(&path).map_err(too_much)?;
                 self.triangles.add(mesh.triangles.len()).map_err(too_much)?;
                 new.insert(Arc::new(mesh))
@@ -185,9 +210,32 @@ impl Meshes {
         Ok(mesh.clone())
     }
 
+    /// The hull of a link's mesh. One that cannot be read is left out, with one warning.
+    pub(super) fn hull_of_link(
+        &mut self,
+        source: &MeshSource,
+        robot: &Table,
+        warnings: &mut Vec<Error>,
+    ) -> Result<Option<Arc<Mesh>>, Error> {
+        let mut load = || {
+            let left_out =
+                |why: Error| warnings.push(why.with_help("the robot's shape is left out"));
+            source.load_hull().map(Arc::new).map_err(left_out).ok()
+        };
+        let key = match source {
+            MeshSource::File(file, scale) => (Some(file.clone()), scale.map(f64::to_bits)),
+            MeshSource::Ellipsoid(axes) => (None, axes.map(f64::to_bits)),
+            MeshSource::Points(_) => return Ok(load()),
+        };
+        if let (Some(file), false) = (&key.0, self.hulls.contains_key(&key)) {
+            let help = "simplify its meshes, or add `urdf_shapes = false`";
+            self.bytes.add_file(file).map_err(|why| robot.error(why).with_help(help))?;
+        }
+        Ok(self.hulls.entry(key).or_insert_with(load).clone())
+    }
+
     pub(super) fn into_files(self) -> Vec<PathBuf> {
-        let mut files = Vec::from_iter(self.by_file_and_scale.into_keys().map(|key| key.0));
-        files.dedup();
-        files
+        let of_links = self.hulls.into_keys().filter_map(|key| key.0);
+        self.by_file.into_keys().map(|key| key.0).chain(of_links).collect()
     }
 }

@@ -2,10 +2,10 @@
 
 use super::Warnings;
 use super::joint::UrdfJoint;
-use super::xml::Element;
 use crate::Error;
 use crate::error::excerpt;
 use crate::table::{Table, Value};
+use crate::xml::Element;
 use kinelet_math::Real;
 use kinelet_robot::{
     Coordinate, Drive, DriveDef, EncoderSide, JointFriction, LinkJointKind, RobotError,

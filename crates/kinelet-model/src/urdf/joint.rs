@@ -1,10 +1,10 @@
 //! `<joint>`.
 
 use super::link::origin;
-use super::xml::Element;
 use super::{UrdfDrive, Warnings};
 use crate::Error;
 use crate::error::{excerpt, suggest};
+use crate::xml::Element;
 use kinelet_robot::{LinkJointDef, LinkJointKind};
 
 const KINDS: [(&str, LinkJointKind); 6] = [
@@ -47,7 +47,6 @@ pub(super) struct UrdfJoint<'d> {
 impl<'d> UrdfJoint<'d> {
     pub(super) fn read(element: Element<'d>, warnings: &mut Warnings) -> Result<Self, Error> {
         let (name, element) = element.named()?;
-        element.refuse_xacro()?;
         let word = element.required("type")?;
         let Some(&(_, kind)) = KINDS.iter().find(|kind| kind.0 == word.trim()) else {
             let error = element.error(format!("its type {:?} is unknown", excerpt(word)));

@@ -1,11 +1,15 @@
 //! `<link>`: an inertia and collision shapes.
 
 use super::Warnings;
-use super::xml::Element;
 use crate::Error;
+use crate::error::excerpt;
+use crate::mesh::search::{Missing, Search};
+use crate::mesh::{LinkMesh, MeshSource};
+use crate::xml::Element;
 use kinelet_math::{Pose, PrincipalAxes, rotation};
 use kinelet_robot::Inertia;
 use kinelet_shape::{Part, Shape};
+use std::path::Path;
 
 /// How far, relative to the largest, principal moments may be from possible before a warning. Files
 /// give a thin rod or plate to only a few digits.
@@ -19,6 +23,9 @@ pub struct UrdfLink {
     pub(super) joint: String,
     pub(super) inertia: Inertia<f64>,
     pub(super) shapes: Vec<Part<'static, f64>>,
+    /// Those that collide, as their hulls, and those that are only drawn. All were found.
+    pub(crate) meshes: Vec<LinkMesh>,
+    pub(crate) visuals: Vec<LinkMesh>,
 }
 
 impl UrdfLink {
@@ -47,26 +54,47 @@ impl UrdfLink {
         &self.shapes
     }
 
-    pub(super) fn read(
+    /// The files of its collision meshes that were found.
+    pub fn mesh_files(&self) -> impl Iterator<Item = &Path> {
+        self.meshes.iter().filter_map(|mesh| match &mesh.source {
+            MeshSource::File(file, _) => Some(file.as_path()),
+            _ => None,
+        })
+    }
+
+    /// A link with no parent, mass or shape.
+    pub(super) fn empty(name: &str) -> Self {
+        let (name, joint, inertia) = (name.to_owned(), String::new(), Inertia::ZERO);
+        Self { name, parent: None, joint, inertia, shapes: vec![], meshes: vec![], visuals: vec![] }
+    }
+
+    pub(super) fn read<'d>(
         name: &str,
-        link: &Element<'_>,
+        link: &Element<'d>,
+        (search, missing): (&mut Search, &mut Missing<'d>),
         warnings: &mut Warnings,
     ) -> Result<Self, Error> {
-        link.refuse_xacro()?;
         if let Some(second) = link.children("inertial").nth(1) {
             warnings.add(|| second.error("it has a second <inertial>; only the first counts"));
         }
         let inertia = link.child("inertial").map(|inertial| inertia(&inertial, warnings));
-        let mut shapes = Vec::new();
+        let mut own = Self::empty(name);
+        for visual in link.children("visual") {
+            own.visuals.extend(mesh(&visual, search, &mut Missing::default()).ok().flatten());
+        }
         for collision in link.children("collision") {
-            match shape(&collision) {
-                Ok(shape) => shapes.extend(shape),
+            match shape(&collision)
+                .and_then(|shape| Ok((shape, mesh(&collision, search, missing)?)))
+            {
+                Ok((shape, mesh)) => {
+                    own.shapes.extend(shape);
+                    own.meshes.extend(mesh);
+                }
                 Err(error) if warnings.is_full() => return Err(error),
                 Err(error) => warnings.add(|| error.with_help("the shape is left out")),
             }
         }
-        let inertia = inertia.transpose()?.unwrap_or_default();
-        Ok(Self { name: name.to_owned(), parent: None, joint: String::new(), inertia, shapes })
+        Ok(Self { inertia: inertia.transpose()?.unwrap_or_default(), ..own })
     }
 }
 
@@ -86,7 +114,6 @@ pub(super) fn origin(element: &Element<'_>) -> Result<Pose<f64>, Error> {
 }
 
 fn inertia(inertial: &Element<'_>, warnings: &mut Warnings) -> Result<Inertia<f64>, Error> {
-    inertial.refuse_xacro()?;
     let mut missing = Vec::new();
     let mut read = |tag, key| {
         let value = inertial.child(tag).map(|child| child.number(key)).transpose()?.flatten();
@@ -132,8 +159,31 @@ fn shape(collision: &Element<'_>) -> Result<Option<Part<'static, f64>>, Error> {
         "box" => Shape::cuboid(geometry.numbers("size")?.unwrap_or_default()),
         "cylinder" => Shape::cylinder(length("radius")?, length("length")?),
         "capsule" => Shape::capsule(length("radius")?, length("length")?),
-        _ => return Ok(None),
+        "mesh" => return Ok(None),
+        other => return Err(geometry.error(format!("<{}> is no shape of URDF", excerpt(other)))),
     };
     shape.validate().map_err(|error| geometry.error(error))?;
     Ok(Some(Part::new(shape, origin(collision)?)))
+}
+
+/// The mesh of a `<collision>` or a `<visual>`, if it has one and that is found.
+fn mesh<'d>(
+    holder: &Element<'d>,
+    search: &mut Search,
+    missing: &mut Missing<'d>,
+) -> Result<Option<LinkMesh>, Error> {
+    let Some(mesh) = holder.child("geometry").and_then(|geometry| geometry.child("mesh")) else {
+        return Ok(None);
+    };
+    let name = mesh.attribute("filename").ok_or_else(|| mesh.error("<mesh> has no `filename`"))?;
+    let scale = match mesh.list("scale", 3)?[..] {
+        [] => [1.0; 3],
+        [all] => [all; 3],
+        _ => mesh.numbers("scale")?.unwrap_or([1.0; 3]),
+    };
+    let Some(file) = search.find(name) else {
+        missing.add(&mesh, name, search.places(name));
+        return Ok(None);
+    };
+    Ok(Some(LinkMesh { source: MeshSource::File(file, scale), pose: origin(holder)? }))
 }

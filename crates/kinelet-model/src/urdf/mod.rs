@@ -1,40 +1,44 @@
-//! Robots from URDF files.
+//! Robots from URDF and MJCF files.
 
 mod chain;
 mod drive;
 mod effort;
 mod joint;
 mod link;
+pub(crate) mod mjcf;
 mod options;
 mod parts;
 mod suspect;
 mod tree;
-mod xml;
+mod xacro;
 
 pub use chain::UrdfChain;
 pub(crate) use drive::FrictionLaw;
 pub use drive::UrdfDrive;
 pub use link::UrdfLink;
+
 pub use options::UrdfOptions;
 
 use crate::Error;
 use crate::limits::URDF_BYTES;
+use crate::mesh::search::Missing;
 use crate::source::{Source, check_size};
 use crate::table::Document;
 use crate::text::TextReader;
+use crate::xml::{self, Element};
 use kinelet_math::Real;
-use kinelet_robot::{Body, Freedom, Inertia, JointFriction, Model, Robot};
+use kinelet_robot::{Body, Inertia, JointFriction, Model, Robot};
 use kinelet_state::Word;
 use parts::Parts;
 use std::fs::File;
 use std::io::Read;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use tree::Tree;
-use xml::Element;
 
 const MAX_WARNINGS: usize = 200;
 
-/// A robot read from a URDF. It owns its data, and lends a [`Model`] in `f32` or `f64`.
+/// A robot read from a URDF or an MJCF file. It owns its data, and lends a [`Model`] in `f32` or `f64`.
 ///
 /// ```
 /// use kinelet_model::{Urdf, UrdfOptions};
@@ -66,11 +70,15 @@ pub struct Urdf {
     chain: Option<UrdfChain>,
     parts: Parts,
     scratch: usize,
+    /// What an MJCF file has besides a tree.
+    pub(crate) setup: Option<mjcf::Setup>,
+    /// Those of the tree, then of missing meshes, then of loops that only a scene closes.
     warnings: Vec<Error>,
+    missing_meshes: Range<usize>,
 }
 
 impl Urdf {
-    /// Whether a file is meant as a URDF rather than a scene: by its extension, or else because it
+    /// Whether a file is meant as a robot rather than a scene: by its extension, or else because it
     /// starts like XML.
     pub fn recognizes(path: impl AsRef<Path>) -> bool {
         let (path, mut start) = (path.as_ref(), Vec::new());
@@ -79,10 +87,11 @@ impl Urdf {
         if path.is_file() {
             _ = File::open(path).and_then(|f| TextReader::new(f).take(256).read_to_end(&mut start));
         }
-        extension == "urdf" || extension == "xacro" || start.trim_ascii().starts_with(b"<")
+        ["urdf", "xacro", "mjcf", "xml"].iter().any(|known| extension == *known)
+            || start.trim_ascii().starts_with(b"<")
     }
 
-    /// Reads a file, in any common encoding.
+    /// Reads a file, in any common encoding. Its root element tells URDF from MJCF.
     pub fn load(path: impl AsRef<Path>, options: &UrdfOptions) -> Result<Self, Error> {
         Self::read(&Source::read(path.as_ref(), URDF_BYTES)?, options)
     }
@@ -96,15 +105,31 @@ impl Urdf {
     fn read(source: &Source, options: &UrdfOptions) -> Result<Self, Error> {
         let document = xml::parse(source)?;
         let top = Element::new(source, &document);
+        if let Some(model) = top.child("mujoco") {
+            return mjcf::read(&model, options);
+        }
         let robot = top.child("robot").ok_or_else(|| match top.elements().next() {
-            Some(other) if ["sdf", "mujoco"].contains(&other.tag()) => {
-                other.error(format!("this is a <{}> file; convert it to URDF", other.tag()))
+            Some(other) if other.tag() == "sdf" => {
+                other.error("this is an <sdf> file; convert it to URDF")
             }
-            other => other.unwrap_or(top.clone()).error("this is not a URDF: it has no <robot>"),
+            other => other
+                .unwrap_or(top.clone())
+                .error("this is not a URDF or MJCF: it has no <robot> or <mujoco>"),
         })?;
-        let mut warnings = Warnings::default();
-        let mut tree = Tree::read(&robot, &mut warnings)?;
+        let (mut warnings, mut missing) = (Warnings::default(), Missing::default());
+        let tree = Tree::read(&robot, &mut missing, &mut warnings)?;
         suspect::check(&robot, &mut warnings);
+        Self::assemble(tree, options, warnings, missing)
+    }
+
+    /// Applies the options and the drives file to a tree, and builds its model.
+    fn assemble(
+        mut tree: Tree<'_>,
+        options: &UrdfOptions,
+        mut warnings: Warnings,
+        missing: Missing<'_>,
+    ) -> Result<Self, Error> {
+        let (robot, source) = (tree.robot.clone(), tree.robot.source());
         tree.configure(options, &mut warnings)?;
         let extra =
             options.drives.as_ref().map(|path| Source::read(path, URDF_BYTES)).transpose()?;
@@ -133,26 +158,43 @@ impl Urdf {
             let drive = drives.binary_search_by_key(&index, UrdfDrive::coordinate);
             FrictionLaw::of(coordinate, drive.ok().map(|found| &drives[found]))
         });
-        let floats = model.bodies().iter().any(|body| body.freedom() == Freedom::Floating);
+        let floats = model.bodies().iter().any(|body| body.freedom().velocities() > 1);
         let chain = match file.as_ref().map(|file| (file, file.get("loop"))) {
             Some((_, Some(loops))) if floats => {
-                warnings.add(|| loops.error("the loops are left open, since a joint floats"));
+                warnings.add(|| {
+                    loops.error("the loops are left open, since a joint floats or is a ball")
+                });
                 None
             }
             Some((file, _)) => UrdfChain::read(file, &model, &drives)?,
             None => None,
         };
+        let mut warnings = warnings.finish(&source.path);
+        let first_mesh = warnings.len();
+        warnings.extend(missing.warnings().take(MAX_WARNINGS));
         Ok(Self {
-            name: robot.attribute("name").unwrap_or_default().to_owned(),
+            name: robot
+                .attribute("name")
+                .or(robot.attribute("model"))
+                .unwrap_or_default()
+                .to_owned(),
             inputs: [source].into_iter().chain(&extra).map(|file| file.path.clone()).collect(),
             frictions: frictions.collect(),
             drives,
             chain,
             parts: Parts::of(&model),
             scratch: Robot::words_for(&model),
-            warnings: warnings.finish(&source.path),
+            setup: None,
+            missing_meshes: first_mesh..warnings.len(),
+            warnings,
             links: tree.links,
         })
+    }
+
+    /// Gives an entry of `v` more damping and rotor inertia than its joint's definition can.
+    pub(crate) fn add_to_coordinate(&mut self, index: usize, damping: f64, rotor_inertia: f64) {
+        self.parts.add_to_coordinate(index, damping, rotor_inertia);
+        self.frictions[index].viscous = self.frictions[index].viscous.map(|it| it + damping);
     }
 
     /// The robot's name.
@@ -168,6 +210,17 @@ impl Urdf {
     /// What is suspect in them.
     pub fn warnings(&self) -> &[Error] {
         &self.warnings
+    }
+
+    /// Those that concern a scene, which may or may not use the robot's shapes.
+    pub(crate) fn warnings_in_scene(&self, uses_shapes: bool) -> &[Error] {
+        &self.warnings
+            [..if uses_shapes { self.missing_meshes.end } else { self.missing_meshes.start }]
+    }
+
+    /// Gravity, m/s², in world axes: an MJCF file's own, or else 9.81 along −z.
+    pub fn gravity(&self) -> [f64; 3] {
+        self.setup.as_ref().map_or(mjcf::GRAVITY, |setup| setup.gravity)
     }
 
     /// The links, depth first. The one at index `i` has the frame `FrameId::new(i)`.
@@ -228,6 +281,21 @@ impl Warnings {
             self.kept.push(warning());
         }
         self.count += 1;
+    }
+
+    /// Keeps the first of those that say the same, with a count of the others.
+    fn merge_repeats(&mut self) {
+        let mut merged: Vec<(Error, usize)> = Vec::new();
+        for warning in self.kept.drain(..) {
+            match merged.iter_mut().find(|(first, _)| first.message() == warning.message()) {
+                Some((_, more)) => (*more, self.count) = (*more + 1, self.count - 1),
+                None => merged.push((warning, 0)),
+            }
+        }
+        self.kept.extend(merged.into_iter().map(|(first, more)| match more {
+            0 => first,
+            _ => first.clone().saying(format!("{}; likewise {more} more", first.message())),
+        }));
     }
 
     fn finish(mut self, file: &Path) -> Vec<Error> {

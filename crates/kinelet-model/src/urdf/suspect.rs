@@ -1,8 +1,8 @@
 //! Warnings of valid URDF that its writer is unlikely to have meant.
 
 use super::Warnings;
-use super::xml::Element;
 use crate::error::excerpt;
+use crate::xml::Element;
 
 /// Each element with optional parts that change the dynamics: its tag, children and attributes.
 const PARTS: [(&str, &[&str], &[&str]); 10] = [

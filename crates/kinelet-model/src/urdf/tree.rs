@@ -2,12 +2,13 @@
 
 use super::drive::transmission;
 use super::joint::UrdfJoint;
-use super::xml::Element;
 use super::{UrdfDrive, UrdfLink, UrdfOptions, Warnings};
 use crate::Error;
 use crate::error::{excerpt, suggest};
 use crate::limits::{LINKS, MIMIC_DEPTH};
+use crate::mesh::search::{Missing, Search};
 use crate::table::{Table, Value};
+use crate::xml::Element;
 use kinelet_robot::{LinkDef, LinkJointDef, LinkJointKind, Model, ModelError, ModelProblem};
 use std::collections::HashMap;
 
@@ -32,19 +33,32 @@ pub(super) struct Tree<'d> {
     /// The joint above each link but the root.
     pub(super) joints: Vec<UrdfJoint<'d>>,
     elements: HashMap<&'d str, Element<'d>>,
-    robot: Element<'d>,
+    pub(super) robot: Element<'d>,
 }
 
 impl<'d> Tree<'d> {
-    pub(super) fn read(robot: &Element<'d>, warnings: &mut Warnings) -> Result<Self, Error> {
-        robot.refuse_xacro()?;
+    /// A root link alone, for a reader that adds the others itself.
+    pub(super) fn of_root(root: UrdfLink, robot: &Element<'d>) -> Self {
+        Self { links: vec![root], joints: vec![], elements: HashMap::new(), robot: robot.clone() }
+    }
+
+    pub(super) fn read(
+        robot: &Element<'d>,
+        missing: &mut Missing<'d>,
+        warnings: &mut Warnings,
+    ) -> Result<Self, Error> {
+        super::xacro::check(robot, warnings)?;
+        let mut search = Search::beside(&robot.source().path);
         if robot.children("link").count().max(robot.children("joint").count()) > LINKS {
             return Err(robot.error(format!("it has over {LINKS} links or joints, the limit")));
         }
         let (mut links, mut names, mut elements) = (HashMap::new(), Vec::new(), HashMap::new());
         for element in robot.children("link") {
             let (name, element) = element.named()?;
-            if links.insert(name, UrdfLink::read(name, &element, warnings)?).is_some() {
+            if links
+                .insert(name, UrdfLink::read(name, &element, (&mut search, missing), warnings)?)
+                .is_some()
+            {
                 return Err(element.error("this name is a duplicate; rename one of the links"));
             }
             names.push(name);

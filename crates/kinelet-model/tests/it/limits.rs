@@ -122,7 +122,8 @@ fn the_files_that_a_scene_names_have_limits_together() {
     let write = |name: &str, text: String| fs::write(folder.path().join(name), text).unwrap();
     write("long.urdf", robot(1_001, "continuous", |_| String::new()));
     write("welded.urdf", robot(999, "fixed", |_| String::new()));
-    write("fan.obj", format!("v 0 0 0\nv 1 0 0\nv 0 1 0\n{}", "f 1 2 3\n".repeat(20_000)));
+    let blades = String::from_iter((1..=20_000).map(|x| format!("v {x} 1 0\nf 1 -1 -2\n")));
+    write("fan.obj", format!("v 0 0 0\nv 0 1 0\n{blades}"));
     write("wide.csv", format!("t,x,y,z\n0,0,0,0{}", ",".repeat(2 << 20)));
     File::create(folder.path().join("huge.csv")).unwrap().set_len((256 << 20) + 1).unwrap();
 

@@ -8,7 +8,8 @@ const CORNER: [[[f32; 3]; 3]; 4] = [
     [[0., 0., 0.], [0., 0., 1.], [0., 1., 0.]],
     [[1., 0., 0.], [0., 1., 0.], [0., 0., 1.]],
 ];
-const OBJ: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
+pub(crate) const OBJ: &str =
+    "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
 
 fn text_stl() -> String {
     let facet = |corners: [[f32; 3]; 3]| {
@@ -93,7 +94,8 @@ fn a_damaged_mesh_is_refused_with_the_cause() {
         ("a.obj", format!("{OBJ}call lid.obj").into(), "`call`"),
         ("a.obj", format!("{OBJ}f 1 2 \\").into(), "within a statement"),
         ("a.obj", Vec::new(), "no triangle"),
-        ("a.dae", OBJ.into(), ".stl or .obj"),
+        ("a.ply", OBJ.into(), ".stl, .obj or .dae"),
+        ("a.dae", OBJ.into(), "not COLLADA"),
     ] {
         let error = weigh(name, bytes, "1").unwrap_err().to_string();
         assert!(error.contains(says), "{error}");
@@ -119,4 +121,66 @@ fn no_change_to_a_mesh_file_panics() {
         }
         assert!(refused > 50, "{name}: only {refused} were refused");
     }
+}
+
+#[test]
+fn slivers_and_repeated_faces_do_not_change_a_closed_meshs_mass() {
+    let sliver = OBJ.replace("f 1 2 4", "v 0.5 0 0\nf 1 5 4\nf 5 2 4\nf 1 2 5");
+    let faces = &OBJ[OBJ.find('f').unwrap()..];
+    for text in [sliver, format!("{OBJ}f 3 4 2"), format!("{OBJ}f 4 3 2"), format!("{OBJ}{faces}")]
+    {
+        assert_near(weigh("a.obj", text, "1").unwrap(), (1.0 / 6.0, [0.25; 3]));
+    }
+}
+
+#[test]
+fn collada_is_read_in_its_unit_where_its_nodes_put_it() {
+    let file = |faces: &str, node: &str| {
+        format!(
+            "<COLLADA><asset><unit meter='0.5'/><up_axis>Y_UP</up_axis></asset><library_geometries>
+             <geometry id='g'><mesh><source id='p'><float_array>0 0 0 2 0 0 0 2 0 0 0 2</float_array></source>
+             <vertices id='v'><input semantic='POSITION' source='#p'/></vertices>\n{faces}</mesh></geometry>
+             </library_geometries><library_nodes><node id='n'><instance_geometry url='#g'/></node></library_nodes>
+             <library_visual_scenes><visual_scene><node>{node}<instance_node url='#n'/></node>
+             </visual_scene></library_visual_scenes></COLLADA>"
+        )
+    };
+    let (vertex, corners) = ("<input semantic='VERTEX' offset='0'/>", "0 2 1 0 1 3 0 3 2 1 2 3");
+    let plain = format!("<triangles>{vertex}<p>{corners}</p></triangles>");
+    let with_normals = "<input semantic='NORMAL' offset='0'/><input semantic='VERTEX' offset='1'/>";
+    for (faces, node, center) in [
+        (plain.clone(), "", [0.25; 3]),
+        (
+            format!(
+                "<polylist>{with_normals}<vcount>3 3 3 3</vcount><p>9 {}</p></polylist>",
+                corners.replace(' ', " 9 ")
+            ),
+            "",
+            [0.25; 3],
+        ),
+        (
+            format!(
+                "<trifans>{vertex}<p>0 2 1 3 2</p></trifans><polygons>{vertex}<p>1 2 3</p></polygons>"
+            ),
+            "",
+            [0.25; 3],
+        ),
+        (format!("<tristrips>{vertex}<p>0 2 1 3 0 2</p></tristrips>"), "", [0.25; 3]),
+        (
+            plain.clone(),
+            "<translate>2 0 0</translate><rotate>0 0 1 90</rotate>",
+            [0.75, 0.25, 0.25],
+        ),
+        (plain.clone(), "<matrix>-1 0 0 0 0 1 0 4 0 0 1 0 0 0 0 1</matrix>", [-0.25, 2.25, 0.25]),
+    ] {
+        assert_near(weigh("a.dae", file(&faces, node), "1").unwrap(), (1.0 / 6.0, center));
+    }
+    let error = weigh("a.dae", file(&plain.replace("1 2 3", "1 2 4"), ""), "1").unwrap_err();
+    assert!(
+        error.line() == Some(4) && error.message().contains("none of the 4 vertices"),
+        "{error}"
+    );
+    let endless =
+        file(&plain, "").replace("<instance_geometry url='#g'/>", "<instance_node url='#n'/>");
+    assert!(weigh("a.dae", endless, "1").unwrap_err().message().contains("nested 100 deep"));
 }

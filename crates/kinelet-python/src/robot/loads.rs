@@ -30,7 +30,7 @@ pub(crate) type Wrenches = BTreeMap<String, Array>;
 
 impl<T: Real> Standing<T> {
     pub(super) fn new(urdf: &Urdf) -> Self {
-        Self { loads: Loads::new(), frictions: urdf.frictions() }
+        Self { loads: Loads::under(urdf.gravity().map(T::of)), frictions: urdf.frictions() }
     }
 
     pub(crate) fn loads(&self, losses: LossesChoice) -> Loads<'_, T> {

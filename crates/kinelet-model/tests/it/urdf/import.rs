@@ -138,7 +138,8 @@ fn primitive_shapes_are_kept_and_the_rest_does_no_harm() {
     );
     let text = format!("\u{feff}\r\n<?xml version='1.0' encoding='UTF-16'?>{text}");
     let urdf = Urdf::parse(&text, "test.urdf", &UrdfOptions::new()).unwrap();
-    assert_eq!(urdf.warnings(), []);
+    let [missing] = urdf.warnings() else { panic!() };
+    assert!(missing.message().contains("gone.stl"));
     let [cuboid, cylinder] = urdf.links()[1].shapes() else { panic!() };
     assert_eq!((cuboid.shape(), cuboid.pose().position.z), (&Shape::cuboid([1.0, 2.0, 3.0]), 1.0));
     assert_eq!(cylinder.shape(), &Shape::cylinder(1.0, 2.0));
@@ -152,6 +153,7 @@ fn what_is_suspect_is_a_warning_that_names_its_link_or_joint() {
         (wheel("").replace("ixy='0'", "ixy='9'"), "one is negative"),
         (wheel("").replace("ixy='0'", ""), "lacks <inertia ixy>"),
         (wheel("<mimic joint='gone'/>"), "joint \"to_wheel\": it mimics \"gone\""),
+        (wheel("") + "<xacro:stairs/>", "<xacro:stairs> is left over"),
         (wheel("<Limit effort='1'/>"), "did you mean <limit>?"),
         (wheel("<dynamic damping='1'/>"), "joint \"to_wheel\": <dynamic> is ignored"),
         (wheel("<dynamics dampnig='1'/>"), "did you mean `damping`?"),

@@ -4,7 +4,7 @@
 //! in a comment, and text before the declaration. It never expands a declared entity.
 
 use crate::Error;
-use crate::error::excerpt;
+use crate::error::{excerpt, suggest};
 use crate::limits::{LINK_NAME_CHARACTERS, XML_ATTRIBUTES, XML_DEPTH, XML_ELEMENTS};
 use crate::source::{Place, Source};
 use quick_xml::Reader;
@@ -12,7 +12,7 @@ use quick_xml::events::{BytesStart, Event};
 use std::fmt::Display;
 
 #[derive(Debug, Default)]
-pub(super) struct Node {
+pub(crate) struct Node {
     name: String,
     offset: usize,
     attributes: Vec<(String, String)>,
@@ -22,14 +22,14 @@ pub(super) struct Node {
 
 /// An element, with the link or joint that messages about it name.
 #[derive(Clone)]
-pub(super) struct Element<'d> {
+pub(crate) struct Element<'d> {
     source: &'d Source,
     node: &'d Node,
     owner: String,
 }
 
 /// Parses a file into a nameless node that holds its top-level elements.
-pub(super) fn parse(source: &Source) -> Result<Node, Error> {
+pub(crate) fn parse(source: &Source) -> Result<Node, Error> {
     let error = |offset, message: String| source.error(&Place { offset, key: "".into() }, message);
     let mut reader = Reader::from_str(&source.text);
     reader.config_mut().expand_empty_elements = true;
@@ -42,7 +42,7 @@ pub(super) fn parse(source: &Source) -> Result<Node, Error> {
                 count += 1;
                 if above.len() == XML_DEPTH || count > XML_ELEMENTS {
                     let limits = format!("{XML_ELEMENTS} elements, nested {XML_DEPTH} deep");
-                    return Err(error(offset, format!("a URDF may have at most {limits}")));
+                    return Err(error(offset, format!("an XML file may have at most {limits}")));
                 }
                 let node = open(&tag, offset).map_err(|message| error(offset, message))?;
                 above.push(std::mem::replace(&mut current, node));
@@ -86,16 +86,20 @@ fn open(tag: &BytesStart<'_>, offset: usize) -> Result<Node, String> {
 }
 
 impl<'d> Element<'d> {
-    pub(super) fn new(source: &'d Source, node: &'d Node) -> Self {
+    pub(crate) fn new(source: &'d Source, node: &'d Node) -> Self {
         Self { source, node, owner: String::new() }
     }
 
-    pub(super) fn tag(&self) -> &'d str {
+    pub(crate) fn source(&self) -> &'d Source {
+        self.source
+    }
+
+    pub(crate) fn tag(&self) -> &'d str {
         &self.node.name
     }
 
     /// Its `name`, by which messages then call it and all within it.
-    pub(super) fn named(mut self) -> Result<(&'d str, Self), Error> {
+    pub(crate) fn named(mut self) -> Result<(&'d str, Self), Error> {
         let name = self.required("name")?;
         if name.chars().count() > LINK_NAME_CHARACTERS {
             let message = format!("its name is over {LINK_NAME_CHARACTERS} characters, the limit");
@@ -105,29 +109,38 @@ impl<'d> Element<'d> {
         Ok((name, self))
     }
 
-    pub(super) fn elements(&self) -> impl Iterator<Item = Self> {
-        self.node.children.iter().map(|node| Self { node, ..self.clone() })
+    /// The same element, which messages call by its `name` if it has one.
+    pub(crate) fn perhaps_named(self) -> Self {
+        match self.attribute("name").map(|_| self.clone().named()) {
+            Some(Ok((_, named))) => named,
+            _ => self,
+        }
     }
 
-    pub(super) fn children(&self, tag: &str) -> impl Iterator<Item = Self> {
+    pub(crate) fn elements(&self) -> impl Iterator<Item = Self> + use<'d> {
+        let own = self.clone();
+        self.node.children.iter().map(move |node| Self { node, ..own.clone() })
+    }
+
+    pub(crate) fn children(&self, tag: &str) -> impl Iterator<Item = Self> {
         let children = self.node.children.iter().filter(move |node| node.name == tag);
         children.map(|node| Self { node, ..self.clone() })
     }
 
-    pub(super) fn child(&self, tag: &str) -> Option<Self> {
+    pub(crate) fn child(&self, tag: &str) -> Option<Self> {
         self.children(tag).next()
     }
 
-    pub(super) fn attribute(&self, key: &str) -> Option<&'d str> {
+    pub(crate) fn attribute(&self, key: &str) -> Option<&'d str> {
         self.node.attributes.iter().find(|(name, _)| name == key).map(|(_, value)| &**value)
     }
 
-    pub(super) fn attribute_names(&self) -> impl Iterator<Item = &'d str> {
+    pub(crate) fn attribute_names(&self) -> impl Iterator<Item = &'d str> {
         self.node.attributes.iter().map(|(name, _)| &**name)
     }
 
     /// An attribute that must be there and not be empty.
-    pub(super) fn required(&self, key: &str) -> Result<&'d str, Error> {
+    pub(crate) fn required(&self, key: &str) -> Result<&'d str, Error> {
         match self.attribute(key).filter(|value| !value.is_empty()) {
             Some(value) if is_xacro(value) => Err(self.xacro(value)),
             Some(value) => Ok(value),
@@ -136,28 +149,58 @@ impl<'d> Element<'d> {
     }
 
     /// An attribute's `N` numbers, each finite in `f32` too.
-    pub(super) fn numbers<const N: usize>(&self, key: &str) -> Result<Option<[f64; N]>, Error> {
+    pub(crate) fn numbers<const N: usize>(&self, key: &str) -> Result<Option<[f64; N]>, Error> {
         let read = |text| self.parse(key, text, |x| (x as f32).is_finite());
         self.attribute(key).map(read).transpose()
     }
 
-    pub(super) fn number(&self, key: &str) -> Result<Option<f64>, Error> {
+    /// An attribute's numbers, of which there may be up to `most`; none if it is absent.
+    pub(crate) fn list(&self, key: &str, most: usize) -> Result<Vec<f64>, Error> {
+        let words = self.attribute(key).unwrap_or_default().split_whitespace();
+        let read = |word| self.parse(key, word, |x| (x as f32).is_finite()).map(|[x]| x);
+        let numbers =
+            words.take(most.saturating_add(1)).map(read).collect::<Result<Vec<_>, _>>()?;
+        if numbers.len() > most {
+            return Err(self.error(format!("<{} {key}> has more than {most} numbers", self.tag())));
+        }
+        Ok(numbers)
+    }
+
+    /// What goes with the one of `choices` that an attribute names.
+    pub(crate) fn choice<V: Copy>(
+        &self,
+        key: &str,
+        choices: &[(&str, V)],
+    ) -> Result<Option<V>, Error> {
+        let Some(word) = self.attribute(key) else { return Ok(None) };
+        let found = choices.iter().find(|choice| choice.0 == word.trim()).ok_or_else(|| {
+            let error = self.error(format!(
+                "<{} {key}> is {:?}, which is unknown",
+                self.tag(),
+                excerpt(word)
+            ));
+            error.with_help(suggest(word, choices.iter().map(|choice| choice.0)))
+        })?;
+        Ok(Some(found.1))
+    }
+
+    pub(crate) fn number(&self, key: &str) -> Result<Option<f64>, Error> {
         Ok(self.numbers(key)?.map(|[x]| x))
     }
 
     /// A limit, in which a number too large for `f32` is infinite.
-    pub(super) fn bound(&self, key: &str) -> Result<Option<f64>, Error> {
+    pub(crate) fn bound(&self, key: &str) -> Result<Option<f64>, Error> {
         let widen = |[x]: [f64; 1]| if (x as f32).is_finite() { x } else { x * f64::INFINITY };
         let read = |text| self.parse(key, text, |x| !x.is_nan()).map(widen);
         self.attribute(key).map(read).transpose()
     }
 
     /// The number between its tags.
-    pub(super) fn content(&self) -> Option<f64> {
+    pub(crate) fn content(&self) -> Option<f64> {
         self.text().parse().ok()
     }
 
-    pub(super) fn text(&self) -> &'d str {
+    pub(crate) fn text(&self) -> &'d str {
         self.node.text.trim()
     }
 
@@ -183,29 +226,18 @@ impl<'d> Element<'d> {
         })
     }
 
-    pub(super) fn place(&self) -> Place {
+    pub(crate) fn place(&self) -> Place {
         Place { offset: self.node.offset, key: self.owner.clone() }
     }
 
-    pub(super) fn error(&self, message: impl Display) -> Error {
+    pub(crate) fn error(&self, message: impl Display) -> Error {
         self.source.error(&self.place(), message)
     }
 
     /// The error for a piece of xacro.
-    pub(super) fn xacro(&self, piece: &str) -> Error {
+    pub(crate) fn xacro(&self, piece: &str) -> Error {
         self.error(format!("this is an unexpanded xacro file: it has `{}`", excerpt(piece)))
             .with_help("expand it first, with `xacro robot.urdf.xacro > robot.urdf`")
-    }
-
-    /// Refuses an include, macro or condition among its children. A leftover property does no harm.
-    pub(super) fn refuse_xacro(&self) -> Result<(), Error> {
-        let expands = |tag: &str| {
-            tag.strip_prefix("xacro:").is_some_and(|word| word != "property" && word != "arg")
-        };
-        match self.node.children.iter().find(|node| expands(&node.name)) {
-            Some(node) => Err(Self { node, ..self.clone() }.xacro(&format!("<{}>", node.name))),
-            None => Ok(()),
-        }
     }
 }
 

@@ -1,0 +1,219 @@
+//! What a scene takes from an MJCF file besides its tree: a starting state, actuators, and the
+//! rules by which its geoms meet. A file can also be a whole scene.
+
+use super::body::Body;
+use super::material::{Friction, Groups, Pair, Surface};
+use super::robot::{Robot, Servo};
+use crate::error::{excerpt, suggest};
+use crate::limits::PAIRS;
+use crate::source::Source;
+use crate::table::Table;
+use crate::urdf::mjcf::{Grip, Keyframe};
+use crate::{Error, Urdf, UrdfOptions};
+use kinelet_robot::Freedom;
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+
+/// How long a file runs as it stands, and its longest substep, s.
+const DURATION: f64 = 5.0;
+const SUBSTEP: f64 = 1e-3;
+
+/// The scene that runs a file as it stands, with a step for each of its own.
+pub(super) fn implied_scene(path: &Path, keyframe: Option<&str>) -> Result<Source, Error> {
+    let Some(setup) = Urdf::load(path, &UrdfOptions::new())?.setup else {
+        let help = "name it in a scene: `duration = 2`, then `[[robot]]` with `urdf = \"FILE\"`";
+        return Err(Error::new("a URDF is a robot, and not a scene").in_file(path).with_help(help));
+    };
+    let quoted =
+        |text: &str| String::from_iter(text.chars().map(|c| format!("\\U{:08x}", u32::from(c))));
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let is_name = !stem.trim().is_empty()
+        && stem != "world"
+        && stem.len() <= 100
+        && !stem.contains(char::is_control);
+    let (name, file) = (
+        quoted(if is_name { &stem } else { "model" }),
+        quoted(&path.file_name().unwrap_or_default().to_string_lossy()),
+    );
+    let (step, substeps) = (setup.timestep, (setup.timestep / SUBSTEP - 1e-9).ceil().max(1.0));
+    let keyframe =
+        keyframe.map(|name| format!("keyframe = \"{}\"", quoted(name))).unwrap_or_default();
+    let settings =
+        format!("duration = {:?}\nstep = {step:?}\nsubsteps = {substeps}", DURATION.max(step));
+    Ok(Source::implied(
+        path,
+        format!("{settings}\n[[robot]]\nname = \"{name}\"\nurdf = \"{file}\"\n{keyframe}"),
+    ))
+}
+
+/// Whether all that moves in an MJCF file hangs from one free joint.
+pub(super) fn has_floating_base(urdf: &Urdf) -> bool {
+    let mut memory = Vec::new();
+    let mut roots =
+        urdf.model::<f64>(&mut memory).bodies().iter().filter(|body| body.parent().is_none());
+    let is_free = roots.next().is_some_and(|root| root.freedom() == Freedom::Floating);
+    urdf.setup.is_some() && is_free && roots.next().is_none()
+}
+
+/// The state that an MJCF robot starts in: its `keyframe`, or else where the file places it.
+pub(super) fn keyframe<'u>(table: &Table, urdf: &'u Urdf) -> Result<Option<&'u Keyframe>, Error> {
+    let Some(value) = table.get("keyframe") else {
+        return Ok(urdf.setup.as_ref().map(|setup| &setup.start));
+    };
+    let (name, keyframes) =
+        (value.text()?, urdf.setup.as_ref().map_or(&[][..], |setup| &setup.keyframes));
+    let found = keyframes.iter().find(|keyframe| keyframe.name == name).ok_or_else(|| {
+        let help = suggest(name, keyframes.iter().map(|keyframe| keyframe.name.as_str()));
+        value.error(format!("the robot has no keyframe {:?}", excerpt(name))).with_help(help)
+    })?;
+    Ok(Some(found))
+}
+
+/// The indices in `v` that the file's actuators drive.
+pub(super) fn actuated(urdf: &Urdf) -> Vec<usize> {
+    let actuators = urdf.setup.iter().flat_map(|setup| setup.actuators.iter().flatten());
+    actuators.map(|actuator| actuator.coordinate).collect()
+}
+
+/// What the actuators do at a keyframe's controls: servos, and constant torques.
+pub(super) fn controls(
+    urdf: &Urdf,
+    keyframe: Option<&Keyframe>,
+) -> (Vec<Servo>, Vec<(usize, f64)>) {
+    let (Some(setup), Some(keyframe)) = (&urdf.setup, keyframe) else { return Default::default() };
+    let mut sums = BTreeMap::<usize, [f64; 3]>::new();
+    for (actuator, control) in setup.actuators.iter().zip(&keyframe.controls) {
+        let Some(it) = actuator else { continue };
+        let [torque, stiffness, damping] = sums.entry(it.coordinate).or_default();
+        *torque += it.gain * control.max(it.range[0]).min(it.range[1]) + it.bias;
+        (*stiffness, *damping) = (*stiffness + it.stiffness, *damping + it.damping);
+    }
+    let (mut servos, mut torques, mut memory) = (Vec::new(), Vec::new(), Vec::new());
+    let coordinates = urdf.model::<f64>(&mut memory).coordinates();
+    for (index, [torque, stiffness, damping]) in sums {
+        let max_force = coordinates[index].max_force();
+        let servo = Servo { index, target: 0.0, velocity: 0.0, stiffness, damping, max_force };
+        if stiffness > 0.0 {
+            servos.push(Servo { target: torque / stiffness, ..servo });
+        } else if damping > 0.0 {
+            servos.push(Servo { velocity: torque / damping, ..servo });
+        } else if torque != 0.0 {
+            torques.push((index, torque.clamp(-max_force, max_force)));
+        }
+    }
+    (servos, torques)
+}
+
+pub(super) fn surface(grip: Grip) -> Surface {
+    let given = |length| Some(length).filter(|&length| length > 0.0);
+    let friction = Some(Friction::Coulomb(grip.sliding));
+    Surface {
+        friction,
+        spinning: given(grip.spinning),
+        rolling: given(grip.rolling),
+        ..Surface::default()
+    }
+}
+
+/// One of a file's colliders in a scene.
+pub(super) struct Member {
+    /// Its index among the file's colliders, and among the scene's bodies.
+    pub(super) collider: usize,
+    pub(super) body: usize,
+    /// Whether the scene leaves its groups, and its friction, to the file.
+    pub(super) keeps_groups: bool,
+    pub(super) keeps_friction: bool,
+}
+
+/// A pair for each two members that MuJoCo's rule, the larger friction, gives another than the world's.
+pub(super) fn add_pairs(
+    robot: &mut Robot,
+    members: &[Member],
+    pairs: &mut Vec<Pair>,
+    source: &Source,
+) {
+    let Some(contacts) = robot.urdf.setup.as_ref().map(|setup| &setup.contacts) else { return };
+    let members = Vec::from_iter(members.iter().filter(|it| it.keeps_friction));
+    let given: HashSet<_> =
+        pairs.iter().flat_map(|pair| [pair.bodies, [pair.bodies[1], pair.bodies[0]]]).collect();
+    for (count, a) in members.iter().enumerate() {
+        for b in &members[..count] {
+            let Some(grip) = contacts.between(a.collider, b.collider) else { continue };
+            if given.contains(&[a.body, b.body])
+                || [a, b].iter().all(|it| contacts.colliders[it.collider].grip() == grip)
+            {
+                continue;
+            }
+            if pairs.len() == PAIRS {
+                let message = format!(
+                    "over {PAIRS} pairs of its geoms differ in friction, so the rest have the geometric mean"
+                );
+                return robot.warnings.push(source.error(&robot.place, message));
+            }
+            let surface = Surface {
+                spinning: Some(grip.spinning),
+                rolling: Some(grip.rolling),
+                ..surface(grip)
+            };
+            pairs.push(Pair { place: robot.place.clone(), bodies: [b.body, a.body], surface });
+        }
+    }
+}
+
+/// Gives members the groups that part those which the file keeps apart, and no others.
+///
+/// Of two that must not meet, the later leaves the group of the earlier out of those that it meets.
+/// A member joins the first group on which all other members can still agree. New groups are taken
+/// from `free`, the highest first.
+pub(super) fn assign_groups(
+    robot: &mut Robot,
+    members: &[Member],
+    bodies: &mut [Body],
+    free: &mut u32,
+    source: &Source,
+) {
+    let Some(contacts) = robot.urdf.setup.as_ref().map(|setup| &setup.contacts) else { return };
+    let (members, mut memory) =
+        (Vec::from_iter(members.iter().filter(|it| it.keeps_groups)), Vec::new());
+    let model = robot.urdf.model::<f64>(&mut memory);
+    let carrier = |it: &Member| model.frames()[contacts.colliders[it.collider].link].body();
+    let carries = |a: Option<usize>, b: Option<usize>| {
+        a.is_some() && b.is_some_and(|b| model.bodies()[b].parent() == a)
+    };
+    // Each group's bit, and whether each member must meet it. The first is that of every other shape.
+    let mut groups = vec![(Groups::DEFAULT.0, vec![Some(true); members.len()])];
+    let mut lacks_groups = false;
+    for (own, member) in members.iter().enumerate() {
+        let wishes = Vec::from_iter(members.iter().enumerate().map(|(index, other)| {
+            let (a, b) = (carrier(member), carrier(other));
+            let meets = contacts.between(member.collider, other.collider).is_some();
+            // The world itself keeps a link from its own body and from its neighbours.
+            let is_apart = a == b || carries(a, b) || carries(b, a);
+            (!is_apart && (meets || index > own)).then_some(meets)
+        }));
+        let agrees = |known: &[Option<bool>]| {
+            known.iter().zip(&wishes).all(|(a, b)| a.zip(*b).is_none_or(|(a, b)| a == b))
+        };
+        let index = groups.iter().position(|group| agrees(&group.1)).unwrap_or(groups.len());
+        if index == groups.len() {
+            let Some(bit) = free.checked_ilog2() else {
+                lacks_groups = true;
+                continue;
+            };
+            *free -= 1 << bit;
+            groups.push((1 << bit, vec![None; members.len()]));
+        }
+        groups[index].1.iter_mut().zip(&wishes).for_each(|(known, wish)| *known = known.or(*wish));
+        bodies[member.body].groups.0 = groups[index].0;
+    }
+    for (own, member) in members.iter().enumerate() {
+        let refused = groups.iter().filter(|group| group.1[own] == Some(false));
+        bodies[member.body].groups.1 = refused.fold(u32::MAX, |meets, group| meets & !group.0);
+    }
+    if lacks_groups {
+        let message = "its contact filters and exclusions need over 32 groups, so some geoms meet that should not";
+        robot
+            .warnings
+            .push(source.error(&robot.place, message).with_help("add `self_collision = false`"));
+    }
+}
