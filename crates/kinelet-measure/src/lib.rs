@@ -7,6 +7,7 @@
 //! |---|---|
 //! | sources | [`Input`], [`Counts`], [`Constant`], [`Variable`], [`Seconds`], [`Sinusoid`] |
 //! | arithmetic | [`Plus`], [`Minus`], [`Scale`], [`Quantize`] |
+//! | a sensor's errors | [`Noise`] |
 //! | calculus on exact signals | [`Differentiate`], [`Integrate`] |
 //! | velocity from a sensor | [`TrackingLoop`], [`FilteredDifference`], [`WindowFit`], [`EdgeTiming`] |
 //! | memory | [`Delay`], [`Extreme`], [`SampleAndHold`], [`LowPass`] |
@@ -45,6 +46,7 @@ mod hold;
 mod integrate;
 mod low_pass;
 mod measure;
+mod noise;
 mod reading;
 mod saving;
 mod signal;
@@ -70,6 +72,7 @@ pub use kinelet_state::{
 };
 pub use low_pass::LowPass;
 pub use measure::{Feed, Measure};
+pub use noise::Noise;
 pub use reading::Reading;
 pub use signal::Signal;
 pub use sinusoid::{Frequency, Sinusoid};

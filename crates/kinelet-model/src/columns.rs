@@ -32,6 +32,8 @@ pub(crate) enum Quantity {
     },
     Coupler(usize, usize),
     Energy(usize),
+    /// Before its noise, bias and delay.
+    Sensor(usize, usize),
     Measure(usize),
     TimeOfExtreme(usize),
 }

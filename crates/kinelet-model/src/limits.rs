@@ -12,6 +12,8 @@ pub(crate) const TOML_TABLES: usize = 300_000;
 pub(crate) const SCENE_BYTES: usize = 32 * MIB;
 /// Of each kind of table that has no limit of its own.
 pub(crate) const ITEMS: usize = 30_000;
+/// Of sensors, and of inputs. Each looks through the scene's joints and columns.
+pub(crate) const DEVICES: usize = 1_000;
 /// A world searches them all for each contact.
 pub(crate) const PAIRS: usize = 3_000;
 /// On one dynamic body. They all act on each other, so a step's time grows with the cube of this.
@@ -47,10 +49,12 @@ pub(crate) const SCENE_TRIANGLES: usize = 4_000_000;
 /// Counting a shared mesh once for each shape, which weighs or checks it.
 pub(crate) const SCENE_TRIANGLE_USES: usize = 100_000_000;
 
-// A motion is streamed, so only a row of one has a limit. A scene's paths are held whole.
+// A motion is streamed, so only a row of one has a limit. A scene's paths and motions are held whole.
 pub(crate) const ROW_BYTES: usize = MIB;
 pub(crate) const SCENE_PATH_BYTES: usize = 256 * MIB;
 pub(crate) const SCENE_PATH_ROWS: usize = 4_000_000;
+pub(crate) const SCENE_MOTION_BYTES: usize = 256 * MIB;
+pub(crate) const SCENE_MOTION_VALUES: usize = 20_000_000;
 
 // A URDF, and its drives file.
 pub(crate) const URDF_BYTES: usize = 16 * MIB;

@@ -1,16 +1,20 @@
 //! A scene, running on the host.
 
-use crate::build::{Builder, Listing, Path, Running};
+use crate::build::{Builder, HostSensor, Listing, Path, Running};
 use crate::columns::{Column, JOINT_POSITION, Quantity, Touches};
 use crate::columns::{of_body, of_contact, of_coupler, of_energy, of_joint, of_robot};
+use crate::runtime::input::{self, Setpoint};
+use crate::runtime::motion::Track;
+use crate::runtime::saved::Saved;
 use crate::runtime::tap::{self, Tap};
 use crate::runtime::{gravity, path};
+use crate::scene::input::Signal;
 use crate::{Error, Scene};
 use bumpalo::Bump;
 use kinelet_math::Real;
 use kinelet_measure::{Measure, MeasureError};
 use kinelet_robot::Robot;
-use kinelet_state::{StateSize, Word};
+use kinelet_state::{NumericState, StateSize, Word};
 use kinelet_world::{
     BodyHandle, ConstantForce, Coupler, Fault, JointHandle, RobotHandle, StepReport, World,
 };
@@ -39,11 +43,13 @@ pub struct Simulation<'s, T: Real> {
     pub(crate) robots: Vec<RobotHandle>,
     couplers: Vec<Coupler<T>>,
     paths: Vec<Option<Path<'s, T>>>,
+    sensors: Vec<HostSensor<T>>,
     measures: Vec<Box<dyn Running<T>>>,
+    tracks: Vec<[Option<Track<'s, T>>; 3]>,
     /// The first measure that skipped a sample.
     refused: Option<(usize, MeasureError)>,
     /// For gravity compensation.
-    scratch: (Vec<Word>, Vec<T>),
+    scratch: (Vec<Word>, Vec<T>, Vec<T>),
 }
 
 impl<'s, T: Real> Simulation<'s, T> {
@@ -63,6 +69,8 @@ impl<'s, T: Real> Simulation<'s, T> {
             couplers: built.couplers.iter().map(|coupler| coupler.value).collect(),
             paths: built.paths.into_iter().map(|path| Some(path?.value)).collect(),
             measures: built.measures.into_iter().map(|made| made.running.value).collect(),
+            sensors: built.sensors.into_iter().map(|(sensor, _)| sensor.value).collect(),
+            tracks: built.tracks.into_iter().map(|all| all.map(|it| Some(it?.value))).collect(),
             refused: None,
             scratch: Default::default(),
         };
@@ -80,15 +88,28 @@ impl<'s, T: Real> Simulation<'s, T> {
     }
 
     fn control(&mut self) -> Result<(), kinelet_world::Error> {
-        let (words, reals) = &mut self.scratch;
-        for (_, &handle) in
-            self.scene.robots.iter().zip(&self.robots).filter(|it| it.0.compensates_gravity)
-        {
-            let model = self.world.robot(handle)?.model();
-            words.resize(Robot::words_for(&model), Word::UNINIT);
-            reals.resize(model.positions() + model.velocities(), T::ZERO);
-            let (q, tau) = reals.split_at_mut(model.positions());
-            gravity::compensate(&mut self.world, handle, words, q, tau)?;
+        let scene = self.scene;
+        let mut inputs = scene.inputs.iter().map(|input| &input.axis).enumerate().peekable();
+        while let Some((input, axis)) = inputs.next_if(|it| it.1.robot.is_none()) {
+            let setpoint = self.setpoint(input);
+            input::drive_joint(&mut self.world, self.joints[axis.index], setpoint)?;
+        }
+        for (index, robot) in scene.robots.iter().enumerate() {
+            let handle = self.robots[index];
+            if robot.compensates_gravity {
+                let (model, (words, q, tau)) =
+                    (self.world.robot(handle)?.model(), &mut self.scratch);
+                words.resize(Robot::words_for(&model), Word::UNINIT);
+                q.resize(model.positions(), T::ZERO);
+                tau.resize(model.velocities(), T::ZERO);
+                gravity::compensate(&mut self.world, handle, words, q, tau)?;
+            }
+            while let Some((input, axis)) = inputs.next_if(|it| it.1.robot == Some(index)) {
+                let held =
+                    if robot.compensates_gravity { self.scratch.2[axis.index] } else { T::ZERO };
+                let setpoint = self.setpoint(input);
+                input::drive_robot(&mut self.world, (handle, axis.index), setpoint, held)?;
+            }
         }
         for (coupler, samples) in self.couplers.iter_mut().zip(&self.paths) {
             if let Some(samples) = samples {
@@ -98,16 +119,28 @@ impl<'s, T: Real> Simulation<'s, T> {
         Ok(())
     }
 
+    fn setpoint(&self, input: usize) -> Setpoint<T> {
+        [0, 1, 2].map(|k| match self.scene.inputs[input].signals[k] {
+            Some(Signal::Column(column)) => Some(self.tap(column).with_rate()),
+            _ => Some(self.tracks[input][k]?.during(self.world.time(), self.scene.step())),
+        })
+    }
+
+    fn tap(&self, quantity: Quantity) -> Tap<T> {
+        match quantity {
+            Quantity::Measure(earlier) => self.measures[earlier].tap(),
+            Quantity::Joint(i, JOINT_POSITION) => {
+                Tap::of_joint(self.world.joint(self.joints[i]).ok().map(|it| it.coordinate()))
+            }
+            column => Tap::real(self.read(column).unwrap_or(T::of(f64::NAN))),
+        }
+    }
+
     fn measure(&mut self) {
+        self.sensors.iter_mut().for_each(|sensor| sensor.sample(&self.world, self.scene.step()));
         for (index, measure) in self.scene.measures.iter().enumerate() {
-            let operands = [0, 1].map(|k| match measure.of.get(k) {
-                Some(&Quantity::Measure(earlier)) => self.measures[earlier].tap(),
-                Some(&Quantity::Joint(i, JOINT_POSITION)) => {
-                    Tap::of_joint(self.world.joint(self.joints[i]).ok().map(|it| it.coordinate()))
-                }
-                Some(&column) => Tap::real(self.read(column).unwrap_or(T::of(f64::NAN))),
-                None => Tap::real(T::ZERO),
-            });
+            let operands =
+                [0, 1].map(|k| measure.of.get(k).map_or(Tap::real(T::ZERO), |&of| self.tap(of)));
             let refused = self.measures[index].sample(self.world.time(), operands).err();
             self.refused = self.refused.or(refused.map(|error| (index, error)));
         }
@@ -126,6 +159,7 @@ impl<'s, T: Real> Simulation<'s, T> {
             }
             Quantity::Coupler(i, k) => of_coupler::read(k, world, &self.couplers[i]),
             Quantity::Energy(k) => of_energy::read(k, world),
+            Quantity::Sensor(i, k) => Some(self.sensors[i].reading[k]),
             Quantity::Measure(i) => Some(self.measures[i].tap().value()),
             Quantity::TimeOfExtreme(i) => Some(self.measures[i].time()?.seconds()),
         }
@@ -166,12 +200,21 @@ impl<'s, T: Real> Simulation<'s, T> {
 
     /// The size of a snapshot of this scene.
     pub fn snapshot_size(&self) -> SnapshotSize {
-        SnapshotSize::new(&self.world.capacity()).components(StateSize::of(&self.couplers))
+        SnapshotSize::new(&self.world.capacity()).components(StateSize::of(&self.saved()))
     }
 
-    /// Saves the world and the couplers. Measures are not saved.
+    fn saved(&self) -> Vec<Saved<'_, T>> {
+        let couplers = self.couplers.iter().map(|coupler| Saved(coupler));
+        let sensors = self.sensors.iter().map(|sensor| Saved(sensor));
+        let count = if self.scene.saves_measures() { self.measures.len() } else { 0 };
+        let measures = self.measures[..count].iter().map(|measure| Saved(measure.state()));
+        couplers.chain(sensors).chain(measures).collect()
+    }
+
+    /// Saves the world and the couplers. Measures are saved only if the scene has a sensor, or an
+    /// input that reads a column.
     pub fn save(&self, snapshot: &mut Snapshot<'_, T>) -> Result<(), SnapshotError> {
-        snapshot.save(&self.world, &self.couplers)
+        snapshot.save(&self.world, &self.saved())
     }
 
     /// Restores what this, or the scene's generated code, has saved.
@@ -179,7 +222,12 @@ impl<'s, T: Real> Simulation<'s, T> {
         &mut self,
         snapshot: &mut Snapshot<'_, T>,
     ) -> Result<RestoreReport, SnapshotError> {
-        snapshot.restore(&mut self.world, &mut self.couplers)
+        let couplers = self.couplers.iter_mut().map(|it| it as &mut dyn NumericState<T>);
+        let sensors = self.sensors.iter_mut().map(|it| it as &mut dyn NumericState<T>);
+        let count = if self.scene.saves_measures() { self.measures.len() } else { 0 };
+        let measures = self.measures[..count].iter_mut().map(|measure| measure.state_mut());
+        let mut parts = Vec::from_iter(couplers.chain(sensors).chain(measures));
+        snapshot.restore(&mut self.world, &mut parts)
     }
 
     /// The world, to read.

@@ -42,7 +42,7 @@ impl<'s, T: Real> Simulation<'s, T> {
                 robot.urdf.warnings_in_scene(robot.uses_shapes).iter().chain(&robot.warnings)
             })
             .cloned();
-        own.chain(of_urdfs).take(MOST).collect()
+        own.chain(scene.warnings.iter().cloned()).chain(of_urdfs).take(MOST).collect()
     }
 
     fn of_robot(&self, robot: &'s Robot, handle: RobotHandle) -> Vec<Finding<'s>> {

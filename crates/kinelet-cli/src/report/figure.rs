@@ -42,14 +42,16 @@ impl Figure {
         // The part that each body is fixed to, and its pose there.
         let origin = (lists.add_part("", true), Pose::IDENTITY);
         let mut seats = HashMap::from([(BodyHandle::WORLD, origin)]);
-        let mut links = HashMap::new();
+        let (mut links, mut frames) = (HashMap::new(), Vec::new());
         for (name, robot) in simulation.robots() {
             let (first, model) = (lists.parts.len(), world.robot(robot)?.model());
             lists.add_skeleton(&model);
-            links.extend(model.frames().iter().map(|frame| {
-                let part = frame.body().map_or(origin.0, |body| first + body);
-                (format!("{name}/{}", frame.name()), (part, widened(frame.pose())))
+            let own = Vec::from_iter(model.frames().iter().map(|frame| {
+                (frame.body().map_or(origin.0, |body| first + body), widened(frame.pose()))
             }));
+            let names = model.frames().iter().map(|frame| format!("{name}/{}", frame.name()));
+            links.extend(names.zip(own.clone()));
+            frames.push(own);
         }
         let mut bodies = Vec::new();
         for (name, body) in simulation.bodies() {
@@ -79,6 +81,14 @@ impl Figure {
             match fixture {
                 Fixture::Shape { body, shape, .. } => {
                     solids.add(seats[&body].0, &shape, &seats[&body].1);
+                }
+                Fixture::LinkMesh { robot, link, pose, vertices, triangles, .. } => {
+                    let (part, seat) = frames[robot][link];
+                    solids.add_mesh(part, vertices, triangles, &(seat * pose));
+                }
+                Fixture::LinkShape { robot, link, pose, shape, .. } => {
+                    let (part, seat) = frames[robot][link];
+                    solids.add(part, &shape, &(seat * pose));
                 }
                 Fixture::Axis { joint, direction, .. } => _ = axes.insert(joint, direction),
                 Fixture::Spring { ends, .. } => {

@@ -54,6 +54,18 @@ impl Solids {
         self.placed.push(json!({ "part": part, "pose": numbers(pose), "shape": shape }));
     }
 
+    /// The same for triangles.
+    pub(super) fn add_mesh(
+        &mut self,
+        part: usize,
+        vertices: &[[f64; 3]],
+        triangles: &[[u32; 3]],
+        pose: &Pose<f64>,
+    ) {
+        let shape = self.mesh(vertices, || triangles.to_vec());
+        self.placed.push(json!({ "part": part, "pose": numbers(pose), "shape": shape }));
+    }
+
     fn mesh<T: Real>(&mut self, of: &[[T; 3]], triangles: impl FnOnce() -> Vec<[u32; 3]>) -> Value {
         let index = *self.known.entry(of.as_ptr().addr()).or_insert_with(|| {
             let vertices = of.iter().map(|vertex| vertex.map(T::as_f64)).collect();

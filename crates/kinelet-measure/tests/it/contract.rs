@@ -29,6 +29,7 @@ fn chains<T: Real>() -> Vec<Chain<T>> {
         Box::new(Extreme::new(input(), ExtremeKind::MinAbs)),
         Box::new(SampleAndHold::new(input(), ms(7))),
         Box::new(LowPass::new(input(), ms(5))),
+        Box::new(SampleAndHold::new(Noise::new(input(), T::ONE, 1), Time::ZERO)),
         Box::new(TrackingLoop::new(input(), ms(5))),
         Box::new(Differentiate::new(FilteredDifference::new(input(), ms(5)))),
         Box::new(WindowFit::new(input(), Fit::Parabola, [Slot::EMPTY; 7])),

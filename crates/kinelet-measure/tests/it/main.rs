@@ -13,6 +13,7 @@ mod comparison;
 mod contract;
 mod differentiate;
 mod estimators;
+mod noise;
 mod operators;
 mod simbody;
 mod wrapping;

@@ -5,8 +5,8 @@ use crate::scene::measure::Kind;
 use kinelet_math::Real;
 use kinelet_measure::{
     Constant, Delay, Differentiate, EdgeTiming, Extreme, FilteredDifference, Frequency, Integrate,
-    LowPass, Measure, MeasureError, Minus, Plus, Quantize, SampleAndHold, Scale, Seconds, Sinusoid,
-    Slot, Time, TrackingLoop, Variable, WindowFit,
+    LowPass, Measure, MeasureError, Minus, Noise, NumericState, Plus, Quantize, SampleAndHold,
+    Scale, Seconds, Sinusoid, Slot, Time, TrackingLoop, Variable, WindowFit,
 };
 
 /// One of a scene's measures, of whichever type.
@@ -18,6 +18,10 @@ pub(crate) trait Running<T: Real>: Send {
 
     /// When an extreme was met.
     fn time(&self) -> Option<Time>;
+
+    fn state(&self) -> &dyn NumericState<T>;
+
+    fn state_mut(&mut self) -> &mut dyn NumericState<T>;
 }
 
 /// A measure, and its type and variable in generated code.
@@ -44,6 +48,14 @@ impl<T: Real, M: Measure<T, Value = T> + Send> Running<T> for Typed<T, M> {
 
     fn time(&self) -> Option<Time> {
         (self.time)(&self.measure)
+    }
+
+    fn state(&self) -> &dyn NumericState<T> {
+        &self.measure
+    }
+
+    fn state_mut(&mut self) -> &mut dyn NumericState<T> {
+        &mut self.measure
     }
 }
 
@@ -112,6 +124,10 @@ impl<T: Real> Builder<'_, T> {
             Kind::Minus => binary!(Minus),
             Kind::Scale(factor) => unary!(Scale(real(factor))),
             Kind::Quantize(unit) => unary!(Quantize(real(unit))),
+            Kind::Noise { deviation, bias, seed } => {
+                let noise = call!(Noise::new(tap(), real::<T>(deviation), plain(seed)));
+                unary!(Noise, call!(noise.with_bias(real::<T>(bias))), ", Tap<Scalar>", |_| None)
+            }
             Kind::Differentiate { approximate: false } => unary!(Differentiate()),
             Kind::Differentiate { approximate: true } => {
                 let mut forced = self.listing.bind_mut("measure", call!(Differentiate::new(tap())));

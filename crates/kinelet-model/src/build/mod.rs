@@ -1,20 +1,24 @@
 //! From a scene's description to a world, and to the Rust that builds the same world. There is a
 //! module for each kind of table, as in [`scene`](crate::scene).
 
+mod appearance;
 mod body;
 mod contact;
 mod coupler;
 pub(crate) mod fixture;
 mod force;
+mod input;
 mod joint;
 mod listing;
 mod measure;
 mod reach;
 mod robot;
+mod sensor;
 mod shape;
 pub(crate) mod staged;
 
 use crate::limits::{FACTOR_BLOCKS, WORLD_BYTES};
+use crate::runtime::motion::Track;
 use crate::scene::names::End;
 use crate::source::Place;
 use crate::{Error, Scene};
@@ -29,6 +33,7 @@ use kinelet_world::{
 pub(crate) use listing::Listing;
 pub(crate) use measure::{Made, Running};
 use reach::Reach;
+pub(crate) use sensor::HostSensor;
 use shape::Shapes;
 use staged::{Staged, call, chain, plain, real, vector};
 use std::collections::HashSet;
@@ -55,7 +60,11 @@ pub(crate) struct Builder<'s, T: Real> {
     pub(crate) couplers: Vec<Staged<Coupler<T>>>,
     /// One for each coupler.
     pub(crate) paths: Vec<Option<Staged<Path<'s, T>>>>,
+    /// Each with the count of its loads.
+    pub(crate) sensors: Vec<(Staged<HostSensor<T>>, usize)>,
     pub(crate) measures: Vec<Made<T>>,
+    /// For each input, those of its signals that are tracks.
+    pub(crate) tracks: Vec<[Option<Staged<Track<'s, T>>>; 3]>,
 }
 
 /// Why building stopped.
@@ -134,7 +143,9 @@ impl<'s, T: Real> Builder<'s, T> {
             robots: Vec::new(),
             couplers: Vec::new(),
             paths: Vec::new(),
+            sensors: Vec::new(),
             measures: Vec::new(),
+            tracks: Vec::new(),
         };
         builder.add_settings()?;
         builder.add_robots()?;
@@ -144,7 +155,9 @@ impl<'s, T: Real> Builder<'s, T> {
         builder.add_springs()?;
         builder.add_forces();
         builder.add_couplers()?;
+        builder.add_sensors();
         builder.add_measures();
+        builder.add_tracks();
         Ok(builder)
     }
 

@@ -3,6 +3,7 @@
 mod identifiers;
 mod model;
 mod robot;
+mod saving;
 mod scene;
 mod step;
 

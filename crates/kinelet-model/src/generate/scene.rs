@@ -1,5 +1,6 @@
 //! A scene as a module: the frame around the statements that [`Builder`] wrote down.
 
+use super::saving::Saving;
 use super::step::{self, Fields};
 use super::{Generated, model};
 use crate::build::staged::Staged;
@@ -55,10 +56,16 @@ fn module<T: Real>(built: &Builder<'_, T>) -> Result<String, Error> {
     let mix = |name| format!("let hash = tap::mix(hash, self.measures.{name}.value());\n        ");
     let mix = String::from_iter(fields.measures.iter().map(mix));
     let coupler_count = fields.couplers.len();
-    let [saved, restored] = ["", "&mut "].map(|borrow| {
-        let field = |name| format!("{borrow}self.couplers.{name}");
-        Vec::from_iter(fields.couplers.iter().map(field)).join(", ")
-    });
+    let couplers_now =
+        Vec::from_iter(fields.couplers.iter().map(|name| format!("self.couplers.{name}")))
+            .join(", ");
+    let Saving { size, saved, restored } = Saving::of(built, &fields);
+    let (saved_integers, saved_reals) = (size.integers(), size.reals());
+    let (mut sensor_fields, mut sensor_values) = (String::new(), String::new());
+    for (index, (sensor, loads)) in built.sensors.iter().enumerate() {
+        sensor_fields += &format!("\n    sensor_{index}: Sensor<Scalar, [Load<Scalar>; {loads}]>,");
+        sensor_values += &format!("\n            sensor_{index}: {},", sensor.code);
+    }
     let lent =
         kinelet_state::StateSize::of(&Vec::from_iter(built.couplers.iter().map(|it| it.value)));
     let (lent_integers, lent_reals) = (lent.integers(), lent.reals());
@@ -97,7 +104,8 @@ pub const WORDS: usize = CAPACITY.words::<Scalar>();
 const LENT: StateSize = StateSize::new({lent_integers}, {lent_reals});
 
 /// The size of a snapshot for [`Scene::save`].
-pub const SNAPSHOT: SnapshotSize = SnapshotSize::new(&CAPACITY).components(LENT);
+pub const SNAPSHOT: SnapshotSize =
+    SnapshotSize::new(&CAPACITY).components(StateSize::new({saved_integers}, {saved_reals}));
 
 {support}{statics}{structs}/// The scene's world, and the handles of what is in it.
 #[derive(Debug)]
@@ -108,7 +116,7 @@ pub struct Scene<'m> {{
     pub springs: Springs,
     pub robots: Robots,
     pub couplers: Couplers,
-    pub measures: Measures,{refused_field}
+    pub measures: Measures,{refused_field}{sensor_fields}
     /// In the file's order. They are lent to each step.
     pub forces: [ConstantForce<Scalar>; {force_count}],
 }}
@@ -125,7 +133,7 @@ impl<'m> Scene<'m> {{
         {statements}
 
         let mut scene = Self {{
-            world,{values}{refused_value}
+            world,{values}{refused_value}{sensor_values}
             forces: [{forces}],
         }};
         scene.measure();
@@ -154,18 +162,19 @@ impl<'m> Scene<'m> {{
     }}
 
     fn saved_couplers(&self) -> [Coupler<Scalar>; {coupler_count}] {{
-        [{saved}]
+        [{couplers_now}]
     }}
 
-    /// Saves the world and the couplers, in a snapshot of the size [`SNAPSHOT`]. Measures are not saved.
+    /// Saves the world and the couplers, in a snapshot of the size [`SNAPSHOT`]. Measures are saved only
+    /// if the scene has a sensor, or an input that reads a column.
     pub fn save(&self, snapshot: &mut Snapshot<'_, Scalar>) -> Result<(), SnapshotError> {{
-        snapshot.save(&self.world, &self.saved_couplers())
+        snapshot.save(&self.world, &{saved})
     }}
 
     /// Restores what [`save`](Self::save) saved.
     pub fn restore(&mut self, snapshot: &mut Snapshot<'_, Scalar>) -> Result<RestoreReport, SnapshotError> {{
-        let mut couplers: [&mut Coupler<Scalar>; {coupler_count}] = [{restored}];
-        snapshot.restore(&mut self.world, &mut couplers)
+        {restored}
+        snapshot.restore(&mut self.world, &mut parts)
     }}
 }}
 "
@@ -175,8 +184,8 @@ impl<'m> Scene<'m> {{
 const MEASURE_IMPORTS: &str = "\
 use ::kinelet::measure::{
     Constant, Delay, Differentiate, EdgeTiming, Extreme, ExtremeKind, FilteredDifference, Fit,
-    Frequency, Integrate, LowPass, Measure, MeasureError, Minus, Plus, Quantize, SampleAndHold,
-    Scale, Seconds, Sinusoid, Slot, TrackingLoop, Variable, WindowFit,
+    Frequency, Integrate, LowPass, Measure, MeasureError, Minus, Noise, Plus, Quantize,
+    SampleAndHold, Scale, Seconds, Sinusoid, Slot, TrackingLoop, Variable, WindowFit,
 };
 use tap::Tap;
 
@@ -185,8 +194,18 @@ use tap::Tap;
 /// The modules that this scene needs: its robots' models, and what runs around the step.
 fn support<T: Real>(built: &Builder<'_, T>, fields: &Fields) -> Result<String, Error> {
     let (scene, mut text) = (built.scene, String::new());
-    if !scene.measures.is_empty() {
+    if !scene.measures.is_empty() || scene.feeds_back() {
         text = text + MEASURE_IMPORTS + &source!("tap");
+    }
+    if scene.saves_measures() {
+        text += &source!("saved");
+    }
+    if !scene.sensors.is_empty() {
+        text =
+            text + "use {load::Load, sensor::Sensor};\n\n" + &source!("load") + &source!("sensor");
+    }
+    if !scene.inputs.is_empty() {
+        text = text + "use motion::Track;\n\n" + &source!("input") + &source!("motion");
     }
     if built.paths.iter().any(Option::is_some) {
         text += &source!("path");

@@ -7,7 +7,10 @@ use crate::build::Builder;
 use crate::build::staged::real;
 use crate::columns::{JOINT_POSITION, Quantity};
 use crate::columns::{of_body, of_contact, of_coupler, of_energy, of_joint, of_robot};
+use crate::scene::input::Signal;
 use kinelet_math::Real;
+
+const NOW: &str = "let (world, time) = (&self.world, self.world.time());";
 
 /// The fields under which a generated scene keeps each kind of thing, in the file's order.
 pub(super) struct Fields {
@@ -36,17 +39,30 @@ impl Fields {
     }
 }
 
-/// The statements that run controllers and move hands.
+/// The statements that run inputs and controllers, and move hands.
 pub(super) fn control<T: Real>(built: &Builder<'_, T>, fields: &Fields) -> Vec<String> {
     let mut lines = Vec::new();
-    for (_, name) in
-        built.scene.robots.iter().zip(&fields.robots).filter(|it| it.0.compensates_gravity)
-    {
-        lines.extend([
+    let mut inputs = built.scene.inputs.iter().map(|input| &input.axis).enumerate().peekable();
+    while let Some((input, axis)) = inputs.next_if(|it| it.1.robot.is_none()) {
+        let joint = &fields.joints[axis.index];
+        lines.extend(setpoint(built, fields, input));
+        lines.push(format!("input::drive_joint(&mut self.world, self.joints.{joint}, setpoint)?;"));
+    }
+    for (index, (robot, name)) in built.scene.robots.iter().zip(&fields.robots).enumerate() {
+        if robot.compensates_gravity {
+            lines.extend([
             format!("let scratch = &mut [Word::UNINIT; models::{name}::WORDS];"),
             format!("let (q, tau) = (&mut [0.0; models::{name}::POSITIONS], &mut [0.0; models::{name}::VELOCITIES]);"),
             format!("gravity::compensate(&mut self.world, self.robots.{name}, scratch, q, tau)?;"),
         ]);
+        }
+        while let Some((input, axis)) = inputs.next_if(|it| it.1.robot == Some(index)) {
+            let joint = format!("(self.robots.{name}, {})", axis.index);
+            let held =
+                if robot.compensates_gravity { &format!("tau[{}]", axis.index) } else { "0.0" };
+            lines.extend(setpoint(built, fields, input));
+            lines.push(format!("input::drive_robot(&mut self.world, {joint}, setpoint, {held})?;"));
+        }
     }
     for (path, name) in built.paths.iter().zip(&fields.couplers) {
         let follow = |path| {
@@ -55,6 +71,19 @@ pub(super) fn control<T: Real>(built: &Builder<'_, T>, fields: &Fields) -> Vec<S
         lines.extend(path.as_ref().map(|path| follow(&path.code)));
     }
     lines
+}
+
+/// The statements that bind an input's `setpoint`.
+fn setpoint<T: Real>(built: &Builder<'_, T>, fields: &Fields, input: usize) -> [String; 2] {
+    let signals =
+        [0, 1, 2].map(|k| match (&built.scene.inputs[input].signals[k], &built.tracks[input][k]) {
+            (&Some(Signal::Column(of)), _) => {
+                format!("Some({}.with_rate())", operand::<T>(of, fields))
+            }
+            (_, Some(track)) => format!("Some({}.during(time, STEP))", track.code),
+            _ => "None".into(),
+        });
+    [NOW.into(), format!("let setpoint = [{}];", signals.join(", "))]
 }
 
 /// The couplers as one component: pairs within pairs, since tuples are components only up to eight.
@@ -71,7 +100,8 @@ pub(super) fn lent(names: &[String]) -> String {
 
 /// The statements that bring every measure to the present.
 pub(super) fn measure<T: Real>(built: &Builder<'_, T>, fields: &Fields) -> Vec<String> {
-    let mut lines = vec!["let (world, time) = (&self.world, self.world.time());".to_owned()];
+    let mut lines = vec![NOW.to_owned()];
+    lines.extend((0..built.sensors.len()).map(|i| format!("self.sensor_{i}.sample(world, STEP);")));
     for (measure, name) in built.scene.measures.iter().zip(&fields.measures) {
         let operands = Vec::from_iter(measure.of.iter().map(|&of| operand::<T>(of, fields)));
         match &operands[..] {
@@ -95,6 +125,7 @@ fn operand<T: Real>(quantity: Quantity, fields: &Fields) -> String {
     let (bindings, value) = match quantity {
         Quantity::Measure(i) => return format!("Tap::of(&self.measures.{})", measures[i]),
         Quantity::Time => return "Tap::real(time.seconds())".into(),
+        Quantity::Sensor(i, k) => return format!("Tap::real(self.sensor_{i}.reading[{k}])"),
         Quantity::Energy(k) => return format!("Tap::real({})", of_energy::CODE[k]),
         Quantity::TimeOfExtreme(i) => {
             (String::new(), format!("self.measures.{}.time()?.seconds()", measures[i]))

@@ -2,7 +2,12 @@
 //! generated code that needs it, so both compute the same bits. They keep to `no_std` and ASCII.
 
 pub(crate) mod gravity;
+pub(crate) mod input;
+pub(crate) mod load;
+pub(crate) mod motion;
 pub(crate) mod path;
+pub(crate) mod saved;
+pub(crate) mod sensor;
 pub(crate) mod tap;
 
 /// One of these modules, as generated code has it.

@@ -2,6 +2,7 @@
 
 use kinelet_math::{Real, all_finite};
 use kinelet_measure::{Measure, MeasureError, NumericState, Reading, Time};
+use kinelet_state::{StateBuffer, StateError, StateReader};
 use kinelet_world::JointCoordinate;
 
 /// A copy of a column or of another measure, taken afresh for each step, so that any number of
@@ -33,9 +34,23 @@ impl<T: Real> Tap<T> {
             reading: measure.reading(),
         }
     }
+
+    /// The value and its rate, which is zero if it is not known.
+    pub(crate) fn with_rate(self) -> [T; 2] {
+        [self.value(), self.derivative(1).unwrap_or(T::ZERO)]
+    }
 }
 
-impl<T: Real> NumericState<T> for Tap<T> {}
+/// A measure with no memory, such as a sum, has its value from these until the next sample.
+impl<T: Real> NumericState<T> for Tap<T> {
+    fn save_state(&self, buffer: &mut StateBuffer<'_, T>) -> Result<(), StateError> {
+        buffer.push_reals(&self.orders)
+    }
+
+    fn restore_state(&mut self, reader: &mut StateReader<'_, T>) -> Result<(), StateError> {
+        reader.read_array().map(|orders| self.orders = orders)
+    }
+}
 
 impl<T: Real> Measure<T> for Tap<T> {
     type Value = T;

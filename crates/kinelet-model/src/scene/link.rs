@@ -74,6 +74,7 @@ pub(super) fn read_all(
             shape = of_file(link, &place, |source| {
                 meshes.hull_of_link(source, table, &mut robot.warnings)
             })?;
+            robot.shaped_links.extend(shape.is_some().then_some((frame, bodies.len())));
         }
         let is_named = named.contains(name.as_str())
             || robot.ties.iter().flat_map(|tie| tie.of.frames()).any(|end| end.index() == frame);

@@ -1,12 +1,12 @@
 //! `[[measure]]`.
 
 use super::names::Names;
-use crate::Error;
 use crate::columns::{Column, Quantity};
 use crate::error::{excerpt, suggest};
 use crate::limits::{DELAY_STEPS, FIT_SAMPLES, SCENE_SAMPLES};
 use crate::source::Place;
 use crate::table::{Table, Value};
+use crate::{Error, Scene};
 use kinelet_measure::{ExtremeKind, Fit};
 use kinelet_state::Time;
 use std::collections::HashMap;
@@ -29,6 +29,7 @@ pub(crate) enum Kind {
     Minus,
     Scale(f64),
     Quantize(f64),
+    Noise { deviation: f64, bias: f64, seed: u64 },
     Differentiate { approximate: bool },
     Integrate(f64),
     Delay { delay: Time, slots: usize },
@@ -41,13 +42,20 @@ pub(crate) enum Kind {
     EdgeTiming(Time),
 }
 
+impl Kind {
+    /// The samples that it remembers.
+    pub(super) fn slots(self) -> usize {
+        if let Self::Delay { slots, .. } | Self::WindowFit { slots, .. } = self { slots } else { 0 }
+    }
+}
+
 /// A kind's count of operands, keys and reader.
 type Syntax = (usize, &'static [&'static str], Reader);
 
-/// Is given the scene's step.
-type Reader = fn(&Table, Time) -> Result<Kind, Error>;
+/// Is given the measure's name and the scene's step.
+type Reader = fn(&Table, (&str, Time)) -> Result<Kind, Error>;
 
-const KINDS: [(&str, Syntax); 21] = [
+const KINDS: [(&str, Syntax); 22] = [
     ("constant", (0, &["value"], |table, _| number(table, "value").map(Kind::Constant))),
     ("variable", (0, &["value"], |table, _| number(table, "value").map(Kind::Variable))),
     ("time", (0, &[], |_, _| Ok(Kind::Time))),
@@ -59,9 +67,10 @@ const KINDS: [(&str, Syntax); 21] = [
         "quantize",
         (1, &["unit"], |table, _| table.require("unit", "0.0015")?.positive().map(Kind::Quantize)),
     ),
+    ("noise", (1, &["deviation", "bias", "seed"], noise)),
     ("differentiate", (1, &["approximate"], differentiate)),
     ("integrate", (1, &["initial"], integrate)),
-    ("delay", (1, &["delay"], delay)),
+    ("delay", (1, &["delay"], |table, (_, step)| delay(table, step))),
     ("minimum", (1, &[], |_, _| Ok(Kind::Extreme(ExtremeKind::Minimum)))),
     ("maximum", (1, &[], |_, _| Ok(Kind::Extreme(ExtremeKind::Maximum)))),
     ("min_abs", (1, &[], |_, _| Ok(Kind::Extreme(ExtremeKind::MinAbs)))),
@@ -78,21 +87,17 @@ const KINDS: [(&str, Syntax); 21] = [
 ];
 const TAU: &str = "time_constant";
 
-/// Adds each measure to `columns`, where those after it can find it.
-pub(super) fn read_all(
-    tables: &[Table],
-    names: &Names,
-    step: Time,
-    columns: &mut Vec<Column>,
-) -> Result<Vec<Measure>, Error> {
+/// Adds each measure to the scene, and to its columns, where those after it can find it.
+pub(super) fn add_all(tables: &[Table], names: &Names, scene: &mut Scene) -> Result<(), Error> {
     if tables.is_empty() {
-        return Ok(Vec::new());
+        return Ok(());
     }
+    let (step, Scene { columns, measures, .. }) = (scene.step(), scene);
     let time = Column::new("t".into(), "s", Quantity::Time);
     let known = columns.iter().cloned().chain([time]);
     let mut known = HashMap::from_iter(known.map(|column| (column.name().to_owned(), column)));
-    let mut total_slots = 0;
-    super::read_all(tables, |index, table| {
+    let mut total_slots = measures.iter().map(|measure| measure.kind.slots()).sum();
+    for (index, table) in tables.iter().enumerate() {
         let (operands, keys, read) = table.require("kind", "\"differentiate\"")?.choice(&KINDS)?;
         table.allow(&[&["name", "kind", "of"][..2 + operands.min(1)], keys].concat())?;
         let of = match operands {
@@ -106,15 +111,10 @@ pub(super) fn read_all(
         };
         let of =
             of.iter().map(|name| find(name, &known, columns)).collect::<Result<Vec<_>, _>>()?;
-        let (name, kind) = (names.measure(index), read(table, step)?);
-        if let Kind::Delay { slots, .. } | Kind::WindowFit { slots, .. } = kind {
-            total_slots += slots;
-        }
-        if total_slots > SCENE_SAMPLES {
-            return Err(
-                table.error(format!("the measures now remember over {SCENE_SAMPLES} samples"))
-            );
-        }
+        let (name, index) = (names.measure(index), measures.len());
+        let kind = read(table, (&name, step))?;
+        total_slots += kind.slots();
+        refuse_long_memory(table, total_slots)?;
         let unit = super::unit::of_measure(kind, &Vec::from_iter(of.iter().map(|it| it.unit())));
         let of = of.iter().map(|column| column.quantity).collect();
         let value = Column::new(name.clone(), &unit, Quantity::Measure(index));
@@ -127,8 +127,16 @@ pub(super) fn read_all(
             }
             columns.push(column);
         }
-        Ok(Measure { name, place: table.place(), kind, of })
-    })
+        measures.push(Measure { name, place: table.place(), kind, of });
+    }
+    Ok(())
+}
+
+pub(super) fn refuse_long_memory(table: &Table, slots: usize) -> Result<(), Error> {
+    if slots > SCENE_SAMPLES {
+        return Err(table.error(format!("the measures now remember over {SCENE_SAMPLES} samples")));
+    }
+    Ok(())
 }
 
 fn find<'k>(
@@ -151,7 +159,7 @@ fn time(table: &Table, key: &str) -> Result<Time, Error> {
     table.require(key, "0.01")?.time()
 }
 
-fn sinusoid(table: &Table, _: Time) -> Result<Kind, Error> {
+fn sinusoid(table: &Table, _: (&str, Time)) -> Result<Kind, Error> {
     let in_range = |x| (0.0..=5e8).contains(&x);
     Ok(Kind::Sinusoid {
         amplitude: number(table, "amplitude")?,
@@ -160,17 +168,39 @@ fn sinusoid(table: &Table, _: Time) -> Result<Kind, Error> {
     })
 }
 
-fn differentiate(table: &Table, _: Time) -> Result<Kind, Error> {
+fn noise(table: &Table, (name, _): (&str, Time)) -> Result<Kind, Error> {
+    let bias = table.optional("bias", Value::number)?;
+    if bias.is_none() {
+        table.require("deviation", "0.01")?;
+    }
+    let deviation = table.optional("deviation", Value::non_negative)?;
+    noise_of(table, name, deviation.unwrap_or(0.0), bias.unwrap_or(0.0))
+}
+
+/// The table's `seed` is hashed with the column's name, so that no two columns have the same noise.
+pub(super) fn noise_of(
+    table: &Table,
+    name: &str,
+    deviation: f64,
+    bias: f64,
+) -> Result<Kind, Error> {
+    let seed = table.optional("seed", |seed| seed.whole(0, u32::MAX))?.unwrap_or(0);
+    let bytes = seed.to_le_bytes().into_iter().chain(name.bytes());
+    let fnv = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    Ok(Kind::Noise { deviation, bias, seed: bytes.fold(0xcbf2_9ce4_8422_2325, fnv) })
+}
+
+fn differentiate(table: &Table, _: (&str, Time)) -> Result<Kind, Error> {
     Ok(Kind::Differentiate {
         approximate: table.optional("approximate", Value::flag)? == Some(true),
     })
 }
 
-fn integrate(table: &Table, _: Time) -> Result<Kind, Error> {
+fn integrate(table: &Table, _: (&str, Time)) -> Result<Kind, Error> {
     Ok(Kind::Integrate(table.optional("initial", Value::number)?.unwrap_or(0.0)))
 }
 
-fn delay(table: &Table, step: Time) -> Result<Kind, Error> {
+pub(super) fn delay(table: &Table, step: Time) -> Result<Kind, Error> {
     let value = table.require("delay", "0.01")?;
     let delay = value.time()?;
     match delay.as_nanos().div_ceil(step.as_nanos()) {
@@ -181,7 +211,7 @@ fn delay(table: &Table, step: Time) -> Result<Kind, Error> {
     }
 }
 
-fn window_fit(table: &Table, _: Time) -> Result<Kind, Error> {
+fn window_fit(table: &Table, _: (&str, Time)) -> Result<Kind, Error> {
     let fits = [("line", (Fit::Line, 2)), ("parabola", (Fit::Parabola, 3))];
     let (fit, least) = table.optional("fit", |fit| fit.choice(&fits))?.unwrap_or(fits[1].1);
     let slots = table.require("samples", "32")?.whole(least, FIT_SAMPLES)? as usize;

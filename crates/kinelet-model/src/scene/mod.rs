@@ -1,8 +1,10 @@
 //! Scene files, read into a description in `f64`. There is a module for each kind of table.
 
+mod axis;
 pub(crate) mod body;
 pub(crate) mod coupler;
 pub(crate) mod force;
+pub(crate) mod input;
 pub(crate) mod joint;
 mod link;
 mod linkage;
@@ -12,13 +14,15 @@ mod mjcf;
 pub(crate) mod names;
 mod path;
 pub(crate) mod robot;
+pub(crate) mod sensor;
 pub(crate) mod shape;
 mod solver;
+pub(crate) mod track;
 mod unit;
 
 use crate::columns::{self, Column};
 use crate::limits::{
-    BODY_JOINTS, CONTACTS, FILTERS, ITEMS, PAIRS, ROBOTS, SCENE_BYTES, STEPS, SUBSTEPS,
+    BODY_JOINTS, CONTACTS, DEVICES, FILTERS, ITEMS, PAIRS, ROBOTS, SCENE_BYTES, STEPS, SUBSTEPS,
 };
 use crate::source::{Source, check_size};
 use crate::table::{Document, Table, Value};
@@ -31,8 +35,8 @@ use std::path::{Path, PathBuf};
 
 const SETTINGS: [&str; 7] =
     ["format", "step", "duration", "gravity", "substeps", "precision", "max_contacts"];
-const TABLES: [&str; 8] =
-    ["body", "joint", "force", "spring", "pair", "robot", "coupler", "measure"];
+const TABLES: [&str; 10] =
+    ["body", "joint", "force", "spring", "pair", "robot", "coupler", "measure", "sensor", "input"];
 
 /// The width of the numbers that a scene is computed in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -74,8 +78,14 @@ pub struct Scene {
     pub(crate) pairs: Vec<material::Pair>,
     pub(crate) robots: Vec<robot::Robot>,
     pub(crate) couplers: Vec<coupler::Coupler>,
+    pub(crate) sensors: Vec<sensor::Sensor>,
+    /// Those of its sensors, then its own.
     pub(crate) measures: Vec<measure::Measure>,
+    /// Those of its own joints, then of each robot's.
+    pub(crate) inputs: Vec<input::Input>,
     pub(crate) columns: Vec<Column>,
+    /// About its motion files.
+    pub(crate) warnings: Vec<Error>,
 }
 
 impl Scene {
@@ -138,21 +148,32 @@ impl Scene {
             let tables = root.list(key, most_of(key))?;
             tables.iter().try_for_each(refuse_stray_settings).map(|()| tables)
         };
-        let [bodies, joints, forces, springs, pairs, robots, couplers, measures] = TABLES.map(list);
+        let [bodies, joints, forces, springs, pairs, robots, couplers, measures, sensors, inputs] =
+            TABLES.map(list);
         let (bodies, joints, forces, springs, pairs) =
             (bodies?, joints?, forces?, springs?, pairs?);
         let (robot_tables, couplers, measures) = (robots?, couplers?, measures?);
+        let (sensors, inputs) = (sensors?, inputs?);
 
         let (step, steps) = read_timing(&root)?;
         let precisions = [("f32", Precision::F32), ("f64", Precision::F64)];
-        let mut names =
-            Names::gather([&bodies, &joints, &springs, &robot_tables, &couplers, &measures])?;
+        let mut names = Names::gather([
+            &bodies,
+            &joints,
+            &springs,
+            &robot_tables,
+            &couplers,
+            &measures,
+            &sensors,
+        ])?;
         let mut meshes = shape::Meshes::default();
         let mut bodies =
             read_all(&bodies, |index, table| body::read(table, names.body(index), &mut meshes))?;
         let has_scenery = bodies.iter().any(|body| body.shape.is_some());
         let mut robots = robot::read_all(&robot_tables, &names, has_scenery)?;
-        let named = named_bodies([&joints, &forces, &springs, &pairs, &couplers]);
+        let sensed = sensor::needed_links(&sensors, &robots);
+        let mut named = named_bodies([&joints, &forces, &springs, &pairs, &couplers, &sensors]);
+        named.extend(sensed.iter().map(String::as_str));
         let mut members = Vec::new();
         for (table, (index, robot)) in robot_tables.iter().zip(robots.iter_mut().enumerate()) {
             let first = bodies.len();
@@ -196,12 +217,17 @@ impl Scene {
             couplers,
             files,
             source: source.clone(),
+            sensors: Vec::new(),
             measures: Vec::new(),
+            inputs: Vec::new(),
             columns: Vec::new(),
+            warnings: Vec::new(),
         };
         refuse_crowded_bodies(&scene)?;
         scene.columns = columns::all(&scene);
-        scene.measures = measure::read_all(&measures, &names, step, &mut scene.columns)?;
+        sensor::add_all(&sensors, &names, &mut scene)?;
+        measure::add_all(&measures, &names, &mut scene)?;
+        input::add_all(&inputs, &mut scene)?;
         Ok(scene)
     }
 }
@@ -211,6 +237,7 @@ fn most_of(kind: &str) -> usize {
     match kind {
         "robot" => ROBOTS,
         "pair" => PAIRS,
+        "sensor" | "input" => DEVICES,
         _ => ITEMS,
     }
 }
@@ -245,7 +272,7 @@ fn refuse_crowded_bodies(scene: &Scene) -> Result<(), Error> {
 }
 
 /// Every name that these tables give where a body is wanted.
-fn named_bodies<'d>(lists: [&[Table<'d>]; 5]) -> HashSet<&'d str> {
+fn named_bodies<'d>(lists: [&[Table<'d>]; 6]) -> HashSet<&'d str> {
     let values =
         lists.into_iter().flatten().flat_map(|table| ["a", "b", "body"].map(|key| table.get(key)));
     values.filter_map(|value| value?.text().ok()).collect()

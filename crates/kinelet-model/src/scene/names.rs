@@ -21,6 +21,7 @@ pub(crate) struct Names {
     robots: List,
     couplers: List,
     measures: List,
+    sensors: List,
     /// Every link of every robot, whether it is a body or not.
     links: Vec<String>,
 }
@@ -34,7 +35,7 @@ struct List {
 
 impl Names {
     pub(crate) fn gather(
-        [bodies, joints, springs, robots, couplers, measures]: [&[Table]; 6],
+        [bodies, joints, springs, robots, couplers, measures, sensors]: [&[Table]; 7],
     ) -> Result<Self, Error> {
         Ok(Self {
             bodies: List::gather("body", bodies)?,
@@ -43,6 +44,7 @@ impl Names {
             robots: List::gather("robot", robots)?,
             couplers: List::gather("coupler", couplers)?,
             measures: List::gather("measure", measures)?,
+            sensors: List::gather("sensor", sensors)?,
             links: Vec::new(),
         })
     }
@@ -78,6 +80,14 @@ impl Names {
 
     pub(crate) fn measure(&self, index: usize) -> String {
         self.measures.names[index].clone()
+    }
+
+    pub(crate) fn sensor(&self, index: usize) -> String {
+        self.sensors.names[index].clone()
+    }
+
+    pub(crate) fn index_of_body(&self, name: &str) -> Option<usize> {
+        self.bodies.indices.get(name).copied()
     }
 
     fn links(&self) -> impl Iterator<Item = &str> {

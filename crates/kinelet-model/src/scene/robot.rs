@@ -10,6 +10,7 @@ use crate::source::Place;
 use crate::table::{Table, Value};
 use crate::{Error, Urdf, UrdfChain, UrdfOptions};
 use kinelet_robot::Model;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
@@ -28,6 +29,8 @@ pub(crate) struct Robot {
     pub(crate) compensates_gravity: bool,
     /// Whether the shapes of its own file collide.
     pub(crate) uses_shapes: bool,
+    /// The scene's bodies that have those shapes, by their link.
+    pub(crate) shaped_links: HashMap<usize, usize>,
     /// What the scene could not take from that file.
     pub(crate) warnings: Vec<Error>,
 }
@@ -103,6 +106,12 @@ fn read(table: &Table, name: String, has_company: bool) -> Result<Robot, Error> 
     if is_placed && !floats {
         urdf = load(&options.base_pose(pose))?;
     }
+    let mut warnings = Vec::new();
+    if !urdf.share_coupled_drives() {
+        let message = "its drives are coupled; in a scene, each joint feels their friction and \
+                       rotors as if it moved alone";
+        warnings.push(table.error(message).with_help("`kinelet torques` has their whole effect"));
+    }
 
     let mut memory = Vec::new();
     let model = urdf.model::<f64>(&mut memory);
@@ -172,7 +181,8 @@ fn read(table: &Table, name: String, has_company: bool) -> Result<Robot, Error> 
         torques,
         compensates_gravity,
         uses_shapes,
-        warnings: Vec::new(),
+        shaped_links: HashMap::new(),
+        warnings,
     })
 }
 

@@ -211,6 +211,11 @@ impl<'r> Sheet<'r> {
             && (self.messages.is_some() || has_others())
     }
 
+    /// Whether this row has anything in a column.
+    pub(crate) fn is_filled(&self, column: Column) -> bool {
+        !cell(&self.records, &self.messages, column.index).is_empty()
+    }
+
     /// The seconds from the first row for which this was called. The whole parts are subtracted as
     /// integers, since an `f64` holds a Unix time only to 0.24 µs.
     pub(crate) fn elapsed(&mut self, time: Column) -> Result<f64, Error> {

@@ -8,6 +8,9 @@ pub(crate) enum Dimension {
     Time,
     Angle(usize),
     Length(usize),
+    Torque,
+    Force,
+    Current,
     /// A pure number, such as part of a quaternion.
     One,
 }
@@ -28,6 +31,9 @@ impl Dimension {
             Self::Time => (["s", "ms"], 0),
             Self::Angle(order) => (["rad", "deg"], order),
             Self::Length(order) => (["m", "mm"], order),
+            Self::Torque => (["N·m", "mN·m"], 0),
+            Self::Force => (["N", "kN"], 0),
+            Self::Current => (["A", "mA"], 0),
             Self::One => return "none".to_owned(),
         };
         units.map(|unit| format!("`{unit}{}`", ["", "/s", "/s^2"][order])).join(" or ")
@@ -37,6 +43,10 @@ impl Dimension {
 impl Unit {
     pub(super) fn parse(text: &str) -> Option<Self> {
         let mut text = text.trim().to_lowercase().replace(' ', "");
+        if let Some(effort) = Self::of_effort(&text.replace(['·', '⋅', '*', '.', '-', '_'], ""))
+        {
+            return Some(effort);
+        }
         for (long, short) in [("_per_", "/"), ("_", "/"), ("**", ""), ("^", ""), ("²", "2")] {
             text = text.replace(long, short);
         }
@@ -69,6 +79,22 @@ impl Unit {
         };
         Some(Self { dimension, times, over })
     }
+
+    /// A torque, a force or a current, in lower case and with no mark between its factors.
+    fn of_effort(text: &str) -> Option<Self> {
+        let (dimension, times, over) = match text {
+            "nm" => (Dimension::Torque, 1.0, 1.0),
+            "ncm" => (Dimension::Torque, 1.0, 1e2),
+            "mnm" | "nmm" => (Dimension::Torque, 1.0, 1e3),
+            "kgcm" | "kgfcm" => (Dimension::Torque, 9.80665, 1e2),
+            "n" => (Dimension::Force, 1.0, 1.0),
+            "kn" => (Dimension::Force, 1e3, 1.0),
+            "a" | "amp" | "amps" => (Dimension::Current, 1.0, 1.0),
+            "ma" => (Dimension::Current, 1.0, 1e3),
+            _ => return None,
+        };
+        Some(Self { dimension, times, over })
+    }
 }
 
 /// The ways to read a heading as a name and perhaps a unit, the most literal first.
@@ -83,7 +109,10 @@ pub(super) fn readings(heading: &str) -> Vec<(&str, Option<&str>)> {
     }
     for (at, mark) in bare.rmatch_indices([' ', '_', '/', ',']).take(4) {
         let (name, unit) = (bare[..at].trim_end(), &bare[at + mark.len()..]);
-        if Unit::parse(unit).is_some() {
+        // `elbow_a` is no current, and `link_n` no force.
+        let is_effort = |it: Unit| matches!(it.dimension, Dimension::Force | Dimension::Current);
+        let names_effort = ["tau", "effort", "current"].iter().any(|it| fold(name).ends_with(it));
+        if Unit::parse(unit).is_some_and(|unit| names_effort || !is_effort(unit)) {
             readings.push((name.strip_suffix(" in").unwrap_or(name), Some(unit)));
         }
     }

@@ -1,11 +1,8 @@
-//! Drives, from `<transmission>` and from a drives file's `[[drive]]`.
+//! Drives, and a drives file's `[[drive]]`.
 
-use super::Warnings;
 use super::joint::UrdfJoint;
 use crate::Error;
-use crate::error::excerpt;
 use crate::table::{Table, Value};
-use crate::xml::Element;
 use kinelet_math::Real;
 use kinelet_robot::{
     Coordinate, Drive, DriveDef, EncoderSide, JointFriction, LinkJointKind, RobotError,
@@ -16,6 +13,8 @@ use kinelet_robot::{
 pub struct UrdfDrive {
     pub(super) joint: String,
     pub(super) coordinate: usize,
+    /// Whether it has a `[[drive]]`, and not only a `<transmission>`.
+    pub(crate) is_in_file: bool,
     /// Whether a drives file tells of a motor, and not only of friction or an encoder.
     pub(super) describes_motor: bool,
     pub(crate) gear_ratio: f64,
@@ -62,7 +61,7 @@ impl UrdfDrive {
         self.try_drive().expect("it was checked in both precisions")
     }
 
-    fn try_drive<T: Real>(&self) -> Result<Drive<T>, RobotError> {
+    pub(super) fn try_drive<T: Real>(&self) -> Result<Drive<T>, RobotError> {
         let definition = DriveDef::new()
             .gear_ratio(T::of(self.gear_ratio))
             .torque_constant(T::of(self.torque_constant.unwrap_or(1.0)))
@@ -79,10 +78,11 @@ impl UrdfDrive {
         Drive::new(definition.encoder(encoder).zero(count, T::of(position)))
     }
 
-    fn geared(joint: &str, gear_ratio: f64) -> Self {
+    pub(super) fn geared(joint: &str, gear_ratio: f64) -> Self {
         Self {
             joint: joint.to_owned(),
             coordinate: 0,
+            is_in_file: false,
             describes_motor: false,
             gear_ratio,
             torque_constant: None,
@@ -101,7 +101,13 @@ impl UrdfDrive {
             table.optional("gear_ratio", |ratio| ratio.such_that(|x| x != 0.0, "other than 0"))?;
         let geared = joint.drive.as_ref().map(|drive| drive.gear_ratio);
         let motor = ["gear_ratio", "torque_constant", "rotor_inertia", "max_force"];
+        let gear_ratio = ratio.or(geared).unwrap_or(1.0);
+        // A gearbox that the URDF lacks multiplies the motor's turns for every joint alike.
+        let scale = gear_ratio / geared.unwrap_or(1.0);
+        let coupling = joint.drive.iter().flat_map(|drive| &drive.coupling);
         let drive = Self {
+            is_in_file: true,
+            coupling: coupling.map(|(other, ratio)| (other.clone(), ratio * scale)).collect(),
             describes_motor: motor.iter().any(|key| table.get(key).is_some()),
             torque_constant: table.optional("torque_constant", Value::positive)?,
             max_current: table.optional("max_current", Value::positive)?.unwrap_or(f64::INFINITY),
@@ -109,7 +115,7 @@ impl UrdfDrive {
             friction: table.optional("friction", |value| FrictionLaw::read(value, joint))?,
             torque_offset: table.optional("torque_offset", Value::number)?.unwrap_or(0.0),
             encoder: table.optional("encoder", |value| encoder(&value.table()?, joint.kind))?,
-            ..Self::geared(joint.name, ratio.or(geared).unwrap_or(1.0))
+            ..Self::geared(joint.name, gear_ratio)
         };
         if drive.max_current.is_finite() && drive.torque_constant.is_none() {
             return Err(table.error("`max_current` needs a `torque_constant`, in N·m/A"));
@@ -190,43 +196,4 @@ impl FrictionLaw {
         let law = JointFriction::NONE.coulomb(a, b).viscous(c, d).load_ratio(e, f);
         law.stribeck(excess, speed).smoothing(T::of(self.smoothing))
     }
-}
-
-/// Reads a `<transmission>`, as the PR2, `ros_control` or `ros2_control` writes it. One that is not
-/// a plain gearbox on one joint is a warning.
-pub(super) fn transmission(element: Element<'_>, warnings: &mut Warnings) -> Option<UrdfDrive> {
-    let element = element.clone().named().map_or(element, |(_, named)| named);
-    let kind = element.child("type").or(element.child("plugin")).map(|kind| kind.text());
-    let kind = kind.or(element.attribute("type")).unwrap_or("SimpleTransmission");
-    let joint = element.child("joint").filter(|_| element.children("joint").count() == 1);
-    let name = joint.as_ref().and_then(|joint| joint.attribute("name"));
-    let Some(name) = name.filter(|_| kind.ends_with("SimpleTransmission")) else {
-        let message =
-            format!("it is left out: {:?} is not one gearbox on one joint", excerpt(kind));
-        warnings.add(|| element.error(message));
-        return None;
-    };
-    let [of_actuator, of_joint, own] = [element.child("actuator"), joint, Some(element.clone())]
-        .map(|holder| {
-            let holder = holder?;
-            holder.child("mechanicalReduction").or(holder.child("mechanical_reduction"))
-        });
-    // Only `ros2_control` names a plugin. Its loader reads the joint's reduction, and no other.
-    let reduction = if element.child("plugin").is_some() {
-        let used = of_joint.as_ref().map_or(Some(1.0), Element::content);
-        if let Some(unused) = of_actuator.filter(|it| ![used, Some(1.0)].contains(&it.content())) {
-            let message = "ros2_control ignores an actuator's reduction, and so does Kinelet";
-            warnings.add(|| unused.error(message).with_help("put it in the <joint>"));
-        }
-        of_joint
-    } else {
-        of_actuator.or(of_joint).or(own)
-    };
-    let drive = reduction.map_or(Some(1.0), |reduction| reduction.content());
-    let drive = drive.map(|ratio| UrdfDrive::geared(name, ratio));
-    let drive = drive.filter(|drive| drive.try_drive::<f32>().is_ok());
-    if drive.is_none() {
-        warnings.add(|| element.error("it is left out: its reduction must be a number, not 0"));
-    }
-    drive
 }

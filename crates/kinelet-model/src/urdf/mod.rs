@@ -9,6 +9,7 @@ pub(crate) mod mjcf;
 mod options;
 mod parts;
 mod suspect;
+mod transmission;
 mod tree;
 mod xacro;
 
@@ -191,10 +192,12 @@ impl Urdf {
         })
     }
 
-    /// Gives an entry of `v` more damping and rotor inertia than its joint's definition can.
-    pub(crate) fn add_to_coordinate(&mut self, index: usize, damping: f64, rotor_inertia: f64) {
-        self.parts.add_to_coordinate(index, damping, rotor_inertia);
-        self.frictions[index].viscous = self.frictions[index].viscous.map(|it| it + damping);
+    /// Gives an entry of `v` more damping, dry friction and rotor inertia than its joint's definition.
+    pub(crate) fn add_to_coordinate(&mut self, index: usize, more: [f64; 3]) {
+        self.parts.add_to_coordinate(index, more);
+        let law = &mut self.frictions[index];
+        law.viscous = law.viscous.map(|it| it + more[0]);
+        law.coulomb = law.coulomb.map(|it| it + more[1]);
     }
 
     /// The robot's name.

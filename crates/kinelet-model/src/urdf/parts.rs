@@ -27,11 +27,11 @@ impl Parts {
         }
     }
 
-    /// Gives a coordinate more damping and rotor inertia.
-    pub(super) fn add_to_coordinate(&mut self, index: usize, damping: f64, rotor_inertia: f64) {
+    /// Gives a coordinate more damping, dry friction and rotor inertia.
+    pub(super) fn add_to_coordinate(&mut self, index: usize, [damping, friction, rotor]: [f64; 3]) {
         let c = self.coordinates[index];
         let limits = [c.lower(), c.upper(), c.max_speed(), c.max_force()];
-        let drive = [c.damping() + damping, c.friction(), c.rotor_inertia() + rotor_inertia];
+        let drive = [c.damping() + damping, c.friction() + friction, c.rotor_inertia() + rotor];
         self.coordinates[index] = Coordinate::from_parts(c.kind(), c.position(), limits, drive)
             .with_spring(c.stiffness(), c.rest_position());
     }

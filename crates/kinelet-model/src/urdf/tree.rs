@@ -1,8 +1,7 @@
 //! From a `<robot>` to a tree of links, with every name resolved.
 
-use super::drive::transmission;
 use super::joint::UrdfJoint;
-use super::{UrdfDrive, UrdfLink, UrdfOptions, Warnings};
+use super::{UrdfDrive, UrdfLink, UrdfOptions, Warnings, transmission};
 use crate::Error;
 use crate::error::{excerpt, suggest};
 use crate::limits::{LINKS, MIMIC_DEPTH};
@@ -203,14 +202,27 @@ impl<'d> Tree<'d> {
         };
         for holder in [self.robot.clone()].into_iter().chain(self.robot.children("ros2_control")) {
             for element in holder.children("transmission") {
-                let Some(drive) = transmission(element.clone(), warnings) else { continue };
-                match indices.get(drive.joint()).map(|&index: &usize| &mut self.joints[index]) {
-                    Some(joint) if is_single(joint) && !follows(joint) => joint.drive = Some(drive),
-                    Some(_) => {}
-                    None => warnings.add(|| {
-                        let joint = excerpt(drive.joint());
-                        element.error(format!("this transmission's joint {joint:?} is missing"))
-                    }),
+                let drives = transmission::read(element.clone(), warnings);
+                if let Some(drive) = drives.iter().find(|it| !indices.contains_key(it.joint())) {
+                    let joint = excerpt(drive.joint());
+                    let message = format!("this transmission's joint {joint:?} is missing");
+                    warnings.add(|| element.error(message));
+                    continue;
+                }
+                let own = Vec::<usize>::from_iter(drives.iter().map(|it| indices[it.joint()]));
+                if own.len() > 1 && own.iter().any(|&index| follows(&self.joints[index])) {
+                    warnings.add(|| element.error("it is left out: one of its joints is a mimic"));
+                    continue;
+                }
+                // A fixed joint turns no motor.
+                let moving = Vec::from_iter(own.iter().map(|&it| is_single(&self.joints[it])));
+                for (mut drive, (index, &moves)) in
+                    drives.into_iter().zip(own.into_iter().zip(&moving))
+                {
+                    drive.coupling.retain(|_| !moving.contains(&false));
+                    if moves && !follows(&self.joints[index]) {
+                        self.joints[index].drive = Some(drive);
+                    }
                 }
             }
         }
@@ -243,7 +255,10 @@ impl<'d> Tree<'d> {
             if std::mem::replace(&mut given[index], true) {
                 return Err(value.error("this joint has a [[drive]] already; merge the two"));
             }
-            let drive = UrdfDrive { coupling, ..UrdfDrive::read(&table, joint)? };
+            let mut drive = UrdfDrive::read(&table, joint)?;
+            if table.get("coupling").is_some() {
+                drive.coupling = coupling;
+            }
             if let Some(force) = table.optional("max_force", Value::non_negative)? {
                 joint.definition = joint.definition.max_force(force);
             }

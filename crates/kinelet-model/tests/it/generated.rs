@@ -16,7 +16,7 @@ fn names_become_distinct_identifiers_and_comments() {
         assert!(generated.code().contains(field), "{field}");
     }
     let inputs = Vec::from_iter(generated.inputs().map(|path| path.file_name().unwrap()));
-    assert_eq!(inputs, ["everything.toml", "wedge.obj", "finger.urdf", "stroke.csv"]);
+    assert_eq!(inputs, ["everything.toml", "wedge.obj", "finger.urdf", "stroke.csv", "flex.csv"]);
 }
 
 #[test]

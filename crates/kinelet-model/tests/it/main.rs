@@ -1,6 +1,7 @@
 //! Files as people write them, and what is made of them.
 
 mod generated;
+mod inputs;
 mod limits;
 mod meshes;
 mod mistakes;
@@ -9,6 +10,7 @@ mod motion;
 mod robot_shapes;
 mod scene_parts;
 mod scenes;
+mod sensors;
 mod snapshots;
 mod text;
 mod urdf;

@@ -1,7 +1,7 @@
 //! A robot collides with the shapes of its own file, meshes included.
 
 use crate::meshes::OBJ;
-use kinelet_model::{Error, Scene, Simulation, Storage};
+use kinelet_model::{Error, Fixture, Scene, Simulation, Storage};
 use std::fs;
 
 const FLOOR: &str = "[[body]]\nkind = 'fixed'\nshape = { kind = 'plane' }\n";
@@ -87,4 +87,35 @@ fn meshes_that_are_missing_or_broken_are_named_once_and_the_rest_collide() {
     );
     assert!(broken.file().unwrap().ends_with("b.obj") && broken.line() == Some(1), "{broken}");
     assert!((height - 0.3).abs() < 1e-3);
+}
+
+#[test]
+fn a_link_is_drawn_with_its_visual_mesh_or_else_its_collision_shape() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.obj"), OBJ).unwrap();
+    fs::write(folder.path().join("broken.obj"), "v 1").unwrap();
+    for (visual, floor, expected) in [
+        ("a.obj", FLOOR, "mesh, shape"),
+        ("a.obj", "", "mesh"),
+        ("broken.obj", FLOOR, "shape, shape"),
+        ("gone.obj", "", "link"),
+    ] {
+        let robot = format!(
+            "<robot><link name='base'><visual><origin xyz='0 0 2'/><geometry><mesh filename='{visual}'/></geometry></visual>\
+             <collision><geometry><sphere radius='1'/></geometry></collision></link></robot>"
+        );
+        fs::write(folder.path().join("r.urdf"), robot).unwrap();
+        let text = format!("duration = 1\n{floor}[[robot]]\nurdf = 'r.urdf'");
+        let (scene, storage) =
+            (Scene::parse(&text, folder.path().join("s.toml")).unwrap(), Storage::new());
+        let fixtures =
+            Simulation::<f32>::new(&scene, &storage).unwrap().fixtures(&storage).unwrap();
+        let kinds = fixtures.iter().map(|fixture| match fixture {
+            Fixture::LinkMesh { pose, triangles: [_, ..], .. } if pose.position.z == 2.0 => "mesh",
+            Fixture::LinkShape { .. } => "link",
+            Fixture::Shape { .. } => "shape",
+            _ => "other",
+        });
+        assert_eq!(Vec::from_iter(kinds).join(", "), expected, "{visual}");
+    }
 }

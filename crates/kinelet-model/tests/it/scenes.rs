@@ -12,7 +12,7 @@ pub(crate) const START: &str = "duration = 1\ngravity = [0, 0, 0]\n\
 const HINGE: &str = "[[joint]]\nname = 'j'\nkind = 'hinge'\nb = 'b'\n\
                      anchor = [0, 0, 0]\naxis = [0, 0, 1]\n";
 
-fn last_row<T: Real>(scene: &Scene) -> HashMap<String, f64> {
+pub(crate) fn last_row<T: Real>(scene: &Scene) -> HashMap<String, f64> {
     let storage = Storage::new();
     let mut simulation = Simulation::<T>::new(scene, &storage).unwrap();
     for _ in 0..scene.steps() {
@@ -111,7 +111,8 @@ fn a_joint_carries_its_load_until_it_breaks() {
 #[test]
 fn both_precisions_agree_on_a_scene_with_everything() {
     let scene = Scene::load(EVERYTHING).unwrap();
-    let is_force = |column: &str| column.ends_with("force") || column.contains("contact_f");
+    let is_force =
+        |column: &str| ["force", "contact_f", "cuff."].iter().any(|it| column.contains(it));
     let (single, double) = (last_row::<f32>(&scene), last_row::<f64>(&scene));
     for (column, value) in double.iter().filter(|(column, _)| !is_force(column)) {
         assert!((single[column] - value).abs() < 1e-2, "{column}: {}, {value}", single[column]);

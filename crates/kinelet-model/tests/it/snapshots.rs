@@ -13,7 +13,7 @@ fn run<T: Real>(simulation: &mut Simulation<'_, T>) -> u64 {
     simulation.hash()
 }
 
-fn repeats<T: Real>(scene: &Scene) -> bool {
+pub(crate) fn repeats<T: Real>(scene: &Scene) -> bool {
     let storage = Storage::new();
     let [mut first, fresh] = [0; 2].map(|_| Simulation::<T>::new(scene, &storage).unwrap());
     let mut memory = vec![Word::UNINIT; first.snapshot_size().words::<T>()];

@@ -81,7 +81,7 @@ pub(super) fn read(root: &Element<'_>, options: &UrdfOptions) -> Result<Urdf, Er
         indices
             .into_iter()
             .flatten()
-            .for_each(|index| urdf.add_to_coordinate(index, free.damping, 0.0));
+            .for_each(|index| urdf.add_to_coordinate(index, [free.damping, 0.0, 0.0]));
     }
 
     let mut memory = Vec::new();

@@ -216,3 +216,86 @@ fn a_drive_overrides_an_effort_of_zero_either_way() {
         assert_eq!((effort_limits(&urdf)[0], urdf.warnings().len()), (limit, warnings), "{keys}");
     }
 }
+
+/// A `ros_control` transmission of `to_a` and `to_b`, with the second joint written first.
+fn coupled(kind: &str, [motor_1, motor_2]: [f64; 2], [joint_1, joint_2]: [f64; 2]) -> String {
+    let part = |tag, name, role, ratio| {
+        format!(
+            "<{tag} name='{name}'><role>{tag}{role}</role><mechanicalReduction>{ratio}</mechanicalReduction></{tag}>"
+        )
+    };
+    let parts = [
+        part("actuator", "m", 1, motor_1),
+        part("actuator", "n", 2, motor_2),
+        part("joint", "to_b", 2, joint_2),
+        part("joint", "to_a", 1, joint_1),
+    ];
+    format!(
+        "<transmission name='t'><type>transmission_interface/{kind}</type>{}</transmission>",
+        parts.concat()
+    )
+}
+
+/// Each of the first two motors' radians for a radian of each of the first two joints.
+fn motor_turns(urdf: &Urdf) -> [[f64; 2]; 2] {
+    let ratio = |motor: usize| urdf.drives()[motor].drive::<f64>().gear_ratio();
+    let mut turns = [[ratio(0), 0.0], [0.0, ratio(1)]];
+    urdf.motor_couplings::<f64>()
+        .iter()
+        .for_each(|it| turns[it.motor][it.joint] = it.ratio * ratio(it.motor));
+    turns
+}
+
+#[test]
+fn a_coupled_transmission_turns_its_motors_as_ros_has_it() {
+    let ros2 = "<ros2_control><transmission name='t'><plugin>transmission_interface/DifferentialTransmission</plugin>\
+        <actuator name='n' role='actuator2'><mechanical_reduction>8</mechanical_reduction></actuator>\
+        <actuator name='m' role='actuator1'/><joint name='to_a' role='joint1'/><joint name='to_b' role='joint2'/>\
+        </transmission></ros2_control>";
+    let pr2 = "<transmission type='pr2_mechanism_model/WristTransmission'><rightActuator mechanicalReduction='60'/>\
+        <leftActuator mechanicalReduction='30'/><flexJoint name='to_a' mechanicalReduction='-1'/>\
+        <rollJoint name='to_b' mechanicalReduction='2'/></transmission>";
+    for (element, turns) in [
+        (
+            coupled("DifferentialTransmission", [10.0, 20.0], [2.0, 4.0]),
+            [[20.0, 40.0], [40.0, -80.0]],
+        ),
+        (
+            coupled("FourBarLinkageTransmission", [10.0, 20.0], [2.0, 4.0]),
+            [[20.0, 0.0], [20.0, 80.0]],
+        ),
+        (ros2.into(), [[1.0, 1.0], [8.0, -8.0]]),
+        (pr2.into(), [[-60.0, -120.0], [30.0, -60.0]]),
+    ] {
+        let urdf = parse(&(wheels() + &element)).unwrap();
+        assert_eq!(motor_turns(&urdf), turns, "{element}");
+        assert!(urdf.warnings().is_empty() && urdf.couplings::<f64>().is_empty());
+    }
+    let urdf =
+        parse(&(wheels() + &coupled("DifferentialTransmission", [0.0, 1.0], [1.0; 2]))).unwrap();
+    assert!(urdf.drives().is_empty() && urdf.warnings().len() == 1);
+}
+
+#[test]
+fn each_joint_of_a_differential_turns_both_rotors() {
+    let elements = wheels() + &coupled("DifferentialTransmission", [1.0; 2], [1.0; 2]);
+    let drive = |(name, ratio)| {
+        format!(
+            "[[drive]]\njoint = 'to_{name}'\ngear_ratio = {ratio}\nrotor_inertia = 0.01\nfriction = {{ coulomb = 0, viscous = 0 }}\n"
+        )
+    };
+    let drives = [("a", 10), ("b", -10)].map(drive).concat();
+    let urdf = with_drives(&elements, &drives, UrdfOptions::new()).unwrap();
+    assert_eq!(motor_turns(&urdf), [[10.0, 10.0], [10.0, -10.0]]);
+    assert_eq!(urdf.couplings::<f64>(), urdf.motor_couplings());
+
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("r.urdf"), super::robot(&elements)).unwrap();
+    std::fs::write(folder.path().join("r.toml"), drives).unwrap();
+    let text = format!(
+        "duration = 1\n[[robot]]\nname = 'r'\nurdf = '{0}/r.urdf'\ndrives = '{0}/r.toml'\n\
+         [[measure]]\nname = 'one'\nkind = 'constant'\nvalue = 1\n[[input]]\njoint = 'r/to_a'\ntau = 'one'",
+        folder.path().display()
+    );
+    crate::scenes::scene_ends_with(&text, &[("r/to_a.v", 1.0 / (2.0 + 2.0)), ("r/to_b.v", 0.0)]);
+}

@@ -53,6 +53,7 @@ fn signals<T: Real, V: Signal<T>>() {
     measure::<T, Extreme<T, Any<T, V>>>();
     measure::<T, SampleAndHold<T, Any<T, V>>>();
     measure::<T, LowPass<T, Any<T, V>>>();
+    measure::<T, Noise<T, Any<T, V>>>();
     measure::<T, TrackingLoop<T, Any<T, V>>>();
     measure::<T, FilteredDifference<T, Any<T, V>>>();
     measure::<T, WindowFit<T, Any<T, V>, Slots<T, V>>>();

@@ -1,0 +1,139 @@
+//! `[[input]]`.
+
+use super::axis::{self, Axis};
+use super::track::{Request, Track, Tracks};
+use crate::columns::Quantity;
+use crate::error::{excerpt, suggest};
+use crate::table::{Table, Value};
+use crate::{Error, Scene};
+use std::collections::BTreeMap;
+
+/// The target position, the target velocity and the torque, as keys and as the ends of headings.
+pub(super) const CHANNELS: [&str; 3] = ["q", "v", "tau"];
+
+/// All that the scene's inputs give one joint, in the order of [`CHANNELS`].
+#[derive(Clone, Debug)]
+pub(crate) struct Input {
+    pub(crate) axis: Axis,
+    pub(crate) signals: [Option<Signal>; 3],
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Signal {
+    Track(Track),
+    Column(Quantity),
+}
+
+/// An axis, by its place among all, a channel, and its signal.
+type Given = (usize, usize, Signal);
+
+/// Gives the scene its inputs, with the files that they read and the warnings about those.
+pub(super) fn add_all(tables: &[Table], scene: &mut Scene) -> Result<(), Error> {
+    if tables.is_empty() {
+        return Ok(());
+    }
+    let (axes, mut tracks, mut inputs) = (axis::all(scene), Tracks::new(), BTreeMap::new());
+    for table in tables {
+        let given = match table.get("motion") {
+            Some(file) => of_motion(table, &file, &axes, &mut tracks, scene)?,
+            None => of_columns(table, &axes, scene)?,
+        };
+        for (axis, channel, signal) in given {
+            let new = || Input { axis: axes[axis].clone(), signals: [None, None, None] };
+            if inputs.entry(axis).or_insert_with(new).signals[channel].replace(signal).is_some() {
+                let (name, key) = (excerpt(&axes[axis].name), CHANNELS[channel]);
+                let error = table.error(format!("an earlier input gives {name:?} its `{key}` too"));
+                return Err(error.with_help("remove one, or add two signals with a `plus` measure"));
+            }
+        }
+    }
+    scene.inputs = inputs.into_values().collect();
+    Ok(())
+}
+
+fn of_columns(table: &Table, axes: &[Axis], scene: &Scene) -> Result<Vec<Given>, Error> {
+    table.allow(&["joint", "q", "v", "tau", "motion"])?;
+    let axis = find_axis(&table.require("joint", "\"arm/elbow\"")?, axes)?;
+    let mut given = Vec::new();
+    for (channel, key) in CHANNELS.into_iter().enumerate() {
+        let Some(name) = table.get(key) else { continue };
+        if let Some(why) = axes[axis].refusals[channel] {
+            return Err(name.error(format!("the joint cannot follow this: {why}")));
+        }
+        let (text, columns) = (name.text()?, &scene.columns);
+        let found = columns.iter().find(|column| column.name() == text).map(|it| it.quantity);
+        let found = found.or((text == "t").then_some(Quantity::Time)).ok_or_else(|| {
+            name.error(format!("there is no column or measure called {:?}", excerpt(text)))
+                .with_help(suggest(text, columns.iter().map(|column| column.name())))
+        })?;
+        given.push((axis, channel, Signal::Column(found)));
+    }
+    if given.is_empty() {
+        let help = "give a `motion` file, or a measure's name as `q`, `v` or `tau`";
+        return Err(table.error("it gives the joint nothing").with_help(help));
+    }
+    Ok(given)
+}
+
+fn of_motion(
+    table: &Table,
+    file: &Value,
+    axes: &[Axis],
+    tracks: &mut Tracks,
+    scene: &mut Scene,
+) -> Result<Vec<Given>, Error> {
+    table.allow(&["motion", "robot", "joint", "only", "repeat", "ease"])?;
+    let chosen = match (table.get("joint"), table.optional("robot", |it| find_robot(it, scene))?) {
+        (Some(joint), Some(_)) => return Err(joint.error("`robot` is given too; remove one")),
+        (Some(joint), None) => vec![find_axis(&joint, axes)?],
+        (None, robot) => (0..axes.len()).filter(|&axis| axes[axis].robot == robot).collect(),
+    };
+    if chosen.is_empty() {
+        let help = "name a robot that has one, as in `robot = \"arm\"`";
+        return Err(table.error("there is no hinge or slider to drive").with_help(help));
+    }
+    let channel = |name: &Value| name.choice(&[0, 1, 2].map(|k| (CHANNELS[k], k)));
+    let only = table.optional("only", |list| list.items(3)?.iter().map(channel).collect())?;
+    let request = Request {
+        axes: chosen.iter().map(|&axis| &axes[axis]).collect(),
+        channels: only.unwrap_or(vec![0, 1, 2]),
+        is_single: table.get("joint").is_some(),
+        repeats: table.optional("repeat", Value::flag)?.unwrap_or(false),
+        eases: table.optional("ease", Value::flag)?.unwrap_or(false),
+    };
+    let found = tracks.load(file, &request, &mut scene.warnings)?;
+    let path = file.file()?;
+    if !scene.inputs().any(|known| known == path) {
+        scene.files.push(path);
+    }
+    Ok(found.into_iter().map(|(axis, k, track)| (chosen[axis], k, Signal::Track(track))).collect())
+}
+
+fn find_axis(name: &Value, axes: &[Axis]) -> Result<usize, Error> {
+    let text = name.text()?;
+    axes.iter().position(|axis| axis.name == text).ok_or_else(|| {
+        name.error(format!("there is no hinge or slider called {:?}", excerpt(text)))
+            .with_help(suggest(text, axes.iter().map(|axis| axis.name.as_str())))
+    })
+}
+
+fn find_robot(name: &Value, scene: &Scene) -> Result<usize, Error> {
+    let (text, names) = (name.text()?, || scene.robots.iter().map(|robot| robot.name.as_str()));
+    names().position(|known| known == text).ok_or_else(|| {
+        name.error(format!("there is no robot called {:?}", excerpt(text)))
+            .with_help(suggest(text, names()))
+    })
+}
+
+impl Scene {
+    /// Whether an input reads a column, so that measures may move the world.
+    pub(crate) fn feeds_back(&self) -> bool {
+        let mut signals = self.inputs.iter().flat_map(|input| input.signals.iter().flatten());
+        signals.any(|signal| matches!(signal, Signal::Column(_)))
+    }
+
+    /// Whether its snapshots hold its sensors and measures.
+    pub(crate) fn saves_measures(&self) -> bool {
+        self.feeds_back() || !self.sensors.is_empty()
+    }
+}
