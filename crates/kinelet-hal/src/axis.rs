@@ -40,7 +40,8 @@ impl<E: fmt::Debug, M: fmt::Debug> core::error::Error for AxisError<E, M> {}
 /// An [`Encoder`] and a [`MotorDriver`] under a [`Guard`].
 ///
 /// The call that trips the guard applies the safe action itself, and so does every call after it
-/// until [`rearm`](Self::rearm). A loop that returns early on an error is therefore safe.
+/// until [`rearm`](Self::rearm). So a tick may return early on any error, as long as the loop goes on.
+/// Before leaving the loop, call [`trip`](Self::trip): the motor keeps its last drive until then.
 #[derive(Debug)]
 pub struct Axis<E, M> {
     encoder: E,

@@ -44,6 +44,8 @@ pub enum BadSample {
     WeakField,
     /// The magnetic field is too strong.
     StrongField,
+    /// So many quadrature edges have been missed that the count is no longer the position.
+    CountLost,
 }
 
 impl fmt::Display for BadSample {
@@ -51,6 +53,7 @@ impl fmt::Display for BadSample {
         f.write_str(match self {
             Self::OutOfRange(error) => return error.fmt(f),
             Self::MissedEdge => "both channels changed at once; read more often, and home again",
+            Self::CountLost => "too many edges were missed; read more often, and home again",
             Self::Corrupt => "the frame is corrupt; check the wiring, the bus mode and its speed",
             Self::CommandRefused => {
                 "the sensor refused a command, or its data line is stuck high; check the wiring"

@@ -10,19 +10,31 @@ use crate::{BadSample, Encoder, EncoderError};
 /// Counts every edge of channels A and B: four counts a cycle, upwards when A leads.
 ///
 /// Give it the levels at each edge, from an interrupt, or poll faster than edges come.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+///
+/// Missed edges add up, since no later sample corrects them. After more than eight, every sample is
+/// [`BadSample::CountLost`] until [`set_count`](Self::set_count), so that a guard stops the motor.
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct QuadratureDecoder {
     /// The quarter of the cycle last seen.
     quarter: Option<u8>,
     count: i64,
     missed: u32,
+    max_missed: u32,
 }
 
 impl QuadratureDecoder {
     /// The count is zero at the first levels given.
     pub const fn new() -> Self {
-        Self { quarter: None, count: 0, missed: 0 }
+        Self { quarter: None, count: 0, missed: 0, max_missed: 8 }
+    }
+
+    /// With the number of missed edges after which the count is still believed. Give `u32::MAX` if
+    /// only the speed matters, as on a wheel.
+    #[must_use]
+    pub const fn with_max_missed(mut self, edges: u32) -> Self {
+        self.max_missed = edges;
+        self
     }
 
     /// The count.
@@ -56,7 +68,13 @@ impl QuadratureDecoder {
                 return Err(BadSample::MissedEdge);
             }
         }
-        Ok(self.count)
+        if self.missed > self.max_missed { Err(BadSample::CountLost) } else { Ok(self.count) }
+    }
+}
+
+impl Default for QuadratureDecoder {
+    fn default() -> Self {
+        Self::new()
     }
 }
 
@@ -68,7 +86,7 @@ impl<T: Real> NumericState<T> for QuadratureDecoder {
 
     fn restore_state(&mut self, reader: &mut StateReader<'_, T>) -> Result<(), StateError> {
         let quarter = u8::try_from(reader.read_u32()?).ok();
-        *self = Self { quarter, missed: reader.read_u32()?, count: reader.read_i64()? };
+        *self = Self { quarter, missed: reader.read_u32()?, count: reader.read_i64()?, ..*self };
         Ok(())
     }
 }
@@ -86,6 +104,13 @@ impl<A, B> QuadraturePins<A, B> {
     /// The count is zero at the first read.
     pub const fn new(a: A, b: B) -> Self {
         Self { a, b, decoder: QuadratureDecoder::new() }
+    }
+
+    /// As [`QuadratureDecoder::with_max_missed`].
+    #[must_use]
+    pub const fn with_max_missed(mut self, edges: u32) -> Self {
+        self.decoder.max_missed = edges;
+        self
     }
 
     /// The decoder, for its count and its missed edges.

@@ -21,7 +21,8 @@ mod device {
 mod app {
     use crate::flywheel::{STEP, Scene, WORDS};
     use crate::platform::{CLOCK_HZ, exit};
-    use cortex_m::peripheral::syst::SystClkSource;
+    use cortex_m::peripheral::{SCB, syst::SystClkSource};
+    use kinelet::math::check_arithmetic;
     use kinelet::state::{StaticBlock, Time};
 
     static MEMORY: StaticBlock<WORDS> = StaticBlock::new();
@@ -53,12 +54,18 @@ mod app {
     #[task(binds = SysTick, priority = 2, local = [scene], shared = [latest])]
     fn step(mut context: step::Context) {
         let scene = context.local.scene;
+        // Here and not in `init`, since an interrupt has a floating-point mode of its own.
+        if scene.world.time() == Time::ZERO {
+            defmt::unwrap!(check_arithmetic::<f32>());
+        }
         if let Err(fault) = scene.step() {
             defmt::error!("{}", fault);
             exit(false);
         }
         let speed = defmt::unwrap!(scene.world.joint(scene.joints.axle)).velocity();
         context.shared.latest.lock(|latest| *latest = (scene.world.time(), speed));
+        // The timer remembers only one tick, so a step that is too slow would lose time unnoticed.
+        defmt::assert!(!SCB::is_pendst_pending(), "the loop has overrun");
     }
 
     #[idle(shared = [latest])]

@@ -44,6 +44,35 @@ fn pins_report_a_missed_edge_and_a_failure_and_go_on_counting() {
 }
 
 #[test]
+fn missed_edges_between_good_samples_add_up_to_a_fault() {
+    // Every other poll comes too late, so no two bad samples are in a row.
+    let trips_after = |mut decoder: QuadratureDecoder| {
+        let mut guard = Guard::new(3);
+        (0..1_000).position(|poll| {
+            let (a, b) = levels(3 * poll / 2);
+            _ = guard.check(decoder.update(a, b));
+            guard.fault().is_some()
+        })
+    };
+    // The ninth miss is at poll 18, and the guard takes two more.
+    assert_eq!(trips_after(QuadratureDecoder::default()), Some(20));
+    assert_eq!(trips_after(QuadratureDecoder::new().with_max_missed(u32::MAX)), None);
+}
+
+#[test]
+fn a_lost_count_comes_back_only_by_homing() {
+    let mut decoder = QuadratureDecoder::new().with_max_missed(0);
+    let update = |decoder: &mut QuadratureDecoder, at| decoder.update(levels(at).0, levels(at).1);
+    let counts = [0, 2, 3].map(|at| update(&mut decoder, at));
+    assert_eq!(counts, [Ok(0), Err(BadSample::MissedEdge), Err(BadSample::CountLost)]);
+    let mut copy = QuadratureDecoder::new().with_max_missed(0);
+    copy_state(&decoder, &mut copy);
+    assert_eq!(update(&mut copy, 4), Err(BadSample::CountLost));
+    copy.set_count(4);
+    assert_eq!(update(&mut copy, 5), Ok(5));
+}
+
+#[test]
 fn a_hardware_counter_is_followed_through_its_wrap() {
     let mut readings = [Ok(3_990), Ok(10), Err("bus"), Ok(4_000), Ok(3_980)].into_iter();
     let counter = WrappingCounter::with_modulus(4_000).unwrap();

@@ -66,8 +66,15 @@ impl Generated {
 /// other choices, and for drives, see [`Urdf::generate`].
 pub fn generate(file: impl AsRef<Path>) -> Result<Generated, Error> {
     if Urdf::recognizes(&file) {
-        return Urdf::load(file, &UrdfOptions::new())?
-            .generate(RobotForm::default(), Precision::F32);
+        let urdf = Urdf::load(&file, &UrdfOptions::new())?;
+        let mut generated = urdf.generate(RobotForm::default(), Precision::F32)?;
+        let drives = file.as_ref().with_extension("drives.toml");
+        if drives.is_file() {
+            let unread = Error::new("it is not read, so its limits and friction are left out");
+            let help = "name it with `UrdfOptions::drives`, and call `Urdf::generate`";
+            generated.warnings.push(unread.in_file(&drives).with_help(help));
+        }
+        return Ok(generated);
     }
     Scene::load(file)?.generate()
 }

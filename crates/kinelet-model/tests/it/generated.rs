@@ -40,6 +40,16 @@ fn numbers_are_written_in_the_precision_of_the_scene() {
 }
 
 #[test]
+fn a_drives_file_that_is_left_unread_is_named() {
+    let named = |urdf| {
+        let generated = generate(urdf).unwrap();
+        generated.warnings().iter().any(|it| it.to_string().contains(".drives.toml"))
+    };
+    assert!(named("../../examples/robots/arm.urdf"));
+    assert!(!named("../../examples/firmware/arm.urdf"));
+}
+
+#[test]
 fn a_build_script_writes_to_out_dir_and_watches_every_input() {
     // A process cannot safely change its own environment, so this test runs itself as the script.
     if std::env::var_os("AS_BUILD_SCRIPT").is_some() {

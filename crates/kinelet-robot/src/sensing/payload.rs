@@ -89,6 +89,9 @@ impl<'m, T: Real> PayloadEstimator<'m, T> {
 
     /// Takes a sample. Any payload in `loads` is ignored, so the estimate can be applied while this
     /// runs. A sample that is refused, or after no time, changes nothing.
+    ///
+    /// Take none while the robot is touched. A steady push cannot be told from weight, and an arm
+    /// that compensated for it would rise when let go.
     pub fn update(
         &mut self,
         dynamics: &mut (impl Dynamics<T> + ?Sized),
