@@ -57,4 +57,7 @@ pub use motion::{Motion, MotionRow};
 pub use scene::{Precision, Scene};
 pub use simulation::{Simulation, Storage};
 pub use text::decode_text;
+
+// Named so that rustc loads it, and finds the physics already compiled.
+use kinelet_prebuilt as _;
 pub use urdf::{Urdf, UrdfChain, UrdfDrive, UrdfLink, UrdfOptions};

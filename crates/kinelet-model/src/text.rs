@@ -1,132 +1,83 @@
 //! Text as editors and spreadsheets really save it.
 
-use std::io::{self, Read};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use std::io::{self, Cursor, Read};
 
 /// A file's bytes as text, with `\n` line ends and no byte-order mark.
 ///
-/// UTF-16 is known by its byte-order mark, or by a first character that is ASCII. Anything else
-/// is UTF-8, in which a byte that makes no sense is read as Windows-1252, the superset of Latin-1.
-/// Binary data and broken UTF-16 are [`InvalidData`](io::ErrorKind::InvalidData).
+/// UTF-16 is known by its byte-order mark, or by a first character that is ASCII. `chardetng` tells
+/// UTF-8 from Windows-1252, the superset of Latin-1. A broken character becomes U+FFFD.
+/// Binary data is [`InvalidData`](io::ErrorKind::InvalidData).
 ///
 /// ```
 /// assert_eq!(kinelet_model::decode_text(b"caf\xe9\r\n")?, "café\n");
 /// # Ok::<(), std::io::Error>(())
 /// ```
 pub fn decode_text(bytes: &[u8]) -> io::Result<String> {
-    io::read_to_string(TextReader::new(bytes))
+    io::read_to_string(TextReader::starting(bytes, true, bytes))
 }
 
 /// [`decode_text`] for a stream, in constant memory: what is read from it is UTF-8.
-#[derive(Debug)]
 pub(crate) struct TextReader<R> {
-    inner: R,
-    encoding: Option<Encoding>,
-    undecoded: Vec<u8>,
-    decoded: Lines,
-    handed_out: usize,
+    decoder: DecodeReaderBytes<R, Vec<u8>>,
+    /// The last byte decoded, before its line end was made uniform.
+    previous: u8,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Encoding {
-    Utf8,
-    Utf16Little,
-    Utf16Big,
+/// The bytes at the start of a stream from which its encoding is judged.
+const HEAD: usize = 256 << 10;
+/// The bytes that the detector sees beyond any leading ASCII. It is too slow for a whole mesh.
+const SAMPLE: usize = 4 << 10;
+
+impl<R: Read> TextReader<io::Chain<Cursor<Vec<u8>>, R>> {
+    /// Decodes `stream`, which needs no buffering of its own.
+    pub(crate) fn new(mut stream: R) -> io::Result<Self> {
+        let mut head = Vec::new();
+        let is_whole = (&mut stream).take(HEAD as u64).read_to_end(&mut head)? < HEAD;
+        Ok(Self::starting(&head.clone(), is_whole, Cursor::new(head).chain(stream)))
+    }
 }
-
-/// Text whose line ends are made uniform as it is pushed.
-#[derive(Debug, Default)]
-struct Lines {
-    text: String,
-    previous: Option<char>,
-}
-
-const CHUNK: usize = 16 << 10;
-
-/// What Windows-1252 has at 0x80 to 0x9f, where Latin-1 has only control characters.
-const WINDOWS: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
 
 impl<R: Read> TextReader<R> {
-    /// Decodes `inner`, which needs no buffering of its own.
-    pub(crate) fn new(inner: R) -> Self {
-        let decoded = Lines::default();
-        Self { inner, encoding: None, undecoded: Vec::new(), decoded, handed_out: 0 }
-    }
-
-    /// Decodes one more chunk, and says whether it was the last.
-    fn refill(&mut self) -> io::Result<bool> {
-        self.decoded.text.clear();
-        self.handed_out = 0;
-        let last = (&mut self.inner).take(CHUNK as u64).read_to_end(&mut self.undecoded)? < CHUNK;
-        let encoding = *self.encoding.get_or_insert(match self.undecoded[..] {
-            [0xff, 0xfe, ..] | [1..0x80, 0, ..] => Encoding::Utf16Little,
-            [0xfe, 0xff, ..] | [0, 1..0x80, ..] => Encoding::Utf16Big,
-            _ => Encoding::Utf8,
-        });
-        let used = match encoding {
-            Encoding::Utf8 => self.decode_utf8(last)?,
-            Encoding::Utf16Little => self.decode_utf16(u16::from_le_bytes, last)?,
-            Encoding::Utf16Big => self.decode_utf16(u16::from_be_bytes, last)?,
+    /// Decodes `stream`, which starts with `head`, and ends there if it `is_whole`.
+    fn starting(head: &[u8], is_whole: bool, stream: R) -> Self {
+        let end = head.len().min(Encoding::ascii_valid_up_to(head) + SAMPLE);
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(&head[..end], is_whole && end == head.len());
+        let encoding = match head {
+            // The detector does not know UTF-16, which stored files may have without its mark.
+            [1..0x80, 0, ..] => UTF_16LE,
+            [0, 1..0x80, ..] => UTF_16BE,
+            // Its prior comes from a web domain. Without a Western one, it reads `µm` as Chinese.
+            _ => detector.guess(Some(b"de"), Utf8Detection::Allow),
         };
-        self.undecoded.drain(..used);
-        Ok(last)
-    }
-
-    fn decode_utf8(&mut self, last: bool) -> io::Result<usize> {
-        let mut used = 0;
-        for chunk in self.undecoded.utf8_chunks() {
-            chunk.valid().chars().try_for_each(|c| self.decoded.push(c))?;
-            used += chunk.valid().len();
-            if !last && used + chunk.invalid().len() == self.undecoded.len() {
-                break; // The rest of this character may be in the next chunk.
-            }
-            for &byte in chunk.invalid() {
-                let windows = WINDOWS.chars().nth(usize::from(byte.wrapping_sub(0x80)));
-                self.decoded.push(windows.unwrap_or(char::from(byte)))?;
-            }
-            used += chunk.invalid().len();
-        }
-        Ok(used)
-    }
-
-    fn decode_utf16(&mut self, unit: fn([u8; 2]) -> u16, last: bool) -> io::Result<usize> {
-        let broken = || invalid("it starts as UTF-16 but is not; save it again as UTF-8");
-        let (mut pairs, odd) = self.undecoded.as_chunks::<2>();
-        if last && !odd.is_empty() {
-            return Err(broken());
-        }
-        if let (false, [before @ .., end]) = (last, pairs)
-            && (0xd800..0xdc00).contains(&unit(*end))
-        {
-            pairs = before;
-        }
-        for c in char::decode_utf16(pairs.iter().map(|&pair| unit(pair))) {
-            self.decoded.push(c.map_err(|_| broken())?)?;
-        }
-        Ok(2 * pairs.len())
+        let mut builder = DecodeReaderBytesBuilder::new();
+        builder.encoding(Some(encoding)).bom_override(true).strip_bom(true);
+        Self { decoder: builder.build(stream), previous: 0 }
     }
 }
 
 impl<R: Read> Read for TextReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.handed_out == self.decoded.text.len() && !self.refill()? {}
-        let count = (&self.decoded.text.as_bytes()[self.handed_out..]).read(buffer)?;
-        self.handed_out += count;
-        Ok(count)
-    }
-}
-
-impl Lines {
-    fn push(&mut self, c: char) -> io::Result<()> {
-        match (self.previous.replace(c), c) {
-            (_, '\0') => return Err(invalid("it is not text; save it as UTF-8 or UTF-16")),
-            (None | Some('\u{feff}'), '\u{feff}') | (Some('\r'), '\n') => {}
-            (_, '\r') => self.text.push('\n'),
-            _ => self.text.push(c),
+        loop {
+            let (count, mut kept) = (self.decoder.read(buffer)?, 0);
+            for index in 0..count {
+                let byte = buffer[index];
+                if byte == 0 {
+                    let why = "it is not text; save it as UTF-8 or UTF-16";
+                    return Err(io::Error::new(io::ErrorKind::InvalidData, why));
+                }
+                if (self.previous, byte) != (b'\r', b'\n') {
+                    buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
+                    kept += 1;
+                }
+                self.previous = byte;
+            }
+            if kept > 0 || count == 0 {
+                return Ok(kept);
+            }
         }
-        Ok(())
     }
-}
-
-fn invalid(why: &str) -> io::Error {
-    io::Error::new(io::ErrorKind::InvalidData, why)
 }

@@ -151,7 +151,10 @@ fn commit(project: &Project, folder: &Outside) -> Result<String> {
 fn install(project: &Project, folder: &Outside, source: &[&str]) -> Result<()> {
     let mut install = cargo_in(&folder.0);
     install.args(["install", "--quiet", "--locked", "--force", "--debug", "--root=."]).args(source);
-    install.args(["--config=profile.dev.opt-level=1", "--config=profile.dev.debug=false"]);
+    let manifest = fs::read_to_string(project.root.join("Cargo.toml"))?;
+    let profiles = manifest.find("[profile.dev]").context("the workspace has no profiles")?;
+    folder.write("profiles.toml", &manifest[profiles..])?;
+    install.arg("--config=profiles.toml");
     for name in project.published().filter(|name| !["kinelet", "kinelet-hal"].contains(name)) {
         install.arg(format!("--config=profile.dev.package.{name}.opt-level=0"));
     }
@@ -175,10 +178,11 @@ fn depend(project: &Project, folder: &Outside, source: &str) -> Result<()> {
     for (name, body, crates) in USES {
         let manifest = format!(
             "[package]\nname = \"new\"\nedition = \"2024\"\n[workspace]\n\
-             [profile.xtask]\ninherits = \"dev\"\ndebug = false\n\
              [dependencies]\n{name} = {source}"
         );
         folder.write("new/Cargo.toml", manifest)?;
+        folder
+            .write("new/.cargo/config.toml", fs::read(project.root.join(".cargo/config.toml"))?)?;
         folder.write("new/Cargo.lock", fs::read(project.root.join("Cargo.lock"))?)?;
         folder.write("new/src/main.rs", PROGRAM.replace("BODY", body))?;
         let mut build = cargo_in(&folder.0.join("new"));

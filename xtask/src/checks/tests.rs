@@ -7,8 +7,9 @@ use std::process::Command;
 
 /// What the tests are built with. `nalgebra/std` is on, as it is in most programs on a host. This
 /// package is left out because its dependencies change how `serde_json` reads numbers.
-pub const SELECTION: [&str; 6] = [
+pub const SELECTION: [&str; 7] = [
     "--quiet",
+    "--profile=test",
     "--workspace",
     "--exclude=xtask",
     "--exclude=bench-report",

@@ -73,7 +73,8 @@ impl<'r> Sheet<'r> {
     pub(crate) fn new(bytes: impl Read + 'r, path: &Path) -> Result<Self, Error> {
         let unreadable =
             |why: &dyn Display| Error::new(format!("cannot read it: {why}")).in_file(path);
-        let (mut text, mut preview) = (TextReader::new(bytes).chain(&b"\n"[..]), Vec::new());
+        let text = TextReader::new(bytes).map_err(|why| unreadable(&why))?;
+        let (mut text, mut preview) = (text.chain(&b"\n"[..]), Vec::new());
         (&mut text).take(PREVIEW).read_to_end(&mut preview).map_err(|why| unreadable(&why))?;
         let whole =
             &preview[..preview.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1)];

@@ -86,7 +86,8 @@ impl Urdf {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         // Not a pipe, which this would drain.
         if path.is_file() {
-            _ = File::open(path).and_then(|f| TextReader::new(f).take(256).read_to_end(&mut start));
+            _ = File::open(path)
+                .and_then(|f| TextReader::new(f)?.take(256).read_to_end(&mut start));
         }
         ["urdf", "xacro", "mjcf", "xml"].iter().any(|known| extension == *known)
             || start.trim_ascii().starts_with(b"<")

@@ -21,11 +21,20 @@ fn every_encoding_and_line_end_gives_the_same_text() {
 #[test]
 fn bytes_that_are_not_utf8_are_windows_1252() {
     assert_eq!(decode_text(b"\xe9t\xe9 \x80 \x9f \xb5m \xe9").unwrap(), "été € Ÿ µm é");
+    // Each alone after much ASCII, where a statistical guess has least to go on.
+    for word in ["x [µm]", "µs", "±5°", "ø 12 mm", "m/s²", "N·m", "épaule", "größe", "señal"]
+    {
+        let text = format!("{}{word}", "# a comment\n".repeat(1_000));
+        assert!(
+            decode_text(&Vec::from_iter(text.chars().map(|c| c as u8))).unwrap() == text,
+            "{word}"
+        );
+    }
 }
 
 #[test]
-fn binary_data_and_broken_utf16_are_refused() {
-    for bytes in [&b"PK\x03\x04\0\0"[..], b"\xff\xfea\0b", b"\xff\xfe\0\xd8a\0"] {
-        assert_eq!(decode_text(bytes).unwrap_err().kind(), std::io::ErrorKind::InvalidData);
-    }
+fn binary_data_is_refused_and_broken_utf16_is_marked() {
+    assert_eq!(decode_text(b"PK\x03\x04\0\0").unwrap_err().kind(), std::io::ErrorKind::InvalidData);
+    assert_eq!(decode_text(b"\xff\xfea\0b").unwrap(), "a\u{fffd}");
+    assert_eq!(decode_text(b"\xff\xfe\0\xd8a\0").unwrap(), "\u{fffd}a");
 }
