@@ -5,6 +5,7 @@
 
 mod accuracy;
 mod bench;
+mod c_compiler;
 mod checks;
 mod emulator;
 mod firmware;

@@ -14,6 +14,9 @@ use std::process::Command;
 /// A robot with every kind of joint, and so every kind of generated code.
 pub const EVERYTHING: &str = "crates/kinelet-model/tests/robots/everything.urdf";
 
+/// Leaves the Panda its seven joints.
+pub const PANDA_LOCK: [&str; 2] = ["--lock", "panda_finger_joint1"];
+
 /// The folder of public robots.
 pub fn references() -> Result<PathBuf> {
     let folder =
@@ -33,29 +36,45 @@ pub fn generate(
     options: &[&str],
 ) -> Result<PathBuf> {
     let source = project.scratch("robots")?.join(format!("{name}.rs"));
+    generate_to(project, kinelet, &source, urdf, options).map(|()| source)
+}
+
+/// Writes a robot in the language that the ending of `source` names.
+pub fn generate_to(
+    project: &Project,
+    kinelet: &Kinelet,
+    source: &Path,
+    urdf: &Path,
+    options: &[&str],
+) -> Result<()> {
     let mut command = kinelet.command();
     command.current_dir(&project.root).arg("generate").arg(urdf).args(options);
     // The public robots' warnings are not ours to fix.
-    let output = command.arg("--out").arg(&source).output()?;
+    let output = command.arg("--out").arg(source).output()?;
     anyhow::ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    Ok(source)
+    Ok(())
 }
 
 /// The Franka Panda with both fingers locked.
 pub fn panda(project: &Project, kinelet: &Kinelet) -> Result<PathBuf> {
     let urdf = references()?.join("panda.urdf");
-    generate(project, kinelet, "panda", &urdf, &["--lock", "panda_finger_joint1"])
+    generate(project, kinelet, "panda", &urdf, &PANDA_LOCK)
 }
 
 /// Lints, compiles and runs `xtask/programs/NAME.rs`, with `variable` set to the file that it includes.
 /// Cargo is not asked, so that the libraries of the tests serve at any level of optimisation.
-pub fn run(
+pub fn run(project: &Project, name: &str, level: u8, included: (&str, &Path)) -> Result<()> {
+    project.cargo("build").args(SELECTION).args(["--lib", "--tests"]).run()?;
+    run_on_last_build(project, name, level, included)
+}
+
+/// The same with the crate `kinelet` as it was last built.
+pub fn run_on_last_build(
     project: &Project,
     name: &str,
     level: u8,
     (variable, file): (&str, &Path),
 ) -> Result<()> {
-    project.cargo("build").args(SELECTION).args(["--lib", "--tests"]).run()?;
     let (libraries, program) =
         (project.target.join("debug"), project.scratch("robots")?.join(name));
     let compiler = |tool: OsString| {

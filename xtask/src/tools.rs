@@ -127,6 +127,18 @@ pub fn need_chromium() -> Result<PathBuf> {
     Ok(find().ok_or(Missing { tool: "chromium".into(), install })?)
 }
 
+/// Makes sure that `program` is there, which Debian has in these `packages`.
+pub fn need_debian(program: &str, packages: &[&str]) -> Result<()> {
+    let apt = [&["apt-get", "install", "-y", "--no-install-recommends"], packages].concat();
+    let present = || works(program, &["--version"]);
+    if !present() && works("apt-get", &["--version"]) && is_root() {
+        try_install(program, &["apt-get", "update"]);
+        try_install(program, &apt);
+    }
+    let install = format!("sudo {}", apt.join(" "));
+    Ok(present().then_some(()).ok_or(Missing { tool: program.into(), install })?)
+}
+
 fn is_root() -> bool {
     Command::new("id").arg("-u").read().is_ok_and(|id| id.trim() == "0")
 }

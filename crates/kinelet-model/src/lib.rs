@@ -52,7 +52,7 @@ mod xml;
 pub use build::fixture::Fixture;
 pub use columns::Column;
 pub use error::Error;
-pub use generate::{Generated, RobotForm, generate, generate_in_build_script};
+pub use generate::{Generated, GeneratedC, RobotForm, generate, generate_in_build_script};
 pub use motion::{Motion, MotionRow};
 pub use scene::{Precision, Scene};
 pub use simulation::{Simulation, Storage};

@@ -9,6 +9,7 @@ mod benches;
 mod derivative_size;
 mod features;
 mod format;
+mod generated_c;
 mod hashes;
 mod install;
 mod lint;
@@ -48,6 +49,7 @@ const CHECKS: &[(&str, &str, Check)] = &[
     ("scenes", "accuracy, cost, and the same bits on host and chip", scenes::check),
     ("hashes", "the same bits in debug and release, and on four chips", hashes::check),
     ("robots", "generated robots match the model as data", robots::check),
+    ("generated-c", "generated C has the Rust's bits, and nearly its cost", generated_c::check),
     ("arm", "the cost of a seven-joint arm's dynamics, in both forms", arm::check),
     ("snapshots", "the chip's snapshots continue on the host with its bits", snapshots::check),
     ("tutorial", "docs/tutorial.md works in an empty folder", tutorial::check),

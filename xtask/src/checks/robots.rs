@@ -12,14 +12,24 @@ use std::path::PathBuf;
 
 /// One way to read one URDF.
 #[derive(Clone, Default)]
-struct Case {
-    name: String,
-    urdf: PathBuf,
+pub struct Case {
+    pub name: String,
+    pub urdf: PathBuf,
     floating: bool,
     ignore_mimic: bool,
     drives: Option<String>,
     /// A macro of the program that checks more.
     more: Option<&'static str>,
+}
+
+impl Case {
+    /// The options of `kinelet generate`.
+    pub fn flags(&self) -> Vec<&str> {
+        let mut flags = Vec::from_iter(self.floating.then_some("--floating"));
+        flags.extend(self.ignore_mimic.then_some("--ignore-mimic"));
+        flags.extend(self.drives.iter().flat_map(|file| ["--drives", file]));
+        flags
+    }
 }
 
 pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
@@ -42,7 +52,7 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     Ok(())
 }
 
-fn own() -> Vec<Case> {
+pub fn own() -> Vec<Case> {
     let example = |name: &str, more| Case {
         name: name.into(),
         urdf: format!("examples/robots/{name}.urdf").into(),
@@ -60,7 +70,7 @@ fn own() -> Vec<Case> {
 }
 
 /// One for each file of reference results.
-fn references() -> Result<Vec<Case>> {
+pub fn references() -> Result<Vec<Case>> {
     let (folder, mut cases) = (robot::references()?, Vec::new());
     for entry in fs::read_dir(&folder).with_context(|| folder.display().to_string())? {
         let path = entry?.path();
@@ -83,10 +93,7 @@ fn compare(project: &Project, kinelet: &Kinelet, cases: &[Case]) -> Result<()> {
     let mut text = String::new();
     for (case, precision) in cases.iter().flat_map(|case| [(case, "f32"), (case, "f64")]) {
         let Case { name, urdf, floating, ignore_mimic, drives, more } = case;
-        let mut flags = vec!["--precision", precision];
-        flags.extend(floating.then_some("--floating"));
-        flags.extend(ignore_mimic.then_some("--ignore-mimic"));
-        flags.extend(drives.iter().flat_map(|file| ["--drives", file]));
+        let flags = [case.flags(), vec!["--precision", precision]].concat();
         let name = format!("{name}.{precision}");
         let code = robot::generate(project, kinelet, &name, urdf, &flags)?;
         let drives = String::from_iter(drives.iter().map(|file| format!(".drives({file:?})")));

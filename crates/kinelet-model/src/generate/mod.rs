@@ -1,4 +1,4 @@
-//! Writing `no_std` Rust.
+//! Writing `no_std` Rust, and C.
 
 mod identifiers;
 mod model;
@@ -8,7 +8,7 @@ mod scene;
 mod step;
 
 pub(crate) use identifiers::Identifiers;
-pub use robot::RobotForm;
+pub use robot::{GeneratedC, RobotForm};
 
 use crate::{Error, Precision, Scene, Urdf, UrdfOptions};
 use std::path::{Path, PathBuf};

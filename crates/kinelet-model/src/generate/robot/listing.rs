@@ -1,4 +1,4 @@
-//! A graph of expressions as the body of a Rust function.
+//! A graph of expressions as the body of a function, in Rust or in C.
 
 use super::expression::{Expression, Graph, Operation};
 use super::literal;
@@ -6,6 +6,31 @@ use crate::Precision;
 
 /// An expression that is used once is written in place, up to this length.
 const IN_PLACE: usize = 44;
+
+/// What a listing is written in. The two differ in constants and declarations alone.
+#[derive(Clone, Copy)]
+pub(super) enum Language {
+    /// With `k` for the function that makes a constant.
+    Rust(Precision),
+    /// In `float`.
+    C,
+}
+
+impl Language {
+    pub(super) fn constant(self, value: f64) -> String {
+        match self {
+            Self::Rust(precision) => format!("k({})", literal(value, precision)),
+            Self::C => literal(value, Precision::F32) + "f",
+        }
+    }
+
+    fn declaration(self) -> &'static str {
+        match self {
+            Self::Rust(_) => "let",
+            Self::C => "const float",
+        }
+    }
+}
 
 /// Code, and how tightly it binds.
 #[derive(Clone, Default)]
@@ -34,8 +59,8 @@ pub(super) struct Listing {
     pub(super) results: Vec<String>,
 }
 
-/// Writes out only what `results` need, with `k` for the function that makes a constant.
-pub(super) fn list(graph: &Graph, results: &[Expression<'_>], precision: Precision) -> Listing {
+/// Writes out only what `results` need.
+pub(super) fn list(graph: &Graph, results: &[Expression<'_>], language: Language) -> Listing {
     let roots = Vec::from_iter(results.iter().map(|result| result.magnitude().map(|m| m.1)));
     let (nodes, headings) = (graph.nodes.borrow(), graph.headings.borrow());
     let mut uses = vec![0; nodes.len()];
@@ -52,7 +77,7 @@ pub(super) fn list(graph: &Graph, results: &[Expression<'_>], precision: Precisi
         }
     }
 
-    let constant = |value| format!("k({})", literal(value, precision));
+    let constant = |value| language.constant(value);
     let mut codes = vec![Code::default(); nodes.len()];
     let (mut statements, mut section, mut temporaries) = (Vec::new(), 0, 0);
     for (index, node) in nodes.iter().enumerate().filter(|(index, _)| uses[*index] > 0) {
@@ -66,7 +91,7 @@ pub(super) fn list(graph: &Graph, results: &[Expression<'_>], precision: Precisi
                 temporaries += 1;
                 format!("t{temporaries}")
             });
-            statements.push(format!("let {name} = {};", code.text));
+            statements.push(format!("{} {name} = {};", language.declaration(), code.text));
             code = Code { text: name, level: Level::Atom };
         }
         codes[index] = code;

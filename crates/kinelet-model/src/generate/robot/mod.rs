@@ -1,8 +1,10 @@
-//! A robot as a module: its model as data, and its dynamics as straight-line code.
+//! A robot as a module: its model as data, and its dynamics as straight-line code, which `c` also
+//! prints as C.
 //!
 //! The straight-line code is what is left of the usual recursive algorithms (`equations`) after
 //! running them on symbols (`expression`) with the robot's constants (`skeleton`).
 
+mod c;
 mod drives;
 mod equations;
 mod expression;
@@ -11,11 +13,13 @@ mod skeleton;
 mod spatial;
 mod specialized;
 
+pub use c::GeneratedC;
+
 use super::Generated;
 use super::model::{Data, indent, literal};
 use crate::limits::SPECIALIZED_FREEDOMS;
 use crate::{Error, Precision, Urdf};
-
+use kinelet_robot::{Freedom, Model};
 use std::path::PathBuf;
 
 const IMPORTS: &str = "\
@@ -50,24 +54,26 @@ impl Urdf {
         let data = Data { model: &model, precision };
         let mut module = format!("{IMPORTS}\n{}\n{}", data.write(), drives::write(self, &data));
         if form == RobotForm::Specialized {
-            let freedoms = model.bodies().iter().map(|body| body.velocities().len()).sum();
-            if !(1..=SPECIALIZED_FREEDOMS).contains(&freedoms) {
-                let message = format!(
-                    "it has {freedoms} degrees of freedom; specialised code is for 1 to {SPECIALIZED_FREEDOMS}"
-                );
-                let help = "generate the model as data, with `--form data`";
-                return Err(Error::new(message).in_file(file).with_help(help));
-            }
-            if model.bodies().iter().any(|body| body.freedom() == kinelet_robot::Freedom::Ball) {
-                let error =
-                    Error::new("it has a ball joint, for which there is no specialised code");
-                return Err(error
-                    .in_file(file)
-                    .with_help("generate the model as data, with `--form data`"));
-            }
+            check_fits(&model).map_err(|error| {
+                error.in_file(file).with_help("generate the model as data, with `--form data`")
+            })?;
             module = format!("{module}\n{}", specialized::write(&model, precision));
         }
         let code = super::enclose(file, &module);
         Ok(Generated { code, inputs, warnings: self.warnings().to_vec() })
     }
+}
+
+/// Refuses a model that has no straight-line form.
+fn check_fits(model: &Model<'_, f64>) -> Result<(), Error> {
+    let freedoms = model.bodies().iter().map(|body| body.velocities().len()).sum();
+    if !(1..=SPECIALIZED_FREEDOMS).contains(&freedoms) {
+        return Err(Error::new(format!(
+            "it has {freedoms} degrees of freedom; specialised code is for 1 to {SPECIALIZED_FREEDOMS}"
+        )));
+    }
+    if model.bodies().iter().any(|body| body.freedom() == Freedom::Ball) {
+        return Err(Error::new("it has a ball joint, for which there is no specialised code"));
+    }
+    Ok(())
 }

@@ -3,7 +3,7 @@
 use super::equations::{Equations, hinge_angle, location};
 use super::expression::{Expression, Graph};
 use super::indent;
-use super::listing::{Listing, list};
+use super::listing::{Language, Listing, list};
 use super::skeleton::{links, path};
 use crate::Precision;
 use kinelet_robot::{Freedom, Model};
@@ -11,14 +11,14 @@ use kinelet_robot::{Freedom, Model};
 const EQUATIONS: &str = include_str!("text/equations.rs.in");
 const DYNAMICS: &str = include_str!("text/dynamics.rs.in");
 
-type Algorithm = for<'a, 'g> fn(&Equations<'a, 'g>) -> Vec<Expression<'g>>;
+pub(super) type Algorithm = for<'a, 'g> fn(&Equations<'a, 'g>) -> Vec<Expression<'g>>;
 
 pub(super) fn write(model: &Model<'_, f64>, precision: Precision) -> String {
     let n = model.velocities();
     let body = |algorithm: Algorithm, rows: Option<usize>| {
         let graph = Graph::default();
         let results = algorithm(&Equations::new(&graph, model, &links(model, precision)));
-        block(list(&graph, &results, precision), rows)
+        block(list(&graph, &results, Language::Rust(precision)), rows)
     };
     let paths = Vec::from_iter((0..model.bodies().len()).map(|body| path(model, body)));
     let floating = model.bodies().iter().filter(|body| body.freedom() == Freedom::Floating);
@@ -29,7 +29,7 @@ pub(super) fn write(model: &Model<'_, f64>, precision: Precision) -> String {
     let graph = Graph::default();
     let angles =
         Vec::from_iter(links(model, precision).iter().filter_map(|l| hinge_angle(&graph, l)));
-    let angles = list(&graph, &angles, precision);
+    let angles = list(&graph, &angles, Language::Rust(precision));
     let equations = fill(EQUATIONS, |name| match name {
         "hinges" => angles.results.len().to_string(),
         "angles" => {
@@ -56,9 +56,9 @@ pub(super) fn write(model: &Model<'_, f64>, precision: Precision) -> String {
 fn arm(model: &Model<'_, f64>, body: usize, precision: Precision) -> String {
     let graph = Graph::default();
     let link = &links(model, precision)[body];
-    let mut listing = list(&graph, &location(&graph, link), precision);
+    let mut listing = list(&graph, &location(&graph, link), Language::Rust(precision));
     if let Some(angle) = hinge_angle(&graph, link) {
-        let angle = &list(&graph, &[angle], precision).results[0];
+        let angle = &list(&graph, &[angle], Language::Rust(precision)).results[0];
         listing.statements.insert(0, format!("let (sin, cos) = T::sine_cosine({angle});"));
     }
     format!("// {}\n{body} => {{\n{}\n}}", link.title, indent(&block(listing, Some(4)), 4))
@@ -78,7 +78,7 @@ fn block(Listing { mut statements, results }: Listing, rows: Option<usize>) -> S
 }
 
 /// Replaces each `«name»` in `text`, indenting what replaces it as its line is.
-fn fill(text: &str, gap: impl Fn(&str) -> String) -> String {
+pub(super) fn fill(text: &str, gap: impl Fn(&str) -> String) -> String {
     let line = |line: &str| match line
         .split_once('«')
         .and_then(|(a, b)| Some((a, b.split_once('»')?)))
