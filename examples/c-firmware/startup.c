@@ -11,9 +11,8 @@ void initialise_monitor_handles(void);
 int main(void);
 void reset(void);
 
-void reset(void) {
-    *(volatile uint32_t *)0xe000ed88 |= 0xfu << 20; // CPACR: turns the FPU on.
-    __asm__ volatile("dsb\n isb" ::: "memory");
+// Inlined into `reset`, this could save floating-point registers before the FPU is on.
+__attribute__((noinline)) static void start(void) {
     for (uint32_t *to = data_start, *from = data_in_flash; to < data_end;) {
         *to++ = *from++;
     }
@@ -22,6 +21,12 @@ void reset(void) {
     }
     initialise_monitor_handles();
     exit(main());
+}
+
+void reset(void) {
+    *(volatile uint32_t *)0xe000ed88 |= 0xfu << 20; // CPACR: turns the FPU on.
+    __asm__ volatile("dsb\n isb" ::: "memory");
+    start();
 }
 
 static void fault(void) {

@@ -73,6 +73,7 @@ static void refusals(void) {
     assert(robot_frame_jacobian(-1, q, out, NULL) == ROBOT_ERROR_FRAME);
     assert(robot_friction(N, 0.0f, 0.0f, out) == ROBOT_ERROR_JOINT);
     assert(robot_friction(0, NAN, 0.0f, out) == ROBOT_ERROR_NOT_FINITE);
+    assert(robot_transmission(v, a, NULL, out) == ROBOT_ERROR_NULL);
     assert(robot_drive_current(-1, 0.0f, out) == ROBOT_ERROR_JOINT);
     assert(robot_drive_current(0, INFINITY, out) != ROBOT_OK && out[0] == 0.0f);
     assert(robot_set_payload(&loads, 0, -1.0f, NULL, NULL) == ROBOT_ERROR_LOADS);
@@ -85,7 +86,7 @@ static void refusals(void) {
 int main(void) {
     static const float INERTIA[6] = {3e-3f, 4e-3f, 5e-3f, 1e-4f, 2e-4f, 3e-4f};
     robot_pose pose;
-    int frames = 0;
+    int frames = 1;
     fill(q, ROBOT_POSITIONS, 1.0f);
     while (robot_frame_pose(frames, q, &pose) == ROBOT_OK) {
         frames++;
@@ -108,6 +109,7 @@ int main(void) {
             *spoilt[round - 196] = INFINITY;
         }
         ask_dynamics(round % 5 == 0 ? NULL : &loads, round % (frames + 1));
+        note(FRICTION, robot_transmission(v, a, q, out), out, N);
         for (int joint = 0; joint < N; joint++) {
             ask_drive(joint, ldexpf(2.0f, -(round % 12)));
         }

@@ -1,5 +1,5 @@
 // Counts the instructions of each call on a generated robot, on the states and with the counter of
-// firmware/src/bin/arm.rs. Each figure is the most over the states. It prints JSON.
+// tests/firmware/src/bin/arm.rs. Each figure is the most over the states. It prints JSON.
 
 #include "robot.h"
 
@@ -49,7 +49,7 @@ int main(void) {
         }
         for (int call = 0; call < 5; call++) {
             const uint32_t start = SYSTICK[2];
-            failed |= calls[call]();
+            failed += calls[call]();
             const unsigned long instructions = (((start - SYSTICK[2]) & 0xffffff) * 5 + 4) / 8;
             most[call] = instructions > most[call] ? instructions : most[call];
         }

@@ -11,7 +11,8 @@ macro_rules! case {
         }
         let drives = [$((robot::joints::$joint, robot::drives::$joint)),*];
         let frames = robot::MODEL.frames().len();
-        let text = answers(&mut robot::Specialized, frames, &robot::FRICTIONS, &drives);
+        let laws = (&robot::FRICTIONS[..], robot::TRANSMISSION);
+        let text = answers(&mut robot::Specialized, frames, laws, &drives);
         std::fs::write($answers, text).unwrap();
     }};
 }
@@ -103,7 +104,7 @@ impl Notes {
 fn answers(
     robot: &mut dyn Dynamics<f32>,
     frames: usize,
-    frictions: &[JointFriction<f32>],
+    (frictions, transmission): (&[JointFriction<f32>], Transmission<'_, f32>),
     drives: &[(usize, DriveDef<f32>)],
 ) -> String {
     let (mut notes, positions, n) = (Notes::default(), robot.positions(), robot.velocities());
@@ -129,6 +130,10 @@ fn answers(
         }
         let loads = if round % 5 == 0 { Loads::new() } else { loads };
         notes.ask_dynamics(robot, &loads, FrameId::new(round % (frames + 1)), &state);
+        // Any numbers will do for the lossless torques.
+        let ([q, v, a], mut tau) = (&state, vec![0.0; n]);
+        let error = transmission.torques(robot.coordinates(), v, a, &q[..n], &mut tau).err();
+        notes.note(Kind::Friction, error, &tau);
         for (joint, friction) in frictions.iter().enumerate() {
             let drive = drives.iter().find(|it| it.0 == joint).map(|it| Drive::new(it.1).unwrap());
             notes.ask_drive(friction, drive, 2.0 / (1 << (round % 12)) as f32);

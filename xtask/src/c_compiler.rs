@@ -34,10 +34,14 @@ pub fn as_cpp(folder: &Path) -> Command {
 }
 
 /// In gcc's default dialect, which fuses multiplies and adds. It links `chip.elf`.
-pub fn chip(project: &Project, folder: &Path) -> Command {
+pub fn chip(project: &Project, folder: &Path, options: &[&str]) -> Command {
+    // Given two, gcc would link the wrong newlib.
+    let has_abi = options.iter().any(|option| option.starts_with("-mfloat-abi"));
     let (mut gcc, example) = (Command::new(CHIP_GCC), project.root.join(EXAMPLE));
     gcc.current_dir(folder)
-        .args(["-O2", "-mcpu=cortex-m4", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16"])
+        .args(["-O2", "-mcpu=cortex-m4", "-mfpu=fpv4-sp-d16"])
+        .args((!has_abi).then_some("-mfloat-abi=hard"))
+        .args(options)
         .args(["--specs=rdimon.specs", "-nostartfiles", "-Wl,--gc-sections", "-o", "chip.elf"])
         .args(WARNINGS)
         .arg("-T")

@@ -6,6 +6,7 @@
 mod accuracy;
 mod bench;
 mod c_compiler;
+mod c_library;
 mod checks;
 mod emulator;
 mod firmware;
@@ -21,6 +22,7 @@ mod stages;
 mod tools;
 mod trace;
 mod trials;
+mod venv;
 
 use anyhow::Result;
 use pico_args::Arguments;
@@ -32,13 +34,19 @@ const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
   test [CHECK...]   set up what is missing, then run every check, or those named
-    --record        first record the present costs, for scenes and arm, or the new items, for api
+    --record        first record the present costs, for scenes and arm, the new items, for api,
+                    or the header, for c-library
   firmware SCENE    build a scene file as Cortex-M4F firmware and run it in QEMU
     --stages        also divide a step's instructions among its stages and functions
     --json          print the figures as JSON
+  c-library TARGET FOLDER
+                    build the library for C and C++, for a Rust target such as thumbv7em-none-eabihf
+    --scene FILE    with this scene compiled in
+    --robot FILE    with this robot's control laws; options of `kinelet generate` may come last
   bench [NAME...]   measure cost and accuracy beside the peers; a NAME is a scene, arm or scaling
     --chip, --host  only on QEMU's Cortex-M4F, or only on this machine
     --write         measure everything, and replace the tables of docs/performance.md
+  bench python      time a call from Python, beside Pinocchio's and MuJoCo's
   accuracy SCENE    run a scene file on the host, and print the figures that its budget bounds
   worlds [SEEDS]    test random worlds on this many seeds (2000), or on FIRST..END
   soak [STEPS]      run three mechanisms for this many steps (1e8), and see that no error grows
@@ -74,6 +82,8 @@ fn dispatch(mut arguments: Arguments) -> Result<ExitCode> {
         write: arguments.contains("--write"),
     };
     let minutes = arguments.opt_value_from_str("--minutes")?.unwrap_or(10.0);
+    let scene = arguments.opt_value_from_str("--scene")?;
+    let robot = arguments.opt_value_from_str("--robot")?;
     let words = arguments.finish();
     let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
     let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
@@ -87,7 +97,15 @@ fn dispatch(mut arguments: Arguments) -> Result<ExitCode> {
             if records("api") {
                 checks::api::record(&project)?;
             }
+            if records("c-library") {
+                checks::c_library::record(&project)?;
+            }
             return Ok(checks::run(&project, names));
+        }
+        ["c-library", target, folder, ref options @ ..] => {
+            let options = options.iter().map(|&option| option.to_owned()).collect();
+            let parts = c_library::Parts { scene, robot, options };
+            c_library::write(&Project::find()?, target, folder.as_ref(), &parts)?;
         }
         ["firmware", scene] => {
             let project = Project::find()?;
@@ -100,6 +118,7 @@ fn dispatch(mut arguments: Arguments) -> Result<ExitCode> {
                 false => print!("{}{}", scene::describe(&figures), stages::describe(&figures)),
             }
         }
+        ["bench", "python"] => bench::python::run(&Project::find()?)?,
         ["bench", ref names @ ..] => bench::run(&Project::find()?, names, bench)?,
         ["accuracy", scene] => {
             let project = Project::find()?;

@@ -129,13 +129,11 @@ pub fn need_chromium() -> Result<PathBuf> {
 
 /// Makes sure that `program` is there, which Debian has in these `packages`.
 pub fn need_debian(program: &str, packages: &[&str]) -> Result<()> {
-    let apt = [&["apt-get", "install", "-y", "--no-install-recommends"], packages].concat();
     let present = || works(program, &["--version"]);
-    if !present() && works("apt-get", &["--version"]) && is_root() {
-        try_install(program, &["apt-get", "update"]);
-        try_install(program, &apt);
+    if !present() {
+        packages.iter().copied().for_each(try_apt);
     }
-    let install = format!("sudo {}", apt.join(" "));
+    let install = format!("sudo apt-get install {}", packages.join(" "));
     Ok(present().then_some(()).ok_or(Missing { tool: program.into(), install })?)
 }
 

@@ -18,6 +18,7 @@ use kinelet_state::{NumericState, StateSize, Word};
 use kinelet_world::{
     BodyHandle, ConstantForce, Coupler, Fault, JointHandle, RobotHandle, StepReport, World,
 };
+use kinelet_world::{Linearization, LinearizationDef, LinearizeError};
 use kinelet_world::{RestoreReport, Snapshot, SnapshotError, SnapshotSize};
 use std::fmt;
 
@@ -228,6 +229,17 @@ impl<'s, T: Real> Simulation<'s, T> {
         let measures = self.measures[..count].iter_mut().map(|measure| measure.state_mut());
         let mut parts = Vec::from_iter(couplers.chain(sensors).chain(measures));
         snapshot.restore(&mut self.world, &mut parts)
+    }
+
+    /// [`World::linearize_with`] the scene's forces and couplers. A controller's gravity
+    /// compensation keeps the value that the last step gave it.
+    pub fn linearize<const X: usize, const U: usize>(
+        &mut self,
+        definition: &LinearizationDef<'_, T>,
+    ) -> Result<Linearization<T, X, U>, LinearizeError> {
+        let lent = &mut (&mut self.forces[..], &mut self.couplers[..]);
+        let words = Linearization::<T, X, U>::words(&self.world.capacity(), StateSize::of(lent));
+        self.world.linearize_with(definition, lent, &mut vec![Word::UNINIT; words])
     }
 
     /// The world, to read.

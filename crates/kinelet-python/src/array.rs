@@ -2,6 +2,7 @@
 
 use crate::error::refused;
 use kinelet_math::{Matrix3, Pose, Real, Twist, rotation};
+use kinelet_robot::RobotError;
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -46,8 +47,16 @@ impl Array {
         self.shaped(name, &[N]).map(|values| std::array::from_fn(|i| values[i]))
     }
 
+    /// `length` values, for which one number also stands.
+    pub(crate) fn spread<T: Real>(&self, name: &str, length: usize) -> PyResult<Vec<T>> {
+        match self.shape[..] {
+            [] => Ok(vec![T::of(self.values[0]); length]),
+            _ => self.shaped(name, &[length]),
+        }
+    }
+
     pub(crate) fn pose<T: Real>(&self, name: &str) -> PyResult<Pose<T>> {
-        pose(name, &self.shaped(name, &[4, 4])?)
+        pose(&self.shaped(name, &[4, 4])?).map_err(refused)
     }
 
     pub(crate) fn twist<T: Real>(&self, name: &str) -> PyResult<Twist<T>> {
@@ -77,16 +86,14 @@ pub(crate) fn homogeneous<T: Real>(pose: &Pose<T>) -> [T; 16] {
 }
 
 /// The inverse of [`homogeneous`], which refuses a matrix that is no rigid motion.
-pub(crate) fn pose<T: Real>(name: &str, matrix: &[T]) -> PyResult<Pose<T>> {
+pub(crate) fn pose<T: Real>(matrix: &[T]) -> Result<Pose<T>, RobotError> {
     let axes = Matrix3::from_fn(|row, column| matrix[4 * row + column]);
     let pose = Pose::new([matrix[3], matrix[7], matrix[11]], rotation::from_matrix(&axes));
     // Loose enough for a rotation typed to three places.
     let near = |(a, b): (&T, &T)| (a.as_f64() - b.as_f64()).abs() < 2e-3;
-    homogeneous(&pose).iter().zip(matrix).all(near).then_some(pose).ok_or_else(|| {
-        refused(format!(
-            "`{name}` must be finite, with a rotation at the top left and 0, 0, 0, 1 below"
-        ))
-    })
+    let rule = "finite, with a rotation at the top left and 0, 0, 0, 1 below";
+    let is_rigid = homogeneous(&pose).iter().zip(matrix).all(near);
+    is_rigid.then_some(pose).ok_or(RobotError::invalid("a pose", rule))
 }
 
 impl FromPyObject<'_, '_> for Array {

@@ -27,6 +27,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.setattr("_command", wrap_pyfunction!(_command, module)?)?;
     module.add("Error", module.py().get_type::<error::Error>())?;
     module.add("Fault", module.py().get_type::<error::Fault>())?;
+    module.add_class::<robot::MomentumObserver>()?;
     module.add_class::<robot::Robot>()?;
     module.add_class::<scene::Scene>()?;
     Ok(())

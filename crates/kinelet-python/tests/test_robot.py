@@ -42,6 +42,24 @@ def test_forward_dynamics_undoes_inverse_dynamics_over_a_batch(arm):
     assert_allclose(arm.generalized_momentum(q, v)[0], (arm.mass_matrix(q) @ v[..., None])[..., 0])
 
 
+def test_the_regressors_give_the_dynamics(arm):
+    (q, v, a), parameters = states(arm, 4), arm.inertial_parameters
+    tau = arm.inverse_dynamics(q, v, a, losses=False)
+    assert_allclose(arm.torque_regressor(q, v, a) @ parameters.ravel(), tau, atol=1e-12)
+    held = arm.gravity_regressor(q) @ parameters[:, :4].ravel()
+    assert_allclose(held, arm.gravity_torques(q), atol=1e-12)
+
+
+def test_a_coupled_motors_friction_loads_both_joints(root, tmp_path):
+    drives = tmp_path / "arm.drives.toml"
+    drives.write_text(
+        '[[drive]]\njoint = "elbow"\ngear_ratio = 50\ncoupling = { shoulder = 25 }\n'
+        "friction = { coulomb = 0, viscous = 2 }\ntorque_offset = 0.1"
+    )
+    arm = kinelet.Robot.load(root / "examples/robots/arm.urdf", drives=drives)
+    assert_allclose(arm.transmission([0, 0, 1], [0, 0, 0], [0, 0, 0]), [0, 1, 2.1])
+
+
 def test_one_sample_serves_a_whole_batch(arm):
     q, v, a = states(arm, 4)
     assert_array_equal(arm.inverse_dynamics(q, v[0], a)[2], arm.inverse_dynamics(q[2], v[0], a[2]))

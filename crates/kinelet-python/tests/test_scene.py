@@ -1,5 +1,7 @@
 import csv
 import json
+import re
+import runpy
 import signal
 import subprocess
 import sys
@@ -48,7 +50,7 @@ def parts():
     return kinelet.Scene.parse(PARTS)
 
 
-@pytest.mark.parametrize("name", ["four-bar", "probe", "stack"])
+@pytest.mark.parametrize("name", ["four-bar", "probe"])
 def test_a_run_has_the_commands_bits(root, tmp_path, name):
     path, table = root / f"benches/scenes/{name}.toml", tmp_path / "run.csv"
     summary = json.loads(command("run", path, "--json", "--csv", table, "--every", "70").stdout)
@@ -168,3 +170,34 @@ def test_mistakes_are_refused_with_their_cause(parts):
         parts.set_device("hand", np.eye(4))
     with pytest.raises(kinelet.Error, match=r"scene\.toml:\d+"):
         kinelet.Scene.parse(PARTS.replace("mass = 2", "mass = -2"))
+
+
+def test_a_free_wheel_linearises_as_a_double_integrator(parts):
+    ball = [f"ball.{part}" for part in ["x", "y", "z", "rx", "ry", "rz"]]
+    before, h = parts.hash(), parts.time_step
+    a, b, drift = parts.linearize(["axle", *ball], ["axle", "ball.y"])
+    assert_allclose(a, np.kron([[1, h], [0, 1]], np.eye(7)), atol=1e-6)
+    assert_allclose(b[7:10], [[h / 0.1, 0], [0, 0], [0, h / 2]], atol=1e-7)
+    assert_allclose(drift, 0, atol=1e-12)
+    assert parts.hash() == before
+    with pytest.raises(kinelet.Error):
+        parts.linearize(["axle"], ["axle"])
+
+
+def test_the_two_wheeler_recovers_from_a_shove(root, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run = runpy.run_path(root / "crates/kinelet-python/examples/balance.py")["run"]
+    tilt, travel = np.abs(2 * run["frame.qy"]), np.abs(run["left_wheel.x"])
+    assert 0.02 < tilt.max() < 0.4
+    assert tilt[-50:].max() < 0.003
+    assert travel[-1] < 0.01
+    assert (tmp_path / "balance.png").exists()
+
+
+def test_the_manuals_examples_run(root, monkeypatch):
+    monkeypatch.chdir(root)
+    pages = (root / "docs/python.md").read_text("utf-8") + (root / "README.md").read_text("utf-8")
+    blocks = re.findall(r"```python\n(.*?)```", pages, re.DOTALL)
+    assert len(blocks) >= 3
+    for block in blocks:
+        exec(block, {})

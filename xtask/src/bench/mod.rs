@@ -2,6 +2,7 @@
 
 mod chip;
 mod host;
+pub mod python;
 
 use crate::process::Run;
 use crate::project::{Project, cargo_in};

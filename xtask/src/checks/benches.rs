@@ -1,15 +1,14 @@
 //! The benchmarks' harnesses, which no other check builds: their Rust, Python and C++.
 
 use super::Tally;
-use crate::process::{Run, works};
+use crate::process::Run;
 use crate::project::Project;
 use crate::scene::Kinelet;
-use crate::tools::{self, CORTEX_M4F, Missing};
-use crate::{bench, robot};
+use crate::tools::{self, CORTEX_M4F};
+use crate::{bench, robot, venv};
 use anyhow::Result;
-use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{fs, thread};
+use std::thread;
 
 const DENY: [&str; 3] = ["--", "-D", "warnings"];
 const CPP: [&str; 2] = ["mujoco_arm.cpp", "pinocchio_arm.cpp"];
@@ -17,7 +16,8 @@ const CPP: [&str; 2] = ["mujoco_arm.cpp", "pinocchio_arm.cpp"];
 pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     let folder = project.root.join("benches/python");
     let installed = thread::scope(|scope| {
-        let installing = scope.spawn(|| install_linters(project, &folder));
+        let installing =
+            scope.spawn(|| venv::install(project, "linters", "benches/python/linters.txt"));
         tally.record("clippy, for the host", host(project));
         tally.record("clippy, for the chip", chip(project));
         installing.join().expect("no panic")
@@ -69,26 +69,4 @@ fn chip(project: &Project) -> Result<()> {
         .args(["--target", CORTEX_M4F])
         .args(DENY)
         .run()
-}
-
-/// Installs what `linters.txt` pins, unless that has been done, and gives the folder of programs.
-fn install_linters(project: &Project, folder: &Path) -> Result<PathBuf> {
-    let (list, environment) =
-        (folder.join("linters.txt"), project.scratch("linters")?.join("venv"));
-    let programs = environment.join(if cfg!(windows) { "Scripts" } else { "bin" });
-    let (pins, stamp) = (fs::read(&list)?, environment.join("installed-from"));
-    // With the path, since a virtual environment cannot be moved.
-    let pins = [&pins, environment.as_os_str().as_encoded_bytes()].concat();
-    if fs::read(&stamp).ok().as_ref() != Some(&pins) {
-        let python = tools::python();
-        if !works(&python, &["-c", "import ensurepip, tomllib"]) {
-            let install = "sudo apt-get install python3-venv".into();
-            Err(Missing { tool: "Python 3.11 or later, with venv".into(), install })?;
-        }
-        Command::new(python).args(["-m", "venv", "--clear"]).arg(&environment).run()?;
-        let install = ["install", "--quiet", "--disable-pip-version-check", "--no-compile", "-r"];
-        Command::new(programs.join("pip")).args(install).arg(list).run()?;
-        fs::write(stamp, pins)?;
-    }
-    Ok(programs)
 }

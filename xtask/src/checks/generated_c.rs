@@ -25,7 +25,7 @@ const COST: f64 = 1.25;
 pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     c_compiler::need_chip(project)?;
     let kinelet = Kinelet::build(project)?;
-    let (mut cases, references) = (robots::own(), robots::references());
+    let (mut cases, references) = (own(), robots::references());
     cases.extend(references.iter().flatten().cloned());
     tally.record("the public robots are found", references.map(drop));
     let folders = prepare(project, &kinelet, &cases)?;
@@ -40,13 +40,24 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
         );
         tally.record("the Rust's bits on the chip", on_chip.join().expect("no panic"));
     });
-    let same = |flags| same_answers(&folders[0], &run_on_chip(project, &folders[0], "answers", flags)?);
+    let same =
+        |flags| same_answers(&folders[0], &run_on_chip(project, &folders[0], "answers", flags)?);
     tally.record("the same bits with other options", OPTIONS.into_iter().try_for_each(same));
     let fast = host(&folders[0]).args(["-ffast-math", "-fsyntax-only", "robot.c"]).output()?;
     let refused = String::from_utf8_lossy(&fast.stderr).contains("-fno-fast-math");
     tally.record("fast math is refused", refused.then_some(()).context("it compiles"));
     tally.record("the Panda's cost", cost(project, &kinelet));
     Ok(())
+}
+
+/// Those of the generated Rust, with coupled motors in place of the closed chain that C refuses.
+fn own() -> Vec<Case> {
+    let mut cases = robots::own();
+    let mut coupled = cases[0].clone();
+    (coupled.name, coupled.drives) = ("coupled".into(), Some("xtask/c/coupled.drives.toml".into()));
+    cases.retain(|case| case.name != "five-bar");
+    cases.push(coupled);
+    cases
 }
 
 /// Gives a folder for each case, with its C and with the answers of its Rust.
@@ -75,7 +86,15 @@ fn prepare(project: &Project, kinelet: &Kinelet, cases: &[Case]) -> Result<Vec<P
 fn compare_on_host(project: &Project, folder: &Path) -> Result<()> {
     as_cpp(folder).arg("robot.c").run()?;
     let program = project.root.join("xtask/c/answers.c");
-    host(folder).args(["-O1", "-I.", "-o", "host", "robot.c"]).arg(program).arg("-lm").run()?;
+    // Optimising takes seconds for a large robot. One shows that nothing is fused, where it could be.
+    let fused = ["-O2", "-march=native", "-ffp-contract=fast"];
+    let options = if folder.ends_with("everything") { &fused[..] } else { &[] };
+    host(folder)
+        .args(options)
+        .args(["-I.", "-o", "host", "robot.c"])
+        .arg(program)
+        .arg("-lm")
+        .run()?;
     same_answers(folder, &Command::new(folder.join("host")).read()?)
 }
 
@@ -83,9 +102,14 @@ fn compare_on_chip(project: &Project, folder: &Path) -> Result<()> {
     same_answers(folder, &run_on_chip(project, folder, "answers", &[])?)
 }
 
-fn run_on_chip(project: &Project, folder: &Path, program: &str, options: &[&str]) -> Result<String> {
+fn run_on_chip(
+    project: &Project,
+    folder: &Path,
+    program: &str,
+    options: &[&str],
+) -> Result<String> {
     let program = project.root.join(format!("xtask/c/{program}.c"));
-    chip(project, folder).args(options).args(["-I.", "robot.c"]).arg(program).arg("-lm").run()?;
+    chip(project, folder, options).args(["-I.", "robot.c"]).arg(program).arg("-lm").run()?;
     emulate(&folder.join("chip.elf"))
 }
 

@@ -129,7 +129,7 @@ fn upward_paths(code: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Commits the checkout as it is now to a new repository, and gives the URL.
-fn commit(project: &Project, folder: &Outside) -> Result<String> {
+pub fn commit(project: &Project, folder: &Outside) -> Result<String> {
     let repository = folder.0.join("kinelet.git");
     Command::new("git").args(["init", "--quiet", "--bare"]).arg(&repository).run()?;
     for action in [&["add", "--all"][..], &["commit", "--quiet", "--no-verify", "--message=Test"]] {

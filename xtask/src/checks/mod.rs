@@ -6,6 +6,7 @@ pub mod arm;
 mod background;
 mod bare_metal;
 mod benches;
+pub mod c_library;
 mod derivative_size;
 mod features;
 mod format;
@@ -16,6 +17,7 @@ mod lint;
 mod no_panic;
 mod page;
 mod programs;
+mod python;
 mod robots;
 pub mod scenes;
 mod snapshots;
@@ -54,6 +56,8 @@ const CHECKS: &[(&str, &str, Check)] = &[
     ("snapshots", "the chip's snapshots continue on the host with its bits", snapshots::check),
     ("tutorial", "docs/tutorial.md works in an empty folder", tutorial::check),
     ("starter", "examples/firmware, copied out, runs in QEMU", starter::check),
+    ("c-library", "kinelet-c passes its C tests, and its example runs in QEMU", c_library::check),
+    ("python", "the wheel passes its tests, ruff, mypy and stubtest", python::check),
     ("lint-benches", "the Rust, Python and C++ in benches/ pass their linters", benches::check),
     ("api", "the public items are those recorded in tests/api/", api::check),
     ("api-docs", "rustdoc has no warnings", api_docs::check),

@@ -17,7 +17,7 @@ pub struct Case {
     pub urdf: PathBuf,
     floating: bool,
     ignore_mimic: bool,
-    drives: Option<String>,
+    pub drives: Option<String>,
     /// A macro of the program that checks more.
     more: Option<&'static str>,
 }

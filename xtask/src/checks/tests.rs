@@ -6,13 +6,16 @@ use std::env;
 use std::process::Command;
 
 /// What the tests are built with. `nalgebra/std` is on, as it is in most programs on a host. This
-/// package is left out because its dependencies change how `serde_json` reads numbers.
-pub const SELECTION: [&str; 7] = [
+/// package is left out because its dependencies change how `serde_json` reads numbers, and the
+/// bindings because their tests are in C and Python.
+pub const SELECTION: [&str; 9] = [
     "--quiet",
     "--profile=test",
     "--workspace",
     "--exclude=xtask",
     "--exclude=bench-report",
+    "--exclude=kinelet-c",
+    "--exclude=kinelet-python",
     "--all-features",
     "--features=nalgebra/std",
 ];

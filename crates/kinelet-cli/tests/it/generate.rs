@@ -38,20 +38,38 @@ fn c_is_a_source_and_a_header_whose_names_start_with_the_stem() {
 }
 
 #[test]
+fn c_and_rust_have_the_files_gravity() {
+    let folder = with_arm();
+    let moon = r#"<mujoco><option gravity="0 0 -1.62"/><worldbody>
+        <body><joint/><geom size="0.1"/></body></worldbody></mujoco>"#;
+    std::fs::write(folder.path().join("moon.xml"), moon).unwrap();
+    for (out, constant) in [("moon.c", "DEFAULTS = "), ("moon.rs", "const GRAVITY")] {
+        assert_eq!(folder.kinelet(&format!("generate moon.xml --out {out}")).status, 0);
+        assert!(folder.read(out).lines().any(|it| it.contains(constant) && it.contains("-1.62")));
+    }
+}
+
+#[test]
 fn what_cannot_be_written_is_refused_and_nothing_is_lost() {
     let folder = with_arm();
     std::fs::write(folder.path().join("mine.h"), "int mine;").unwrap();
+    let five_bar = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/robots/five-bar");
+    for ending in ["urdf", "drives.toml"] {
+        let copy = folder.path().join(format!("five-bar.{ending}"));
+        std::fs::copy(format!("{five_bar}.{ending}"), copy).unwrap();
+    }
     for (arguments, cause) in [
         ("arm.urdf --out arm.cpp", "end it in .rs or .c"),
         ("arm.urdf --out arm", "end it in .rs or .c"),
         ("arm.urdf --out arm.c --precision f64", "are for Rust"),
         ("arm.urdf --out a??.c", "C cannot include"),
         ("arm.urdf --out mine.c", "mine.h is not a generated file"),
+        ("five-bar.urdf --drives five-bar.drives.toml --out leg.c", "closes loops"),
         ("scene.toml --out scene.c", "kinelet-c"),
     ] {
         let outcome = folder.kinelet(&format!("generate {arguments}"));
         assert!(outcome.status == 1 && outcome.stderr.contains(cause), "{}", outcome.stderr);
     }
     assert_eq!(folder.read("mine.h"), "int mine;");
-    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 3);
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 5);
 }

@@ -289,8 +289,42 @@ fn group(name: &str, identifiers: &[String], members: &[[&str; 3]]) -> (String, 
     }
     let (kind, copy) = (name.to_lowercase(), if name == "Measures" { "" } else { "Copy, " });
     let about = format!("/// The scene's {kind}, by name.\n#[derive(Clone, {copy}Debug)]");
+    let list = by_index(name, identifiers, members);
     (
-        format!("{about}\npub struct {name} {{{fields}}}\n\n"),
+        format!("{about}\npub struct {name} {{{fields}}}\n\n{list}\n\n"),
         format!("\n            {kind}: {name} {{{values}}},"),
+    )
+}
+
+/// A group's names, and its members by their place among those, for callers that know no field.
+fn by_index(name: &str, identifiers: &[String], members: &[[&str; 3]]) -> String {
+    let (call, value) = match name {
+        "Bodies" => ("get(&self, index: usize) -> Option<BodyHandle>", "self.{}"),
+        "Joints" => ("get(&self, index: usize) -> Option<JointHandle>", "self.{}"),
+        "Springs" => ("get(&self, index: usize) -> Option<SpringHandle>", "self.{}"),
+        "Robots" => ("get(&self, index: usize) -> Option<RobotHandle>", "self.{}"),
+        "Couplers" => {
+            ("get_mut(&mut self, index: usize) -> Option<&mut Coupler<Scalar>>", "&mut self.{}")
+        }
+        _ => ("value(&self, index: usize) -> Option<Scalar>", "self.{}.value()"),
+    };
+    let names = Vec::from_iter(members.iter().map(|[name, ..]| model::text(name))).join(", ");
+    let arm = |(i, field): (_, &String)| {
+        format!("\n            {i} => Some({}),", value.replace("{}", field))
+    };
+    let arms = String::from_iter(identifiers.iter().enumerate().map(arm));
+    format!(
+        "\
+impl {name} {{
+    /// Their names, in the file's order.
+    pub const NAMES: &[&str] = &[{names}];
+
+    /// By its index in [`NAMES`](Self::NAMES).
+    pub fn {call} {{
+        match index {{{arms}
+            _ => None,
+        }}
+    }}
+}}"
     )
 }

@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import Literal, TypeAlias, final
+from typing import Literal, Self, TypeAlias, final
 
 import numpy as np
 from _typeshed import StrPath
@@ -8,11 +8,13 @@ from numpy.typing import ArrayLike, NDArray
 _Array: TypeAlias = NDArray[np.float64]
 _Precision: TypeAlias = Literal["f32", "f64"]
 _Losses: TypeAlias = bool | Literal["damping", "drives"]
+_Command: TypeAlias = tuple[_Array, NDArray[np.bool_] | bool]
 _Wrenches: TypeAlias = dict[str, ArrayLike]
 
 __all__ = [
     "Error",
     "Fault",
+    "MomentumObserver",
     "Robot",
     "Scene",
 ]
@@ -22,6 +24,14 @@ def _command(words: list[str]) -> int: ...
 
 class Error(ValueError): ...
 class Fault(Error): ...
+
+@final
+class MomentumObserver:
+    def __new__(
+        cls, robot: Robot, bandwidth: float, smoothing: float | None = None, losses: _Losses = True
+    ) -> Self: ...
+    def update(self, elapsed: float, q: ArrayLike, v: ArrayLike, tau: ArrayLike) -> _Array: ...
+    def reset(self) -> None: ...
 
 @final
 class Robot:
@@ -86,10 +96,27 @@ class Robot:
         external: _Wrenches | None = None,
     ) -> _Array: ...
     def gravity_torques(self, q: ArrayLike) -> _Array: ...
+    def transmission(self, v: ArrayLike, a: ArrayLike, lossless: ArrayLike) -> _Array: ...
     def mass_matrix(self, q: ArrayLike) -> _Array: ...
     def generalized_momentum(
         self, q: ArrayLike, v: ArrayLike, external: _Wrenches | None = None
     ) -> tuple[_Array, _Array]: ...
+
+    # Inertias
+    @property
+    def inertial_parameters(self) -> _Array: ...
+    def torque_regressor(self, q: ArrayLike, v: ArrayLike, a: ArrayLike) -> _Array: ...
+    def gravity_regressor(self, q: ArrayLike) -> _Array: ...
+    def estimate_payload(
+        self,
+        frame: str,
+        time_step: float,
+        q: ArrayLike,
+        v: ArrayLike,
+        tau: ArrayLike,
+        losses: _Losses = True,
+        min_speed: float = 0.0,
+    ) -> tuple[float, _Array]: ...
 
     # Kinematics
     def frame_pose(self, frame: str, q: ArrayLike) -> _Array: ...
@@ -101,8 +128,72 @@ class Robot:
     def centroidal_momentum(self, q: ArrayLike, v: ArrayLike) -> _Array: ...
     def energy(self, q: ArrayLike, v: ArrayLike) -> tuple[_Array | float, _Array | float]: ...
     def neutral(self) -> _Array: ...
+    def tree_positions(self, q: ArrayLike) -> _Array: ...
+    def follow(self, q: ArrayLike) -> None: ...
     def integrate(self, q: ArrayLike, v: ArrayLike, seconds: float) -> _Array: ...
     def difference(self, start: ArrayLike, end: ArrayLike) -> _Array: ...
+
+    # Control
+    @property
+    def max_forces(self) -> _Array: ...
+    @max_forces.setter
+    def max_forces(self, limits: ArrayLike) -> None: ...
+    def gravity_compensation(
+        self,
+        q: ArrayLike,
+        v: ArrayLike | None = None,
+        *,
+        friction_velocity: ArrayLike | None = None,
+        soft_stop: bool = False,
+    ) -> _Command: ...
+    def joint_impedance(
+        self,
+        q: ArrayLike,
+        v: ArrayLike,
+        position: ArrayLike,
+        stiffness: ArrayLike,
+        damping: ArrayLike,
+        *,
+        velocity: ArrayLike | None = None,
+        torque: ArrayLike | None = None,
+        friction_velocity: ArrayLike | None = None,
+        soft_stop: bool = False,
+    ) -> _Command: ...
+    def computed_torque(
+        self,
+        q: ArrayLike,
+        v: ArrayLike,
+        position: ArrayLike,
+        stiffness: ArrayLike,
+        damping: ArrayLike,
+        *,
+        velocity: ArrayLike | None = None,
+        acceleration: ArrayLike | None = None,
+        friction_velocity: ArrayLike | None = None,
+        soft_stop: bool = False,
+    ) -> _Command: ...
+    def cartesian_impedance(
+        self,
+        frame: str,
+        q: ArrayLike,
+        v: ArrayLike,
+        pose: ArrayLike,
+        stiffness: ArrayLike,
+        damping: ArrayLike,
+        *,
+        twist: ArrayLike | None = None,
+        wrench: ArrayLike | None = None,
+        friction_velocity: ArrayLike | None = None,
+        soft_stop: bool = False,
+    ) -> _Command: ...
+    def frame_wrenches(self, q: ArrayLike, wrenches: _Wrenches) -> _Command: ...
+    def foot_forces(self, q: ArrayLike, forces: _Wrenches) -> _Command: ...
+    def servo_setpoints(
+        self, q: ArrayLike, v: ArrayLike, tau: ArrayLike, stiffness: ArrayLike, damping: ArrayLike
+    ) -> _Command: ...
+    def inverse_kinematics(
+        self, frame: str, target: ArrayLike, q: ArrayLike, iterations: int = 20
+    ) -> tuple[_Array, _Array | float, _Array | float]: ...
 
 @final
 class Scene:
@@ -152,6 +243,9 @@ class Scene:
     # Snapshots and runs
     def save(self) -> bytes: ...
     def restore(self, snapshot: bytes) -> None: ...
+    def linearize(
+        self, coordinates: list[str], inputs: list[str], perturbation: float | None = None
+    ) -> tuple[_Array, _Array, _Array]: ...
     def record(
         self,
         steps: int | None = None,

@@ -5,7 +5,9 @@ use crate::array::Array;
 use crate::error::refused;
 use kinelet_math::{Real, Wrench, all_finite};
 use kinelet_model::Urdf;
-use kinelet_robot::{FrameId, Inertia, JointFriction, Loads, Losses, Model};
+use kinelet_robot::{
+    Coupling, FrameId, Inertia, JointFriction, Loads, Losses, Model, Transmission,
+};
 use pyo3::prelude::*;
 use std::collections::BTreeMap;
 
@@ -14,6 +16,9 @@ pub(crate) struct Standing<T: Real> {
     loads: Loads<'static, T>,
     /// The drives' whole laws.
     pub(crate) frictions: Vec<JointFriction<T>>,
+    /// `None` if one involves a joint that is not in `v`.
+    couplings: Option<Vec<Coupling<T>>>,
+    offsets: Vec<T>,
 }
 
 /// The argument `losses`.
@@ -29,8 +34,28 @@ pub(crate) enum LossesChoice {
 pub(crate) type Wrenches = BTreeMap<String, Array>;
 
 impl<T: Real> Standing<T> {
-    pub(super) fn new(urdf: &Urdf) -> Self {
-        Self { loads: Loads::under(urdf.gravity().map(T::of)), frictions: urdf.frictions() }
+    /// For the entries of the tree's `v` that `indices` lists.
+    pub(super) fn new(urdf: &Urdf, indices: &[usize]) -> Self {
+        fn pick<U: Copy>(all: Vec<U>, indices: &[usize]) -> Vec<U> {
+            indices.iter().map(|&index| all[index]).collect()
+        }
+        let place = |index| indices.iter().position(|&it| it == index);
+        let renumber = |Coupling { motor, joint, ratio }| {
+            Some(Coupling { motor: place(motor)?, joint: place(joint)?, ratio })
+        };
+        Self {
+            loads: Loads::under(urdf.gravity().map(T::of)),
+            frictions: pick(urdf.frictions(), indices),
+            couplings: urdf.couplings().into_iter().map(renumber).collect(),
+            offsets: pick(urdf.torque_offsets(), indices),
+        }
+    }
+
+    pub(crate) fn transmission(&self) -> PyResult<Transmission<'_, T>> {
+        let couplings = self.couplings.as_deref();
+        let couplings =
+            couplings.ok_or_else(|| refused("a motor is coupled to a passive joint"))?;
+        Ok(Transmission::new(&self.frictions, couplings, &self.offsets))
     }
 
     pub(crate) fn loads(&self, losses: LossesChoice) -> Loads<'_, T> {
@@ -70,15 +95,15 @@ impl FromPyObject<'_, '_> for LossesChoice {
 
 #[pymethods]
 impl Robot {
-    /// Gravity, m/s², in world axes; 9.81 along -z until it is set.
+    /// Gravity, m/s², in world axes; the file's until it is set. A URDF's is 9.81 along -z.
     #[getter]
     fn gravity(&self, py: Python<'_>) -> Array {
-        with_robot!(self, py, it => Array::of(it.standing.loads.gravity().iter().copied()))
+        with_robot!(self, py, |it| Array::of(it.standing.loads.gravity().iter().copied()))
     }
 
     #[setter]
     fn set_gravity(&self, py: Python<'_>, gravity: Array) -> PyResult<()> {
-        with_robot!(self, py, it => {
+        with_robot!(self, py, |it| {
             let loads = it.standing.loads.with_gravity(gravity.fixed::<_, 3>("gravity")?);
             if !all_finite(loads.gravity()) {
                 return Err(refused("`gravity` must be finite"));
@@ -106,15 +131,16 @@ impl Robot {
                 "a payload must be finite, with a mass and an inertia that a body could have",
             ));
         }
-        with_robot!(self, py, it => {
+        with_robot!(self, py, |it| {
             let payload = Inertia::new(Real::of(mass), center.map(Real::of), inertia.map(Real::of));
-            it.standing.loads = it.standing.loads.with_payload(find_frame(&it.model, frame)?, payload);
+            it.standing.loads =
+                it.standing.loads.with_payload(find_frame(&it.model, frame)?, payload);
             Ok(())
         })
     }
 
     /// Takes the payload off.
     fn remove_payload(&self, py: Python<'_>) {
-        with_robot!(self, py, it => it.standing.loads = it.standing.loads.without_payload());
+        with_robot!(self, py, |it| it.standing.loads = it.standing.loads.without_payload());
     }
 }

@@ -1,8 +1,14 @@
 //! `Robot`: loading one, and what it is made of.
 
+mod control;
 mod dynamics;
 mod kinematics;
 mod loads;
+mod mechanism;
+mod regressors;
+mod sensing;
+
+pub(crate) use sensing::MomentumObserver;
 
 use crate::array::Array;
 use crate::error::{refused, unknown, warn};
@@ -12,6 +18,7 @@ use kinelet_model::{Precision, Urdf, UrdfOptions};
 use kinelet_robot::{Controller, Coordinate, Dynamics, FrameId, Model};
 use kinelet_state::Word;
 use loads::Standing;
+use mechanism::Mechanism;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use self_cell::{MutBorrow, self_cell};
@@ -22,7 +29,8 @@ use std::sync::Mutex;
 /// A robot from a file, with its dynamics and control laws. It holds no `q` or `v`.
 ///
 /// `q` has `positions` entries, and `v`, `a` and `tau` have `velocities`. Any of them may have
-/// leading axes, for a batch, which the results then have too.
+/// leading axes, for a batch, which the results then have too. If the drives file closes loops,
+/// they are for the driven joints alone.
 #[pyclass(frozen, module = "kinelet")]
 pub(crate) struct Robot {
     pub(crate) cell: Mutex<Cell>,
@@ -30,16 +38,20 @@ pub(crate) struct Robot {
 
 /// A robot in one precision.
 pub(crate) struct Loaded<'a, T: Real> {
+    /// The tree, with any loops open.
     pub(crate) model: Model<'a, T>,
+    /// The index in the tree's `v` of each entry of this robot's.
+    indices: Vec<usize>,
+    positions: usize,
     /// It owns the dynamics.
-    pub(crate) controller: Controller<'a, T, kinelet_robot::Robot<'a, T>>,
+    pub(crate) controller: Controller<'a, T, Mechanism<'a, T>>,
     pub(crate) standing: Standing<T>,
 }
 
 type AnyLoaded<'a> = Either<Loaded<'a, f32>, Loaded<'a, f64>>;
 
-/// The file, and the memory of its dynamics and of its controller.
-type Owner = (Urdf, MutBorrow<[Vec<Word>; 2]>);
+/// The file, and the memory of its tree, its chain and its controller.
+type Owner = (Urdf, MutBorrow<[Vec<Word>; 3]>);
 
 self_cell! {
     pub(crate) struct Cell {
@@ -51,7 +63,10 @@ self_cell! {
 
 /// Evaluates `body` with `name` as the `&mut Loaded` of a `Robot`, in either precision.
 macro_rules! with_robot {
-    ($robot:expr, $py:expr, $name:pat => $body:expr) => {
+    ($robot:expr, $py:expr, $name:ident => $body:expr) => {
+        with_robot!($robot, $py, |$name| $body)
+    };
+    ($robot:expr, $py:expr, |$name:ident| $body:expr) => {
         $crate::precision::lock($py, &$robot.cell)
             .with_dependent_mut(|_, any| $crate::precision::either!(any, $name => $body))
     };
@@ -59,19 +74,29 @@ macro_rules! with_robot {
 pub(crate) use with_robot;
 
 impl<'a, T: Real> Loaded<'a, T> {
-    fn new(urdf: &'a Urdf, [dynamics, controller]: &'a mut [Vec<Word>; 2]) -> PyResult<Self> {
-        let robot = urdf.robot(dynamics);
-        controller.resize(Controller::<T, ()>::words(robot.velocities()), Word::UNINIT);
+    fn new(urdf: &'a Urdf, [tree, chain, laws]: &'a mut [Vec<Word>; 3]) -> PyResult<Self> {
+        let tree = urdf.robot(tree);
+        let model = *tree.model();
+        let (mechanism, indices) = match urdf.chain() {
+            None => (Mechanism::Tree(Box::new(tree)), Vec::from_iter(0..model.velocities())),
+            Some(loops) => {
+                let closed = loops.close(tree, chain).map_err(refused)?;
+                (Mechanism::Chain(Box::new(closed)), loops.driven().to_vec())
+            }
+        };
+        laws.resize(Controller::<T, ()>::words(indices.len()), Word::UNINIT);
         Ok(Self {
-            model: *robot.model(),
-            controller: Controller::new(robot, controller).map_err(refused)?,
-            standing: Standing::new(urdf),
+            model,
+            positions: mechanism.positions(),
+            controller: Controller::new(mechanism, laws).map_err(refused)?,
+            standing: Standing::new(urdf, &indices),
+            indices,
         })
     }
 
     /// The shapes of `q` and of `v`.
     pub(crate) fn shapes(&self) -> ([usize; 1], [usize; 1]) {
-        ([self.model.positions()], [self.model.velocities()])
+        ([self.positions], [self.indices.len()])
     }
 }
 
@@ -100,11 +125,6 @@ impl Robot {
         let options = drives.into_iter().fold(options, UrdfOptions::drives);
         let options = lock.into_iter().flatten().fold(options, |it, (name, at)| it.lock(name, at));
         let urdf = py.detach(|| Urdf::load(path, &options)).map_err(refused)?;
-        if urdf.chain().is_some() {
-            return Err(refused(
-                "its drives file closes loops, and a `Robot` is a tree; use a `Scene`",
-            ));
-        }
         warn(py, urdf.warnings())?;
         let cell = Cell::try_new((urdf, MutBorrow::new(Default::default())), |(urdf, memory)| {
             match precision {
@@ -130,21 +150,24 @@ impl Robot {
     /// The length of `q`.
     #[getter]
     fn positions(&self, py: Python<'_>) -> usize {
-        with_robot!(self, py, it => it.model.positions())
+        with_robot!(self, py, |it| it.positions)
     }
 
     /// The length of `v`, `a` and `tau`.
     #[getter]
     fn velocities(&self, py: Python<'_>) -> usize {
-        with_robot!(self, py, it => it.model.velocities())
+        with_robot!(self, py, |it| it.indices.len())
     }
 
-    /// Each joint's first index in `v`, by name. A mimic joint has none.
+    /// Each joint's first index in `v`, by name. A mimic joint has none, nor a chain's passive one.
     #[getter]
     fn joints<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let joints = with_robot!(self, py, it => {
+        let joints = with_robot!(self, py, |it| {
             let own = it.model.joints().iter().filter(|joint| joint.mimic().is_none());
-            Vec::from_iter(own.map(|joint| (joint.name().to_owned(), joint.velocities().start)))
+            let index = |start| it.indices.iter().position(|&index| index == start);
+            Vec::from_iter(own.filter_map(|joint| {
+                Some((joint.name().to_owned(), index(joint.velocities().start)?))
+            }))
         });
         pyo3::types::IntoPyDict::into_py_dict(joints, py)
     }
@@ -152,25 +175,31 @@ impl Robot {
     /// The names of its frames: one for each link.
     #[getter]
     fn frames(&self, py: Python<'_>) -> Vec<String> {
-        with_robot!(self, py, it => it.model.frames().iter().map(|it| it.name().into()).collect())
+        with_robot!(self, py, |it| it.model.frames().iter().map(|it| it.name().into()).collect())
     }
 
     /// The lowest position of each entry of `v`.
     #[getter]
     fn lower(&self, py: Python<'_>) -> Array {
-        with_robot!(self, py, it => Array::of(it.model.coordinates().iter().map(Coordinate::lower)))
+        with_robot!(self, py, |it| Array::of(
+            it.controller.dynamics_mut().coordinates().iter().map(Coordinate::lower)
+        ))
     }
 
     /// The highest position of each entry of `v`.
     #[getter]
     fn upper(&self, py: Python<'_>) -> Array {
-        with_robot!(self, py, it => Array::of(it.model.coordinates().iter().map(Coordinate::upper)))
+        with_robot!(self, py, |it| Array::of(
+            it.controller.dynamics_mut().coordinates().iter().map(Coordinate::upper)
+        ))
     }
 
     /// The highest speed of each entry of `v`.
     #[getter]
     fn max_speeds(&self, py: Python<'_>) -> Array {
-        with_robot!(self, py, it => Array::of(it.model.coordinates().iter().map(Coordinate::max_speed)))
+        with_robot!(self, py, |it| Array::of(
+            it.controller.dynamics_mut().coordinates().iter().map(Coordinate::max_speed)
+        ))
     }
 
     fn __repr__(&self, py: Python<'_>) -> String {

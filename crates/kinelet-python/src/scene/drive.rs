@@ -39,11 +39,14 @@ fn servo<T: Real>(settings: [f64; 5]) -> Motor<T> {
 impl Scene {
     /// Sets the torque (N·m) on a hinge or the force (N) on a slider, until it is set again.
     fn set_force(&self, py: Python<'_>, joint: &str, force: f64) -> PyResult<()> {
-        with_scene!(self, py, it => {
-            let (joint, world, force) = (it.joint(joint)?, it.simulation.world_mut(), Real::of(force));
+        with_scene!(self, py, |it| {
+            let (joint, world, force) =
+                (it.joint(joint)?, it.simulation.world_mut(), Real::of(force));
             match joint {
                 Joint::Own(joint) => world.joint_mut(joint).and_then(|mut it| it.set_force(force)),
-                Joint::OfRobot(robot, index) => world.robot_mut(robot).and_then(|mut it| it.set_torque(index, force)),
+                Joint::OfRobot(robot, index) => {
+                    world.robot_mut(robot).and_then(|mut it| it.set_torque(index, force))
+                }
             }
             .map_err(refused)
         })
@@ -62,7 +65,7 @@ impl Scene {
         velocity: f64,
     ) -> PyResult<()> {
         let settings = [position, stiffness, damping, max_force, velocity];
-        with_scene!(this, this.py(), it => it.set_motor(joint, Some(servo(settings))))
+        with_scene!(this, this.py(), |it| it.set_motor(joint, Some(servo(settings))))
     }
 
     /// Makes a joint's motor hold a velocity, as far as `max_force` allows.
@@ -73,29 +76,32 @@ impl Scene {
         velocity: f64,
         max_force: f64,
     ) -> PyResult<()> {
-        with_scene!(self, py, it => it.set_motor(joint, Some(Motor::velocity(Real::of(velocity), Real::of(max_force)))))
+        with_scene!(self, py, |it| it
+            .set_motor(joint, Some(Motor::velocity(Real::of(velocity), Real::of(max_force)))))
     }
 
     /// Takes a joint's motor away.
     fn remove_motor(&self, py: Python<'_>, joint: &str) -> PyResult<()> {
-        with_scene!(self, py, it => it.set_motor(joint, None))
+        with_scene!(self, py, |it| it.set_motor(joint, None))
     }
 
     /// Sets the torques on all of a robot's joints, until they are set again.
     fn set_torques(&self, py: Python<'_>, robot: &str, tau: Array) -> PyResult<()> {
-        with_scene!(self, py, it => {
+        with_scene!(self, py, |it| {
             let (robot, world) = (it.robot(robot)?, it.simulation.world_mut());
-            let tau = tau.shaped("tau", &[world.robot(robot).map_err(refused)?.model().velocities()])?;
+            let tau =
+                tau.shaped("tau", &[world.robot(robot).map_err(refused)?.model().velocities()])?;
             world.robot_mut(robot).and_then(|mut it| it.set_torques(&tau)).map_err(refused)
         })
     }
 
     /// Puts a robot at `q` and `v`.
     fn set_robot_state(&self, py: Python<'_>, robot: &str, q: Array, v: Array) -> PyResult<()> {
-        with_scene!(self, py, it => {
+        with_scene!(self, py, |it| {
             let (robot, world) = (it.robot(robot)?, it.simulation.world_mut());
             let model = world.robot(robot).map_err(refused)?.model();
-            let (q, v) = (q.shaped("q", &[model.positions()])?, v.shaped("v", &[model.velocities()])?);
+            let (q, v) =
+                (q.shaped("q", &[model.positions()])?, v.shaped("v", &[model.velocities()])?);
             world.robot_mut(robot).and_then(|mut it| it.set_state(&q, &v)).map_err(refused)
         })
     }
@@ -109,7 +115,7 @@ impl Scene {
         force: Array,
         point: Option<Array>,
     ) -> PyResult<()> {
-        with_scene!(self, py, it => {
+        with_scene!(self, py, |it| {
             let (mut body, force) = (it.body_mut(body)?, force.fixed::<_, 3>("force")?);
             match point {
                 Some(point) => body.apply_force_at(force, point.fixed::<_, 3>("point")?),
@@ -121,17 +127,23 @@ impl Scene {
 
     /// Adds a torque (N·m, world axes) for one step.
     fn apply_torque(&self, py: Python<'_>, body: &str, torque: Array) -> PyResult<()> {
-        with_scene!(self, py, it => it.body_mut(body)?.apply_torque(torque.fixed::<_, 3>("torque")?).map_err(refused))
+        with_scene!(self, py, |it| it
+            .body_mut(body)?
+            .apply_torque(torque.fixed::<_, 3>("torque")?)
+            .map_err(refused))
     }
 
     /// Puts a body at a pose.
     fn set_pose(&self, py: Python<'_>, body: &str, pose: Array) -> PyResult<()> {
-        with_scene!(self, py, it => it.body_mut(body)?.set_pose(pose.pose("pose")?).map_err(refused))
+        with_scene!(self, py, |it| it.body_mut(body)?.set_pose(pose.pose("pose")?).map_err(refused))
     }
 
     /// Gives a body a twist.
     fn set_velocity(&self, py: Python<'_>, body: &str, twist: Array) -> PyResult<()> {
-        with_scene!(self, py, it => it.body_mut(body)?.set_velocity(twist.twist("twist")?).map_err(refused))
+        with_scene!(self, py, |it| it
+            .body_mut(body)?
+            .set_velocity(twist.twist("twist")?)
+            .map_err(refused))
     }
 
     /// Moves the hand of a haptic coupler that has no path. It goes on at `twist` until set again.
@@ -143,7 +155,7 @@ impl Scene {
         pose: Array,
         twist: Option<Array>,
     ) -> PyResult<()> {
-        with_scene!(self, py, it => {
+        with_scene!(self, py, |it| {
             let twist = twist.map_or(Ok(Twist::ZERO), |twist| twist.twist("twist"))?;
             match it.simulation.coupler_mut(coupler) {
                 Some(coupler) => coupler.set_device(pose.pose("pose")?, twist).map_err(refused),

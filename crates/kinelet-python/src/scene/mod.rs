@@ -1,6 +1,7 @@
 //! `Scene`: loading, stepping and reading one.
 
 mod drive;
+mod linearize;
 mod record;
 mod snapshot;
 
@@ -60,7 +61,10 @@ self_cell! {
 
 /// Evaluates `body` with `name` as the `&mut Running` of a `Scene`, in either precision.
 macro_rules! with_scene {
-    ($scene:expr, $py:expr, $name:pat => $body:expr) => {
+    ($scene:expr, $py:expr, $name:ident => $body:expr) => {
+        with_scene!($scene, $py, |$name| $body)
+    };
+    ($scene:expr, $py:expr, |$name:ident| $body:expr) => {
         $crate::precision::lock($py, &$scene.cell)
             .with_dependent_mut(|_, any| $crate::precision::either!(any, $name => $body))
     };
@@ -151,7 +155,7 @@ impl Scene {
             })
         })?;
         let scene = Self { cell: Mutex::new(cell) };
-        let warnings = with_scene!(scene, py, it => it.simulation.warnings());
+        let warnings = with_scene!(scene, py, |it| it.simulation.warnings());
         warn(py, &warnings).map(|()| scene)
     }
 }
@@ -177,7 +181,7 @@ impl Scene {
     #[pyo3(signature = (count=1))]
     fn step(&self, py: Python<'_>, mut count: u64) -> PyResult<()> {
         while count > 0 {
-            count -= with_scene!(self, py, it => it.run(py, count, |_| ()))?;
+            count -= with_scene!(self, py, |it| it.run(py, count, |_| ()))?;
             py.check_signals()?;
         }
         Ok(())
@@ -185,18 +189,18 @@ impl Scene {
 
     /// Lets the scene step again after a `Fault`, from its last good state.
     fn clear_fault(&self, py: Python<'_>) {
-        with_scene!(self, py, it => it.simulation.world_mut().clear_fault());
+        with_scene!(self, py, |it| it.simulation.world_mut().clear_fault());
     }
 
     /// A hash of the state. Equal runs give equal hashes on every target.
     fn hash(&self, py: Python<'_>) -> u64 {
-        with_scene!(self, py, it => it.simulation.hash())
+        with_scene!(self, py, |it| it.simulation.hash())
     }
 
     /// The time since the start, s.
     #[getter]
     fn time(&self, py: Python<'_>) -> f64 {
-        with_scene!(self, py, it => it.simulation.world().time().seconds())
+        with_scene!(self, py, |it| it.simulation.world().time().seconds())
     }
 
     /// How long a step lasts, s.
@@ -223,13 +227,13 @@ impl Scene {
         let pair =
             |column: &kinelet_model::Column| (column.name().to_owned(), column.unit().to_owned());
         let columns =
-            with_scene!(self, py, it => Vec::from_iter(it.simulation.columns().iter().map(pair)));
+            with_scene!(self, py, |it| Vec::from_iter(it.simulation.columns().iter().map(pair)));
         columns.into_py_dict(py)
     }
 
     /// The present value of a column.
     fn __getitem__(&self, py: Python<'_>, column: &str) -> PyResult<f64> {
-        with_scene!(self, py, it => {
+        with_scene!(self, py, |it| {
             let index = find("column", &it.columns, column)?;
             Ok(it.simulation.value(index).map_or(f64::NAN, Real::as_f64))
         })
@@ -237,21 +241,23 @@ impl Scene {
 
     /// The pose of a body in the world.
     fn pose(&self, py: Python<'_>, body: &str) -> PyResult<Array> {
-        with_scene!(self, py, it => {
+        with_scene!(self, py, |it| {
             Ok(Array::of_pose(&it.simulation.world().body(it.body(body)?).map_err(refused)?.pose()))
         })
     }
 
     /// The twist of a body, as its columns `vx` to `wz` have it.
     fn velocity(&self, py: Python<'_>, body: &str) -> PyResult<Array> {
-        with_scene!(self, py, it => {
-            Ok(Array::of(it.simulation.world().body(it.body(body)?).map_err(refused)?.velocity().to_array()))
+        with_scene!(self, py, |it| {
+            Ok(Array::of(
+                it.simulation.world().body(it.body(body)?).map_err(refused)?.velocity().to_array(),
+            ))
         })
     }
 
     /// A robot's `q` and `v`.
     fn robot_state(&self, py: Python<'_>, robot: &str) -> PyResult<(Array, Array)> {
-        with_scene!(self, py, it => {
+        with_scene!(self, py, |it| {
             let robot = it.simulation.world().robot(it.robot(robot)?).map_err(refused)?;
             Ok((Array::of(robot.positions()), Array::of(robot.velocities())))
         })

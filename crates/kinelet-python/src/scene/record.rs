@@ -41,15 +41,15 @@ impl Scene {
         control: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<()> {
         let (py, scene) = (this.py(), this.get());
-        with_scene!(scene, py, it => table.add_row(it));
+        with_scene!(scene, py, |it| table.add_row(it));
         while table.steps < steps {
             let count =
                 control.map_or(Ok(steps - table.steps), |it| it.call1((this,)).map(|_| 1))?;
-            with_scene!(scene, py, it => it.run(py, count, |it| table.add_step(it)))?;
+            with_scene!(scene, py, |it| it.run(py, count, |it| table.add_step(it)))?;
             py.check_signals()?;
         }
         if table.steps % table.every != 0 {
-            with_scene!(scene, py, it => table.add_row(it));
+            with_scene!(scene, py, |it| table.add_row(it));
         }
         Ok(())
     }
@@ -73,18 +73,23 @@ impl Scene {
         let (py, scene) = (this.py(), this.get());
         let every = NonZeroU64::new(every).ok_or_else(|| refused("`every` must be 1 or more"))?;
         let mut names = vec!["t".to_owned()];
-        with_scene!(scene, py, it => names.extend(it.simulation.columns().iter().map(|it| it.name().into())));
+        with_scene!(scene, py, |it| names
+            .extend(it.simulation.columns().iter().map(|it| it.name().into())));
         let mut table = Table { columns: vec![Vec::new(); names.len()], every, steps: 0 };
         if let Some(path) = &report {
-            lock(py, &scene.cell).with_dependent_mut(|(file, storage), any| {
-                either!(any, it => Report::start(path, file, &it.simulation, storage).map(|page| it.report = Some(page)))
-            })
-            .map_err(|error| refused(format!("{error:#}")))?;
+            lock(py, &scene.cell)
+                .with_dependent_mut(|(file, storage), any| {
+                    either!(any, it => {
+                        let started = Report::start(path, file, &it.simulation, storage);
+                        started.map(|page| it.report = Some(page))
+                    })
+                })
+                .map_err(|error| refused(format!("{error:#}")))?;
         }
         let outcome =
             Self::fill(this, &mut table, steps.unwrap_or_else(|| scene.steps(py)), control);
         let ended = outcome.as_ref().err().is_none_or(|error| error.is_instance_of::<Fault>(py));
-        let reported = with_scene!(scene, py, it => {
+        let reported = with_scene!(scene, py, |it| {
             let page = it.report.take_if(|_| report.is_some()).filter(|_| ended);
             page.map(|page| page.finish(&it.simulation)).transpose()
         });

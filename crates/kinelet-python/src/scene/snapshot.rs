@@ -30,13 +30,14 @@ impl<T: Real> Running<'_, T> {
 
 #[pymethods]
 impl Scene {
-    /// A snapshot of the world and its couplers, as firmware writes one. Measures are not in it.
+    /// A snapshot as firmware writes one. It holds measures only if the scene has a sensor, or an
+    /// input that reads a column.
     fn save(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
-        with_scene!(self, py, it => it.save()).map_err(refused)
+        with_scene!(self, py, |it| it.save()).map_err(refused)
     }
 
     /// Goes back to what `save`, or this scene's firmware, saved. If that is refused, nothing changes.
     fn restore(&self, py: Python<'_>, snapshot: &[u8]) -> PyResult<()> {
-        with_scene!(self, py, it => it.restore(snapshot)).map_err(refused)
+        with_scene!(self, py, |it| it.restore(snapshot)).map_err(refused)
     }
 }

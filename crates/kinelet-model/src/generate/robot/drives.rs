@@ -108,15 +108,18 @@ fn chain(chain: &UrdfChain, data: &Data<'_>) -> String {
 /// The loops, driven joints and assembly, for `ClosedChain::new`.
 pub const CHAIN: ChainDef<'static, Scalar> = ChainDef::new(
     &[{}],
-    &{driven:?},
+    &CHAIN_DRIVEN,
     &[{assembly}],
 ){settings};
 
+/// The index in the tree's `v` of each of the chain's coordinates.
+pub const CHAIN_DRIVEN: [usize; {count}] = {driven:?};
+
 /// The words of memory that `ClosedChain::new` needs.
-pub const CHAIN_WORDS: usize = ClosedChain::<Scalar, ()>::words(VELOCITIES, {}, {});
+pub const CHAIN_WORDS: usize = ClosedChain::<Scalar, ()>::words(VELOCITIES, {count}, {});
 ",
         loops.join(", "),
-        driven.len(),
         loops.len(),
+        count = driven.len(),
     )
 }

@@ -52,7 +52,12 @@ impl Urdf {
         let (mut memory, inputs) = (Vec::new(), Vec::from_iter(self.inputs().map(Into::into)));
         let (model, file): (_, &PathBuf) = (self.model::<f64>(&mut memory), &inputs[0]);
         let data = Data { model: &model, precision };
-        let mut module = format!("{IMPORTS}\n{}\n{}", data.write(), drives::write(self, &data));
+        let gravity = format!(
+            "/// The file's gravity, m/s², for `Loads::under`.\npub const GRAVITY: [Scalar; 3] = [{}];\n",
+            data.numbers(self.gravity())
+        );
+        let mut module =
+            format!("{IMPORTS}\n{}\n{gravity}\n{}", data.write(), drives::write(self, &data));
         if form == RobotForm::Specialized {
             check_fits(&model).map_err(|error| {
                 error.in_file(file).with_help("generate the model as data, with `--form data`")

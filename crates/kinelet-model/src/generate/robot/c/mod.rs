@@ -45,7 +45,7 @@ impl GeneratedC {
         &self.header
     }
 
-    /// What is suspect in the robot's files, and what of them the C leaves out.
+    /// What is suspect in the robot's files.
     pub fn warnings(&self) -> &[Error] {
         &self.warnings
     }
@@ -56,13 +56,18 @@ impl Urdf {
     /// in `float`, with the bits of the specialised Rust in `f32`.
     ///
     /// # Errors
-    /// The robot must have a specialised form, and C must be able to include a file of this stem.
+    /// The robot must be a tree with a specialised form, and C must be able to include a file of
+    /// this stem.
     pub fn generate_c(&self, stem: &str) -> Result<GeneratedC, Error> {
         let (mut memory, file) = (Vec::new(), self.inputs().next().unwrap_or(Path::new("")));
         let model = self.model::<f64>(&mut memory);
         check_fits(&model).map_err(|error| {
             error.in_file(file).with_help("for this robot, generate Rust with `--form data`")
         })?;
+        if self.chain().is_some() {
+            let error = Error::new("its drives file closes loops, and generated C is for a tree");
+            return Err(error.in_file(file).with_help("compile it into the library `kinelet-c`"));
+        }
         if stem.is_empty() || !stem.chars().all(|c| c.is_alphanumeric() || " +-._".contains(c)) {
             let error = Error::new(format!("C cannot include a file named {stem:?}"));
             return Err(error.with_help("name it with letters, digits, `-` and `_`"));
@@ -85,11 +90,7 @@ impl Urdf {
             };
             heading.clone() + &fill(&template, gap)
         };
-        let open = self.chain().map(|_| {
-            let error = Error::new("the C has this robot's tree, with its loops left open");
-            error.in_file(file).with_help("a closed chain needs the Rust's `ClosedChain`")
-        });
-        let warnings = self.warnings().iter().cloned().chain(open).collect();
+        let warnings = self.warnings().to_vec();
         Ok(GeneratedC { source: write(&SOURCE.join("\n")), header: write(HEADER), warnings })
     }
 }

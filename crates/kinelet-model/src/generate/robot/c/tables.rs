@@ -23,6 +23,7 @@ pub(super) fn write(
     let bodies = model.bodies().iter();
     Some(match name {
         "name" => text(urdf.name()),
+        "gravity" => numbers(&urdf.gravity()),
         "positions" => model.positions().to_string(),
         "velocities" => model.velocities().to_string(),
         "joint_names" => joints("JOINT", |joint| joint.velocities().start),
@@ -37,7 +38,16 @@ pub(super) fn write(
         "bodies" => lines(bodies.map(body)),
         "frames" => lines(model.frames().iter().map(frame)),
         "coordinates" => {
-            lines(model.coordinates().iter().map(|c| numbers(&[c.damping(), c.friction()]) + ","))
+            let each = model.coordinates().iter().zip(urdf.torque_offsets());
+            lines(each.map(|(c, offset)| {
+                numbers(&[c.damping(), c.friction(), c.rotor_inertia(), offset]) + ","
+            }))
+        }
+        "couplings" => {
+            let couplings = urdf.couplings().into_iter();
+            let couplings =
+                couplings.map(|c| format!("{{{}, {}, {}}},", c.motor, c.joint, list(&[c.ratio])));
+            lines(couplings.chain(["{-1, 0, 0.0f},".to_owned()]))
         }
         "springs" => {
             let sprung = model.coordinates().iter().enumerate().filter(|it| it.1.stiffness() > 0.0);

@@ -1,0 +1,1 @@
+../robots/arm.urdf
