@@ -1,7 +1,9 @@
 //! Running other programs.
 
 use anyhow::{Context, Result, ensure};
+use std::fs::File;
 use std::io::{BufRead, BufReader};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 /// Ways to run a command that turn a failure into an error showing the command line.
@@ -37,6 +39,12 @@ impl Run for Command {
         ensure!(child.wait()?.success(), "`{}` failed", line(self));
         Ok(())
     }
+}
+
+/// Waits until no other process holds the lock at `path`, and holds it until the file is dropped.
+pub fn lock(path: &Path) -> Result<File> {
+    let locked = File::create(path).and_then(|file| file.lock().map(|()| file));
+    locked.with_context(|| format!("cannot lock {}", path.display()))
 }
 
 /// Whether the program starts and succeeds, with its output thrown away.

@@ -1,6 +1,6 @@
 //! One scene file, run on the host and as firmware.
 
-use crate::process::Run;
+use crate::process::{Run, lock};
 use crate::project::Project;
 use crate::{accuracy, emulator, firmware, tools};
 use anyhow::{Context, Result};
@@ -22,10 +22,14 @@ impl Kinelet {
 
     /// Kept under a name of its own, since every build of the command has the same path.
     pub fn build_with(project: &Project, name: &str, arguments: &[&str]) -> Result<Self> {
+        let folder = project.scratch("kinelet")?;
+        // A check in the background may be building another variant, or running this one.
+        let _alone = lock(&folder.join("lock"))?;
         project.cargo("build").args(arguments).run()?;
         let program = format!("kinelet{}", env::consts::EXE_SUFFIX);
-        let copy = project.scratch("kinelet")?.join(format!("{name}-{program}"));
-        fs::copy(project.target.join("debug").join(program), &copy)?;
+        let copy = folder.join(format!("{name}-{program}"));
+        fs::copy(project.target.join("debug").join(program), folder.join("draft"))?;
+        fs::rename(folder.join("draft"), &copy)?;
         Ok(Self(copy))
     }
 

@@ -1,6 +1,6 @@
 //! Finding, and where possible installing, bare-metal targets, QEMU and a browser.
 
-use crate::process::{Run, works};
+use crate::process::{Run, lock, works};
 use crate::project::Project;
 use anyhow::Result;
 use std::path::{Path, PathBuf};
@@ -151,6 +151,8 @@ fn try_apt(package: &str) {
 }
 
 fn try_install(tool: &str, install: &[&str]) {
+    // Checks run side by side, and package managers refuse to. The lock lies beside this program.
+    let _alone = env::current_exe().map(|program| lock(&program.with_file_name("install.lock")));
     eprintln!("{tool} is missing; trying `{}`", install.join(" "));
     let mut command = Command::new(install[0]);
     if let Err(error) = command.args(&install[1..]).stdin(Stdio::null()).stdout(io::stderr()).run()

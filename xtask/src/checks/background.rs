@@ -3,7 +3,6 @@
 use super::Tally;
 use crate::project::Project;
 use anyhow::{Context, Result};
-use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::path::Path;
 use std::process::Command;
@@ -11,44 +10,41 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-/// Those that build nothing in the firmware's output directory, which Cargo locks.
-pub const CHECKS: [&str; 5] = ["lint-benches", "api", "api-docs", "features", "install"];
-/// They start with this check, or the first after it. Those before keep every core busy.
-pub const START: &str = "bare-metal";
+/// Each list starts beside the check named, and builds where the checks at that time do not, since
+/// Cargo locks an output directory. The first needs no build for the host, not even the command's.
+pub const QUEUES: [(&str, &[&str]); 2] = [
+    ("format", &["no-panic", "programs", "derivative-size", "starter", "bare-metal", "hashes"]),
+    ("lint-firmware", &["lint-benches", "api", "api-docs", "features", "install"]),
+];
 
 /// Checks that run one after another, each in a process of its own, with their output held back.
 pub struct Background {
-    names: VecDeque<&'static str>,
-    logs: Receiver<(Result<String>, Duration)>,
+    logs: Receiver<(&'static str, Result<String>, Duration)>,
 }
 
 impl Background {
     pub fn start(project: &Project, names: Vec<&'static str>) -> Self {
         let (sender, logs) = mpsc::channel();
-        let (target, queue) = (project.target.clone(), names.clone());
+        let target = project.target.clone();
         thread::spawn(move || {
-            for name in queue {
+            for name in names {
                 let start = Instant::now();
-                _ = sender.send((run(&target, name), start.elapsed()));
+                _ = sender.send((name, run(&target, name), start.elapsed()));
             }
         });
-        Self { names: names.into(), logs }
+        Self { logs }
     }
 
-    pub fn is_next(&self, name: &str) -> bool {
-        self.names.front() == Some(&name)
-    }
-
-    /// Waits for the next check, shows its output, and gives its counts and how long it ran.
-    pub fn finish_next(&mut self) -> (Result<Tally>, Duration) {
-        self.names.pop_front();
-        let (log, time) = self.logs.recv().expect("a log for each check");
+    /// Waits for the next check, shows its output, and gives its name, its counts and how long it ran.
+    pub fn finish_next(&self) -> Option<(&'static str, Result<Tally>, Duration)> {
+        let (name, log, time) = self.logs.recv().ok()?;
+        super::announce(name);
         let tally = log.and_then(|log| {
             let (output, tally) = parse(&log).with_context(|| format!("it ended early:\n{log}"))?;
             println!("{output}");
             Ok(tally)
         });
-        (tally, time)
+        Some((name, tally, time))
     }
 }
 

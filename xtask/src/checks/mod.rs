@@ -32,7 +32,7 @@ use crate::tools::Missing;
 use anyhow::Result;
 use background::Background;
 use std::process::ExitCode;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 type Check = fn(&Project, &mut Tally) -> Result<()>;
 
@@ -104,31 +104,16 @@ pub fn list() -> String {
     CHECKS.iter().map(|(name, about, _)| format!("  {name:<17} {about}\n")).collect()
 }
 
+fn announce(name: &str) {
+    let about = CHECKS.iter().find(|check| check.0 == name).map_or("", |check| check.1);
+    println!("\n== {name}: {about}");
+}
+
 /// Runs the checks named, or all of them, whatever fails on the way.
 pub fn run(project: &Project, names: &[&str]) -> ExitCode {
     let mut total = Tally::default();
     let mut summary = String::new();
-    let is_wanted = |name: &&str| names.is_empty() || names.contains(name);
-    let (mut background, mut is_due) = (None, false);
-    for (name, about, check) in CHECKS {
-        is_due |= *name == background::START;
-        if !is_wanted(name) {
-            continue;
-        }
-        if is_due && background.is_none() && !background::CHECKS.contains(name) {
-            let names = background::CHECKS.into_iter().filter(is_wanted).collect();
-            background = Some(Background::start(project, names));
-        }
-        println!("\n== {name}: {about}");
-        let start = Instant::now();
-        let mut tally = Tally::default();
-        let (outcome, time) = match background.as_mut().filter(|it| it.is_next(name)) {
-            Some(background) => {
-                let (counts, time) = background.finish_next();
-                (counts.map(|counts| tally = counts), time)
-            }
-            None => (check(project, &mut tally), start.elapsed()),
-        };
+    let mut add = |name: &str, outcome: Result<()>, mut tally: Tally, time: Duration| {
         // A check that counted its own parts is not counted again.
         let counted = if outcome.is_ok() { tally != Tally::default() } else { tally.failed > 0 };
         if !counted {
@@ -144,8 +129,39 @@ pub fn run(project: &Project, names: &[&str]) -> ExitCode {
         total.passed += tally.passed;
         total.failed += tally.failed;
         total.skipped += tally.skipped;
+    };
+
+    let is_wanted = |name: &&str| names.is_empty() || names.contains(name);
+    // A check that is alone runs here, as each one in the background does in its own process.
+    let queues = if names.len() == 1 { &[][..] } else { &background::QUEUES };
+    let mut running = Vec::new();
+    for (name, _, check) in CHECKS {
+        for (_, queue) in queues.iter().filter(|(start, _)| start == name) {
+            let queue = queue.iter().copied().filter(is_wanted).collect();
+            running.push(Background::start(project, queue));
+        }
+        if is_wanted(name) && !queues.iter().any(|(_, queue)| queue.contains(name)) {
+            announce(name);
+            let (start, mut tally) = (Instant::now(), Tally::default());
+            let outcome = check(project, &mut tally);
+            add(name, outcome, tally, start.elapsed());
+        }
     }
+    for background in running {
+        while let Some((name, counts, time)) = background.finish_next() {
+            let tally = counts.as_ref().copied().unwrap_or_default();
+            add(name, counts.map(drop), tally, time);
+        }
+    }
+
     let Tally { passed, failed, skipped } = total;
     println!("\n{summary}\n{passed} passed, {failed} failed, {skipped} skipped");
     if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+#[test]
+fn every_queue_starts_and_names_only_checks() {
+    for (start, queue) in background::QUEUES {
+        assert!(queue.iter().chain([&start]).all(|name| CHECKS.iter().any(|it| it.0 == *name)));
+    }
 }
