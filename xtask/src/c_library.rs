@@ -13,11 +13,16 @@ use std::{env, fs};
 pub const CRATE: &str = "crates/kinelet-c";
 
 /// What is compiled in.
-#[derive(Default)]
+#[derive(Default, clap::Args)]
 pub struct Parts {
+    /// With this scene compiled in
+    #[arg(long, value_name = "FILE")]
     pub scene: Option<PathBuf>,
+    /// With this robot's control laws
+    #[arg(long, value_name = "FILE")]
     pub robot: Option<PathBuf>,
-    /// Those of `kinelet generate`, for the robot.
+    /// Options of `kinelet generate`, for the robot; they come last
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
     pub options: Vec<String>,
 }
 

@@ -19,138 +19,90 @@ mod reference;
 mod robot;
 mod scene;
 mod stages;
+mod task;
 mod tools;
 mod trace;
 mod trials;
 mod venv;
 
 use anyhow::Result;
-use pico_args::Arguments;
+use clap::Parser;
 use project::Project;
 use scene::Kinelet;
+use std::path::Path;
 use std::process::ExitCode;
-
-const USAGE: &str = "\
-Usage: cargo xtask COMMAND
-
-  test [CHECK...]   set up what is missing, then run every check, or those named
-    --record        first record the present costs, for scenes and arm, the new items, for api,
-                    or the header, for c-library
-  firmware SCENE    build a scene file as Cortex-M4F firmware and run it in QEMU
-    --stages        also divide a step's instructions among its stages and functions
-    --json          print the figures as JSON
-  c-library TARGET FOLDER
-                    build the library for C and C++, for a Rust target such as thumbv7em-none-eabihf
-    --scene FILE    with this scene compiled in
-    --robot FILE    with this robot's control laws; options of `kinelet generate` may come last
-  bench [NAME...]   measure cost and accuracy beside the peers; a NAME is a scene, arm or scaling
-    --chip, --host  only on QEMU's Cortex-M4F, or only on this machine
-    --write         measure everything, and replace the tables of docs/performance.md
-  bench python      time a call from Python, beside Pinocchio's and MuJoCo's
-  accuracy SCENE    run a scene file on the host, and print the figures that its budget bounds
-  worlds [SEEDS]    test random worlds on this many seeds (2000), or on FIRST..END
-  soak [STEPS]      run three mechanisms for this many steps (1e8), and see that no error grows
-  fuzz [TARGET]     fuzz the readers, or one of scene, mesh, motion, urdf and snapshot
-    --minutes N     for this long each, not 10
-  mutants [K/N]     break the solvers and dynamics on purpose, in every way or in one of each N
-  limits [NAME]     measure what large input costs, and input past the limits
-  run PROGRAM       run tests/firmware/src/bin/PROGRAM in QEMU and show its log
-  emulate ELF       the same for any image that logs with defmt
-";
+use task::Task;
 
 fn main() -> ExitCode {
-    let mut arguments = Arguments::from_env();
-    if arguments.contains(["-h", "--help"]) {
-        print!("{}", usage());
-        return ExitCode::SUCCESS;
-    }
-    match dispatch(arguments) {
-        Ok(status) => status,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        }
-    }
+    perform(Task::parse()).unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
 }
 
-fn dispatch(mut arguments: Arguments) -> Result<ExitCode> {
-    let (json, record) = (arguments.contains("--json"), arguments.contains("--record"));
-    let by_stage = arguments.contains("--stages");
-    let bench = bench::Options {
-        chip: arguments.contains("--chip"),
-        host: arguments.contains("--host"),
-        write: arguments.contains("--write"),
-    };
-    let minutes = arguments.opt_value_from_str("--minutes")?.unwrap_or(10.0);
-    let scene = arguments.opt_value_from_str("--scene")?;
-    let robot = arguments.opt_value_from_str("--robot")?;
-    let words = arguments.finish();
-    let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
-    let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
-    match words[..] {
-        ["test", ref names @ ..] if names.iter().all(|name| checks::exists(name)) => {
-            let project = Project::find()?;
-            let records = |name| record && (names.is_empty() || names.contains(&name));
-            if records("scenes") || records("arm") {
-                checks::scenes::record(&project)?;
-            }
-            if records("api") {
-                checks::api::record(&project)?;
-            }
-            if records("c-library") {
-                checks::c_library::record(&project)?;
-            }
-            return Ok(checks::run(&project, names));
+fn perform(task: Task) -> Result<ExitCode> {
+    // Not yet found, since `emulate` also runs from other projects.
+    let project = Project::find;
+    match task {
+        Task::Test { names, record } => return test(&project()?, &borrowed(&names), record),
+        Task::Firmware { scene, stages, json } => run_firmware(&project()?, &scene, stages, json)?,
+        Task::CLibrary { target, folder, parts } => {
+            c_library::write(&project()?, &target, &folder, &parts)?;
         }
-        ["c-library", target, folder, ref options @ ..] => {
-            let options = options.iter().map(|&option| option.to_owned()).collect();
-            let parts = c_library::Parts { scene, robot, options };
-            c_library::write(&Project::find()?, target, folder.as_ref(), &parts)?;
-        }
-        ["firmware", scene] => {
-            let project = Project::find()?;
-            let mut figures = Kinelet::build(&project)?.run_firmware(&project, scene.as_ref())?;
-            if by_stage {
-                figures.extend(stages::measure(&firmware::image(&project, "scene"))?);
-            }
-            match json {
-                true => println!("{}", serde_json::to_string_pretty(&figures)?),
-                false => print!("{}{}", scene::describe(&figures), stages::describe(&figures)),
-            }
-        }
-        ["bench", "python"] => bench::python::run(&Project::find()?)?,
-        ["bench", ref names @ ..] => bench::run(&Project::find()?, names, bench)?,
-        ["accuracy", scene] => {
-            let project = Project::find()?;
-            reference::provide(&project, scene.as_ref())?;
-            let figures = Kinelet::build(&project)?.judge(scene.as_ref())?;
+        Task::Bench { names, .. } if names == ["python"] => bench::python::run(&project()?)?,
+        Task::Bench { names, options } => bench::run(&project()?, &borrowed(&names), options)?,
+        Task::Accuracy { scene } => {
+            let project = project()?;
+            reference::provide(&project, &scene)?;
+            let figures = Kinelet::build(&project)?.judge(&scene)?;
             println!("{}", serde_json::to_string_pretty(&figures)?);
         }
-        ["worlds"] => trials::worlds(&Project::find()?, "2000")?,
-        ["worlds", seeds] => trials::worlds(&Project::find()?, seeds)?,
-        ["soak"] => trials::soak(&Project::find()?, "1e8")?,
-        ["soak", steps] => trials::soak(&Project::find()?, steps)?,
-        ["fuzz"] | ["fuzz", _] => fuzz::run(&Project::find()?, words.get(1).copied(), minutes)?,
-        ["mutants"] => trials::mutants(&Project::find()?, "0/1")?,
-        ["mutants", share] => trials::mutants(&Project::find()?, share)?,
-        ["limits"] | ["limits", _] => limits::run(&Project::find()?, words.get(1).unwrap_or(&""))?,
-        ["run", program] => {
-            let project = Project::find()?;
+        Task::Worlds { seeds } => trials::worlds(&project()?, &seeds)?,
+        Task::Soak { steps } => trials::soak(&project()?, &steps)?,
+        Task::Fuzz { target, minutes } => fuzz::run(&project()?, target.as_deref(), minutes)?,
+        Task::Mutants { share } => trials::mutants(&project()?, &share)?,
+        Task::Limits { name } => limits::run(&project()?, &name.unwrap_or_default())?,
+        Task::Run { program } => {
+            let project = project()?;
             tools::need_emulator(&project)?;
-            let image = firmware::build(&project, program, &[], &[])?;
-            emulator::run(&image)?.iter().for_each(|line| println!("{line}"));
+            emulate(&firmware::build(&project, &program, &[], &[])?)?;
         }
-        ["emulate", image] => {
-            emulator::run(image.as_ref())?.iter().for_each(|line| println!("{line}"));
-        }
-        _ => {
-            eprint!("{}", usage());
-            return Ok(ExitCode::from(2));
-        }
+        Task::Emulate { elf } => emulate(&elf)?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn usage() -> String {
-    format!("{USAGE}\nChecks:\n{}", checks::list())
+fn test(project: &Project, names: &[&str], record: bool) -> Result<ExitCode> {
+    let records = |name| record && (names.is_empty() || names.contains(&name));
+    if records("scenes") || records("arm") {
+        checks::scenes::record(project)?;
+    }
+    if records("api") {
+        checks::api::record(project)?;
+    }
+    if records("c-library") {
+        checks::c_library::record(project)?;
+    }
+    Ok(checks::run(project, names))
+}
+
+fn run_firmware(project: &Project, scene: &Path, by_stage: bool, json: bool) -> Result<()> {
+    let mut figures = Kinelet::build(project)?.run_firmware(project, scene)?;
+    if by_stage {
+        figures.extend(stages::measure(&firmware::image(project, "scene"))?);
+    }
+    match json {
+        true => println!("{}", serde_json::to_string_pretty(&figures)?),
+        false => print!("{}{}", scene::describe(&figures), stages::describe(&figures)),
+    }
+    Ok(())
+}
+
+fn emulate(image: &Path) -> Result<()> {
+    emulator::run(image)?.iter().for_each(|line| println!("{line}"));
+    Ok(())
+}
+
+fn borrowed(names: &[String]) -> Vec<&str> {
+    names.iter().map(String::as_str).collect()
 }

@@ -20,11 +20,17 @@ use std::{env, fs};
 
 const PAGE: &str = "docs/performance.md";
 
-/// The flags of the command. With neither `chip` nor `host`, both are measured.
+#[derive(clap::Args)]
 pub struct Options {
-    pub chip: bool,
-    pub host: bool,
-    pub write: bool,
+    /// Only on QEMU's Cortex-M4F
+    #[arg(long)]
+    chip: bool,
+    /// Only on this machine
+    #[arg(long)]
+    host: bool,
+    /// Measure everything, and replace the tables of docs/performance.md
+    #[arg(long)]
+    write: bool,
 }
 
 /// The parts that cannot run here.

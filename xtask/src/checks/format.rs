@@ -1,7 +1,8 @@
 use super::Tally;
+use crate::outside::files;
 use crate::process::Run;
 use crate::project::{Project, cargo_in};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use std::process::Command;
 
 pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
@@ -19,5 +20,18 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     let mut programs = Command::new("rustfmt");
     programs.current_dir(project.root.join("xtask/programs")).args(["--check", "--edition=2024"]);
     tally.record("xtask/programs", programs.args(files).run());
+    tally.record("symbolic links", only_licences_are_links(project));
+    Ok(())
+}
+
+/// Git on Windows checks a link out as a text file that holds its path.
+fn only_licences_are_links(project: &Project) -> Result<()> {
+    for folder in ["benches", "crates", "docs", "examples", "tests", "xtask"] {
+        for file in files(&project.root.join(folder))? {
+            let (path, name) = (project.root.join(folder).join(&file), file.to_string_lossy());
+            let is_exempt = name.contains("LICENSE-") || name.contains("node_modules");
+            ensure!(is_exempt || !path.is_symlink(), "{folder}/{name} is a symbolic link");
+        }
+    }
     Ok(())
 }

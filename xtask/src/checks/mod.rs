@@ -31,6 +31,7 @@ use crate::project::{Project, is_ci};
 use crate::tools::Missing;
 use anyhow::Result;
 use background::Background;
+use clap::builder::PossibleValue;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
@@ -96,12 +97,9 @@ impl Tally {
     }
 }
 
-pub fn exists(name: &str) -> bool {
-    CHECKS.iter().any(|check| check.0 == name)
-}
-
-pub fn list() -> String {
-    CHECKS.iter().map(|(name, about, _)| format!("  {name:<17} {about}\n")).collect()
+/// Each check's name, and what it shows.
+pub fn list() -> impl Iterator<Item = PossibleValue> {
+    CHECKS.iter().map(|&(name, about, _)| PossibleValue::new(name).help(about))
 }
 
 fn announce(name: &str) {
