@@ -21,7 +21,9 @@ SETTINGS = {
     "MuJoCo stiff": mujoco.mjtIntegrator.mjINT_IMPLICITFAST,
     "MuJoCo stiff RK4": mujoco.mjtIntegrator.mjINT_RK4,
 }
-WITH_CONTACT = ("probe", "stack", "quadruped")
+WITH_CONTACT = ("probe", "stack", "quadruped", "humanoid")
+# Shapes that end lower than this are feet, m.
+FOOT_HEIGHT = 0.12
 
 
 def configure(scene: Scene, setting: str) -> mujoco.MjModel:
@@ -79,6 +81,7 @@ def accuracy(scene: Scene, model: mujoco.MjModel) -> dict[str, float] | None:
 
     energy_error, force = np.abs(energies - energies[0]).max(), np.mean(forces, axis=0)
     late_travel = np.array(places[-1000:]) - places[-1000]
+    feet = places[-1][:, 2] < FOOT_HEIGHT
     with np.errstate(divide="ignore", invalid="ignore"):
         figures = {
             "max_energy_error": energy_error,
@@ -92,7 +95,7 @@ def accuracy(scene: Scene, model: mujoco.MjModel) -> dict[str, float] | None:
             "normal_force_error": abs(force[2] / 2 - 1),
             "friction_force_error": abs(force[0] + 1),
             "weight_error": abs(force[2] / (9.81 * model.body_mass.sum()) - 1),
-            "slip": norm(late_travel[:, :, :2], axis=2).max(),
+            "slip": norm(late_travel[:, feet, :2], axis=2).max(initial=0),
         }
     return {name: float(figure) for name, figure in figures.items() if math.isfinite(figure)}
 

@@ -11,6 +11,7 @@ import mujoco
 BOX, PLANE = mujoco.mjtGeom.mjGEOM_BOX, mujoco.mjtGeom.mjGEOM_PLANE
 BALL, SLIDE = mujoco.mjtJoint.mjJNT_BALL, mujoco.mjtJoint.mjJNT_SLIDE
 INTANGIBLE = {"contype": 0, "conaffinity": 0}
+PACKAGE = Path(__file__).resolve().parents[1] / "robots/example-robot-data"
 
 
 @dataclass
@@ -128,8 +129,32 @@ def quadruped(robots: Path) -> Scene:
     return Scene(spec, 5_000, start)
 
 
+def humanoid() -> Scene:
+    robot = ElementTree.parse(PACKAGE / "robots/talos_data/robots/talos_reduced.urdf").getroot()
+    for part in robot:
+        part[:] = [child for child in part if child.tag != "visual"]
+    # A few of its inertias are impossible, which MuJoCo would refuse.
+    compiler = '<compiler strippath="false" balanceinertia="true" fusestatic="true"/>'
+    robot.append(ElementTree.fromstring(f"<mujoco>{compiler}</mujoco>"))
+    text = ElementTree.tostring(robot, encoding="unicode")
+    spec = mujoco.MjSpec.from_string(text.replace("package://", f"{PACKAGE.parent}/"))
+    for geom in spec.geoms:
+        geom.friction, geom.conaffinity = [0.8, 0, 0], 0
+    add_floor(spec, 0.8)
+    for joint in spec.joints:
+        motor = spec.add_actuator(target=joint.name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
+        motor.set_to_position(kp=3000, kv=30)
+    spec.body("base_link").add_freejoint()
+
+    def start(data: mujoco.MjData) -> None:
+        data.qpos[2] = 1.083447765
+
+    return Scene(spec, 2_000, start)
+
+
 def every_scene(robots: Path | None) -> dict[str, Scene]:
-    """By name. `quadruped` needs the folder of robots."""
+    """By name. `quadruped` needs the folder of robots, and `humanoid` its package."""
     scenes = {"tumble": tumble(), "probe": probe(), "four-bar": four_bar(), "stack": stack()}
     scenes |= {"chain": chain(0.1), "heavy-chain": chain(100)}
+    scenes |= {"humanoid": humanoid()} if PACKAGE.is_dir() else {}
     return scenes | ({"quadruped": quadruped(robots)} if robots else {})

@@ -2,8 +2,9 @@
 
 use anyhow::{Context, Result};
 
-/// The mass of the Solo12, kg: the sum over its URDF's links.
+/// The masses of the Solo12 and of Talos, kg: the sums over their URDFs' links.
 const SOLO_MASS: f64 = 2.50000279;
+const TALOS_MASS: f64 = 90.272192;
 
 type Measure = fn(&Motion) -> Result<Vec<(&'static str, f64)>>;
 
@@ -13,6 +14,7 @@ pub fn of(scene: &str) -> Option<Measure> {
         "probe" => Some(probe),
         "stack" => Some(stack),
         "quadruped" => Some(quadruped),
+        "humanoid" => Some(humanoid),
         _ => None,
     }
 }
@@ -66,15 +68,23 @@ fn stack(motion: &Motion) -> Result<Vec<(&'static str, f64)>> {
 }
 
 fn quadruped(motion: &Motion) -> Result<Vec<(&'static str, f64)>> {
+    standing(motion, &["FL", "FR", "HL", "HR"].map(|leg| format!("solo/{leg}_FOOT")), SOLO_MASS)
+}
+
+fn humanoid(motion: &Motion) -> Result<Vec<(&'static str, f64)>> {
+    standing(motion, &["left", "right"].map(|leg| format!("talos/leg_{leg}_6_link")), TALOS_MASS)
+}
+
+fn standing(motion: &Motion, feet: &[String], mass: f64) -> Result<Vec<(&'static str, f64)>> {
     let (mut carried, mut slip) = (0.0, 0.0_f64);
-    for leg in ["FL", "FR", "HL", "HR"] {
-        let name = |quantity| format!("solo/{leg}_FOOT.{quantity}");
+    for foot in feet {
+        let name = |quantity| format!("{foot}.{quantity}");
         carried += motion.late_mean(&name("contact_fz"))?;
         let (xs, ys) = (motion.last_second(&name("x"))?, motion.last_second(&name("y"))?);
         let travel = xs.iter().zip(ys).map(|(x, y)| (x - xs[0]).hypot(y - ys[0]));
         slip = travel.fold(slip, f64::max);
     }
-    Ok(vec![("weight_error", (carried / (SOLO_MASS * 9.81) - 1.0).abs()), ("slip", slip)])
+    Ok(vec![("weight_error", (carried / (mass * 9.81) - 1.0).abs()), ("slip", slip)])
 }
 
 #[test]

@@ -18,6 +18,7 @@ mod project;
 mod reference;
 mod robot;
 mod scene;
+mod shipped;
 mod stages;
 mod task;
 mod tools;
@@ -60,6 +61,7 @@ fn perform(task: Task) -> Result<ExitCode> {
         Task::Worlds { seeds } => trials::worlds(&project()?, &seeds)?,
         Task::Soak { steps } => trials::soak(&project()?, &steps)?,
         Task::Fuzz { target, minutes } => fuzz::run(&project()?, target.as_deref(), minutes)?,
+        Task::Shipped { names } => shipped::run(&project()?, &borrowed(&names))?,
         Task::Mutants { share } => trials::mutants(&project()?, &share)?,
         Task::Limits { name } => limits::run(&project()?, &name.unwrap_or_default())?,
         Task::Run { program } => {

@@ -66,6 +66,11 @@ pub enum Task {
         #[arg(long, default_value_t = 10.0)]
         minutes: f64,
     },
+    /// Check public robots and models against Qhull and MuJoCo
+    Shipped {
+        /// hulls, dynamics, motion, standing, limp, pick, trot, or an MJCF file [default: every check]
+        names: Vec<String>,
+    },
     /// Break the solvers and dynamics on purpose, and list what the tests miss
     Mutants {
         /// Only every Nth change, from the Kth

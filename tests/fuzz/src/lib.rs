@@ -4,6 +4,7 @@
 //! assertion, or too much time or memory.
 
 pub mod mesh;
+pub mod mjcf;
 pub mod motion;
 pub mod numbers;
 pub mod scene;

@@ -16,9 +16,15 @@ const USES: [(&str, &str); 4] = [
     ("mass = 1", "kind = 'mesh', scale = [-0.001, 0.001, 0.002]"),
 ];
 
+/// The bit of the first byte that chooses that format.
+const COLLADA: u8 = 16;
+
 pub fn check(bytes: &[u8]) {
     let Some((&choice, bytes)) = bytes.split_first() else { return };
-    let file = ["part.obj", "part.stl"][usize::from(choice & 1)];
+    let file = match choice & COLLADA {
+        0 => ["part.obj", "part.stl"][usize::from(choice & 1)],
+        _ => "part.dae",
+    };
     let precision = ["f32", "f64"][usize::from(choice >> 1 & 1)];
     let (body, shape) = USES[usize::from(choice >> 2 & 3)];
     fs::write(FOLDER.join(file), bytes).unwrap();
@@ -55,5 +61,32 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let seeds = (0..8).flat_map(|choice| {
         files.iter().zip(0..).map(move |(file, i)| [&[choice << 1 | i & 1], &file[..]].concat())
     });
-    seeds.collect()
+    let documents = collada_documents();
+    let uses = (0..8).flat_map(|choice| {
+        documents.iter().map(move |text| [&[COLLADA | choice << 1], text.as_bytes()].concat())
+    });
+    seeds.chain(uses).collect()
+}
+
+/// A tetrahedron, with each way to list its faces and to place it.
+fn collada_documents() -> [String; 4] {
+    let (input, corners) =
+        ("<input semantic='VERTEX' source='#v' offset='0'/>", "0 2 1 0 1 3 0 3 2 1 2 3");
+    [
+        (format!("<triangles>{input}<p>{corners}</p></triangles>"), "<translate>1 2 3</translate>"),
+        (format!("<polylist>{input}<vcount>3 3 3 3</vcount><p>{corners}</p></polylist>"), "<rotate>0 0 1 90</rotate>"),
+        (format!("<tristrips>{input}<p>0 2 1 3 0 2</p></tristrips>"), "<scale>1 -2 1</scale>"),
+        (format!("<polygons>{input}<p>0 2 1</p><p>0 1 2 3</p></polygons>"), "<matrix>1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1</matrix>"),
+    ]
+    .map(|(faces, place)| {
+        format!(
+            "<COLLADA><asset><unit meter='0.5'/></asset><library_geometries><geometry id='g'><mesh>\
+             <source id='p'><float_array id='a'>0 0 0 2 0 0 0 2 0 0 0 2</float_array><technique_common>\
+             <accessor source='#a' count='4' stride='3'/></technique_common></source>\
+             <vertices id='v'><input semantic='POSITION' source='#p'/></vertices>{faces}</mesh></geometry>\
+             </library_geometries><library_nodes><node id='n'><instance_geometry url='#g'/></node></library_nodes>\
+             <library_visual_scenes><visual_scene id='s'><node>{place}<instance_node url='#n'/></node></visual_scene>\
+             </library_visual_scenes><scene><instance_visual_scene url='#s'/></scene></COLLADA>"
+        )
+    })
 }

@@ -1,5 +1,5 @@
-//! A table of numbers is read to its end as a robot's motion, or followed as a coupler's path. The
-//! first byte chooses.
+//! A table of numbers is read to its end as a robot's motion, or followed as a coupler's path or
+//! as a joint's input. The first byte chooses.
 
 use crate::{read_sample, scene, scratch, show};
 use kinelet_model::{Error, Motion, Scene};
@@ -13,6 +13,7 @@ static FOLDER: LazyLock<PathBuf> = LazyLock::new(scratch);
 pub fn check(bytes: &[u8]) {
     let outcome = match bytes {
         [b'p', path @ ..] => follow(path),
+        [b'i', motion @ ..] => drive(motion),
         [_, motion @ ..] => read(motion),
         [] => Ok(()),
     };
@@ -46,6 +47,16 @@ fn follow(bytes: &[u8]) -> Result<(), Error> {
     scene::run(&Scene::parse(text, FOLDER.join("scene.toml"))?)
 }
 
+fn drive(bytes: &[u8]) -> Result<(), Error> {
+    fs::write(FOLDER.join("input.csv"), bytes).unwrap();
+    let text = "duration = 1\n\
+                [[body]]\nname = 'b'\nmass = 1\ninertia = [1, 1, 1]\n\
+                [[joint]]\nname = 'waist'\nkind = 'hinge'\nb = 'b'\nanchor = [0, 0, 0]\naxis = [0, 0, 1]\n\
+                motor = { position = 0, stiffness = 10 }\n\
+                [[input]]\nmotion = 'input.csv'\nrepeat = true";
+    scene::run(&Scene::parse(text, FOLDER.join("scene.toml"))?)
+}
+
 pub fn seeds() -> Vec<Vec<u8>> {
     let recorded = String::from_utf8(read_sample("examples/robots/arm-motion.csv")).unwrap();
     let plain = String::from_iter(recorded.split_inclusive('\n').take(7));
@@ -57,9 +68,17 @@ pub fn seeds() -> Vec<Vec<u8>> {
         "log 1\n\"Time (s)\",waist.q,waist.v,waist.a,shoulder [deg],elbow_mm,elbow.v (mm/s),note\n\
          0,1,2,3,4,\"1,234.5\",6,a\n# a pause\n1e-3,1,2,3,4,5,6,\n"
             .to_owned(),
+        "%time,field.header.stamp,field.name0,field.name1,field.name2,field.position0,field.position1,field.position2\n\
+         1700000000000000000,1700000000000000000,waist,shoulder,elbow,1,2,3\n\
+         1700000000001000000,1700000000001000000,elbow,waist,shoulder,3,1,2\n"
+            .to_owned(),
+        "__time,/joint_states/waist/position,/joint_states/shoulder/position,/joint_states/elbow/position,/x\n\
+         1700000000.001,1,2,3,\n1700000000.002,,,,4\n1700000000.003,1,2,3,\n"
+            .to_owned(),
         plain.clone(),
     ];
-    let mut seeds = Vec::from(motions.map(|text| format!("m{text}").into_bytes()));
+    let uses = |text: &String| ["m", "i"].map(|choice| format!("{choice}{text}").into_bytes());
+    let mut seeds = Vec::from_iter(motions.iter().flat_map(uses));
     seeds.push(
         b"m".iter().copied().chain(plain.encode_utf16().flat_map(u16::to_le_bytes)).collect(),
     );

@@ -13,6 +13,13 @@ static DRIVES: LazyLock<PathBuf> = LazyLock::new(|| scratch().join("drives.toml"
 
 const FORM_FEED: u8 = 0x0c;
 
+const DIFFERENTIAL: &str = "<robot><link name='a'/><link name='b'/><link name='c'/>\
+    <joint name='j' type='continuous'><parent link='a'/><child link='b'/></joint>\
+    <joint name='k' type='continuous'><parent link='b'/><child link='c'/></joint>\
+    <transmission><type>DifferentialTransmission</type><actuator/><actuator/><joint name='j'/>\
+    <joint name='k'><mechanicalReduction>2</mechanicalReduction></joint></transmission></robot>\x0c\
+    [[drive]]\njoint = 'j'\ngear_ratio = 50\nrotor_inertia = 1e-4";
+
 pub fn check(bytes: &[u8]) {
     let Some((&choice, bytes)) = bytes.split_first() else { return };
     let chosen = |bit: u8| choice >> bit & 1 == 1;
@@ -28,20 +35,21 @@ pub fn check(bytes: &[u8]) {
     }
     let precision = if chosen(3) { Precision::F64 } else { Precision::F32 };
     let form = if chosen(4) { RobotForm::Specialized } else { RobotForm::Data };
-    _ = convert(&text, &options, form, precision).inspect_err(show);
+    let urdf = Urdf::parse(&text, "robot.urdf", &options);
+    _ = urdf.and_then(|urdf| convert(&urdf, &text, form, precision)).inspect_err(show);
 }
 
-fn convert(
+/// `text` is what it was read from.
+pub(crate) fn convert(
+    urdf: &Urdf,
     text: &str,
-    options: &UrdfOptions,
     form: RobotForm,
     precision: Precision,
 ) -> Result<(), Error> {
-    let urdf = Urdf::parse(text, "robot.urdf", options)?;
     urdf.warnings().iter().for_each(show);
     _ = match precision {
-        Precision::F64 => evaluate::<f64>(&urdf),
-        _ => evaluate::<f32>(&urdf),
+        Precision::F64 => evaluate::<f64>(urdf),
+        _ => evaluate::<f32>(urdf),
     };
     let generated = urdf.generate(form, precision)?;
     // Rust has no such literals, so the code would not compile.
@@ -84,6 +92,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let files = [
         read_sample("crates/kinelet-model/tests/robots/everything.urdf"),
         read_sample("crates/kinelet-model/tests/scenes/finger.urdf"),
+        DIFFERENTIAL.into(),
         with_drives("arm"),
         with_drives("five-bar"),
     ];

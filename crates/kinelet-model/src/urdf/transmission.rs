@@ -9,6 +9,7 @@ use crate::xml::Element;
 type Mixing = fn([f64; 2]) -> [[f64; 2]; 2];
 
 const DIFFERENTIAL: Mixing = |[a, b]| [[a, b], [a, -b]];
+const HALF_DIFFERENTIAL: Mixing = |[a, b]| [[a, 0.0], [a, b]];
 const FOUR_BAR: Mixing = |[a, b]| [[a, 0.0], [1.0, b]];
 const PR2_WRIST: Mixing = |[flex, roll]| [[flex, -roll], [-flex, -roll]];
 
@@ -21,6 +22,7 @@ pub(super) fn read(element: Element<'_>, warnings: &mut Warnings) -> Vec<UrdfDri
     let drives = match kind.trim().rsplit(['/', ':']).next().unwrap_or(kind) {
         name if name.ends_with("SimpleTransmission") => simple(&element, warnings),
         "DifferentialTransmission" => coupled(by_role(), DIFFERENTIAL),
+        "HalfDifferentialTransmission" => coupled(by_role(), HALF_DIFFERENTIAL),
         "FourBarLinkageTransmission" => coupled(by_role(), FOUR_BAR),
         "WristTransmission" => {
             let tags = [["rightActuator", "leftActuator"], ["flexJoint", "rollJoint"]];

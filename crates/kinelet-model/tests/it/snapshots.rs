@@ -7,6 +7,7 @@ use kinelet_world::Snapshot;
 
 /// Where a scene looks for a robot that is not in this repository.
 const PUBLIC_ROBOTS: &str = "../robots/";
+const PACKAGE: &str = "../robots/example-robot-data";
 
 fn run<T: Real>(simulation: &mut Simulation<'_, T>) -> u64 {
     (0..150).for_each(|_| _ = simulation.step().unwrap());
@@ -35,7 +36,12 @@ fn every_benchmark_scene_steps_from_a_snapshot_with_the_same_bits() {
     assert!(!paths.is_empty());
     for path in paths {
         let mut text = std::fs::read_to_string(&path).unwrap();
-        if text.contains(PUBLIC_ROBOTS) {
+        if text.contains(PACKAGE) {
+            if !path.with_file_name(PACKAGE).is_dir() {
+                println!("skipped: {}: needs `cargo xtask test scenes` first", path.display());
+                continue;
+            }
+        } else if text.contains(PUBLIC_ROBOTS) {
             // `cargo xtask test snapshots` counts the same scenes as skipped.
             let reference = std::env::var("KINELET_REFERENCE").unwrap_or_default();
             if reference.is_empty() {

@@ -264,6 +264,10 @@ fn a_coupled_transmission_turns_its_motors_as_ros_has_it() {
             coupled("FourBarLinkageTransmission", [10.0, 20.0], [2.0, 4.0]),
             [[20.0, 0.0], [20.0, 80.0]],
         ),
+        (
+            coupled("HalfDifferentialTransmission", [10.0, 20.0], [2.0, 4.0]),
+            [[20.0, 0.0], [40.0, 80.0]],
+        ),
         (ros2.into(), [[1.0, 1.0], [8.0, -8.0]]),
         (pr2.into(), [[-60.0, -120.0], [30.0, -60.0]]),
     ] {
