@@ -13,6 +13,9 @@ struct Hardware;
 #[doc = include_str!("../docs/measures.md")]
 struct Measures;
 
+#[doc = include_str!("../docs/recorder.md")]
+struct Recorder;
+
 #[doc = include_str!("../docs/robots.md")]
 struct Robots;
 

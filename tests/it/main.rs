@@ -12,6 +12,7 @@ mod components;
 mod format_1;
 mod measures;
 mod rows;
+mod sizes;
 
 #[track_caller]
 fn assert_near<T: kinelet::math::Real>(got: T, expected: f64, within: f64) {

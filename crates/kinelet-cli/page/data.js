@@ -18,6 +18,7 @@
  * @property {string} section
  * @property {string} title
  * @property {string} unit
+ * @property {string | null} against The unit of the other axis, if that is not time.
  * @property {number} recorded How many series there were, before the smaller ones were left out.
  * @property {{ name: string, stretch: number, points: Packed }[]} series Times and values in turn:
  *   the lowest and highest of each `stretch` samples.

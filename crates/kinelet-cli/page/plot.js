@@ -2,6 +2,7 @@
 import { nearest, unpack } from "./data.js";
 import { blank, coalesced, colorOf, element, stroke, theme } from "./dom.js";
 import { clamp, ticks, written } from "./numbers.js";
+import { Abscissa } from "./timeline.js";
 
 const MARGIN = { left: 58, right: 14, top: 8, bottom: 18 };
 
@@ -64,8 +65,9 @@ export class Plot {
    */
   constructor(data, timeline) {
     this.#data = data;
-    this.#timeline = timeline;
     this.#series = data.series.map((series, index) => new Series(series, colorOf(index)));
+    const places = this.#series[0]?.points ?? [];
+    this.#timeline = data.against ? new Abscissa(places[0], places[places.length - 2]) : timeline;
     const heading = element("h2", "", element("bdi", "", data.title), element("span", "", data.unit));
     const legend = element("div", "legend", ...this.#series.map((series) => series.entry));
     this.figure = element("figure", "card", element("figcaption", "", heading, legend), this.#canvas);
@@ -74,7 +76,7 @@ export class Plot {
       this.figure.append(element("p", "note", note));
     }
     this.#canvas.role = "img";
-    this.#canvas.ariaLabel = `${data.title} against time`;
+    this.#canvas.ariaLabel = data.against ? data.title : `${data.title} against time`;
     this.#listen();
     this.#read();
   }
@@ -200,7 +202,7 @@ export class Plot {
     for (const clock of ticks(start + from, start + to, width / room)) {
       const [bottom, top] = [low, high].map((value) => place([clock - start, value]));
       stroke(pen, [bottom, top], colors.rule);
-      pen.fillText(`${written(clock, 14)} s`, top[0], height - 7);
+      pen.fillText(`${written(clock, 14)} ${this.#data.against ?? "s"}`, top[0], height - 7);
     }
 
     pen.beginPath();

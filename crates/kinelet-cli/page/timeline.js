@@ -71,3 +71,33 @@ export class Timeline extends EventTarget {
     this.#play.textContent = "Play";
   }
 }
+
+/** The same for one plot whose other axis is not time, and which shares nothing. */
+export class Abscissa extends EventTarget {
+  start = 0;
+  from = 0;
+  to = 0;
+  #whole;
+
+  /**
+   * @param {number} from
+   * @param {number} to
+   */
+  constructor(from, to) {
+    super();
+    this.#whole = to > from ? [from, to] : [from - 1, from + 1];
+    [this.from, this.to] = this.#whole;
+    this.time = to;
+  }
+
+  /** @param {number} place */
+  seek(place) {
+    this.time = place;
+    this.dispatchEvent(new Event("cursor"));
+  }
+
+  zoom(from = this.#whole[0], to = this.#whole[1]) {
+    [this.from, this.to] = [from, to];
+    this.dispatchEvent(new Event("range"));
+  }
+}

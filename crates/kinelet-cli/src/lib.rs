@@ -6,16 +6,20 @@
 mod completions;
 mod draft;
 mod example;
+mod excite;
 mod generate;
+mod identify;
 mod inspect;
 mod layout;
 mod output;
 mod progress;
+mod recording;
 mod report;
 mod run;
 mod torques;
 mod urdf;
 
+pub use identify::{IdentifiedOutputs, identification_json};
 pub use run::Report;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -35,7 +39,10 @@ enum Command {
     Run(run::Arguments),
     Inspect(inspect::Arguments),
     Torques(torques::Arguments),
+    Excite(excite::Arguments),
+    Identify(identify::Arguments),
     Generate(generate::Arguments),
+    Decode(recording::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -45,6 +52,7 @@ Examples:
   kinelet run four-bar.toml --report four-bar.html
   kinelet inspect four-bar.toml
   kinelet torques arm.urdf motion.csv > torques.csv
+  kinelet identify arm.urdf log.csv --out fitted
   kinelet generate four-bar.toml --out src/four_bar.rs
 
 Exit status: 0 done, 1 bad input or a fault in the run, 2 bad usage.";
@@ -59,7 +67,10 @@ pub fn execute(words: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Run(arguments) => run::execute(&arguments),
         Command::Inspect(arguments) => inspect::execute(&arguments),
         Command::Torques(arguments) => torques::execute(&arguments),
+        Command::Excite(arguments) => excite::execute(&arguments),
+        Command::Identify(arguments) => identify::execute(&arguments),
         Command::Generate(arguments) => generate::execute(&arguments),
+        Command::Decode(arguments) => recording::execute(&arguments),
         Command::Completions(arguments) => completions::execute(&arguments, Arguments::command()),
     };
     match outcome {

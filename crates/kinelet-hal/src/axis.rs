@@ -3,7 +3,7 @@
 use core::fmt;
 
 use kinelet_math::Real;
-use kinelet_state::{NumericState, StateBuffer, StateError, StateReader};
+use kinelet_state::{NumericState, SizedState, StateBuffer, StateError, StateReader, StateSize};
 
 use crate::{
     AxisFault, BridgeState, Command, Encoder, EncoderError, Guard, MotorDriver, TorqueMap,
@@ -156,6 +156,10 @@ impl<E: Encoder, M: MotorDriver> Axis<E, M> {
             }
         })
     }
+}
+
+impl<E: SizedState, M> SizedState for Axis<E, M> {
+    const STATE_SIZE: StateSize = E::STATE_SIZE.plus(Guard::STATE_SIZE);
 }
 
 /// The encoder's count and the guard. Restoring writes nothing to the motor, and clears no fault.

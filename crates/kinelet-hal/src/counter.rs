@@ -36,4 +36,4 @@ impl<F: FnMut() -> Result<u64, E>, E: fmt::Debug> Encoder for CounterEncoder<F> 
     }
 }
 
-state_is_in!(CounterEncoder<F>.counter);
+state_is_in!(CounterEncoder<F>.counter: WrappingCounter);

@@ -162,7 +162,11 @@ impl MagneticAngle {
 
 /// Implements `NumericState` for a driver whose state is all in one field, its core.
 macro_rules! state_is_in {
-    ($name:ident<$($parameter:ident),+>.$core:ident) => {
+    ($name:ident<$($parameter:ident),+>.$core:ident: $type:ty) => {
+        impl<$($parameter),+> kinelet_state::SizedState for $name<$($parameter),+> {
+            const STATE_SIZE: kinelet_state::StateSize = <$type>::STATE_SIZE;
+        }
+
         impl<T: kinelet_math::Real, $($parameter),+> kinelet_state::NumericState<T>
             for $name<$($parameter),+>
         {
@@ -223,7 +227,7 @@ macro_rules! magnetic_driver {
             }
         }
 
-        $crate::encoder::state_is_in!($name<B>.counter);
+        $crate::encoder::state_is_in!($name<B>.counter: WrappingCounter);
     };
 }
 pub(crate) use magnetic_driver;

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use kinelet_math::Real;
-use kinelet_state::{NumericState, StateBuffer, StateError, StateReader};
+use kinelet_state::{NumericState, SizedState, StateBuffer, StateError, StateReader, StateSize};
 
 use crate::{BridgeState, TorqueMap};
 
@@ -136,6 +136,10 @@ impl Guard {
     pub const fn bad_samples(&self) -> u32 {
         self.total
     }
+}
+
+impl SizedState for Guard {
+    const STATE_SIZE: StateSize = StateSize::new(3, 0);
 }
 
 /// Restoring brings back a fault that was saved, but clears none: a rollback must not restart a

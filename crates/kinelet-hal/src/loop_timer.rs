@@ -4,7 +4,9 @@ use core::num::NonZeroU64;
 
 use kinelet_math::Real;
 use kinelet_measure::MeasureError;
-use kinelet_state::{NumericState, StateBuffer, StateError, StateReader, Time};
+use kinelet_state::{
+    NumericState, SizedState, StateBuffer, StateError, StateReader, StateSize, Time,
+};
 
 use crate::SettingError;
 
@@ -118,6 +120,10 @@ impl LoopTimer {
         (self.started, self.deadline, self.longest) = (None, Time::ZERO, Time::ZERO);
         (self.overruns, self.missed) = (0, 0);
     }
+}
+
+impl SizedState for LoopTimer {
+    const STATE_SIZE: StateSize = StateSize::new(9, 0);
 }
 
 impl<T: Real> NumericState<T> for LoopTimer {

@@ -2,7 +2,7 @@
 
 use embedded_hal::digital::InputPin;
 use kinelet_math::Real;
-use kinelet_state::{NumericState, StateBuffer, StateError, StateReader};
+use kinelet_state::{NumericState, SizedState, StateBuffer, StateError, StateReader, StateSize};
 
 use crate::encoder::state_is_in;
 use crate::{BadSample, Encoder, EncoderError};
@@ -78,6 +78,10 @@ impl Default for QuadratureDecoder {
     }
 }
 
+impl SizedState for QuadratureDecoder {
+    const STATE_SIZE: StateSize = StateSize::new(4, 0);
+}
+
 impl<T: Real> NumericState<T> for QuadratureDecoder {
     fn save_state(&self, buffer: &mut StateBuffer<'_, T>) -> Result<(), StateError> {
         buffer.push_integers(&[self.quarter.map_or(u32::MAX, u32::from), self.missed])?;
@@ -144,4 +148,4 @@ impl<A: InputPin, B: InputPin<Error = A::Error>> Encoder for QuadraturePins<A, B
     }
 }
 
-state_is_in!(QuadraturePins<A, B>.decoder);
+state_is_in!(QuadraturePins<A, B>.decoder: QuadratureDecoder);

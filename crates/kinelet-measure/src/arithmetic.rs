@@ -80,7 +80,7 @@ macro_rules! binary {
 
         numeric_state! {
             impl[T: Real, A: Measure<T>, B: Measure<T>] $name<T, A, B>;
-            tag: $tag, operand: operands, fields: []
+            tag: $tag, operand: operands as (A, B), fields: []
         }
     };
 }
@@ -148,7 +148,7 @@ impl<T: Real, M: Measure<T>> Measure<T> for Scale<T, M> {
 }
 
 has_operand!(Scale<T, M>);
-numeric_state!(impl[T: Real, M: Measure<T>] Scale<T, M>; tag: b"scal", operand: operand, fields: []);
+numeric_state!(impl[T: Real, M: Measure<T>] Scale<T, M>; tag: b"scal", operand: operand as M, fields: []);
 
 /// A scalar rounded down to whole counts: what an encoder would make of it.
 ///
@@ -212,5 +212,5 @@ fn floor<T: Real>(x: T) -> i64 {
 has_operand!(Quantize<T, M> where M: Measure<T, Value = T>);
 numeric_state! {
     impl[T: Real, M: Measure<T>] Quantize<T, M>;
-    tag: b"qntz", operand: operand, fields: [count]
+    tag: b"qntz", operand: operand as M, fields: [count]
 }

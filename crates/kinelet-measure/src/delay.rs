@@ -105,8 +105,9 @@ has_operand!(Delay<T, M, S> where S: AsRef<[Slot<T, M::Value>]> + AsMut<[Slot<T,
 numeric_state! {
     impl[T: Real, M: Measure<T>, S: AsRef<[Slot<T, M::Value>]> + AsMut<[Slot<T, M::Value>]>]
         Delay<T, M, S>;
+    sized: impl[T: Real, M: Measure<T>, const N: usize] Delay<T, M, [Slot<T, M::Value>; N]>;
     tag: b"dlay",
-    operand: operand,
+    operand: operand as M,
     layout: |this| this.history.capacity() as u32,
     fields: [history, first, value],
 }

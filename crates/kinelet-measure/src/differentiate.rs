@@ -134,7 +134,7 @@ has_operand!(Differentiate<T, M>);
 numeric_state! {
     impl[T: Real, M: Measure<T>] Differentiate<T, M>;
     tag: b"diff",
-    operand: operand,
+    operand: operand as M,
     layout: |this| this.generation << 1 | u32::from(this.is_using_approximation()),
     fields: [last, origin, estimate, has_estimate],
 }

@@ -108,5 +108,5 @@ impl<T: Real, M: Measure<T, Value = T>> Measure<T> for EdgeTiming<T, M> {
 has_operand!(EdgeTiming<T, M> where M: Measure<T, Value = T>);
 numeric_state! {
     impl[T: Real, M: Measure<T>] EdgeTiming<T, M>;
-    tag: b"edge", operand: operand, fields: [last, captured, edge, count, direction, velocity]
+    tag: b"edge", operand: operand as M, fields: [last, captured, edge, count, direction, velocity]
 }

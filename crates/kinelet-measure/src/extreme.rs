@@ -100,5 +100,5 @@ impl<T: Real, M: Measure<T>> Measure<T> for Extreme<T, M> {
 has_operand!(Extreme<T, M>);
 numeric_state! {
     impl[T: Real, M: Measure<T>] Extreme<T, M>;
-    tag: b"extr", operand: operand, layout: |this| this.kind as u32, fields: [last, value, time]
+    tag: b"extr", operand: operand as M, layout: |this| this.kind as u32, fields: [last, value, time]
 }

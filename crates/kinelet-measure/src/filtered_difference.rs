@@ -103,5 +103,5 @@ impl<T: Real, M: Measure<T>> Measure<T> for FilteredDifference<T, M> {
 has_operand!(FilteredDifference<T, M>);
 numeric_state! {
     impl[T: Real, M: Measure<T>] FilteredDifference<T, M>;
-    tag: b"fdif", operand: operand, fields: [last, origin, velocity, acceleration]
+    tag: b"fdif", operand: operand as M, fields: [last, origin, velocity, acceleration]
 }

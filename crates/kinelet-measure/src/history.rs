@@ -3,10 +3,10 @@
 use core::marker::PhantomData;
 
 use kinelet_math::Real;
-use kinelet_state::{StateBuffer, StateError, StateReader, Time};
+use kinelet_state::{StateBuffer, StateError, StateReader, StateSize, Time};
 
 use crate::Signal;
-use crate::saving::Field;
+use crate::saving::{Field, Reals, SizedField};
 
 /// Room for one past sample. [`Delay`](crate::Delay) and [`WindowFit`](crate::WindowFit) take an
 /// array, a `&mut` slice or a `Vec` of them.
@@ -112,4 +112,11 @@ impl<T: Real, V: Signal<T>, S: AsRef<[Slot<T, V>]> + AsMut<[Slot<T, V>]>> Field<
             slot.value.load(reader)
         })
     }
+}
+
+impl<T: Real, V: Signal<T>, const N: usize> SizedField<T, ()> for History<T, V, [Slot<T, V>; N]> {
+    const SIZE: StateSize = {
+        let slot = <Time as SizedField<T, ()>>::SIZE.plus(<V as SizedField<T, Reals>>::SIZE);
+        StateSize::new(2, 0).plus(slot.times(N))
+    };
 }

@@ -72,5 +72,5 @@ impl<T: Real, M: Measure<T>> Measure<T> for SampleAndHold<T, M> {
 has_operand!(SampleAndHold<T, M>);
 numeric_state! {
     impl[T: Real, M: Measure<T>] SampleAndHold<T, M>;
-    tag: b"hold", operand: operand, fields: [last, due, triggered, value]
+    tag: b"hold", operand: operand as M, fields: [last, due, triggered, value]
 }

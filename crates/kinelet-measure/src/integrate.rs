@@ -81,5 +81,5 @@ impl<T: Real, M: Measure<T>> Measure<T> for Integrate<T, M> {
 has_operand!(Integrate<T, M>);
 numeric_state! {
     impl[T: Real, M: Measure<T>] Integrate<T, M>;
-    tag: b"intg", operand: operand, fields: [last, rate, sum, remainder]
+    tag: b"intg", operand: operand as M, fields: [last, rate, sum, remainder]
 }

@@ -110,5 +110,5 @@ impl<T: Real, M: Measure<T>> Measure<T> for LowPass<T, M> {
 has_operand!(LowPass<T, M>);
 numeric_state! {
     impl[T: Real, M: Measure<T>] LowPass<T, M>;
-    tag: b"lowp", operand: operand, fields: [last, origin, lag, value]
+    tag: b"lowp", operand: operand as M, fields: [last, origin, lag, value]
 }

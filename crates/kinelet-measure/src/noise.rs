@@ -86,5 +86,5 @@ fn gaussian<T: Real>(bits: u64) -> T {
 has_operand!(Noise<T, M>);
 numeric_state! {
     impl[T: Real, M: Measure<T>] Noise<T, M>;
-    tag: b"nois", operand: operand, fields: [error]
+    tag: b"nois", operand: operand as M, fields: [error]
 }

@@ -1,7 +1,7 @@
 //! `NumericState` for measures, from a list of the fields that are state.
 
 use kinelet_math::Real;
-use kinelet_state::{StateBuffer, StateError, StateReader, Time};
+use kinelet_state::{StateBuffer, StateError, StateReader, StateSize, Time};
 
 use crate::Signal;
 use crate::reading::Origin;
@@ -13,7 +13,21 @@ pub(crate) trait Field<T, Kind> {
     fn load(&mut self, reader: &mut StateReader<'_, T>) -> Result<(), StateError>;
 }
 
+/// A [`Field`] whose type fixes its size.
+pub(crate) trait SizedField<T, Kind> {
+    const SIZE: StateSize;
+}
+
+/// The size of the field that the argument picks.
+pub(crate) const fn field_size<T, Kind, M, F: SizedField<T, Kind>>(_: fn(&M) -> &F) -> StateSize {
+    F::SIZE
+}
+
 pub(crate) enum Reals {}
+
+impl<T: Real, V: Signal<T>> SizedField<T, Reals> for V {
+    const SIZE: StateSize = StateSize::new(0, size_of::<V>() / size_of::<T>());
+}
 
 impl<T: Real, V: Signal<T>> Field<T, Reals> for V {
     fn save(&self, buffer: &mut StateBuffer<'_, T>) -> Result<(), StateError> {
@@ -29,6 +43,10 @@ impl<T: Real, V: Signal<T>> Field<T, Reals> for V {
 
 macro_rules! integer_fields {
     ($($type:ty: $push:ident, $read:ident;)+) => {$(
+        impl<T: Real> SizedField<T, ()> for $type {
+            const SIZE: StateSize = StateSize::new(size_of::<$type>().div_ceil(4), 0);
+        }
+
         impl<T: Real> Field<T, ()> for $type {
             fn save(&self, buffer: &mut StateBuffer<'_, T>) -> Result<(), StateError> {
                 buffer.$push(*self)
@@ -48,6 +66,10 @@ integer_fields! {
     Time: push_time, read_time;
 }
 
+impl<T: Real> SizedField<T, ()> for Stamp {
+    const SIZE: StateSize = <Time as SizedField<T, ()>>::SIZE;
+}
+
 impl<T: Real> Field<T, ()> for Stamp {
     fn save(&self, buffer: &mut StateBuffer<'_, T>) -> Result<(), StateError> {
         self.0.save(buffer)
@@ -56,6 +78,11 @@ impl<T: Real> Field<T, ()> for Stamp {
     fn load(&mut self, reader: &mut StateReader<'_, T>) -> Result<(), StateError> {
         self.0.load(reader)
     }
+}
+
+impl<T: Real, V: Signal<T>> SizedField<T, ()> for Origin<V> {
+    const SIZE: StateSize =
+        <i64 as SizedField<T, ()>>::SIZE.plus(<V as SizedField<T, Reals>>::SIZE);
 }
 
 impl<T: Real, V: Signal<T>> Field<T, ()> for Origin<V> {
@@ -70,20 +97,35 @@ impl<T: Real, V: Signal<T>> Field<T, ()> for Origin<V> {
     }
 }
 
-/// Implements `NumericState`: the operand's state, then the fields listed.
+/// Implements `NumericState` and `SizedState`: the operand's state, then the fields listed.
 ///
 /// `tag` is four letters that go into the version, so that one kind of measure refuses another's
 /// state. `layout` is anything else on which the meaning of the saved state depends. `restored`
-/// rebuilds what the first sample would have derived from the settings.
+/// rebuilds what the first sample would have derived from the settings. `sized` is the form of the
+/// type whose size is fixed, if not all are.
 macro_rules! numeric_state {
+    (@sized [$($generics:tt)*] $type:ty; $([$($_other:tt)*] $_whole:ty;)? ($($operand:ty)?) $($field:ident)*) => {
+        impl<$($generics)*> kinelet_state::SizedState for $type
+        $(where $operand: kinelet_state::SizedState)?
+        {
+            const STATE_SIZE: kinelet_state::StateSize = kinelet_state::StateSize::ZERO
+                $(.plus(<$operand as kinelet_state::SizedState>::STATE_SIZE))?
+                $(.plus($crate::saving::field_size::<T, _, Self, _>(|it| &it.$field)))*;
+        }
+    };
     (
         impl[$($generics:tt)*] $type:ty;
+        $(sized: impl[$($sized_generics:tt)*] $sized:ty;)?
         tag: $tag:literal,
-        $(operand: $operand:ident,)?
+        $(operand: $operand:ident as $operand_type:ty,)?
         $(layout: $layout:expr,)?
         fields: [$($field:ident),*]
         $(, restored: $restored:expr)? $(,)?
     ) => {
+        $crate::saving::numeric_state! {
+            @sized $([$($sized_generics)*] $sized;)? [$($generics)*] $type; ($($operand_type)?) $($field)*
+        }
+
         impl<$($generics)*> kinelet_state::NumericState<T> for $type {
             #[inline]
             fn has_state(&self) -> bool {

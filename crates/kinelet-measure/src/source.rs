@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use kinelet_math::Real;
-use kinelet_state::{NumericState, Time};
+use kinelet_state::{NumericState, SizedState, StateSize, Time};
 
 use crate::saving::numeric_state;
 use crate::signal::finite;
@@ -118,6 +118,10 @@ numeric_state!(impl[T: Real] Counts<T>; tag: b"cnts", fields: [count]);
 pub struct Constant<T, V = T> {
     value: V,
     scalar: PhantomData<T>,
+}
+
+impl<T, V> SizedState for Constant<T, V> {
+    const STATE_SIZE: StateSize = StateSize::ZERO;
 }
 
 impl<T: Real, V: Signal<T>> NumericState<T> for Constant<T, V> {}

@@ -196,7 +196,7 @@ has_operand!(TrackingLoop<T, M>);
 numeric_state! {
     impl[T: Real, M: Measure<T>] TrackingLoop<T, M>;
     tag: b"trck",
-    operand: operand,
+    operand: operand as M,
     fields: [last, origin, residual, velocity, acceleration],
     restored: Self::prepare,
 }

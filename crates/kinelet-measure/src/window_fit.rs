@@ -158,8 +158,9 @@ has_operand!(WindowFit<T, M, S> where S: AsRef<[Slot<T, M::Value>]> + AsMut<[Slo
 numeric_state! {
     impl[T: Real, M: Measure<T>, S: AsRef<[Slot<T, M::Value>]> + AsMut<[Slot<T, M::Value>]>]
         WindowFit<T, M, S>;
+    sized: impl[T: Real, M: Measure<T>, const N: usize] WindowFit<T, M, [Slot<T, M::Value>; N]>;
     tag: b"wfit",
-    operand: operand,
+    operand: operand as M,
     layout: |this| this.history.capacity() as u32,
     fields: [history, origin, velocity, acceleration],
 }

@@ -2,7 +2,8 @@
 
 use kinelet_math::{Real, abs};
 use kinelet_state::{
-    NumericState, RangeError, StateBuffer, StateError, StateReader, Time, mix_version,
+    NumericState, RangeError, SizedState, StateBuffer, StateError, StateReader, StateSize, Time,
+    mix_version,
 };
 
 use crate::measure::has_operand;
@@ -67,6 +68,10 @@ impl WrappingCounter {
         }
         Ok(self.count)
     }
+}
+
+impl SizedState for WrappingCounter {
+    const STATE_SIZE: StateSize = StateSize::new(6, 0);
 }
 
 impl<T: Real> NumericState<T> for WrappingCounter {
@@ -153,5 +158,5 @@ impl<T: Real, M: Measure<T, Value = T>> Measure<T> for Unwrap<T, M> {
 has_operand!(Unwrap<T, M> where M: Measure<T, Value = T>);
 numeric_state! {
     impl[T: Real, M: Measure<T>] Unwrap<T, M>;
-    tag: b"unwr", operand: operand, fields: [last, angle, turns]
+    tag: b"unwr", operand: operand as M, fields: [last, angle, turns]
 }

@@ -25,6 +25,7 @@
 //! | read a scene file | [`Scene`] |
 //! | run it | [`Simulation`] |
 //! | read a robot, and a motion of its joints | [`Urdf`], [`Motion`] |
+//! | fit it to a log of the real machine | `identify`, with the feature of that name |
 //! | draw it | [`Fixture`] |
 //! | turn it into firmware | [`generate()`], [`generate_in_build_script`] |
 //! | read text in whatever encoding it was saved | [`decode_text`] |
@@ -34,6 +35,8 @@ mod columns;
 mod coupling;
 mod error;
 mod generate;
+#[cfg(feature = "identify")]
+pub mod identify;
 mod limits;
 mod mesh;
 mod motion;
@@ -53,7 +56,7 @@ pub use build::fixture::Fixture;
 pub use columns::Column;
 pub use error::Error;
 pub use generate::{Generated, GeneratedC, RobotForm, generate, generate_in_build_script};
-pub use motion::{Motion, MotionRow};
+pub use motion::{Effort, Motion, MotionRow};
 pub use scene::{Precision, Scene};
 pub use simulation::{Simulation, Storage};
 pub use text::decode_text;

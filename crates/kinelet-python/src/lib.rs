@@ -7,6 +7,7 @@
 mod array;
 mod batch;
 mod error;
+mod identify;
 mod precision;
 mod robot;
 mod scene;
@@ -30,5 +31,6 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<robot::MomentumObserver>()?;
     module.add_class::<robot::Robot>()?;
     module.add_class::<scene::Scene>()?;
+    module.add_function(wrap_pyfunction!(identify::identify, module)?)?;
     Ok(())
 }

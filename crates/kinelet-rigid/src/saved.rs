@@ -1,7 +1,7 @@
 //! A body's state in a [`StateBuffer`].
 
 use kinelet_math::{Matrix6, Pose, Real, Twist, Wrench, all_finite, rotation};
-use kinelet_state::{NumericState, StateBuffer, StateError, StateReader, StateSize};
+use kinelet_state::{NumericState, SizedState, StateBuffer, StateError, StateReader, StateSize};
 
 use crate::load::Pending;
 use crate::step::Phase;
@@ -15,6 +15,10 @@ const FAULTS: [Option<RigidFault>; 4] =
 impl<T: Real> RigidBody<'_, T> {
     /// What [`NumericState::save_state`] appends. [`StateBuffer::save`] adds its header to this.
     pub const STATE_SIZE: StateSize = StateSize::new(2, 174);
+}
+
+impl<T: Real> SizedState for RigidBody<'_, T> {
+    const STATE_SIZE: StateSize = Self::STATE_SIZE;
 }
 
 /// The state is the previous and last good states, the parent frame, the loads and any fault; not

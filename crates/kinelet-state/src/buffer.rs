@@ -56,6 +56,12 @@ impl StateSize {
         )
     }
 
+    /// The size of `count` of them, for constants.
+    #[must_use]
+    pub const fn times(self, count: usize) -> Self {
+        Self::new(self.integers.saturating_mul(count), self.reals.saturating_mul(count))
+    }
+
     /// The words that [`StateBuffer::in_arena`] takes for this capacity.
     pub const fn words<T: Real>(self) -> usize {
         Arena::words::<u32>(self.integers).saturating_add(Arena::words::<T>(self.reals))

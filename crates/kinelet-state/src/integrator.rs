@@ -3,7 +3,8 @@
 use kinelet_math::{Real, add_compensated, all_finite};
 
 use crate::{
-    Arena, NumericState, StateBuffer, StateError, StateReader, StateSize, Time, Word, step_state,
+    Arena, NumericState, SizedState, StateBuffer, StateError, StateReader, StateSize, Time, Word,
+    step_state,
 };
 
 /// Equations of motion in `Q` positions and `V` velocities.
@@ -252,6 +253,10 @@ impl<T: Real, const Q: usize, const V: usize> Integrator<T, Q, V> {
         require_finite(&next.velocities)?;
         Ok(next)
     }
+}
+
+impl<T, const Q: usize, const V: usize> SizedState for Integrator<T, Q, V> {
+    const STATE_SIZE: StateSize = StateSize::new(2, 2 * Q + V);
 }
 
 impl<T: Real, const Q: usize, const V: usize> NumericState<T> for Integrator<T, Q, V> {

@@ -5,7 +5,8 @@
 //! |---|---|
 //! | memory without a heap | [`Word`], [`StaticBlock`], [`Arena`] |
 //! | time | [`Time`], and [`Timer`] for a hardware timer's readings |
-//! | saving and restoring | [`NumericState`], [`StateBuffer`], [`StateReader`], [`StateSize`] |
+//! | saving and restoring | [`NumericState`], [`StateBuffer`], [`StateReader`], [`StateSize`], [`SizedState`] |
+//! | finding out why a loop misbehaved | [`Recorder`]; on the host, with the feature `std`, `Recording` |
 //! | stepping | [`step_state`] for a component; [`Integrator`] for a [`System`] |
 //!
 //! ```
@@ -44,6 +45,8 @@ mod group;
 mod integrator;
 mod memory;
 mod numeric_state;
+mod recorder;
+mod sized;
 mod time;
 mod timer;
 
@@ -53,5 +56,9 @@ pub use group::mix_version;
 pub use integrator::{Integrator, Scheme, System, scratch_words};
 pub use memory::{Arena, StaticBlock, Word};
 pub use numeric_state::{NumericState, step_state};
+pub use recorder::{Channel, Recorder, RecorderDef, RecorderError};
+#[cfg(feature = "std")]
+pub use recorder::{Difference, RecordedChannel, RecordedTick, Recording, Replay, ReplayTick};
+pub use sized::SizedState;
 pub use time::Time;
 pub use timer::{RangeError, Timer};

@@ -5,7 +5,9 @@ use core::num::{NonZeroU32, NonZeroU64};
 
 use kinelet_math::Real;
 
-use crate::{NumericState, StateBuffer, StateError, StateReader, Time, mix_version};
+use crate::{
+    NumericState, SizedState, StateBuffer, StateError, StateReader, StateSize, Time, mix_version,
+};
 
 /// Turns the readings of a wrapping hardware timer into [`Time`], without drift.
 ///
@@ -132,6 +134,10 @@ fn divide(value: u64, divisor: NonZeroU32) -> (u64, u32) {
         Ok(value) => ((value / divisor).into(), value % divisor),
         Err(_) => (value / NonZeroU64::from(divisor), (value % NonZeroU64::from(divisor)) as u32),
     }
+}
+
+impl SizedState for Timer {
+    const STATE_SIZE: StateSize = StateSize::new(6, 0);
 }
 
 impl<T: Real> NumericState<T> for Timer {

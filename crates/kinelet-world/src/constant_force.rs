@@ -1,7 +1,7 @@
 //! The simplest force element.
 
 use kinelet_math::{Real, Vector3, Wrench};
-use kinelet_state::NumericState;
+use kinelet_state::{NumericState, SizedState, StateSize};
 
 use crate::body::zero;
 use crate::{BodyHandle, Component, Forces};
@@ -36,6 +36,10 @@ impl<T: Real> ConstantForce<T> {
     pub const fn set_wrench(&mut self, wrench: Wrench<T>) {
         self.wrench = wrench;
     }
+}
+
+impl<T: Real> SizedState for ConstantForce<T> {
+    const STATE_SIZE: StateSize = StateSize::ZERO;
 }
 
 impl<T: Real> NumericState<T> for ConstantForce<T> {}

@@ -183,3 +183,7 @@ impl<T: Real> Component<T> for DcMotor<T> {
         self.velocity = solution.joint(self.joint).map_or(T::ZERO, |joint| joint.velocity());
     }
 }
+
+impl<T: Real> kinelet_state::SizedState for DcMotor<T> {
+    const STATE_SIZE: StateSize = Self::STATE_SIZE;
+}

@@ -122,3 +122,7 @@ impl<T: Real> Component<T> for Maxwell<T> {
         self.rate = rate(0) + rate(1);
     }
 }
+
+impl<T: Real> kinelet_state::SizedState for Maxwell<T> {
+    const STATE_SIZE: StateSize = Self::STATE_SIZE;
+}

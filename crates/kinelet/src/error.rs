@@ -36,6 +36,8 @@ errors! {
     Arithmetic(kinelet_math::ArithmeticError),
     /// State could not be saved or restored.
     State(kinelet_state::StateError),
+    /// A recorder refused a call.
+    Recorder(kinelet_state::RecorderError),
     /// A timer's or a counter's reading was out of its range.
     Range(kinelet_state::RangeError),
     /// A shape or its mass was refused.

@@ -7,6 +7,7 @@ pub mod mesh;
 pub mod mjcf;
 pub mod motion;
 pub mod numbers;
+pub mod recording;
 pub mod scene;
 pub mod snapshot;
 pub mod urdf;

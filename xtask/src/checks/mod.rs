@@ -12,12 +12,14 @@ mod features;
 mod format;
 mod generated_c;
 mod hashes;
+mod identify;
 mod install;
 mod lint;
 mod no_panic;
 mod page;
 mod programs;
 mod python;
+mod recorder;
 mod robots;
 pub mod scenes;
 mod snapshots;
@@ -55,7 +57,9 @@ const CHECKS: &[(&str, &str, Check)] = &[
     ("generated-c", "generated C has the Rust's bits, and nearly its cost", generated_c::check),
     ("arm", "the cost of a seven-joint arm's dynamics, in both forms", arm::check),
     ("snapshots", "the chip's snapshots continue on the host with its bits", snapshots::check),
+    ("recorder", "the chip's recording replays on the host, and shows a glitch", recorder::check),
     ("tutorial", "docs/tutorial.md works in an empty folder", tutorial::check),
+    ("identify", "docs/identify.md fits a simulated arm's gravity to 2%", identify::check),
     ("starter", "examples/firmware, copied out, runs in QEMU", starter::check),
     ("c-library", "kinelet-c passes its C tests, and its example runs in QEMU", c_library::check),
     ("python", "the wheel passes its tests, ruff, mypy and stubtest", python::check),

@@ -10,6 +10,7 @@ const OTHERS: &[&str] = &[
     "no-panic",
     "one-derivative",
     "planted-panic",
+    "recorder",
     "robot-no-panic",
     "scene",
     "snapshots",

@@ -11,20 +11,36 @@ use crate::project::{Project, command_in};
 use crate::scene::Kinelet;
 use crate::{firmware, tools};
 use anyhow::{Context, Result, bail, ensure};
+use std::path::PathBuf;
 use std::{env, fs};
 
 pub fn check(project: &Project, _: &mut Tally) -> Result<()> {
     tools::need_emulator(project)?;
     let commands = project.scratch("tutorial")?;
     fs::copy(Kinelet::build(project)?.path(), commands.join("kinelet"))?;
-    let path = env::var_os("PATH").unwrap_or_default();
-    let path = env::join_paths([commands].into_iter().chain(env::split_paths(&path)))?;
     let folder = Outside::new(project, "tutorial")?;
     folder.write("Cargo.lock", fs::read(project.root.join("tests/firmware/Cargo.lock"))?)?;
 
-    let page = fs::read_to_string(project.root.join("docs/tutorial.md"))?;
+    let outputs = follow(project, "docs/tutorial.md", commands, &folder)?.concat();
+    let is_hash = |word: &&str| word.len() == 16 && u64::from_str_radix(word, 16).is_ok();
+    let hashes = Vec::from_iter(outputs.split_whitespace().filter(is_hash));
+    let same = matches!(&hashes[..], [host, chip] if host == chip);
+    ensure!(same, "the host and the chip should print one hash each, the same: {hashes:?}");
+    Ok(())
+}
+
+/// Takes a page's steps in `folder`, with the programs in `commands`. Gives each `sh` block's output.
+pub fn follow(
+    project: &Project,
+    page: &str,
+    commands: PathBuf,
+    folder: &Outside,
+) -> Result<Vec<String>> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let path = env::join_paths([commands].into_iter().chain(env::split_paths(&path)))?;
+    let page = fs::read_to_string(project.root.join(page))?;
     let (_, steps) = page.split_once("\n## 1.").context("the tutorial has no first step")?;
-    let (mut output, mut hashes) = (String::new(), Vec::new());
+    let mut outputs = Vec::new();
     for [prose, block] in Vec::from_iter(steps.split("```")).as_chunks().0 {
         let (language, code) = block.split_once('\n').context("a block is on one line")?;
         let file =
@@ -35,19 +51,15 @@ pub fn check(project: &Project, _: &mut Tally) -> Result<()> {
                 let mut shell = command_in("sh", &folder.0);
                 firmware::share(project, &mut shell)?;
                 shell.env("PATH", &path).env("KINELET", &project.root);
-                output = shell.env("CARGO_TERM_QUIET", "true").args(["-ec", code]).read()?;
-                let is_hash =
-                    |word: &&str| word.len() == 16 && u64::from_str_radix(word, 16).is_ok();
-                hashes.extend(output.split_whitespace().filter(is_hash).map(str::to_owned));
+                outputs.push(shell.env("CARGO_TERM_QUIET", "true").args(["-ec", code]).read()?);
             }
             (None, "text") => {
+                let output = outputs.last().context("no command comes before its output")?;
                 let absent = code.lines().find(|line| !output.contains(line));
                 ensure!(absent.is_none(), "the tutorial shows {absent:?}, but got:\n{output}");
             }
             _ => bail!("a `{language}` block of the tutorial is neither saved nor run"),
         }
     }
-    let same = matches!(&hashes[..], [host, chip] if host == chip);
-    ensure!(same, "the host and the chip should print one hash each, the same: {hashes:?}");
-    Ok(())
+    Ok(outputs)
 }

@@ -35,6 +35,7 @@ pub const LARGE: &[(&str, usize, Maker)] = &[
     ("mesh: points of a hull with 1,000 corners", 60_000, hull),
     ("motion: rows", 1_000_000, |to, n| to.motion(n, 7)),
     ("motion: joints, in 100 rows", 9_000, |to, n| to.motion(100, n)),
+    (LOG, 1_000_000, log),
     ("path: rows", 1_000_000, |to, n| to.path(n).and(to.scene(1, coupled))),
     ("URDF: links in a chain", 9_999, |to, n| to.urdf(n, |i| link(i, i, ""))),
     ("URDF: links on one, inspected", 9_999, |to, n| {
@@ -93,6 +94,7 @@ pub const TOO_LARGE: &[(&str, usize, Maker, &str)] = &[
     ("URDF: 3,000,000 elements", 3_000_000, |to, n| to.urdf(n, |_| "<a/>".into()), "500000"),
 ];
 
+pub const LOG: &str = "log: rows of seven joints, identified";
 const RUN: &str = "run scene.toml";
 const MASS: &str = "<inertial><mass value='1'/>\
                     <inertia ixx='1' iyy='1' izz='1' ixy='0' ixz='0' iyz='0'/></inertial>";
@@ -314,6 +316,22 @@ fn hull(to: &Folder, n: usize) -> Result<&'static str> {
 }
 
 /// Link `i + 1`, and the joint above it.
+/// A twisted chain at 1 kHz, with rounded positions. The torques are those of rotors and friction.
+fn log(to: &Folder, rows: usize) -> Result<&'static str> {
+    to.urdf(7, |i| link(i, i, "").replace("<origin", "<origin rpy='0 1 1'"))?;
+    let header = String::from_iter((1..=7).map(|i| format!(",j{i}.q,j{i}.tau")));
+    let row = |i: usize| {
+        let cells = (1..=7).map(|joint| {
+            let rate = 1.0 + 0.37 * f64::from(joint);
+            let (sin, cos) = (rate * 1e-3 * i as f64).sin_cos();
+            format!(",{sin:.5},{:.2}", rate * (cos - rate * sin) + cos.signum())
+        });
+        format!("{i}e-3{}", String::from_iter(cells))
+    };
+    to.write("log.csv", [&format!("t{header}"), ""], rows, row)?;
+    Ok("identify robot.urdf log.csv --out fitted")
+}
+
 fn link(i: usize, parent: usize, more: &str) -> String {
     let i = i + 1;
     format!(

@@ -6,7 +6,7 @@ mod inputs;
 use crate::project::Project;
 use crate::scene::Kinelet;
 use anyhow::{Result, ensure};
-use inputs::{Folder, LARGE, Maker, TOO_LARGE};
+use inputs::{Folder, LARGE, LOG, Maker, TOO_LARGE};
 use std::fs::{self, File};
 use std::process::{Command, Stdio};
 use wait4::Wait4;
@@ -18,6 +18,8 @@ const GROWTH: f64 = 25.0;
 const RESOLUTION: f64 = 0.02;
 /// The most that a refusal may cost.
 const REFUSAL: Cost = Cost { seconds: 10.0, mebibytes: 1536.0 };
+/// The most that fitting the large log may cost.
+const FIT: Cost = Cost { seconds: 60.0, mebibytes: 476.0 };
 /// A run is stopped at 60 s of CPU time or 4 GiB.
 const CAPPED: &str = "ulimit -t 60; ulimit -v 4194304; exec \"$@\"";
 
@@ -31,7 +33,8 @@ struct Cost {
 
 /// Prints two tables, of the cases whose names hold `filter`.
 pub fn run(project: &Project, filter: &str) -> Result<()> {
-    let (kinelet, mut faults) = (Kinelet::build(project)?, Vec::new());
+    let optimized = ["--quiet", "--package=kinelet-cli", "--profile=test"];
+    let (kinelet, mut faults) = (Kinelet::build_with(project, "limits", &optimized)?, Vec::new());
     println!(
         "| input | count | a tenth, s | all, s | a tenth, MiB | all, MiB |\n|---|---|---|---|---|---|"
     );
@@ -42,6 +45,9 @@ pub fn run(project: &Project, filter: &str) -> Result<()> {
         println!("| {name} | {count} | {times} | {:.0} | {:.0} |", tenth.mebibytes, all.mebibytes);
         let growth =
             (all.seconds / tenth.seconds.max(RESOLUTION)).max(all.mebibytes / tenth.mebibytes);
+        if name == LOG && (all.seconds > FIT.seconds || all.mebibytes > FIT.mebibytes) {
+            faults.push(format!("{name}: it took over a minute or 500 MB"));
+        }
         faults.extend(refusal.map(|why| format!("{name}: {why}")));
         faults
             .extend((growth > GROWTH).then(|| format!("{name}: the cost grew {growth:.0} times")));

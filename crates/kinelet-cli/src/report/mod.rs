@@ -3,12 +3,16 @@
 
 mod envelope;
 mod figure;
+mod identification;
 mod playback;
 mod plot;
+mod recording;
 mod run;
 mod solid;
 mod torques;
 
+pub(crate) use identification::write_identification;
+pub(crate) use recording::write_recording;
 pub(crate) use run::RunReport;
 pub(crate) use torques::TorquesReport;
 

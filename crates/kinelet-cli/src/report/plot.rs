@@ -15,6 +15,8 @@ pub(super) struct Plot {
     pub(super) section: String,
     pub(super) title: String,
     pub(super) unit: String,
+    /// The unit of the other axis, if that is not time.
+    pub(super) against: Option<&'static str>,
     pub(super) series: Vec<(String, Envelope)>,
     /// Levels that a signal should stay within on either side of zero, with their names.
     pub(super) limits: Vec<(&'static str, f64)>,
@@ -23,7 +25,7 @@ pub(super) struct Plot {
 impl Plot {
     pub(super) fn new(section: &str, title: &str, unit: &str) -> Self {
         let [section, title, unit] = [section, title, unit].map(str::to_owned);
-        Self { section, title, unit, series: Vec::new(), limits: Vec::new() }
+        Self { section, title, unit, against: None, series: Vec::new(), limits: Vec::new() }
     }
 
     /// Keeps the series with the greatest peaks, in their order.
@@ -43,6 +45,7 @@ pub(super) fn to_json(plots: Vec<Plot>, start: f64) -> Vec<Value> {
     let stretches = (MOST_STRETCHES / shown.max(1)).max(16);
     let plots = plots.into_iter().map(|mut plot| {
         let recorded = plot.series.len();
+        let start = if plot.against.is_some() { 0.0 } else { start };
         plot.keep_greatest();
         let series = Vec::from_iter(plot.series.into_iter().map(|(name, mut signal)| {
             signal.thin_to(stretches);
@@ -54,6 +57,7 @@ pub(super) fn to_json(plots: Vec<Plot>, start: f64) -> Vec<Value> {
             "section": plot.section,
             "title": plot.title,
             "unit": plot.unit,
+            "against": plot.against,
             "recorded": recorded,
             "series": series,
             "limits": plot.limits,

@@ -2,11 +2,13 @@
 
 mod axis;
 mod findings;
+mod motors;
 mod summary;
 mod table;
 
 pub(crate) use axis::Axis;
 pub(crate) use findings::Findings;
+pub(crate) use motors::Loading;
 
 use crate::output::{self, Output};
 use crate::progress::Watched;
@@ -15,21 +17,23 @@ use crate::urdf::RobotArguments;
 use anyhow::{Context, Result, ensure};
 use kinelet_model::{Error, Motion, MotionRow};
 use kinelet_robot::{
-    ClosedChain, Dynamics, Joint, JointFriction, Loads, Losses, Robot, RobotError,
+    ClosedChain, Dynamics, Joint, JointFriction, Loads, Losses, Robot, RobotError, Transmission,
 };
+use motors::Motors;
 use std::io;
 use std::path::{Path, PathBuf};
 use summary::Summary;
 use table::Table;
 
-/// Find the joint torques along a motion, as CSV, and compare them with the limits
+/// Find the joint torques along a motion, as CSV, and compare them with the limits and with
+/// any that were measured
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
     /// The robot, with its root link fixed and z up
     #[arg(value_name = "ROBOT.urdf")]
     file: PathBuf,
-    /// Columns t and JOINT.q, and perhaps JOINT.v and JOINT.a; `-` for standard input
+    /// Columns t and JOINT.q, and perhaps JOINT.v, .a, .tau or .current; `-` for standard input
     #[arg(value_name = "MOTION.csv")]
     motion: PathBuf,
     /// Leave out damping, friction and joint springs
@@ -71,11 +75,30 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
     let frictions = urdf.frictions();
     let frictions =
         Vec::from_iter(axes.iter().map(|axis| frictions[axis.joint.velocities().start]));
-    let frictions = (!arguments.no_losses).then_some(&frictions[..]);
+    let (offsets, couplings) = (urdf.torque_offsets(), urdf.couplings());
+    let offsets = Vec::from_iter(axes.iter().map(|axis| offsets[axis.joint.velocities().start]));
+    ensure!(urdf.chain().is_none() || couplings.is_empty(), "a closed chain cannot have couplings");
+    let (frictions, offsets) = match arguments.no_losses {
+        true => (vec![JointFriction::NONE; axes.len()], vec![0.0; axes.len()]),
+        false => (frictions, offsets),
+    };
+    let losses = if arguments.no_losses { Losses::None } else { Losses::Model };
+    let loads = Loads::under(urdf.gravity()).with_losses(losses);
+    let transmission = Transmission::new(&frictions, &couplings, &offsets);
 
     let joints = Vec::from_iter(axes.iter().map(|axis| axis.joint));
     let mut motion = open(&arguments.motion, &joints, output::is_standard_output(&arguments.out))?;
     output::warn(motion.warnings());
+    let motors = Motors::new(&axes, &couplings, motion.efforts())?;
+    for (index, (axis, effort)) in axes.iter().zip(motion.efforts()).enumerate() {
+        if effort.is_some() && !motors.is_measured(index) {
+            let name = axis.joint.name();
+            output::tell(format_args!(
+                "warning: the current of joint {name:?} is not compared, since `--drives` gives it no \
+                 `torque_constant`"
+            ));
+        }
+    }
     let inputs = || urdf.inputs().chain([&*arguments.motion]);
     let mut out = Output::create(&arguments.out, inputs())?;
     let page = arguments.report.as_ref();
@@ -83,15 +106,16 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
         page.map(|path| Output::create_beside(Some(&mut out), path, inputs())).transpose()?;
     let mut page = page.map(|out| TorquesReport::new(out, &axes));
     let (mut table, mut summary) = (Table::new(out, &axes)?, Summary::new(&axes));
-    let mut tau = vec![0.0; axes.len()];
+    let (mut loading, mut lossless) = (Loading::new(axes.len()), vec![0.0; axes.len()]);
     while let Some(row) = motion.next_row()? {
         mechanism
-            .torques(urdf.gravity(), frictions, row, &mut tau)
+            .torques(&loads, &transmission, row, &mut lossless, &mut loading.tau)
             .with_context(|| format!("{}:{}", name(&arguments.motion).display(), row.line))?;
-        table.add(row, &tau)?;
-        summary.add(row, &tau);
+        motors.complete(row, &mut loading);
+        table.add(row, &loading)?;
+        summary.add(row, &loading);
         if let Some(page) = &mut page {
-            page.add(row, &tau);
+            page.add(row, &loading);
         }
     }
     let findings = summary.findings(&Vec::from_iter(motion.estimated()));
@@ -123,27 +147,30 @@ fn open(path: &Path, joints: &[Joint<'_, f64>], printing: bool) -> Result<Motion
 }
 
 impl Mechanism<'_> {
-    /// With no `frictions` there are no losses at all.
+    /// `lossless` is scratch. The driven joints' friction is that of `transmission`.
     fn torques(
         &mut self,
-        gravity: [f64; 3],
-        frictions: Option<&[JointFriction<f64>]>,
+        loads: &Loads<'_, f64>,
+        transmission: &Transmission<'_, f64>,
         MotionRow { q, v, a, .. }: &MotionRow,
+        lossless: &mut [f64],
         tau: &mut [f64],
     ) -> Result<(), RobotError> {
-        let loads =
-            Loads::under(gravity).with_losses(frictions.map_or(Losses::None, Losses::Given));
-        let chain = match self {
-            Self::Tree(tree) => return tree.inverse_dynamics(&loads, q, v, a, tau),
-            Self::Closed(chain) => chain,
-        };
-        chain.follow(q)?;
-        let Some(frictions) = frictions else {
-            return chain.inverse_dynamics(&loads, q, v, a, tau);
-        };
-        // Only the model's losses include the passive joints. Swap the driven ones' for their laws.
-        chain.inverse_dynamics(&Loads::under(gravity), q, v, a, tau)?;
-        Losses::Model.remove(chain.coordinates(), v, tau)?;
-        Losses::Given(frictions).add(chain.coordinates(), v, tau)
+        let losses = *loads.losses();
+        match self {
+            Self::Tree(tree) => {
+                tree.inverse_dynamics(&loads.with_losses(Losses::None), q, v, a, lossless)?;
+                transmission.torques(tree.coordinates(), v, a, lossless, tau)?;
+                losses.add_springs(tree.coordinates(), q, tau);
+                Ok(())
+            }
+            Self::Closed(chain) => {
+                chain.follow(q)?;
+                // Only the model's losses include the passive joints. The driven ones have laws.
+                chain.inverse_dynamics(loads, q, v, a, lossless)?;
+                losses.remove(chain.coordinates(), v, lossless)?;
+                transmission.torques(chain.coordinates(), v, a, lossless, tau)
+            }
+        }
     }
 }

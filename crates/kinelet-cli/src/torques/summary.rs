@@ -1,9 +1,14 @@
 //! Peak and RMS torque and speed, against the limits.
 
+use super::Loading;
 use super::axis::{Axis, Gauge};
 use super::findings::{Findings, Reading};
 use crate::layout::{rounded, units};
 use kinelet_model::MotionRow;
+
+/// The time constant of each of the lags that smooth a measured torque and its error, s. Four in a
+/// row pass half the power at 10 Hz, and take out the noise of a twice-differenced encoder.
+const SMOOTHING: f64 = 0.00692;
 
 pub(super) struct Summary<'a> {
     axes: &'a [Axis<'a>],
@@ -20,6 +25,11 @@ pub(super) struct Summary<'a> {
 struct Record {
     torque: Statistics,
     speed: Statistics,
+    /// Its motor's, as the joint feels them.
+    motor_torque: Statistics,
+    motor_speed: Statistics,
+    /// The measured torque, and the predicted less that.
+    comparison: Option<[Smoothed; 2]>,
     /// The first time and position outside the joint's range.
     outside: Option<(f64, f64)>,
 }
@@ -30,6 +40,35 @@ struct Statistics {
     peak_time: f64,
     squares: f64,
     timed_squares: f64,
+}
+
+/// A signal that is smoothed, and its statistics after that.
+#[derive(Clone, Default)]
+struct Smoothed {
+    lags: [f64; 4],
+    peak: f64,
+    timed_squares: f64,
+    duration: f64,
+}
+
+impl Smoothed {
+    fn add(&mut self, mut value: f64, interval: f64) {
+        // Rows that are out of order have no neighbours to be smoothed with.
+        let interval = if interval > 0.0 { interval } else { 10.0 * SMOOTHING };
+        let share = -kinelet_math::exp_m1(-interval / SMOOTHING);
+        for lag in &mut self.lags {
+            *lag += share * (value - *lag);
+            value = *lag;
+        }
+        self.peak = self.peak.max(value.abs());
+        self.timed_squares += value * value * interval;
+        self.duration += interval;
+    }
+
+    fn reading(&self, what: &'static str, unit: &'static str) -> Reading {
+        let rms = kinelet_math::sqrt(self.timed_squares / self.duration);
+        Reading { what, unit, peak: self.peak, rms, limit: f64::INFINITY }
+    }
 }
 
 impl Statistics {
@@ -50,7 +89,7 @@ impl<'a> Summary<'a> {
         Self { axes, records, rows: 0, span: [0.0; 2], ordered: true, duration: 0.0 }
     }
 
-    pub(super) fn add(&mut self, row: &MotionRow, tau: &[f64]) {
+    pub(super) fn add(&mut self, row: &MotionRow, loading: &Loading) {
         if self.rows == 0 {
             self.span = [row.t; 2];
         }
@@ -59,7 +98,15 @@ impl<'a> Summary<'a> {
         self.duration += interval * if is_second { 2.0 } else { 1.0 };
         (self.span[1], self.rows) = (row.t, self.rows + 1);
         for (i, (record, axis)) in self.records.iter_mut().zip(self.axes).enumerate() {
-            record.torque.add(tau[i], row.t, interval, is_second);
+            record.torque.add(loading.tau[i], row.t, interval, is_second);
+            record.motor_torque.add(loading.motor_tau[i], row.t, interval, is_second);
+            record.motor_speed.add(loading.motor_v[i], row.t, interval, is_second);
+            // The first row's acceleration is the least sure, and has no interval to be weighed by.
+            if loading.measured[i].is_finite() && self.rows > 1 {
+                let [measured, error] = record.comparison.get_or_insert_default();
+                measured.add(loading.measured[i], interval);
+                error.add(loading.tau[i] - loading.measured[i], interval);
+            }
             record.speed.add(row.v[i], row.t, interval, is_second);
             if !(axis.limits.lower()..=axis.limits.upper()).contains(&row.q[i]) {
                 record.outside.get_or_insert((row.t, row.q[i]));
@@ -83,12 +130,20 @@ impl<'a> Summary<'a> {
             count if count == self.axes.len() => extent += "; rates estimated from the rows",
             _ => extent += &format!("; rates estimated for {estimated:?}"),
         }
+        if self.records.iter().any(|record| record.comparison.is_some()) {
+            extent += "; `measured` and `error` are low-passed at 10 Hz";
+        }
         let (mut joints, mut warnings) = (Vec::new(), Vec::new());
         for (axis, record) in self.axes.iter().zip(&self.records) {
             let (name, mut readings) = (axis.joint.name(), Vec::new());
             for (index, gauge) in axis.gauges().into_iter().enumerate() {
                 let Gauge { what, unit, limit, of_speed, scale } = gauge;
-                let statistics = if of_speed { &record.speed } else { &record.torque };
+                let statistics = match (index < 2, of_speed) {
+                    (true, false) => &record.torque,
+                    (true, true) => &record.speed,
+                    (false, false) => &record.motor_torque,
+                    (false, true) => &record.motor_speed,
+                };
                 let (peak, rms) = (statistics.peak * scale, self.rms(statistics) * scale);
                 readings.push(Reading { what, unit, peak, rms, limit });
                 // The motor's limits are part of the joint's.
@@ -99,6 +154,10 @@ impl<'a> Summary<'a> {
                          of {limit}"
                     ));
                 }
+            }
+            if let Some([measured, error]) = &record.comparison {
+                let [.., unit] = units(axis.limits.kind());
+                readings.extend([measured.reading("measured", unit), error.reading("error", unit)]);
             }
             if let Some((t, q)) = record.outside {
                 let [unit, ..] = units(axis.limits.kind());

@@ -1,6 +1,6 @@
 //! The CSV of torques.
 
-use super::Axis;
+use super::{Axis, Loading};
 use crate::output::{Output, spreadsheet_safe};
 use anyhow::Result;
 use kinelet_model::MotionRow;
@@ -30,12 +30,12 @@ impl<'a> Table<'a> {
         Ok(Self { out, axes })
     }
 
-    pub(super) fn add(&mut self, row: &MotionRow, tau: &[f64]) -> Result<()> {
+    pub(super) fn add(&mut self, row: &MotionRow, loading: &Loading) -> Result<()> {
         write!(self.out, "{:?}", row.t)?;
         // Adding zero turns -0 into 0.
         let mut cell = |value: f64| write!(self.out, ",{:?}", value + 0.0);
-        tau.iter().try_for_each(|&tau| cell(tau))?;
-        for ((axis, v), tau) in self.axes.iter().zip(&row.v).zip(tau) {
+        loading.tau.iter().try_for_each(|&tau| cell(tau))?;
+        for ((axis, v), tau) in self.axes.iter().zip(&loading.motor_v).zip(&loading.motor_tau) {
             let Some((drive, constant)) = axis.drive else { continue };
             let (speed, torque) = (v * drive.gear_ratio(), tau / drive.gear_ratio());
             let current = constant.map(|constant| torque / constant);

@@ -2,7 +2,10 @@
 
 mod example;
 mod generate;
+mod identify;
 mod inspect;
+mod real_logs;
+mod recordings;
 mod report;
 mod robots;
 mod run;

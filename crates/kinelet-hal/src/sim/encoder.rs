@@ -6,7 +6,7 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use embedded_hal::digital;
 use kinelet_math::Real;
-use kinelet_state::{NumericState, StateBuffer, StateError, StateReader, StateSize};
+use kinelet_state::{NumericState, SizedState, StateBuffer, StateError, StateReader, StateSize};
 use kinelet_world::{Component, Error, Forces, JointHandle, JointKind, Solution, World};
 
 /// The outputs of a simulated encoder. They start at a count of zero.
@@ -84,6 +84,10 @@ impl<'w> SimulatedEncoder<'w> {
         self.wires.0.store(count as u32, Relaxed);
         Ok(())
     }
+}
+
+impl SizedState for SimulatedEncoder<'_> {
+    const STATE_SIZE: StateSize = Self::STATE_SIZE;
 }
 
 impl<T: Real> NumericState<T> for SimulatedEncoder<'_> {

@@ -6,7 +6,9 @@ use core::sync::atomic::{AtomicBool, AtomicU16};
 
 use embedded_hal::{digital, pwm};
 use kinelet_math::Real;
-use kinelet_state::{NumericState, StateBuffer, StateError, StateReader, StateSize, Time};
+use kinelet_state::{
+    NumericState, SizedState, StateBuffer, StateError, StateReader, StateSize, Time,
+};
 use kinelet_world::{Component, Constraints, DcMotor, Solution};
 
 use crate::{PwmDirection, SettingError};
@@ -132,6 +134,10 @@ impl<'w, T: Real> SimulatedMotor<'w, T> {
     pub const fn motor_mut(&mut self) -> &mut DcMotor<T> {
         &mut self.motor
     }
+}
+
+impl<T: Real> SizedState for SimulatedMotor<'_, T> {
+    const STATE_SIZE: StateSize = Self::STATE_SIZE;
 }
 
 impl<T: Real> NumericState<T> for SimulatedMotor<'_, T> {

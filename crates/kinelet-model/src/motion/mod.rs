@@ -15,13 +15,16 @@ use std::path::Path;
 /// The rows that are held: a derivative takes three, or four at either end.
 const WINDOW: usize = 4;
 
+const COLUMNS: usize = 7;
+
 /// A time beyond this, s, is more likely a date in milliseconds or nanoseconds, as logs have.
 const LATEST: f64 = 1e11;
 
 /// A motion file, read a row at a time in constant memory.
 ///
 /// It has a column `t` and, for each joint, `JOINT.q` (or just `JOINT`). `JOINT.v` and `JOINT.a` are
-/// estimated from the neighbouring rows where they are absent.
+/// estimated from the neighbouring rows where they are absent. A log also has `JOINT.tau` or
+/// `JOINT.current`.
 pub struct Motion<'r> {
     sheet: Sheet<'r>,
     time: Column,
@@ -41,8 +44,18 @@ struct Track {
     position: Column,
     velocity: Option<Column>,
     acceleration: Option<Column>,
+    effort: Option<(Effort, Column)>,
     /// Whether its angle may wrap round between rows.
     wraps: bool,
+}
+
+/// What a log has measured of a joint's drive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    /// `JOINT.tau`: the joint's torque, N·m or N.
+    Torque,
+    /// `JOINT.current`: its motor's current, A.
+    Current,
 }
 
 /// The state at one time, with an entry for each joint that was asked for.
@@ -61,6 +74,8 @@ pub struct MotionRow {
     pub v: Vec<f64>,
     /// Accelerations, rad/s² or m/s².
     pub a: Vec<f64>,
+    /// What [`Motion::efforts`] says was measured; NaN where there is no number.
+    pub effort: Vec<f64>,
 }
 
 impl<'r> Motion<'r> {
@@ -77,6 +92,17 @@ impl<'r> Motion<'r> {
         path: impl AsRef<Path>,
         joints: &[Joint<'_, f64>],
     ) -> Result<Self, Error> {
+        let mut motion = Self::from_header(bytes, &path, joints, true)?;
+        motion.read_first_rows(path.as_ref()).map(|()| motion)
+    }
+
+    /// Unless it `estimates`, absent rates are 0 and the times may be in any order.
+    pub(crate) fn from_header(
+        bytes: impl Read + 'r,
+        path: impl AsRef<Path>,
+        joints: &[Joint<'_, f64>],
+        estimates: bool,
+    ) -> Result<Self, Error> {
         if let Some(joint) = joints.iter().find(|joint| joint.kind().velocities() != 1) {
             let message =
                 format!("joint {:?} is planar, a ball or floating", excerpt(joint.name()));
@@ -85,8 +111,8 @@ impl<'r> Motion<'r> {
         let sheet = Sheet::new(bytes, path.as_ref())?;
         let columns = sheet.columns(&Vec::from_iter(joints.iter().flat_map(wanted)))?;
         let (mut tracks, mut missing) = (Vec::new(), Vec::new());
-        for (joint, &[position, velocity, acceleration]) in
-            joints.iter().zip(columns.found.as_chunks().0)
+        for (joint, &[position, velocity, acceleration, torque, current, ..]) in
+            joints.iter().zip(columns.found.as_chunks::<COLUMNS>().0)
         {
             let name = excerpt(joint.name());
             let Some(position) = position else {
@@ -101,7 +127,9 @@ impl<'r> Motion<'r> {
                     .with_help("give each its own, as in `elbow.v (deg/s)`"));
             }
             let wraps = joint.kind() == LinkJointKind::Continuous;
-            tracks.push(Track { name, position, velocity, acceleration, wraps });
+            let effort = torque.map(|it| (Effort::Torque, it));
+            let effort = effort.or(current.map(|it| (Effort::Current, it)));
+            tracks.push(Track { name, position, velocity, acceleration, effort, wraps });
         }
 
         let unknown = Vec::from_iter(columns.unknown.iter().map(|heading| excerpt(heading)));
@@ -127,26 +155,30 @@ impl<'r> Motion<'r> {
                 warning
             });
         }
-        let estimates = tracks.iter().any(|t| t.velocity.is_none() || t.acceleration.is_none());
+        let estimates =
+            estimates && tracks.iter().any(|t| t.velocity.is_none() || t.acceleration.is_none());
         let (time, window, row) = (columns.time, VecDeque::new(), MotionRow::default());
-        let mut motion =
-            Self { sheet, time, tracks, estimates, window, next: 0, ended: false, row, warnings };
-        motion.fill()?;
-        let whole = |message| Error::new(message).in_file(path.as_ref());
-        match motion.window.len() {
+        Ok(Self { sheet, time, tracks, estimates, window, next: 0, ended: false, row, warnings })
+    }
+
+    /// After an error it can be called again, and goes on from the next row.
+    pub(crate) fn read_first_rows(&mut self, path: &Path) -> Result<(), Error> {
+        self.fill()?;
+        let whole = |message| Error::new(message).in_file(path);
+        match self.window.len() {
             0 => return Err(whole("it has no rows below its header")),
-            1 | 2 if estimates => {
+            1 | 2 if self.estimates => {
                 let message =
                     "it has under three rows, so rates that they do not show are taken as 0";
-                motion.warnings.push(whole(message));
+                self.warnings.push(whole(message));
             }
             _ => {}
         }
-        if motion.window[0].t.abs() > LATEST {
+        if self.window[0].t.abs() > LATEST {
             let warning = whole("its times are thousands of years; are they really seconds?");
-            motion.warnings.push(warning.with_help("put the unit in the header, as in `t (ns)`"));
+            self.warnings.push(warning.with_help("put the unit in the header, as in `t (ns)`"));
         }
-        Ok(motion)
+        Ok(())
     }
 
     /// What is suspect in the file so far.
@@ -160,6 +192,11 @@ impl<'r> Motion<'r> {
         tracks.filter(|t| t.velocity.is_none() || t.acceleration.is_none()).map(|t| &*t.name)
     }
 
+    /// What each joint has measured. A torque is taken before a current.
+    pub fn efforts(&self) -> impl Iterator<Item = Option<Effort>> {
+        self.tracks.iter().map(|track| track.effort.map(|(effort, _)| effort))
+    }
+
     /// The next row; `None` after the last.
     pub fn next_row(&mut self) -> Result<Option<&MotionRow>, Error> {
         self.fill()?;
@@ -170,6 +207,7 @@ impl<'r> Motion<'r> {
         {
             to.clone_from(from);
         }
+        self.row.effort.clone_from(&read.effort);
         if self.estimates {
             self.estimate();
         }
@@ -207,12 +245,14 @@ impl<'r> Motion<'r> {
                 (row, self.next) = (self.window.pop_front().unwrap_or_default(), self.next - 1);
             }
             (row.line, row.t, row.elapsed) = (self.sheet.line(), t, elapsed);
-            [&mut row.q, &mut row.v, &mut row.a].into_iter().for_each(Vec::clear);
+            [&mut row.q, &mut row.v, &mut row.a, &mut row.effort].into_iter().for_each(Vec::clear);
             for track in &self.tracks {
                 let mut value = |column: Option<_>| column.map_or(Ok(0.0), |c| self.sheet.value(c));
                 row.q.push(value(Some(track.position))?);
                 row.v.push(value(track.velocity)?);
                 row.a.push(value(track.acceleration)?);
+                let effort = track.effort.and_then(|(_, column)| self.sheet.value(column).ok());
+                row.effort.push(effort.unwrap_or(f64::NAN));
             }
             self.window.push_back(row);
         }
@@ -257,18 +297,27 @@ impl std::fmt::Debug for Motion<'_> {
     }
 }
 
-/// The columns of a joint's position, velocity and acceleration.
-fn wanted(joint: &Joint<'_, f64>) -> [Wanted; 3] {
+/// The columns of a joint's position, velocity, acceleration, torque and current, and two that
+/// `kinelet torques` writes and nothing reads.
+fn wanted(joint: &Joint<'_, f64>) -> [Wanted; COLUMNS] {
     let name = joint.name();
-    let dimension =
-        if joint.kind() == LinkJointKind::Slider { Dimension::Length } else { Dimension::Angle };
-    let names = [
-        vec![format!("{name}.q"), name.to_owned()],
-        vec![format!("{name}.v")],
-        vec![format!("{name}.a")],
+    let (travel, effort): (fn(usize) -> Dimension, _) = match joint.kind() {
+        LinkJointKind::Slider => (Dimension::Length, Dimension::Force),
+        _ => (Dimension::Angle, Dimension::Torque),
+    };
+    let columns: [(&[_], _); COLUMNS] = [
+        (&[".q", ""], travel(0)),
+        (&[".v"], travel(1)),
+        (&[".a"], travel(2)),
+        (&[".tau", ".effort"], effort),
+        (&[".current"], Dimension::Current),
+        (&[".motor_speed"], Dimension::Angle(1)),
+        (&[".motor_torque"], Dimension::Torque),
     ];
-    let mut orders = 0..;
-    names.map(|names| Wanted { names, dimension: dimension(orders.next().unwrap_or(0)) })
+    columns.map(|(endings, dimension)| Wanted {
+        names: endings.iter().map(|ending| format!("{name}{ending}")).collect(),
+        dimension,
+    })
 }
 
 fn quoted(names: &[String]) -> String {

@@ -190,7 +190,7 @@ impl FrictionLaw {
         Self { coulomb, viscous: topped(law.viscous, coordinate.damping()), ..law }
     }
 
-    pub(super) fn friction<T: Real>(&self) -> JointFriction<T> {
+    pub(crate) fn friction<T: Real>(&self) -> JointFriction<T> {
         let pairs = [self.coulomb, self.viscous, self.load_ratio, self.stribeck];
         let [[a, b], [c, d], [e, f], [excess, speed]] = pairs.map(|pair| pair.map(T::of));
         let law = JointFriction::NONE.coulomb(a, b).viscous(c, d).load_ratio(e, f);

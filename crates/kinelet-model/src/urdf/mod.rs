@@ -227,6 +227,11 @@ impl Urdf {
         self.setup.as_ref().map_or(mjcf::GRAVITY, |setup| setup.gravity)
     }
 
+    /// Whether its file is MJCF.
+    pub fn is_mjcf(&self) -> bool {
+        self.setup.is_some()
+    }
+
     /// The links, depth first. The one at index `i` has the frame `FrameId::new(i)`.
     pub fn links(&self) -> &[UrdfLink] {
         &self.links

@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import Literal, Self, TypeAlias, final
+from typing import Any, Literal, Self, TypeAlias, final
 
 import numpy as np
 from _typeshed import StrPath
@@ -9,6 +9,7 @@ _Array: TypeAlias = NDArray[np.float64]
 _Precision: TypeAlias = Literal["f32", "f64"]
 _Losses: TypeAlias = bool | Literal["damping", "drives"]
 _Command: TypeAlias = tuple[_Array, NDArray[np.bool_] | bool]
+_Log: TypeAlias = StrPath | tuple[ArrayLike, ArrayLike, ArrayLike]
 _Wrenches: TypeAlias = dict[str, ArrayLike]
 
 __all__ = [
@@ -17,10 +18,20 @@ __all__ = [
     "MomentumObserver",
     "Robot",
     "Scene",
+    "identify",
 ]
 __version__: str
 
 def _command(words: list[str]) -> int: ...
+def identify(
+    robot: StrPath,
+    *logs: _Log,
+    out: StrPath | None = None,
+    check: list[_Log] | None = None,
+    drives: StrPath | None = None,
+    lock: dict[str, float] | None = None,
+    ignore_mimic: bool = False,
+) -> dict[str, Any]: ...
 
 class Error(ValueError): ...
 class Fault(Error): ...

@@ -7,7 +7,7 @@ mod reduced;
 pub use definition::{ChainDef, Loop};
 
 use kinelet_math::{Real, Twist};
-use kinelet_state::{Arena, NumericState, StateBuffer, StateError, StateReader, Word};
+use kinelet_state::{Arena, NumericState, StateBuffer, StateError, StateReader, StateSize, Word};
 
 use crate::configuration::{copy, read_into};
 use crate::{Coordinate, CoordinateKind, Dynamics, RobotError};
@@ -59,6 +59,11 @@ pub struct ClosedChain<'m, T: Real, D> {
 }
 
 impl<T: Real> ClosedChain<'_, T, ()> {
+    /// The size of its state, for a tree with this many coordinates.
+    pub const fn state_size(velocities: usize) -> StateSize {
+        StateSize::new(0, velocities)
+    }
+
     /// The words of memory for a tree with this many coordinates, of which `driven` have motors,
     /// and this many loops.
     pub const fn words(velocities: usize, driven: usize, loops: usize) -> usize {

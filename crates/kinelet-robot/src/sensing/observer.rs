@@ -1,7 +1,7 @@
 //! Sensing contact without a sensor.
 
 use kinelet_math::{Real, Twist, Vector3, Wrench, abs};
-use kinelet_state::{Arena, NumericState, StateBuffer, StateError, StateReader, Word};
+use kinelet_state::{Arena, NumericState, StateBuffer, StateError, StateReader, StateSize, Word};
 
 use super::LowPass;
 use super::balance::Balance;
@@ -23,6 +23,11 @@ pub struct MomentumObserver<'m, T: Real> {
 }
 
 impl<'m, T: Real> MomentumObserver<'m, T> {
+    /// The size of its state, for a robot with this many entries in `v`.
+    pub const fn state_size(velocities: usize) -> StateSize {
+        StateSize::new(1, velocities.saturating_mul(4))
+    }
+
     /// The words of memory for a robot with this many entries in `v`.
     pub const fn words(velocities: usize) -> usize {
         Balance::<T>::words(velocities)

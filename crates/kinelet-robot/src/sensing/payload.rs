@@ -3,7 +3,9 @@
 use kinelet_math::{
     Cholesky, Real, Twist, Vector3, Wrench, abs, all_finite, max, min, norm, rotation, sqrt,
 };
-use kinelet_state::{Arena, NumericState, StateBuffer, StateError, StateReader, Time, Word};
+use kinelet_state::{
+    Arena, NumericState, StateBuffer, StateError, StateReader, StateSize, Time, Word,
+};
 
 use super::LowPass;
 use super::balance::Balance;
@@ -36,6 +38,11 @@ pub struct PayloadEstimator<'m, T: Real> {
 }
 
 impl<'m, T: Real> PayloadEstimator<'m, T> {
+    /// The size of its state, for a robot with this many entries in `v`.
+    pub const fn state_size(velocities: usize) -> StateSize {
+        StateSize::new(1, velocities.saturating_mul(12).saturating_add(27))
+    }
+
     /// The words of memory for a robot with this many entries in `v`.
     pub const fn words(velocities: usize) -> usize {
         Balance::<T>::words(velocities)

@@ -13,4 +13,6 @@ mod buffer;
 mod components;
 mod integrator;
 mod memory;
+#[cfg(feature = "std")]
+mod recorder;
 mod time;

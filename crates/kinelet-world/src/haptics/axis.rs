@@ -1,7 +1,9 @@
 //! Walls, detents, friction and inertia on one axis, with no world.
 
 use kinelet_math::{Real, all_finite, clamp, max, min, sin_cos};
-use kinelet_state::{NumericState, StateBuffer, StateError, StateReader, Time};
+use kinelet_state::{
+    NumericState, SizedState, StateBuffer, StateError, StateReader, StateSize, Time,
+};
 
 use crate::Error;
 use crate::error::{finite, non_negative, positive, require};
@@ -251,6 +253,10 @@ impl<T: Real> HapticAxis<T> {
         let whole = (count + if count < T::ZERO { -T::HALF } else { T::HALF }).as_i32();
         (whole, clamp(count - T::of_i32(whole), -T::HALF, T::HALF))
     }
+}
+
+impl<T> SizedState for HapticAxis<T> {
+    const STATE_SIZE: StateSize = StateSize::new(1, 4);
 }
 
 impl<T: Real> NumericState<T> for HapticAxis<T> {

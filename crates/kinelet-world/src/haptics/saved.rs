@@ -1,10 +1,16 @@
 //! A coupler's state, saved and restored.
 
 use kinelet_math::{Pose, Real, Twist, Wrench, rotation};
-use kinelet_state::{NumericState, StateBuffer, StateError, StateReader, Time};
+use kinelet_state::{
+    NumericState, SizedState, StateBuffer, StateError, StateReader, StateSize, Time,
+};
 
 use super::Coupler;
 use super::coupler::State;
+
+impl<T: Real> SizedState for Coupler<T> {
+    const STATE_SIZE: StateSize = StateSize::new(5, 29);
+}
 
 impl<T: Real> NumericState<T> for Coupler<T> {
     #[inline]

@@ -30,6 +30,11 @@ impl SnapshotSize {
         self
     }
 
+    /// The most that the world itself saves as a [`NumericState`](kinelet_state::NumericState).
+    pub const fn world_state(&self) -> StateSize {
+        self.world
+    }
+
     pub(super) const fn total(&self) -> StateSize {
         self.world.plus(self.components)
     }

@@ -21,6 +21,13 @@ pub fn calls<T: Real>() {
     keep((reader.seek(any()), reader.read_integers(any()), reader.read_reals(any())));
     keep((reader.read_vector::<3>(), reader.read_i32(), reader.remaining()));
 
+    keep(Recorder::<T>::new(any(), any(), any::<&Timer>()));
+    let recorder = any::<&mut Recorder<T>>();
+    keep((recorder.record(any(), any(), any(), any::<&Timer>()), recorder.rearm(any::<&Timer>())));
+    recorder.trigger(any());
+    recorder.freeze(any());
+    keep(recorder.read(any()));
+
     type Any<T> = &'static mut dyn NumericState<T>;
     component::<T, (Any<T>, [Any<T>; 2], &mut [Any<T>], Option<Any<T>>)>();
     component::<T, Integrator<T, 4, 3>>();
