@@ -1,4 +1,4 @@
-//! The accuracy figures of the benchmarks with contact, from the CSV of a run.
+//! The accuracy figures that a benchmark's summary lacks, from the CSV of a run.
 
 use anyhow::{Context, Result};
 
@@ -15,6 +15,8 @@ pub fn of(scene: &str) -> Option<Measure> {
         "stack" => Some(stack),
         "quadruped" => Some(quadruped),
         "humanoid" => Some(humanoid),
+        "gyroscope" => Some(gyroscope),
+        "double-four-bar" => Some(double_four_bar),
         _ => None,
     }
 }
@@ -36,6 +38,10 @@ impl Motion {
     fn column(&self, name: &str) -> Result<&[f64]> {
         let found = self.0.iter().find(|column| column.0 == name);
         Ok(&found.with_context(|| format!("the run has no column {name}"))?.1)
+    }
+
+    fn last(&self, name: &str) -> Result<f64> {
+        self.column(name)?.last().copied().context("the run has no rows")
     }
 
     fn last_second(&self, name: &str) -> Result<&[f64]> {
@@ -85,6 +91,18 @@ fn standing(motion: &Motion, feet: &[String], mass: f64) -> Result<Vec<(&'static
         slip = travel.fold(slip, f64::max);
     }
     Ok(vec![("weight_error", (carried / (mass * 9.81) - 1.0).abs()), ("slip", slip)])
+}
+
+/// A level top precesses at `m g l / (I ω)`.
+fn gyroscope(motion: &Motion) -> Result<Vec<(&'static str, f64)>> {
+    let rate = 9.81 * 0.05 / (0.04 * 0.04 / 2.0 * 1000.0);
+    Ok(vec![("precession_error", (motion.last("yaw.q")? / motion.last("t")? / rate - 1.0).abs())])
+}
+
+/// Exudyn's published run of this benchmark ends with the first crank's tip at (0.328457, 0.944519).
+fn double_four_bar(motion: &Motion) -> Result<Vec<(&'static str, f64)>> {
+    let (x, z) = (2.0 * motion.last("crank0.x")?, 2.0 * motion.last("crank0.z")?);
+    Ok(vec![("tip_error", (x - 0.328457).hypot(z - 0.944519))])
 }
 
 #[test]

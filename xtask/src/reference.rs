@@ -4,7 +4,7 @@ use crate::process::{Run, works};
 use crate::project::Project;
 use crate::tools::{self, Missing};
 use anyhow::{Context, Result};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
@@ -14,7 +14,7 @@ const FOLDER: &str = "benches/robots";
 const PACKAGE: [&str; 2] = ["example-robot-data", "6.0.0"];
 
 /// Puts the public robots that a scene names where it looks for them: from PyPI, or else from
-/// `KINELET_REFERENCE`.
+/// `robots` in `KINELET_REFERENCE`, or else from `KINELET_ROBOTS`.
 pub fn provide(project: &Project, scene: &Path) -> Result<()> {
     // The command explains a scene that cannot be read.
     let text = fs::read_to_string(scene).unwrap_or_default();
@@ -26,12 +26,16 @@ pub fn provide(project: &Project, scene: &Path) -> Result<()> {
         if copy.is_file() || scene.with_file_name("../robots").join(name).is_file() {
             continue;
         }
-        let folder = env::var_os("KINELET_REFERENCE").filter(|path| !path.is_empty());
-        let folder = folder.ok_or_else(|| Missing {
+        let folder =
+            |variable| env::var_os(variable).filter(|path| !path.is_empty()).map(PathBuf::from);
+        let folders =
+            [folder("KINELET_REFERENCE").map(|it| it.join("robots")), folder("KINELET_ROBOTS")];
+        let original =
+            folders.into_iter().flatten().map(|it| it.join(name)).find(|it| it.is_file());
+        let original = original.ok_or_else(|| Missing {
             tool: format!("{FOLDER}/{name}"),
-            install: "export KINELET_REFERENCE=FOLDER".into(),
+            install: "export KINELET_ROBOTS=FOLDER".into(),
         })?;
-        let original = Path::new(&folder).join("robots").join(name);
         fs::create_dir_all(project.root.join(FOLDER))?;
         fs::write(copy, fs::read(&original).with_context(|| original.display().to_string())?)?;
     }

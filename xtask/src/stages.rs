@@ -13,37 +13,18 @@ use std::path::Path;
 /// Each stage, and the functions that begin it: a name, or with `::` a part of a path. An
 /// instruction belongs to the innermost such function on the call stack, or else to the last stage.
 const STAGES: [(&str, &[&str]); 11] = [
+    ("drift", &["drift", "advance"]),
+    ("forces", &["apply_forces", "gather_loads", "::haptics::"]),
+    ("factor", &["factor"]),
+    ("free motion", &["find_free_motion", "take_changes", "estimate"]),
+    ("contact detection", &["find_points", "widen_search"]),
+    ("rows", &["add_rows", "update_rows"]),
     (
-        "forces",
-        &["accelerate", "apply_joint_inputs", "apply_springs", "apply_forces", "::haptics::"],
+        "solve",
+        &["Proximal<T>::solve", "find_islands", "::proximal::newton::", "::proximal::hessian::"],
     ),
-    ("robots", &["robot_stage"]),
-    ("contact detection", &["find_contacts", "find_contacts_within"]),
-    (
-        "rows",
-        &[
-            "contact_stage",
-            "build_joint_blocks",
-            "add_joint_rows",
-            "add_spring_rows",
-            "add_robot_rows",
-        ],
-    ),
-    ("factor", &["Factors<T>::assemble", "Factors<T>::factor"]),
-    ("corrections", &["correct_joints"]),
-    ("sweeps", &["sweep_until_settled", "push_and_bounce"]),
-    ("motion", &["predict_jointed", "solve_rows"]),
-    (
-        "commit",
-        &[
-            "commit_bodies",
-            "finish_joints",
-            "remove_self_stress",
-            "read_spring_rows",
-            "record_contacts",
-            "report_events",
-        ],
-    ),
+    ("record", &["record"]),
+    ("position correction", &["correct_positions"]),
     ("measures", &["kinelet_measure::", "Scene::measure"]),
     ("other", &[]),
 ];
@@ -54,7 +35,7 @@ const COUNTER: &str = "Counter::time";
 /// The trace ends with the step that passes this many instructions, since it is slow to take.
 const SAMPLE: u64 = 10_000_000;
 /// How many of the costliest functions are reported.
-const LISTED: usize = 12;
+const LISTED: usize = 30;
 
 struct Function {
     start: u32,
@@ -180,7 +161,7 @@ fn without_impl(name: &str) -> String {
 
 #[test]
 fn an_instruction_belongs_to_the_innermost_stage_of_a_step() {
-    let names = [COUNTER, "scene::step", "a::correct_joints", "a::sweep_until_settled", "a::dot"];
+    let names = [COUNTER, "scene::step", "a::add_rows", "a::record", "a::dot"];
     let functions = names.iter().zip(0..).map(|(name, i)| Function::new(100 * i, name.to_string()));
     let mut profile = Profile { functions: functions.collect(), ..Profile::default() };
     let calibration = [(0, 5, Some(10)), (100, 3, None), (10, 5, None)];
@@ -190,7 +171,7 @@ fn an_instruction_belongs_to_the_innermost_stage_of_a_step() {
         (100, 1, Some(110)),
         (200, 2, Some(210)),
         (300, 4, None),
-        (400, 8, None), // by a jump, so still in the sweeps
+        (400, 8, None), // by a jump, so still recording
         (210, 16, Some(220)),
         (400, 32, None),
         (220, 64, None),
@@ -201,7 +182,7 @@ fn an_instruction_belongs_to_the_innermost_stage_of_a_step() {
         _ = profile.add(Block { start, instructions, returns_to });
     }
     let found = STAGES.iter().map(|stage| stage.0).zip(profile.stages).filter(|stage| stage.1 > 0);
-    assert_eq!(Vec::from_iter(found), [("corrections", 114), ("sweeps", 12), ("other", 129)]);
+    assert_eq!(Vec::from_iter(found), [("rows", 114), ("record", 12), ("other", 129)]);
     assert_eq!((profile.steps, profile.functions[4].instructions), (1, 40));
 }
 

@@ -21,6 +21,7 @@ mod arithmetic;
 mod cholesky;
 mod compensated;
 mod elementary;
+pub mod envelope;
 #[cfg(feature = "lanes")]
 mod lanes;
 mod pose;

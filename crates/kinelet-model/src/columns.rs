@@ -20,6 +20,8 @@ pub struct Column {
 pub(crate) enum Quantity {
     Time,
     Body(usize, usize),
+    /// A link's velocity along an axis, at this centre of mass in its own frame.
+    LinkVelocity(usize, usize, [f64; 3]),
     Contact(usize, usize),
     Joint(usize, usize),
     /// `multiplier × the entry at index in v + offset`, which differs for a mimic joint.
@@ -76,6 +78,9 @@ macro_rules! list {
     };
 }
 
+/// The first of the three entries of [`of_body`] that are its centre of mass's velocity.
+const BODY_VELOCITY: usize = 7;
+
 list! { of_body(body: BodyRef<'_, T>)
     "x" "m" body.pose().position.x,
     "y" "m" body.pose().position.y,
@@ -107,6 +112,7 @@ list! { of_joint(joint: JointRef<'_, '_, T>)
     "v" "m/s" joint.velocity(),
     "gap" "m" joint.gap(),
     "force" "N" norm(&joint.reaction().force),
+    "torque" "N·m" norm(&joint.reaction().torque),
 }
 
 list! { of_robot(robot: RobotRef<'_, '_, T>, index: usize)
@@ -167,7 +173,16 @@ pub(crate) fn all(scene: &Scene) -> Vec<Column> {
     let entries =
         |names: &'static [(&'static str, &'static str)]| names.iter().copied().enumerate();
     for (i, body) in scene.bodies.iter().enumerate().filter(|it| it.1.kind != body::Kind::Fixed) {
-        entries(of_body::NAMES).for_each(|(k, name)| add(&body.name, name, Quantity::Body(i, k)));
+        for (k, name) in entries(of_body::NAMES) {
+            let quantity = match (body.kind, k.checked_sub(BODY_VELOCITY)) {
+                (body::Kind::Link { robot, frame, .. }, Some(axis @ 0..3)) => {
+                    let inertia = scene.robots[robot].urdf.links()[frame].inertia();
+                    Quantity::LinkVelocity(i, axis, inertia.center_of_mass().into())
+                }
+                _ => Quantity::Body(i, k),
+            };
+            add(&body.name, name, quantity);
+        }
         entries(of_contact::NAMES)
             .for_each(|(k, name)| add(&body.name, name, Quantity::Contact(i, k)));
     }

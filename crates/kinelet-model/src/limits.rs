@@ -16,10 +16,8 @@ pub(crate) const ITEMS: usize = 30_000;
 pub(crate) const DEVICES: usize = 1_000;
 /// A world searches them all for each contact.
 pub(crate) const PAIRS: usize = 3_000;
-/// On one dynamic body. They all act on each other, so a step's time grows with the cube of this.
+/// On one dynamic body.
 pub(crate) const BODY_JOINTS: usize = 256;
-/// Of all joints together. A hinge in a chain takes 9, but in a net ever more as the net grows.
-pub(crate) const FACTOR_BLOCKS: usize = 2_000_000;
 /// Different settings of `groups` and `collides_with`, each of which is tried against every other.
 pub(crate) const FILTERS: usize = 1_000;
 pub(crate) const NAME_CHARACTERS: usize = 100;
@@ -34,8 +32,7 @@ pub(crate) const WORLD_BYTES: usize = 1024 * MIB;
 // A run.
 pub(crate) const STEPS: u64 = 1_000_000_000;
 pub(crate) const SUBSTEPS: u32 = 10_000;
-pub(crate) const SWEEPS: u32 = 10_000;
-pub(crate) const CORRECTIONS: u32 = 100;
+pub(crate) const ITERATIONS: u32 = 10_000;
 
 // A mesh, then all the meshes of a scene.
 pub(crate) const MESH_BYTES: usize = 256 * MIB;

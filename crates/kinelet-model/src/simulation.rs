@@ -42,6 +42,8 @@ pub struct Simulation<'s, T: Real> {
     pub(crate) joints: Vec<JointHandle>,
     forces: Vec<ConstantForce<T>>,
     pub(crate) robots: Vec<RobotHandle>,
+    /// For each robot, the pairs of its links that overlap at the start, and so never meet.
+    pub(crate) overlaps: Vec<Vec<[usize; 2]>>,
     couplers: Vec<Coupler<T>>,
     paths: Vec<Option<Path<'s, T>>>,
     sensors: Vec<HostSensor<T>>,
@@ -72,6 +74,7 @@ impl<'s, T: Real> Simulation<'s, T> {
             measures: built.measures.into_iter().map(|made| made.running.value).collect(),
             sensors: built.sensors.into_iter().map(|(sensor, _)| sensor.value).collect(),
             tracks: built.tracks.into_iter().map(|all| all.map(|it| Some(it?.value))).collect(),
+            overlaps: built.overlaps,
             refused: None,
             scratch: Default::default(),
         };
@@ -152,6 +155,9 @@ impl<'s, T: Real> Simulation<'s, T> {
         match quantity {
             Quantity::Time => Some(world.time().seconds()),
             Quantity::Body(i, k) => of_body::read(k, world.body(self.bodies[i]).ok()?),
+            Quantity::LinkVelocity(i, axis, center) => {
+                Some(world.body(self.bodies[i]).ok()?.point_velocity(center.map(T::of))[axis])
+            }
             Quantity::Contact(i, k) => of_contact::read(k, world, self.bodies[i]),
             Quantity::Joint(i, k) => of_joint::read(k, world.joint(self.joints[i]).ok()?),
             Quantity::Robot { robot, entry, index, multiplier, offset } => {

@@ -1,18 +1,14 @@
 //! What in a scene is allowed, but is probably not what its author meant.
 
 use crate::scene::body::{Amount, Body};
-use crate::scene::joint::{Joint, Kind, Link};
+use crate::scene::joint::{Joint, Kind};
 use crate::scene::robot::Robot;
 use crate::source::Place;
 use crate::{Error, Simulation};
-use kinelet_math::{Real, norm};
+use kinelet_math::Real;
 use kinelet_world::RobotHandle;
 use std::f64::consts::TAU;
 
-/// Past this ratio of masses across a joint, one substep seldom keeps it shut.
-const MASS_RATIO: f64 = 200.0;
-/// The turn in a substep, rad, up to which a free body's rotation is accurate.
-const TURN: f64 = 0.2;
 /// Denser than any element, kg/m³, and lighter than air.
 const DENSITIES: std::ops::RangeInclusive<f64> = 1.0..=25_000.0;
 /// Of all kinds together, so that a large scene does not bury its result.
@@ -32,7 +28,19 @@ impl<'s, T: Real> Simulation<'s, T> {
             .iter()
             .zip(&self.robots)
             .flat_map(|(robot, &handle)| self.of_robot(robot, handle));
-        let findings = bodies.chain(joints).chain(robots);
+        let overlaps =
+            scene.robots.iter().zip(&self.overlaps).filter(|(_, pairs)| !pairs.is_empty());
+        let overlaps = overlaps.map(|(robot, pairs)| {
+            let name = |&[a, b]: &[usize; 2]| {
+                format!("{} and {}", scene.bodies[a].name, scene.bodies[b].name)
+            };
+            let names = Vec::from_iter(pairs.iter().map(name)).join("; ");
+            let what = format!(
+                "these links overlap at the start, so they never collide with each other: {names}"
+            );
+            (&robot.place, what, "if they should, start from a pose in which they are apart")
+        });
+        let findings = bodies.chain(joints).chain(robots).chain(overlaps);
         let own =
             findings.map(|(place, what, help)| scene.source.error(place, what).with_help(help));
         let of_urdfs = scene
@@ -42,7 +50,8 @@ impl<'s, T: Real> Simulation<'s, T> {
                 robot.urdf.warnings_in_scene(robot.uses_shapes).iter().chain(&robot.warnings)
             })
             .cloned();
-        own.chain(scene.warnings.iter().cloned()).chain(of_urdfs).take(MOST).collect()
+        let notes = scene.solver.notes.iter().chain(&scene.warnings).cloned();
+        own.chain(notes).chain(of_urdfs).take(MOST).collect()
     }
 
     fn of_robot(&self, robot: &'s Robot, handle: RobotHandle) -> Vec<Finding<'s>> {
@@ -86,12 +95,6 @@ impl<'s, T: Real> Simulation<'s, T> {
             let what = format!("the mesh reaches {:.0} m from its origin", shape.mesh_radius());
             findings.push((&shape.place, what, "if it is in millimetres, add `scale = 0.001`"));
         }
-        let substep = self.scene.step().seconds::<f64>() / f64::from(self.scene.substeps);
-        let turn = norm(&state.velocity().angular).as_f64() * substep;
-        if turn > TURN {
-            let what = format!("it turns {turn:.2} rad a substep; accuracy falls past {TURN}");
-            findings.push((&body.place, what, "raise `substeps`"));
-        }
         findings
     }
 
@@ -108,18 +111,6 @@ impl<'s, T: Real> Simulation<'s, T> {
                 findings.push((&joint.place, "its limits look like degrees".into(), "use radians"));
             }
         }
-        if let Link::Bodies { ends: [Some(a), Some(b)], .. } = joint.link
-            && let (Some(a), Some(b)) = (self.mass(a), self.mass(b))
-            && a.max(b) > MASS_RATIO * a.min(b)
-            && self.scene.substeps == 1
-        {
-            let what = format!("one body has {:.0} times the other's mass", a.max(b) / a.min(b));
-            findings.push((&joint.place, what, "if the light one carries it, raise `substeps`"));
-        }
         findings
-    }
-
-    fn mass(&self, body: usize) -> Option<f64> {
-        Some(self.world.body(self.bodies[body]).ok()?.mass_properties()?.mass().as_f64())
     }
 }

@@ -107,26 +107,40 @@ impl<T: Real> ImplicitLoad<T> {
         explicit: &Wrench<T>,
         h: T,
     ) -> Option<(Cholesky<T, 6>, Twist<T>)> {
-        let mut inertia = Symmetric3::lower_of(inertia);
-        let (force, mut torque) = self.stiffness.apply(&velocity.linear, &velocity.angular);
-        if let Some(softening) = &self.softening
-            && is_mild(softening, &inertia, h)
-        {
-            inertia = inertia + *softening * (h * h);
-            torque += mul(&softening.matrix(), &velocity.angular);
-        }
-        let impulse = (self.wrench + *explicit + (self.drive - Wrench { force, torque }) * h) * h;
-
-        let rate = self.damping.plus_scaled(&self.stiffness, h);
-        let mut matrix = Symmetric6 {
-            linear: rate.linear * h,
-            coupling: rate.coupling * h,
-            angular: rate.angular * h + inertia,
-        };
+        let (load, mut matrix) = self.terms(inertia, velocity, h);
+        let impulse = (load + *explicit) * h;
+        matrix.angular = matrix.angular + Symmetric3::lower_of(inertia);
         matrix.linear.add_diagonal([mass; 3]);
         let factors = Cholesky::new(&matrix.matrix())?;
         let change = Twist::from_vector(&factors.solve(&impulse.to_vector()));
         Some((factors, change))
+    }
+
+    /// The two terms that [`solve`](Self::solve) adds to a body's equation: the load `f − h K v_rel`
+    /// and the matrix `h D + h² K`. For a body whose mass matrix is factored elsewhere.
+    pub fn linearized(
+        &self,
+        inertia: &Matrix3<T>,
+        velocity: &Twist<T>,
+        h: T,
+    ) -> (Wrench<T>, Matrix6<T>) {
+        let (load, matrix) = self.terms(inertia, velocity, h);
+        (load, matrix.matrix())
+    }
+
+    #[inline(always)]
+    fn terms(&self, inertia: &Matrix3<T>, velocity: &Twist<T>, h: T) -> (Wrench<T>, Symmetric6<T>) {
+        let (force, mut torque) = self.stiffness.apply(&velocity.linear, &velocity.angular);
+        let rate = self.damping.plus_scaled(&self.stiffness, h);
+        let mut angular = rate.angular * h;
+        if let Some(softening) = &self.softening
+            && is_mild(softening, &Symmetric3::lower_of(inertia), h)
+        {
+            angular = angular + *softening * (h * h);
+            torque += mul(&softening.matrix(), &velocity.angular);
+        }
+        let load = self.wrench + (self.drive - Wrench { force, torque }) * h;
+        (load, Symmetric6 { linear: rate.linear * h, coupling: rate.coupling * h, angular })
     }
 
     /// Turning the lever `r` under a force `F` changes the torque, with the symmetric stiffness

@@ -35,6 +35,7 @@
 #![no_std]
 
 mod algorithm;
+pub mod articulated;
 mod chain;
 mod configuration;
 mod control;

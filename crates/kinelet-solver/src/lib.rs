@@ -9,6 +9,7 @@
 //! | describe what moves | the [`Variables`] trait, or a [`Diagonal`] block |
 //! | describe a condition | [`TwoBodies`], [`TwoBlocks`] or the [`Constraint`] trait, each with a [`Row`] |
 //! | solve | a [`Solver`], on a [`RowProblem`] or a [`MatrixProblem`] |
+//! | solve many rows across any ratio of masses, as a world does | [`proximal`] |
 //! | write a solver, or feed a sparse one | [`Blocks`] and [`project`] |
 //! | choose coefficients | [`Friction`] and [`Restitution`] |
 //! | see what happened (feature `std`) | `Solver::solve_with_history` and `MatrixMarket` |
@@ -55,6 +56,7 @@ mod matrix_problem;
 mod pivoting;
 mod problem;
 mod projection;
+pub mod proximal;
 mod report;
 mod restitution;
 mod row;

@@ -4,16 +4,16 @@ use core::fmt;
 
 use kinelet_math::Real;
 use kinelet_robot::Model;
+use kinelet_solver::proximal::ProximalSize;
 use kinelet_state::Arena;
 
 use crate::Error;
-use crate::body::{Body, Implicit};
+use crate::body::Bodies;
 use crate::contact::Contacts;
-use crate::joint::Joint;
-use crate::pool::Slots;
-use crate::robot::{Robots, count_axes, triangle};
-use crate::solve::{Factors, LARGEST_GROUP, Rows};
-use crate::spring::Spring;
+use crate::forest::DEEPEST;
+use crate::lent::LentRows;
+use crate::mechanisms::Mechanisms;
+use crate::robot::{count_axes, depth};
 
 macro_rules! pools {
     ($($(#[$doc:meta])* $name:ident $text:literal,)*) => {
@@ -45,6 +45,10 @@ pools! {
     Bodies "bodies",
     /// See [`Capacity::joints`].
     Joints "joints",
+    /// See [`Capacity::loops`].
+    Loops "loops",
+    /// See [`Capacity::drives`].
+    Drives "limits, motors, frictions and gears",
     /// See [`Capacity::springs`].
     Springs "springs",
     /// See [`Capacity::lent_rows`].
@@ -57,14 +61,13 @@ pools! {
     Colliders "colliders",
     /// See [`Capacity::contacts`].
     Contacts "contact points",
-    /// Room for rolling and spinning friction: as many as there are contact points, which is the
-    /// default, or none.
+    /// See [`Capacity::turning_contacts`].
     TurningContacts "contact points that resist turning",
     /// See [`Capacity::contact_events`].
     ContactEvents "contact events",
     /// See [`Capacity::pairs`].
-    Pairs "pair materials",
-    /// See [`Capacity::robot`], which sets this and the next six.
+    Pairs "pairs of bodies",
+    /// See [`Capacity::robot`], which sets this and the next five.
     Robots "robots",
     /// The entries of all robots' `q`.
     RobotPositions "robot positions",
@@ -72,29 +75,10 @@ pools! {
     RobotVelocities "robot velocities",
     /// The moving joints of all robots, mimic joints included: six for a floating one.
     RobotAxes "robot axes",
-    /// The lower triangles of the mass matrices of robots with mimic joints.
-    RobotMatrixEntries "entries of robots' mass matrices",
-    /// The moving bodies of the largest robot.
-    RobotScratchBodies "bodies in one robot",
-    /// The velocities of the largest robot.
-    RobotScratchVelocities "velocities in one robot",
-    /// Groups of three joint rows: one for a ball or distance joint, none for a gear, two
-    /// for the others. By default two for each joint.
-    JointBlocks "joint blocks",
-    /// The 3×3 blocks of the joint solver's factors, whose count depends on the topology: 56 for
-    /// twelve hinges in a chain, 276 for twelve on one hub. By default enough for any twelve
-    /// joints, and for more as long as few share a body.
-    FactorBlocks "factor blocks",
-    /// The rows of limits, motors, dry friction, gears, stiff springs and joints on links. By
-    /// default enough for every joint, robot and spring.
-    Rows "rows",
-    /// The share of a row that acts on one body. By default enough for every row.
-    RowParts "row parts",
-    /// The share of a row that acts through one joint block. By default enough for mechanisms of
-    /// up to 64 joints.
-    RowCouplings "row couplings",
-    /// The rows that can be solved exactly at once. By default all, up to 40.
-    ExactRows "exactly solved rows",
+    /// The moving bodies of all robots.
+    RobotBodies "robot bodies",
+    /// The most axes between any robot's body and the ground.
+    RobotDepth "axes in one limb of a robot",
 }
 
 /// No pool is larger, which keeps every index within 31 bits.
@@ -103,9 +87,8 @@ const UNSET: u32 = u32::MAX;
 
 /// The sizes of a world's pools.
 ///
-/// Set the counts of what you will add. The solver's own pools then get defaults that suit most
-/// mechanisms. If one is too small, adding fails with the size needed, to pass to
-/// [`with`](Self::with). To spend no more than a finished world needs, see
+/// Set the counts of what you will add; the solver's memory follows from them. If one is too small,
+/// adding fails with the size needed. To spend no more than a finished world needs, see
 /// [`World::capacity_needed`](crate::World::capacity_needed).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Capacity {
@@ -126,6 +109,18 @@ impl Capacity {
     /// Room for `count` joints.
     pub const fn joints(self, count: usize) -> Self {
         self.with(Pool::Joints, count)
+    }
+
+    /// Room for `count` of the joints to close a loop: those between bodies that other joints or the
+    /// ground already connect, distance joints, and joints to kinematic bodies. By default all may.
+    pub const fn loops(self, count: usize) -> Self {
+        self.with(Pool::Loops, count)
+    }
+
+    /// Room for `count` things that act along joints, those of robots included: each pair of limits,
+    /// motor, dry friction, joint spring and gear counts one. By default every joint may have all.
+    pub const fn drives(self, count: usize) -> Self {
+        self.with(Pool::Drives, count)
     }
 
     /// Room for `count` springs.
@@ -160,13 +155,20 @@ impl Capacity {
         self.with(Pool::Contacts, count)
     }
 
+    /// Room for rolling and spinning friction at `count` contact points: all of them, which is the
+    /// default, or none if no material has any.
+    pub const fn turning_contacts(self, count: usize) -> Self {
+        self.with(Pool::TurningContacts, count)
+    }
+
     /// Room for `count` unread [contact events](crate::World::next_contact_event). With none, the
     /// default, no events are kept.
     pub const fn contact_events(self, count: usize) -> Self {
         self.with(Pool::ContactEvents, count)
     }
 
-    /// Room for `count` [pair materials](crate::World::set_pair_material).
+    /// Room for `count` pairs of bodies that have a [material](crate::World::set_pair_material) of
+    /// their own or are [excluded](crate::World::exclude_pair).
     pub const fn pairs(self, count: usize) -> Self {
         self.with(Pool::Pairs, count)
     }
@@ -174,17 +176,20 @@ impl Capacity {
     /// Room for one more robot, of this model. The links that you give bodies count among
     /// [`bodies`](Self::bodies).
     pub const fn robot<T: Real>(self, model: &Model<'_, T>) -> Self {
-        let size = model.velocities();
         self.more(Pool::Robots, 1)
             .more(Pool::RobotPositions, model.positions())
-            .more(Pool::RobotVelocities, size)
+            .more(Pool::RobotVelocities, model.velocities())
             .more(Pool::RobotAxes, count_axes(model))
-            .more(
-                Pool::RobotMatrixEntries,
-                if model.has_mimic_joints() { triangle(size) } else { 0 },
-            )
-            .at_least(Pool::RobotScratchBodies, model.bodies().len())
-            .at_least(Pool::RobotScratchVelocities, size)
+            .more(Pool::RobotBodies, model.bodies().len())
+            .at_least(Pool::RobotDepth, depth(model))
+    }
+
+    pub(crate) const fn without_robots(mut self) -> Self {
+        let mut pool = Pool::Robots as usize;
+        while pool <= Pool::RobotDepth as usize {
+            (self.sizes[pool], pool) = (UNSET, pool + 1);
+        }
+        self
     }
 
     const fn more(self, pool: Pool, count: usize) -> Self {
@@ -217,37 +222,51 @@ impl Capacity {
     #[inline(never)]
     const fn default_size(&self, pool: Pool) -> usize {
         let joints = self.given(Pool::Joints);
-        let (robots, velocities) = (self.given(Pool::Robots), self.given(Pool::RobotVelocities));
-        let widest = self.given(Pool::RobotScratchVelocities);
         let default = match pool {
             Pool::Contacts => self.given(Pool::Colliders).saturating_mul(8),
             Pool::TurningContacts => self.size(Pool::Contacts),
-            Pool::JointBlocks => 2 * joints,
-            Pool::FactorBlocks => joints.saturating_mul(smaller(2 * joints, 24)),
-            Pool::Rows => joints
-                .saturating_mul(if robots > 0 { 10 } else { 4 })
-                .saturating_add(4 * velocities)
-                .saturating_add(3 * self.given(Pool::Springs)),
-            Pool::ExactRows => {
-                smaller(self.size(Pool::Rows) + self.given(Pool::LentRows), LARGEST_GROUP)
-            }
-            Pool::RowParts | Pool::RowCouplings => {
-                // The distinct Jacobians: the rows along one axis share theirs, and a contact has
-                // six if it resists turning.
-                let jacobians = joints
-                    .saturating_mul(if robots > 0 { 7 } else { 2 })
-                    .saturating_add(2 * velocities + self.given(Pool::LentRows))
-                    .saturating_add(3 * self.given(Pool::Springs))
-                    .saturating_add(self.size(Pool::Contacts).saturating_mul(6));
-                jacobians.saturating_mul(match pool {
-                    Pool::RowCouplings => smaller(2 * joints, 128),
-                    _ if robots > 1 => 2 * widest.div_ceil(6) + 1,
-                    _ => widest.div_ceil(6) + 2,
-                })
-            }
+            Pool::Loops => joints,
+            Pool::Drives => (3 * joints).saturating_add(4 * self.given(Pool::RobotVelocities)),
             _ => 0,
         };
         smaller(default, LARGEST)
+    }
+
+    /// The most bodies that can have a joint or a spring.
+    pub(crate) const fn attached_bodies(&self) -> usize {
+        smaller(self.size(Pool::Bodies), 2 * (self.size(Pool::Joints) + self.size(Pool::Springs)))
+    }
+
+    /// Room for every row that a world of this capacity can have, whichever joints act.
+    pub(crate) const fn solver(&self) -> ProximalSize {
+        let (joints, drives) = (self.size(Pool::Joints), self.size(Pool::Drives));
+        let (axes, limb) = (self.size(Pool::RobotAxes), self.size(Pool::RobotDepth));
+        let freedoms = self.size(Pool::RobotVelocities);
+        let velocities = self.size(Pool::Bodies).saturating_mul(6).saturating_add(axes);
+        // The rows, each with a Jacobian of its own, that act on two bodies.
+        let between = (3 * self.size(Pool::Springs))
+            .saturating_add(self.size(Pool::LentRows) + axes.saturating_sub(freedoms))
+            .saturating_add(self.size(Pool::Contacts) + self.size(Pool::TurningContacts));
+        let mut loops = self.size(Pool::Loops);
+        if joints > DEEPEST
+            && (loops > 0 || drives > 0 || between > 0 || self.size(Pool::Colliders) > 0)
+        {
+            // Any joint of a deep tree may be where it is cut.
+            loops = joints;
+        }
+        // A path from a body to the ground starts with a floating root or a robot's limb.
+        let root = if limb > 6 { limb } else { 6 };
+        let pair = smaller(2 * root + 3 * smaller(joints, 2 * DEEPEST), velocities);
+        let gear = smaller(2 * pair, velocities);
+        let entries = pair
+            .saturating_mul(between.saturating_add(2 * loops))
+            .saturating_add(gear.saturating_mul(smaller(drives + loops, joints)))
+            .saturating_add(limb.saturating_mul(smaller(drives, freedoms)));
+        let rows = between.saturating_add(3 * loops).saturating_add(drives);
+        // The newest row needs room for the entries that its paths share, until they are merged.
+        let spare =
+            if rows > 0 { (root + 3 * smaller(joints, DEEPEST)).saturating_mul(3) } else { 0 };
+        ProximalSize::new(velocities, rows, entries.saturating_add(spare))
     }
 
     const fn given(&self, pool: Pool) -> usize {
@@ -260,15 +279,12 @@ impl Capacity {
     /// The number of [`Word`](kinelet_state::Word)s that a `World<T>` of this capacity needs.
     /// It differs between targets and releases, so always ask.
     pub const fn words<T: Real>(&self) -> usize {
-        Slots::<Body<T>>::words(self.size(Pool::Bodies) + 1)
-            .saturating_add(Slots::<Joint<T>>::words(self.size(Pool::Joints)))
-            .saturating_add(Slots::<Spring<T>>::words(self.size(Pool::Springs)))
-            .saturating_add(Arena::words::<Implicit<T>>(self.size(Pool::ImplicitBodies)))
-            .saturating_add(Arena::words::<T>(2 * self.size(Pool::AuxiliaryVariables)))
+        Bodies::<T>::words(self)
+            .saturating_add(Mechanisms::<T>::words(self))
             .saturating_add(Contacts::<T>::words(self))
-            .saturating_add(Robots::<T>::words(self))
-            .saturating_add(Factors::<T>::words(self))
-            .saturating_add(Rows::<T>::words(self))
+            .saturating_add(LentRows::<T>::words(self))
+            .saturating_add(self.solver().words::<T>())
+            .saturating_add(Arena::words::<T>(2 * self.size(Pool::AuxiliaryVariables)))
     }
 }
 

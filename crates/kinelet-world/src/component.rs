@@ -6,9 +6,10 @@ use kinelet_math::{Real, Vector3, Wrench};
 use kinelet_rigid::ImplicitLoad;
 use kinelet_state::{NumericState, Time};
 
-use crate::error::finite;
-use crate::pool::NONE;
-use crate::{BodyHandle, Error, Fault, JointHandle, Pool, RowDef, RowId, World};
+use crate::error::{finite, non_negative};
+use crate::rows::RowBuilder;
+use crate::step::Substep;
+use crate::{BodyHandle, Error, Fault, JointHandle, RowDef, RowId, World};
 
 /// A force element, a constraint, or both, that the caller keeps and lends to
 /// [`World::step_with`]. Tuples, arrays, slices and options of components are components; with
@@ -17,6 +18,10 @@ use crate::{BodyHandle, Error, Fault, JointHandle, Pool, RowDef, RowId, World};
 /// In each substep the world calls [`apply_forces`](Self::apply_forces), then
 /// [`add_rows`](Self::add_rows), solves, calls [`read_solution`](Self::read_solution), and last
 /// advances the component's own [`NumericState`]. Without state, that impl is empty.
+///
+/// The first two see the poses of the [middle](Forces::middle) of the substep, and the velocities of its
+/// start, so a force that depends on position is right to second order. They may be called again for a
+/// substep that is [tried again](Forces::is_retry), so change state only in the last two.
 ///
 /// What the world must refuse, such as a stale handle or a force that is not finite, makes the
 /// step fail with [`Fault::Component`], so these methods have no errors to handle.
@@ -117,15 +122,6 @@ tuples! {
     (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7)
 }
 
-/// The times of one substep.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Substep<T> {
-    pub(crate) start: Time,
-    pub(crate) end: Time,
-    /// The length, s.
-    pub(crate) h: T,
-}
-
 macro_rules! context {
     ($(#[$doc:meta])* $name:ident, $world:ty) => {
         $(#[$doc])*
@@ -139,6 +135,11 @@ macro_rules! context {
             /// When the substep starts.
             pub fn start(&self) -> Time {
                 self.substep.start
+            }
+
+            /// Half way through the substep.
+            pub fn middle(&self) -> Time {
+                self.start() + Time::from_nanos(self.end().since(self.start()).map_or(0, |it| it.as_nanos() / 2))
             }
 
             /// When the substep ends.
@@ -163,13 +164,13 @@ macro_rules! context {
 }
 
 context! {
-    /// The world at the start of a substep, to read and to push on.
+    /// The world in the middle of a substep, to read and to push on.
     ///
     /// A force on a fixed or kinematic body does nothing.
     Forces, &'w mut World<'m, T>
 }
 context! {
-    /// The world at the start of a substep, to read and to constrain.
+    /// The world in the middle of a substep, to read and to constrain.
     Constraints, &'w mut World<'m, T>
 }
 context! {
@@ -180,7 +181,7 @@ context! {
 impl<T: Real> World<'_, T> {
     /// Keeps the first refusal of a substep as its fault.
     #[inline]
-    pub(crate) fn accept<V>(&mut self, result: Result<V, Error>) -> Option<V> {
+    fn accept<V>(&mut self, result: Result<V, Error>) -> Option<V> {
         // Each further refusal by the same pool is one more place that it needs.
         if let Err(Error::Full { pool, .. }) = &result
             && let Some(Fault::Component(Error::Full { pool: full, needed })) = &mut self.fault
@@ -196,21 +197,33 @@ impl<T: Real> World<'_, T> {
         self.bodies.get_mut(handle.0).ok_or(Error::NoBody(handle))?.add_load(wrench);
         Ok(())
     }
-
-    /// The body's place in the pool of 6×6 matrices; `NONE` if it is not dynamic.
-    fn implicit_slot(&mut self, handle: BodyHandle) -> Result<u32, Error> {
-        let body = self.bodies.get_mut(handle.0).ok_or(Error::NoBody(handle))?;
-        if body.is_dynamic() && body.implicit == NONE {
-            let full = Error::Full { pool: Pool::ImplicitBodies, needed: self.implicit.len() + 1 };
-            self.implicit.grow().ok_or(full)?.start();
-            (body.implicit, body.loaded) = (self.implicit.len() as u32 - 1, true);
-            self.contacts.store_rows = Some(Self::store_rows);
-        }
-        Ok(body.implicit)
-    }
 }
 
 impl<T: Real> Forces<'_, '_, T> {
+    /// Whether a longer substep from the same start has just been tried, and taken back.
+    pub fn is_retry(&self) -> bool {
+        self.substep.is_retry
+    }
+
+    /// Makes the step fail with [`Fault::Component`], for an error that the component has found.
+    pub fn refuse(&mut self, error: Error) {
+        self.world.accept::<()>(Err(error));
+    }
+
+    /// Damps a dynamic body against the fixed world, at the velocity that ends the substep, so that any
+    /// strength is stable: `linear` in N·s/m at its centre of mass, and `angular` in N·m·s/rad.
+    pub fn apply_drag(&mut self, body: BodyHandle, linear: T, angular: T) {
+        let result =
+            non_negative(linear, "linear").and(non_negative(angular, "angular")).and_then(|()| {
+                self.world
+                    .bodies
+                    .get_mut(body.0)
+                    .ok_or(Error::NoBody(body))
+                    .map(|it| it.add_drag([linear, angular]))
+            });
+        self.world.accept(result);
+    }
+
     /// Adds a load about the centre of mass, in world axes.
     pub fn apply_wrench(&mut self, body: BodyHandle, wrench: Wrench<T>) {
         let result = self.world.load_body(body, &wrench);
@@ -248,9 +261,9 @@ impl<T: Real> Forces<'_, '_, T> {
     /// [`Capacity::implicit_bodies`](crate::Capacity::implicit_bodies).
     #[inline]
     pub fn implicit_load(&mut self, body: BodyHandle) -> Option<&mut ImplicitLoad<T>> {
-        let slot = self.world.implicit_slot(body);
-        let slot = self.world.accept(slot)?;
-        Some(&mut self.world.implicit.get_mut(slot as usize)?.load)
+        let found = self.world.bodies.implicit_load(body).map(|load| load.is_some());
+        self.world.accept(found).filter(|found| *found)?;
+        self.world.bodies.implicit_load(body).ok()?
     }
 }
 
@@ -258,8 +271,15 @@ impl<T: Real> Constraints<'_, '_, T> {
     /// Adds a row, solved together with joints and contacts. Each needs a place in
     /// [`Capacity::lent_rows`](crate::Capacity::lent_rows).
     pub fn add(&mut self, row: &RowDef<T>) -> RowId {
-        let result = self.world.add_lent_row(row, self.substep.h);
+        let World { lent, solver, bodies, mechanisms, .. } = self.world;
+        let result =
+            lent.add(row, &mut RowBuilder::new(solver, bodies, &mechanisms.forest, self.substep));
         self.world.accept(result).unwrap_or_default()
+    }
+
+    /// As [`Forces::refuse`].
+    pub fn refuse(&mut self, error: Error) {
+        self.world.accept::<()>(Err(error));
     }
 }
 
@@ -267,6 +287,6 @@ impl<T: Real> Solution<'_, '_, T> {
     /// The multiple of its Jacobians that a row of this substep applied: N or N·m, for a row
     /// along a unit direction.
     pub fn force(&self, row: RowId) -> T {
-        self.world.rows.impulse(row.0) / self.substep.h
+        self.world.lent.force(row)
     }
 }

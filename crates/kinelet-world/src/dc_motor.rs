@@ -126,12 +126,11 @@ impl<T: Real> DcMotor<T> {
 
     /// The mean force over a substep is `drive − damping × v`, at the velocity that ends it.
     fn row(&self, world: &World<'_, T>, h: T) -> Result<Option<RowDef<T>>, Error> {
-        let joint = world.find_joint(self.joint)?;
-        joint.drive().ok_or(invalid("joint", "be a hinge or a slider to have a DC motor"))?;
-        let bodies = world.bodies.pair(joint.bodies).ok_or(Error::NoJoint(self.joint))?;
-        let [(a, on_a), (b, on_b)] = joint.axis_sides(bodies);
-
-        let velocity = on_a.power(&bodies[0].now.velocity) + on_b.power(&bodies[1].now.velocity);
+        let joint = world.joint(self.joint)?;
+        let [on_a, on_b] = joint
+            .unit_loads()
+            .ok_or(invalid("joint", "be a hinge or a slider to have a DC motor"))?;
+        let ([a, b], velocity) = (joint.bodies(), joint.velocity());
         let mut damping = self.rotor_inertia * self.gear_ratio * self.gear_ratio / h;
         let mut drive = damping * velocity;
         if let Some(voltage) = self.voltage {
@@ -139,9 +138,12 @@ impl<T: Real> DcMotor<T> {
             drive += coupling * (self.current + (voltage / self.resistance - self.current) * mean);
             damping += coupling * coupling * mean / self.resistance;
         }
-        Ok((joint.is_active() && damping > T::ZERO).then(|| {
-            let row = RowDef::new(world.body_handle(a), on_a, world.body_handle(b), on_b);
-            row.spring(T::ZERO, damping).rate(drive / damping)
+        let acts = joint.is_enabled() && !joint.is_broken() && damping > T::ZERO;
+        Ok(acts.then(|| {
+            RowDef::new(a, on_a, b, on_b)
+                .spring(T::ZERO, damping)
+                .damped_at_end()
+                .rate(drive / damping)
         }))
     }
 }
@@ -173,9 +175,9 @@ impl<T: Real> NumericState<T> for DcMotor<T> {
 
 impl<T: Real> Component<T> for DcMotor<T> {
     fn add_rows(&mut self, constraints: &mut Constraints<'_, '_, T>) {
-        let row = self.row(constraints, constraints.seconds());
-        if let Some(row) = constraints.world.accept(row).flatten() {
-            constraints.add(&row);
+        match self.row(constraints, constraints.seconds()) {
+            Ok(row) => row.into_iter().for_each(|row| _ = constraints.add(&row)),
+            Err(error) => constraints.refuse(error),
         }
     }
 

@@ -6,18 +6,19 @@ use crate::error::require;
 use crate::{Error, Fault, World};
 
 /// The most energy that a world may have, J, and [`World::check_energy`]. Setting a limit links that.
-pub(crate) type EnergyLimit<'m, T> = (T, fn(&mut World<'m, T>, T));
+pub(crate) type EnergyLimit<'m, T> = (T, fn(&World<'m, T>, T) -> Result<(), Fault>);
 
 impl<T: Real> World<'_, T> {
     /// The kinetic energy, J, of everything that forces move.
     pub fn kinetic_energy(&self) -> T {
-        let robots = self.robots.energy(&self.gravity).0;
+        let robots = self.mechanisms.robots.energy(&self.mechanisms.forest, &self.gravity).0;
         self.bodies().fold(robots, |sum, (_, body)| sum + body.kinetic_energy())
     }
 
-    /// The potential energy, J, of gravity (zero at the origin) and of the world's springs.
+    /// The potential energy, J, of gravity (zero at the origin) and of springs, those of robots'
+    /// joints included.
     pub fn potential_energy(&self) -> T {
-        let mut energy = self.robots.energy(&self.gravity).1;
+        let mut energy = self.mechanisms.robots.energy(&self.mechanisms.forest, &self.gravity).1;
         for (_, body) in self.bodies.iter() {
             if body.is_dynamic() && body.feels_gravity {
                 energy -= body.inertia.given.mass() * self.gravity.dot(&body.now.position);
@@ -55,12 +56,12 @@ impl<T: Real> World<'_, T> {
         Ok(())
     }
 
-    fn check_energy(&mut self, limit: T) {
+    fn check_energy(&self, limit: T) -> Result<(), Fault> {
         let energy = self.kinetic_energy() + self.potential_energy();
-        let within = energy <= limit;
-        if !within {
-            let [energy, limit] = [energy, limit].map(|joules| joules.as_f64() as f32);
-            self.fault.get_or_insert(Fault::Energy { energy, limit });
+        if energy <= limit {
+            return Ok(());
         }
+        let [energy, limit] = [energy, limit].map(|joules| joules.as_f64() as f32);
+        Err(Fault::Energy { energy, limit })
     }
 }

@@ -25,8 +25,7 @@ pub enum Error {
     Full {
         /// Which one.
         pool: Pool,
-        /// The size that would have been enough for this call. Factor blocks that do not fit are
-        /// counted only to about thirty million.
+        /// The size that would have been enough for this call.
         needed: usize,
     },
     /// The body was removed, or belongs to another world.

@@ -23,14 +23,14 @@ pub enum Fault {
         /// The first such body.
         body: BodyHandle,
     },
-    /// A body would have turned too far in one substep for its motion to be right: one radian,
-    /// or three for a jointed body with equal moments. A free body with equal moments has no limit.
+    /// A body moves too fast, or is too stiffly held, for
+    /// [`Settings::max_substeps`](crate::Settings::max_substeps) to follow it.
     #[non_exhaustive]
     TooFast {
-        /// The first such body.
+        /// The body whose error was the largest.
         body: BodyHandle,
     },
-    /// A joint stayed open by more than [`Settings::gap_limit`](crate::Settings::gap_limit).
+    /// A joint that closes a loop stayed open by more than [`Settings::gap_limit`](crate::Settings::gap_limit).
     #[non_exhaustive]
     Gap {
         /// The first such joint.
@@ -46,7 +46,7 @@ pub enum Fault {
         /// The first such robot.
         robot: RobotHandle,
     },
-    /// A robot's joint would have turned over three radians in one substep.
+    /// As [`TooFast`](Self::TooFast), for a robot's joint.
     #[non_exhaustive]
     RobotTooFast {
         /// The first such robot.
@@ -94,28 +94,26 @@ impl Fault {
     /// What happened and what to try, without what it happened to: for a caller that has names.
     pub fn explanation(&self) -> impl fmt::Display + '_ {
         fmt::from_fn(move |f| match self {
-            Self::NotFinite { .. } => f.write_str(
-                "its state is no longer finite; check the forces on it, or use more substeps",
-            ),
-            Self::TooFast { .. } => {
-                f.write_str("it turns too far in one substep; use more substeps or a shorter step")
+            Self::NotFinite { .. } => {
+                f.write_str("its state is no longer finite; check the forces on it")
             }
+            Self::TooFast { .. } | Self::RobotTooFast { .. } => f.write_str(
+                "it moves too fast for the most substeps allowed; check what drives it, or use a \
+                 shorter step or a higher `max_substeps`",
+            ),
             Self::Gap { gap, limit, .. } => write!(
                 f,
-                "it is open by {gap:.2e} m, over the limit of {limit:.2e} m; use more substeps, \
-                 or `f64` between very unlike masses, or look for joints that contradict each other"
+                "it is open by {gap:.2e} m, over the limit of {limit:.2e} m; look for joints, \
+                 motors or poses that contradict each other"
             ),
             Self::RobotNotFinite { .. } => f.write_str(
-                "its state is no longer finite; check its torques and that every joint moves some \
-                 mass, or use more substeps",
-            ),
-            Self::RobotTooFast { .. } => f.write_str(
-                "a joint turns too far in one substep; use more substeps or a shorter step",
+                "its state is no longer finite; check its torques, and that every joint moves some \
+                 mass",
             ),
             Self::Energy { energy, limit } => write!(
                 f,
                 "the energy would be {energy:.3e} J, over the limit of {limit:.3e} J; check what \
-                 drives the world, or use more substeps"
+                 drives the world"
             ),
             Self::Component(error) => write!(f, "a lent component was refused: {error}"),
             Self::ComponentState(error) => write!(f, "a lent component's state failed: {error}"),

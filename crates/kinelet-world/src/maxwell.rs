@@ -5,7 +5,7 @@ use kinelet_state::{NumericState, StateBuffer, StateError, StateReader, StateSiz
 
 use crate::error::{finite, require};
 use crate::lag::Lag;
-use crate::{BodyHandle, Component, Constraints, Error, RowDef, Solution};
+use crate::{BodyHandle, Component, Constraints, Error, RowDef, RowId, Solution};
 
 /// A spring and a damper in series between points of two bodies: stiff against fast motion, and
 /// relaxing under a held stretch, as rubber, tissue and belts do.
@@ -20,8 +20,8 @@ pub struct Maxwell<T: Real> {
     stiffness: T,
     damping: T,
     tension: T,
-    /// Within a substep: its row's loads on the bodies, and then how fast it lengthened, m/s.
-    sides: [Wrench<T>; 2],
+    /// Within a substep: its row, and then how fast it lengthened, m/s.
+    row: RowId,
     rate: T,
 }
 
@@ -43,8 +43,8 @@ impl<T: Real> Maxwell<T> {
         require(a != b, "b", "be another body than `a`")?;
         finite(&points[0], "point_a")?;
         finite(&points[1], "point_b")?;
-        let (tension, sides, rate) = (T::ZERO, [Wrench::ZERO; 2], T::ZERO);
-        let mut element = Self { bodies: [a, b], points, stiffness, damping, tension, sides, rate };
+        let (tension, row, rate) = (T::ZERO, RowId::default(), T::ZERO);
+        let mut element = Self { bodies: [a, b], points, stiffness, damping, tension, row, rate };
         element.set_coefficients(stiffness, damping)?;
         Ok(element)
     }
@@ -99,27 +99,27 @@ impl<T: Real> NumericState<T> for Maxwell<T> {
 
 impl<T: Real> Component<T> for Maxwell<T> {
     fn add_rows(&mut self, constraints: &mut Constraints<'_, '_, T>) {
-        let [a, b] = self.bodies;
+        let ([a, b], mut sides) = (self.bodies, [Wrench::ZERO; 2]);
         if let (Ok(a), Ok(b)) = (constraints.body(a), constraints.body(b)) {
             let levers = [a.lever(self.points[0]), b.lever(self.points[1])];
-            let span = a.body.now.offset_to(&b.body.now) + levers[1] - levers[0];
+            let fine = b.center_of_mass_remainder() - a.center_of_mass_remainder();
+            let span = (b.center_of_mass() - a.center_of_mass()) + fine + levers[1] - levers[0];
             // Squeezed to a point it may push any way; it takes x.
             let along = direction(&span).unwrap_or(Vector3::x());
             let [on_a, on_b] = levers.map(|lever| Wrench::new(along, lever.cross(&along)));
-            self.sides = [-on_a, on_b];
+            sides = [-on_a, on_b];
         }
         // The mean tension is `F (1 − mean) + d mean × rate`: a damper about a rate of its own.
         let mean = self.lag(constraints.seconds()).mean;
         let damping = self.damping * mean;
-        let row = RowDef::new(a, self.sides[0], b, self.sides[1]).spring(T::ZERO, damping);
-        constraints.add(&row.rate(-self.tension * (T::ONE - mean) / damping));
+        let row = RowDef::new(a, sides[0], b, sides[1]).spring(T::ZERO, damping);
+        self.row = constraints.add(&row.rate(-self.tension * (T::ONE - mean) / damping));
     }
 
     fn read_solution(&mut self, solution: &Solution<'_, '_, T>) {
-        let rate = |k: usize| {
-            solution.body(self.bodies[k]).map_or(T::ZERO, |it| self.sides[k].power(&it.velocity()))
-        };
-        self.rate = rate(0) + rate(1);
+        let mean = self.lag(solution.seconds()).mean;
+        self.rate =
+            (-solution.force(self.row) - self.tension * (T::ONE - mean)) / (self.damping * mean);
     }
 }
 

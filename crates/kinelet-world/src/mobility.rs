@@ -21,24 +21,23 @@ pub struct Mobility {
 impl<T: Real> World<'_, T> {
     fn joint_row_count(&self) -> usize {
         let mut rows = 0;
-        self.visit_joint_rows(|_| rows += 1);
+        self.visit_joint_errors(&mut |_, _| rows += 1);
         rows
-    }
-
-    /// Only a loop, a gear or a robot can make rows depend on each other.
-    fn may_be_redundant(&self) -> bool {
-        self.factors.has_loops || self.gears + self.linked_joints > 0
     }
 
     /// Six velocities for each body, then those of the robots.
     fn row_width(&self) -> usize {
-        6 * self.bodies.extent() as usize + self.robots.freedoms.len()
+        6 * self.bodies.extent() as usize + self.mechanisms.robots.freedoms.len()
     }
 
     /// The length of the scratch that [`mobility`](Self::mobility) needs: none for a tree.
     pub fn mobility_scratch_len(&self) -> usize {
         let width = self.row_width();
-        if self.may_be_redundant() { self.joint_row_count().saturating_mul(width) } else { 0 }
+        if self.mechanisms.joints.may_be_redundant() {
+            self.joint_row_count().saturating_mul(width)
+        } else {
+            0
+        }
     }
 
     /// Finds the rank of the joints' rows. With loops this takes time cubic in the world's size.
@@ -51,11 +50,13 @@ impl<T: Real> World<'_, T> {
             let width = self.row_width().max(1);
             matrix.fill(T::ZERO);
             let mut lines = matrix.chunks_exact_mut(width);
-            self.visit_joint_rows(|sides| self.spread(sides, lines.next().unwrap_or_default()));
+            self.visit_joint_errors(&mut |sides, _| {
+                self.spread(sides, lines.next().unwrap_or_default())
+            });
             rank = pivoted_rank(matrix, width);
         }
         let free = 6 * self.bodies.iter().filter(|(_, body)| body.is_dynamic()).count()
-            + self.robots.freedoms.len();
+            + self.mechanisms.robots.freedoms.len();
         Ok(Mobility {
             degrees_of_freedom: free.saturating_sub(rank),
             rows,
@@ -78,7 +79,7 @@ impl<T: Real> World<'_, T> {
                     .zip(scaled)
                     .for_each(|(x, add)| *x += add);
             }
-            self.robots.spread(body, side, |freedom, force| {
+            self.mechanisms.robots.spread(&self.mechanisms.forest, body, side, |freedom, force| {
                 let entry = line.get_mut(6 * self.bodies.extent() as usize + freedom);
                 entry.into_iter().for_each(|x| *x += force / size);
             });

@@ -30,11 +30,6 @@ impl Span {
     }
 
     #[inline(always)]
-    pub(crate) fn is_empty(self) -> bool {
-        self.start == self.end
-    }
-
-    #[inline(always)]
     pub(crate) fn of<U>(self, items: &[U]) -> &[U] {
         within(items.get(self.start as usize..self.end as usize))
     }
@@ -109,11 +104,6 @@ impl<U> Stack<'_, U> {
     #[inline(always)]
     pub(crate) fn len(&self) -> usize {
         self.len
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_empty(&self) -> bool {
-        self.len == 0
     }
 
     /// The items of a span that is known to be in use.
@@ -230,6 +220,13 @@ impl<'m, U: Copy> Slots<'m, U> {
         self.slots.items.get(index as usize).map(|slot| &slot.item)
     }
 
+    /// The same for an index that cannot be `NONE`.
+    #[inline(always)]
+    pub(crate) fn used(&self, index: u32) -> Option<&U> {
+        debug_assert!(self.live(index).is_some(), "the index is that of an item");
+        self.at(index)
+    }
+
     #[inline(always)]
     pub(crate) fn at_mut(&mut self, index: u32) -> Option<&mut U> {
         self.slots.items.get_mut(index as usize).map(|slot| &mut slot.item)
@@ -237,7 +234,7 @@ impl<'m, U: Copy> Slots<'m, U> {
 
     #[inline(always)]
     pub(crate) fn pair(&self, [a, b]: [u32; 2]) -> Option<[&U; 2]> {
-        Some([self.at(a)?, self.at(b)?])
+        Some([self.used(a)?, self.used(b)?])
     }
 
     /// The item at `index`, unless that slot is vacant.
@@ -285,26 +282,15 @@ impl<'m, U: Copy> Slots<'m, U> {
 
     /// Each slot's item but the first, vacant or not.
     #[inline(always)]
+    pub(crate) fn others(&self) -> impl Iterator<Item = &U> {
+        let slots = self.slots.items.get(1..self.slots.len).unwrap_or_default();
+        slots.iter().map(|slot| &slot.item).rolled()
+    }
+
+    #[inline(always)]
     pub(crate) fn others_mut(&mut self) -> impl Iterator<Item = &mut U> {
-        self.others_mut_from(1)
-    }
-
-    /// Each slot's item from `first` on, vacant or not.
-    #[inline(always)]
-    pub(crate) fn others_mut_from(&mut self, first: usize) -> impl Iterator<Item = &mut U> {
-        let slots = self.slots.items.get_mut(first..self.slots.len).unwrap_or_default();
+        let slots = self.slots.items.get_mut(1..self.slots.len).unwrap_or_default();
         slots.iter_mut().map(|slot| &mut slot.item).rolled()
-    }
-
-    /// The same, with what `others` has at its index.
-    #[inline(always)]
-    pub(crate) fn beside_mut<'s, V>(
-        &'s mut self,
-        others: &'s mut [V],
-    ) -> impl Iterator<Item = (&'s mut U, &'s mut V)> {
-        let mut others = others.iter_mut();
-        others.next();
-        self.others_mut().map_while(move |item| Some((item, others.next()?)))
     }
 }
 
@@ -317,13 +303,6 @@ pub(crate) fn rolled() {
     }
 }
 
-/// Keeps the branch around it from being computed both ways and then chosen between, which costs a
-/// microcontroller more than a jump.
-#[inline(always)]
-pub(crate) fn branched() {
-    rolled();
-}
-
 /// [`rolled`], for the loop that drains an iterator.
 pub(crate) trait Rolled: Iterator + Sized {
     #[inline(always)]
@@ -333,13 +312,6 @@ pub(crate) trait Rolled: Iterator + Sized {
 }
 
 impl<I: Iterator> Rolled for I {}
-
-/// A count that the optimiser cannot see, which does for a loop of fixed length what [`rolled`]
-/// does for the others.
-#[inline(always)]
-pub(crate) fn hidden(count: usize) -> usize {
-    if cfg!(target_os = "none") { core::hint::black_box(count) } else { count }
-}
 
 /// A range that is known to fit. As a branch never taken, its check is half the instructions.
 #[inline(always)]

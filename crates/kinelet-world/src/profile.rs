@@ -2,7 +2,7 @@
 
 use kinelet_math::Real;
 
-use crate::World;
+use crate::{StepReport, World};
 
 /// A part of a substep that has just ended.
 #[derive(Clone, Copy)]
@@ -20,7 +20,7 @@ impl<T: Real> World<'_, T> {
     pub(crate) fn lap(&mut self, _: Option<Lap>) {}
 
     #[inline(always)]
-    pub(crate) fn tally(&mut self) {}
+    pub(crate) fn tally(&mut self, _: &StepReport) {}
 }
 
 /// Totals over the steps since [`World::start_profile`].
@@ -28,26 +28,26 @@ impl<T: Real> World<'_, T> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Profile {
-    /// Gathering loads, those of components too, and finding the velocities without constraints.
+    /// The first drift, gathering loads (those of components too), and factoring the mass matrix.
     pub forces: core::time::Duration,
-    /// Building and factoring the rows of joints, drives and springs.
+    /// The mechanisms' free motion, and the rows of loops, drives and springs.
     pub joints: core::time::Duration,
     /// Finding contacts and building their rows.
     pub contacts: core::time::Duration,
-    /// Adding components' rows, and all corrections and sweeps.
+    /// Adding components' rows, and solving for the velocities.
     pub solve: core::time::Duration,
-    /// Taking the new state, with the robots' dynamics there, and recording forces.
+    /// Recording forces, the second drift, and correcting positions.
     pub commit: core::time::Duration,
     /// The steps that succeeded.
     pub steps: u64,
-    /// The times that the joints were solved.
-    pub corrections: u64,
-    /// The sweeps.
-    pub sweeps: u64,
-    /// The solves that ran out of sweeps.
-    pub unsettled: u64,
-    /// The substeps in which a link was [steadied](crate::StepReport::steadied).
-    pub steadied: u64,
+    /// Their [substeps](crate::StepReport::substeps).
+    pub substeps: u64,
+    /// Their [rejected substeps](crate::StepReport::rejected_substeps).
+    pub rejected_substeps: u64,
+    /// Their [Newton iterations](crate::StepReport::iterations).
+    pub iterations: u64,
+    /// Their [substeps that did not converge](crate::StepReport::unconverged).
+    pub unconverged: u64,
     /// The most contact points in use at the end of a step.
     pub most_contacts: usize,
 }
@@ -88,14 +88,14 @@ impl<T: Real> World<'_, T> {
     }
 
     #[inline(always)]
-    pub(crate) fn tally(&mut self) {
+    pub(crate) fn tally(&mut self, report: &StepReport) {
         if let Some(Stopwatch { profile, .. }) = &mut self.stopwatch {
             profile.steps += 1;
-            profile.corrections += u64::from(self.report.corrections);
-            profile.sweeps += u64::from(self.report.sweeps);
-            profile.unsettled += u64::from(self.report.unsettled);
-            profile.steadied += u64::from(self.report.steadied);
-            profile.most_contacts = profile.most_contacts.max(self.contacts.points.len());
+            profile.substeps += u64::from(report.substeps);
+            profile.rejected_substeps += u64::from(report.rejected_substeps);
+            profile.iterations += u64::from(report.iterations);
+            profile.unconverged += u64::from(report.unconverged);
+            profile.most_contacts = profile.most_contacts.max(self.contacts.records().len());
         }
     }
 }

@@ -1,24 +1,25 @@
 //! Springs with dampers between points of two bodies.
 
 use core::fmt;
+use core::ops::Deref;
 
-use kinelet_math::{Real, Vector3, Wrench, norm};
+use kinelet_math::{Real, Vector3, Wrench, abs, max, norm};
+use kinelet_state::Arena;
 
-use crate::body::{Body, zero};
+use crate::body::{Bodies, Body, zero};
+use crate::elastic::{Elastic, Ringing};
 use crate::error::{finite, non_negative, require};
-use crate::pool::NONE;
-use crate::solve::{Demand, Law};
-use crate::step::Stage;
-use crate::{BodyHandle, Error, Pool, SpringHandle, World};
-
-/// A spring is explicit, and keeps its energy, while `(h d + h² k) / m` is below this. Sixteen
-/// springs at the limit can share a body before the step turns unstable.
-const EXPLICIT_LIMIT: f64 = 0.25;
+use crate::forest::Forest;
+use crate::mechanisms::{Element, Solved, Table};
+use crate::pool::{NONE, Slots};
+use crate::rows::{RowBuilder, Term};
+use crate::step::Estimate;
+use crate::{BodyHandle, Capacity, Error, Pool, SpringHandle, World};
 
 /// A spring and damper to add to a world.
 ///
-/// A spring that the substep can follow keeps its energy. A stiffer one is solved implicitly,
-/// which is stable at any stiffness and damps its ringing.
+/// It is stable at any stiffness. Without damping it keeps its energy, unless its period is under two
+/// substeps and its ringing too small to make them shorter.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct SpringDef<T: Real> {
@@ -63,29 +64,56 @@ pub(crate) struct Spring<T: Real> {
     stiffness: T,
     damping: T,
     rest_length: T,
-    /// The first of its rows in this substep, if it is too stiff to be explicit.
+    /// The first of its rows in this substep.
     first_row: u32,
+    ringing: [Ringing<T>; 3],
     /// The force of each row in the last substep.
     pub(crate) forces: [T; 3],
 }
 
-/// One direction in which a spring acts.
-struct Axis<T: Real> {
-    sides: [(u32, Wrench<T>); 2],
-    stretch: T,
+/// Every spring.
+pub(crate) struct Springs<'m, T: Real> {
+    slots: Slots<'m, Spring<T>>,
+    pub(crate) table: Table<Self, T>,
+}
+
+impl<'m, T: Real> Springs<'m, T> {
+    pub(crate) const fn words(capacity: &Capacity) -> usize {
+        Slots::<Spring<T>>::words(capacity.size(Pool::Springs))
+    }
+
+    #[inline(always)]
+    pub(crate) fn new(arena: &mut Arena<'m>, capacity: &Capacity) -> Option<Self> {
+        Some(Self {
+            slots: Slots::new(arena, capacity.size(Pool::Springs), Spring::BLANK)?,
+            table: None,
+        })
+    }
+
+    /// Each spring's forces in the last substep.
+    pub(crate) fn forces_mut(&mut self) -> impl Iterator<Item = &mut [T; 3]> {
+        self.slots.iter_mut().map(|(_, spring)| &mut spring.forces)
+    }
+}
+
+impl<'m, T: Real> Deref for Springs<'m, T> {
+    type Target = Slots<'m, Spring<T>>;
+    fn deref(&self) -> &Self::Target {
+        &self.slots
+    }
 }
 
 impl<T: Real> Spring<T> {
-    pub(crate) const BLANK: Self = Self {
+    const BLANK: Self = Self {
         bodies: [0; 2],
         points: [zero(); 2],
         stiffness: T::ZERO,
         damping: T::ZERO,
         rest_length: T::ZERO,
         first_row: NONE,
+        ringing: [Ringing::NONE; 3],
         forces: [T::ZERO; 3],
     };
-    const DEMAND: Demand = Demand::new(3, 3);
 
     /// The levers of its two ends, and the vector from the first end to the second.
     fn span(&self, [a, b]: [&Body<T>; 2]) -> ([Vector3<T>; 2], Vector3<T>) {
@@ -97,24 +125,126 @@ impl<T: Real> Spring<T> {
         if self.rest_length > T::ZERO { 1 } else { 3 }
     }
 
-    fn axis(&self, levers: &[Vector3<T>; 2], span: &Vector3<T>, index: usize) -> Axis<T> {
-        let unit = |k: usize| if k == index { T::ONE } else { T::ZERO };
-        let mut direction = Vector3::new(unit(0), unit(1), unit(2));
-        if self.rest_length > T::ZERO {
-            // Squeezed to a point it may push any way; it takes x.
-            direction = kinelet_math::direction(span).unwrap_or(direction);
+    /// The direction of one of its rows.
+    fn direction(&self, span: &Vector3<T>, index: usize) -> Vector3<T> {
+        let own =
+            Vector3::from(core::array::from_fn(|k| if k == index { T::ONE } else { T::ZERO }));
+        // Squeezed to a point it may push any way; it takes x.
+        kinelet_math::direction(span).filter(|_| self.rest_length > T::ZERO).unwrap_or(own)
+    }
+
+    /// The loads on its bodies of its last forces, at their present poses.
+    #[inline(never)]
+    fn loads(&self, ends: [&Body<T>; 2]) -> [Wrench<T>; 2] {
+        let (levers, span) = self.span(ends);
+        let force = if self.axis_count() == 1 {
+            self.direction(&span, 0) * self.forces[0]
+        } else {
+            self.forces.into()
+        };
+        pulls(&levers, &force)
+    }
+
+    fn add_rows(&mut self, builder: &mut RowBuilder<'_, '_, '_, '_, T>) -> Option<()> {
+        let (ends, substep) = (builder.bodies.pair(self.bodies)?, builder.substep);
+        let ((levers, span), h) = (self.span(ends), substep.h);
+        let [a, b] = [0, 1].map(|side| ends[side].now.velocity.shifted(&levers[side]).linear);
+        let [[mean_a, bias_a], [mean_b, bias_b]] =
+            [0, 1].map(|side| builder.forest.motion_at(ends[side], &levers[side]));
+        let size = max(max(ends[0].inertia.size, ends[1].inertia.size), self.rest_length);
+        self.first_row = builder.solver.rows().len() as u32;
+        for k in 0..self.axis_count() {
+            let direction = self.direction(&span, k);
+            // How the rate changes by itself as the bodies turn and the spring swings.
+            let mut curvature = direction.dot(&(bias_b.linear - bias_a.linear));
+            if self.axis_count() == 1 {
+                let across = norm(&(mean_b.linear - mean_a.linear).cross(&direction));
+                curvature += across * across / max(norm(&span), across * h + T::MIN_POSITIVE);
+            }
+            let (middle, turn) = (direction.dot(&(b - a)), curvature * h * T::HALF);
+            let [on_a, on_b] = pulls(&levers, &direction);
+            let (_, row) = builder
+                .add(&[Term::Load(self.bodies[1], on_b), Term::Load(self.bodies[0], on_a)])?;
+            (row.bias[0], row.speed, row.impulse[0]) =
+                (middle + turn, abs(middle), self.forces[k] * substep.warm_start);
+            let stretch = direction.dot(&span) - self.rest_length - turn * h * T::of(0.25);
+            let law = Elastic {
+                stiffness: self.stiffness,
+                stretch,
+                size,
+                ..Elastic::damper(self.damping, middle - turn)
+            };
+            self.ringing[k] = law.apply(row, substep);
         }
-        let pull = |lever: &Vector3<T>| Wrench::new(direction, lever.cross(&direction));
-        Axis {
-            sides: [(self.bodies[0], -pull(&levers[0])), (self.bodies[1], pull(&levers[1]))],
-            stretch: direction.dot(span) - self.rest_length,
+        Some(())
+    }
+}
+
+/// The loads of a `force` on the second end, and of its opposite on the first.
+fn pulls<T: Real>(levers: &[Vector3<T>; 2], force: &Vector3<T>) -> [Wrench<T>; 2] {
+    [-Wrench::new(*force, levers[0].cross(force)), Wrench::new(*force, levers[1].cross(force))]
+}
+
+impl<T: Real> Element<T> for Springs<'_, T> {
+    fn add_rows(&mut self, builder: &mut RowBuilder<'_, '_, '_, '_, T>) {
+        self.slots.iter_mut().for_each(|(_, spring)| _ = spring.add_rows(builder));
+    }
+
+    fn hold(&self, solved: &Solved<'_, '_, T>, forest: &mut Forest<'_, T>) -> T {
+        for (_, spring) in self.iter() {
+            let Some(ends) = solved.bodies.pair(spring.bodies) else { continue };
+            ends.into_iter()
+                .zip(spring.loads(ends))
+                .for_each(|(end, load)| forest.hold_load(end, &load));
+        }
+        T::ZERO
+    }
+
+    fn review(
+        &mut self,
+        solved: &Solved<'_, '_, T>,
+        _: &Forest<'_, T>,
+        estimate: &mut Estimate<T>,
+    ) -> bool {
+        for (_, spring) in self.iter() {
+            let rows = solved
+                .solver
+                .rows()
+                .iter()
+                .skip(spring.first_row as usize)
+                .take(spring.axis_count());
+            rows.zip(&spring.ringing)
+                .for_each(|(row, ringing)| estimate.note_ringing(ringing.error(row)));
+        }
+        false
+    }
+
+    fn record(&mut self, solved: &Solved<'_, '_, T>, forest: &mut Forest<'_, T>) {
+        for (_, spring) in self.slots.iter_mut() {
+            let rows = solved
+                .solver
+                .rows()
+                .iter()
+                .skip(spring.first_row as usize)
+                .take(spring.axis_count());
+            spring.forces = [T::ZERO; 3];
+            spring
+                .forces
+                .iter_mut()
+                .zip(rows)
+                .for_each(|(force, row)| *force = Elastic::impulse(row) / solved.substep.h);
+            let Some(ends) = solved.bodies.pair(spring.bodies) else { continue };
+            for (end, load) in
+                ends.into_iter().zip(spring.loads(ends)).filter(|(end, _)| end.moves())
+            {
+                forest.relieve(end, &load);
+                forest.add_power(load.power(&(end.now.velocity + end.change(forest) * T::HALF)));
+            }
         }
     }
 
-    fn is_explicit(&self, [a, b]: [&Body<T>; 2], levers: &[Vector3<T>; 2], h: T) -> bool {
-        let inverse_mass = a.greatest_inverse_mass(levers[0].dot(&levers[0]))
-            + b.greatest_inverse_mass(levers[1].dot(&levers[1]));
-        h * (self.damping + h * self.stiffness) * inverse_mass <= T::of(EXPLICIT_LIMIT)
+    fn undo_step(&mut self, _: &mut Forest<'_, T>, _: &mut Bodies<'_, T>) {
+        self.forces_mut().for_each(|forces| *forces = [T::ZERO; 3]);
     }
 }
 
@@ -201,115 +331,57 @@ impl<T: Real> World<'_, T> {
         settings.set_damping(definition.damping)?;
         settings.set_rest_length(definition.rest_length.unwrap_or(length))?;
 
-        let full = Error::Full { pool: Pool::Springs, needed: self.springs.count() + 1 };
-        let key = self.springs.insert(&spring).ok_or(full)?;
-        self.reserve(self.demand + Spring::<T>::DEMAND)
-            .inspect_err(|_| self.springs.remove(key.index))?;
-        self.spring_hook = Some(Self::spring_stage);
+        let springs = &mut self.mechanisms.springs;
+        let full = Error::Full { pool: Pool::Springs, needed: springs.count() + 1 };
+        let key = springs.slots.insert(&spring).ok_or(full)?;
+        springs.table = Some(|springs| springs);
+        self.count_spring(spring.bodies, 1);
         Ok(SpringHandle(key))
     }
 
     /// Removes a spring.
     pub fn remove_spring(&mut self, handle: SpringHandle) -> Result<(), Error> {
-        self.spring(handle)?;
-        self.springs.remove(handle.0.index);
-        self.demand = self.demand - Spring::<T>::DEMAND;
+        self.count_spring(self.spring(handle)?.spring.bodies, -1);
+        self.mechanisms.springs.slots.remove(handle.0.index);
         Ok(())
+    }
+
+    fn count_spring(&mut self, ends: [u32; 2], change: i32) {
+        for index in ends {
+            self.bodies
+                .at_mut(index)
+                .into_iter()
+                .for_each(|it| it.springs = it.springs.wrapping_add_signed(change));
+        }
+        self.mechanisms.note_new_topology();
     }
 
     /// A spring, to read.
     pub fn spring(&self, handle: SpringHandle) -> Result<SpringRef<'_, T>, Error> {
-        let spring = self.springs.get(handle.0).ok_or(Error::NoSpring(handle))?;
+        let spring = self.mechanisms.springs.get(handle.0).ok_or(Error::NoSpring(handle))?;
         let bodies = self.bodies.pair(spring.bodies).ok_or(Error::NoSpring(handle))?;
         Ok(SpringRef { spring, bodies })
     }
 
     /// A spring, to change.
     pub fn spring_mut(&mut self, handle: SpringHandle) -> Result<SpringMut<'_, T>, Error> {
-        Ok(SpringMut { spring: self.springs.get_mut(handle.0).ok_or(Error::NoSpring(handle))? })
+        Ok(SpringMut {
+            spring: self
+                .mechanisms
+                .springs
+                .slots
+                .get_mut(handle.0)
+                .ok_or(Error::NoSpring(handle))?,
+        })
     }
 
     /// Every spring.
     pub fn springs(&self) -> impl Iterator<Item = (SpringHandle, SpringRef<'_, T>)> {
-        self.springs.iter().filter_map(|(key, spring)| {
+        self.mechanisms.springs.iter().filter_map(|(key, spring)| {
             Some((
                 SpringHandle(key),
                 SpringRef { spring, bodies: self.bodies.pair(spring.bodies)? },
             ))
         })
-    }
-
-    fn spring_stage(&mut self, stage: Stage, h: T) {
-        match stage {
-            Stage::Load => self.apply_springs(h),
-            Stage::Rows => self.add_spring_rows(h),
-            Stage::Commit => self.read_spring_rows(h),
-            Stage::Undo => self.springs.iter_mut().for_each(|(_, it)| it.forces = [T::ZERO; 3]),
-            _ => {}
-        }
-    }
-
-    /// Loads the bodies with the explicit springs, and marks the others as needing rows. Those rows
-    /// leave out how a taut spring swings its bodies into line, so that is damped if it is too stiff.
-    #[inline(never)]
-    fn apply_springs(&mut self, h: T) {
-        for (_, spring) in self.springs.iter_mut() {
-            let Some([a, b]) = self.bodies.pair(spring.bodies) else { continue };
-            let (levers, span) = spring.span([a, b]);
-            spring.first_row = if spring.is_explicit([a, b], &levers, h) { NONE } else { 0 };
-            if spring.first_row != NONE {
-                let pull = norm(&spring.forces.into());
-                for (index, lever) in spring.bodies.into_iter().zip(&levers) {
-                    if let Some(body) = self.bodies.at_mut(index).filter(|body| body.is_dynamic()) {
-                        body.drag[1] += body.damping_against(T::TWO * pull * norm(lever), h);
-                        body.loaded = true;
-                    }
-                }
-                continue;
-            }
-            let velocities = [a.now.velocity, b.now.velocity];
-            for k in 0..spring.axis_count() {
-                let Axis { sides, stretch } = spring.axis(&levers, &span, k);
-                let rate = sides[0].1.power(&velocities[0]) + sides[1].1.power(&velocities[1]);
-                let force = -spring.stiffness * stretch - spring.damping * rate;
-                spring.forces[k] = force;
-                for (index, side) in sides {
-                    if let Some(body) = self.bodies.at_mut(index) {
-                        body.add_load(&(side * force));
-                    }
-                }
-            }
-        }
-    }
-
-    #[inline(never)]
-    fn add_spring_rows(&mut self, h: T) {
-        for index in 0..self.springs.extent() {
-            let Some(&spring) = self.springs.live(index) else { continue };
-            let Some(bodies) = self.bodies.pair(spring.bodies) else { continue };
-            if spring.first_row == NONE {
-                continue;
-            }
-            let (levers, span) = spring.span(bodies);
-            let first_row = self.rows.count();
-            for k in 0..spring.axis_count() {
-                let Axis { sides, stretch } = spring.axis(&levers, &span, k);
-                let law = Law::spring(spring.stiffness, spring.damping, stretch, T::ZERO, h);
-                let jacobian = self.jacobian(&sides);
-                self.rows.add(&jacobian, &law, spring.forces[k] * self.warm_seconds);
-            }
-            if let Some(spring) = self.springs.at_mut(index) {
-                spring.first_row = first_row;
-            }
-        }
-    }
-
-    #[inline(never)]
-    fn read_spring_rows(&mut self, h: T) {
-        for (_, spring) in self.springs.iter_mut().filter(|(_, spring)| spring.first_row != NONE) {
-            for k in 0..spring.axis_count() {
-                spring.forces[k] = self.rows.impulse(spring.first_row + k as u32) / h;
-            }
-        }
     }
 }

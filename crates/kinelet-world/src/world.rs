@@ -3,117 +3,69 @@
 use core::fmt;
 
 use kinelet_math::{Real, Vector3};
+use kinelet_solver::proximal::Proximal;
 use kinelet_state::{Arena, Time, Word};
 
-use crate::body::{Body, Implicit};
+use crate::body::Bodies;
 use crate::contact::Contacts;
 use crate::energy::EnergyLimit;
 use crate::error::finite;
-use crate::joint::{Joint, Strain};
-use crate::pool::{Slots, Stack};
-use crate::robot::Robots;
-use crate::solve::{Demand, Factors, Rows};
-use crate::spring::Spring;
-use crate::step::Hook;
-use crate::{Capacity, Error, Fault, Pool, Settings, StepReport};
+use crate::lent::LentRows;
+use crate::mechanisms::Mechanisms;
+use crate::step::Control;
+use crate::{Capacity, Error, Fault, Pool, Settings};
 
 /// Bodies, robots, joints, springs and colliders in one block of the caller's memory, and their clock.
 ///
 /// Units are SI. Gravity starts as 9.81 m/s² along −z.
 pub struct World<'m, T: Real> {
-    pub(crate) bodies: Slots<'m, Body<T>>,
-    pub(crate) joints: Slots<'m, Joint<T>>,
-    pub(crate) springs: Slots<'m, Spring<T>>,
-    pub(crate) implicit: Stack<'m, Implicit<T>>,
+    pub(crate) bodies: Bodies<'m, T>,
+    pub(crate) mechanisms: Mechanisms<'m, T>,
     pub(crate) contacts: Contacts<'m, T>,
-    pub(crate) robots: Robots<'m, T>,
-    pub(crate) factors: Factors<'m, T>,
-    pub(crate) rows: Rows<'m, T>,
+    pub(crate) lent: LentRows<'m, T>,
+    pub(crate) solver: Proximal<'m, T>,
     /// Scratch for lent components' auxiliary variables and their rates.
     pub(crate) auxiliary: &'m mut [T],
     pub(crate) capacity: Capacity,
-    /// The most that the world's own joints and springs can ask of `rows` in a substep.
-    pub(crate) demand: Demand,
-    /// How many of the joints are gears.
-    pub(crate) gears: u32,
-    /// How many are on robots' links.
-    pub(crate) linked_joints: u32,
-    pub(crate) joint_hook: Option<Hook<'m, T>>,
-    pub(crate) spring_hook: Option<Hook<'m, T>>,
-    pub(crate) kinematic_hook: Option<Hook<'m, T>>,
-    /// The work of the step so far.
-    pub(crate) report: StepReport,
-    /// The substep in progress, from 1.
-    pub(crate) substep_number: u16,
-    /// The most sweeps for the solve in progress.
-    pub(crate) sweep_limit: u32,
     #[cfg(feature = "std")]
     pub(crate) stopwatch: Option<crate::profile::Stopwatch>,
     pub(crate) settings: Settings<T>,
+    pub(crate) control: Control<T>,
     pub(crate) energy_limit: Option<EnergyLimit<'m, T>>,
     pub(crate) gravity: Vector3<T>,
     pub(crate) time: Time,
-    /// The length of the last substep, s; zero if there is nothing to start from.
-    pub(crate) last_seconds: T,
-    /// What turns the last substep's forces into this one's first guess. It is at most twice the
-    /// last substep, since a very short one reports huge forces for closing tiny gaps.
-    pub(crate) warm_seconds: T,
-    /// The same over the last substep's length, for its impulses. Kept only where there are joints.
-    pub(crate) warmth: T,
-    pub(crate) strain: Strain<T>,
     pub(crate) fault: Option<Fault>,
-    /// Whether the caller has set a pose since the joints' coordinates were last measured.
+    /// Whether any pose has changed since the joints' travels were last measured.
     pub(crate) moved: bool,
-    /// Whether any joint has a direct force input in this step.
-    pub(crate) joint_inputs: bool,
 }
 
 impl<'m, T: Real> World<'m, T> {
     /// An empty world in `memory`, which must have at least `capacity.words::<T>()` words.
     pub fn new(memory: &'m mut [Word], capacity: Capacity) -> Result<Self, Error> {
         let given = memory.len();
-        Rows::<T>::check_room(&capacity)?;
         // Nothing borrows the world here, which would cost a copy of it on the stack.
         Self::cut(&mut Arena::new(memory), capacity)
             .ok_or_else(|| Error::Memory { needed: capacity.words::<T>(), given })
     }
 
     fn cut(arena: &mut Arena<'m>, capacity: Capacity) -> Option<Self> {
-        let mut bodies = Slots::new(arena, capacity.size(Pool::Bodies) + 1, Body::GROUND)?;
-        bodies.insert(&Body::GROUND)?;
         Some(Self {
-            bodies,
-            joints: Slots::new(arena, capacity.size(Pool::Joints), Joint::BLANK)?,
-            springs: Slots::new(arena, capacity.size(Pool::Springs), Spring::BLANK)?,
-            implicit: Stack::new(arena, capacity.size(Pool::ImplicitBodies), Implicit::BLANK)?,
+            bodies: Bodies::new(arena, &capacity)?,
+            mechanisms: Mechanisms::new(arena, &capacity)?,
             contacts: Contacts::new(arena, &capacity)?,
-            robots: Robots::new(arena, &capacity)?,
-            factors: Factors::new(arena, &capacity)?,
-            rows: Rows::new(arena, &capacity)?,
+            lent: LentRows::new(arena, &capacity)?,
+            solver: Proximal::new(arena, capacity.solver())?,
             auxiliary: arena.take(2 * capacity.size(Pool::AuxiliaryVariables), T::ZERO)?,
             capacity,
-            demand: Demand::NONE,
-            gears: 0,
-            linked_joints: 0,
-            joint_hook: None,
-            spring_hook: None,
-            report: StepReport::default(),
-            substep_number: 0,
-            sweep_limit: 0,
             #[cfg(feature = "std")]
             stopwatch: None,
             settings: Settings::new(),
+            control: Control::FRESH,
             energy_limit: None,
             gravity: Vector3::new(T::ZERO, T::ZERO, T::of(-9.81)),
             time: Time::ZERO,
-            last_seconds: T::ZERO,
-            warm_seconds: T::ZERO,
-            warmth: T::ZERO,
-            strain: Strain::NONE,
             fault: None,
             moved: false,
-            kinematic_hook: None,
-            joint_inputs: false,
         })
     }
 
@@ -131,7 +83,7 @@ impl<'m, T: Real> World<'m, T> {
     pub fn set_gravity(&mut self, gravity: impl Into<Vector3<T>>) -> Result<(), Error> {
         let gravity = gravity.into();
         finite(&gravity, "gravity")?;
-        self.robots.stale |= gravity != self.gravity;
+        self.mechanisms.forest.is_continuous &= gravity == self.gravity;
         self.gravity = gravity;
         Ok(())
     }
@@ -170,19 +122,13 @@ impl<'m, T: Real> World<'m, T> {
     /// What is reserved for lent components, contacts, events and pairs is kept as it is.
     pub fn capacity_needed(&self) -> Capacity {
         let points = self.capacity.size(Pool::Contacts);
-        let mut needed = self
+        let needed = self
             .capacity
             .bodies(self.bodies.extent() as usize - 1)
-            .joints(self.joints.extent() as usize)
-            .springs(self.springs.extent() as usize)
             .colliders(self.contacts.colliders.extent() as usize)
             .contacts(points)
-            .with(Pool::TurningContacts, if self.contacts.rolls { points } else { 0 });
-        let solver = self.factors.peaks().into_iter().chain(self.rows.peaks());
-        for (pool, size) in solver.chain(self.robots.peaks()) {
-            needed = needed.with(pool, size);
-        }
-        needed
+            .turning_contacts(if self.contacts.resist_turning() { points } else { 0 });
+        self.mechanisms.needs(needed)
     }
 }
 
@@ -191,7 +137,7 @@ impl<T: Real> fmt::Debug for World<'_, T> {
         f.debug_struct("World")
             .field("time", &self.time)
             .field("bodies", &(self.bodies.count() - 1))
-            .field("joints", &self.joints.count())
+            .field("joints", &self.mechanisms.joints.count())
             .field("fault", &self.fault)
             .finish_non_exhaustive()
     }

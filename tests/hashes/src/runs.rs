@@ -8,7 +8,7 @@ use kinelet::shape::{MassProperties, Shape};
 use kinelet::solver::Restitution;
 use kinelet::state::{Time, Word};
 use kinelet::world::{BodyDef, BodyHandle, Capacity, ColliderDef, JointDef, Material, Motor};
-use kinelet::world::{Pool, RobotDef, World};
+use kinelet::world::{RobotDef, World};
 
 type Run = fn() -> Result<u64, Error>;
 
@@ -26,13 +26,7 @@ fn finish(world: &mut World<'_, f32>) -> Result<u64, Error> {
 
 /// A loop with redundant rows, and a motor.
 fn four_bar() -> Result<u64, Error> {
-    const CAPACITY: Capacity = Capacity::new()
-        .bodies(3)
-        .joints(4)
-        .with(Pool::FactorBlocks, 24)
-        .with(Pool::Rows, 1)
-        .with(Pool::RowParts, 2)
-        .with(Pool::RowCouplings, 8);
+    const CAPACITY: Capacity = Capacity::new().bodies(3).joints(4);
     let mut memory = [Word::UNINIT; CAPACITY.words::<f32>()];
     let mut world = World::new(&mut memory, CAPACITY)?;
     let tilt = rotation::from_vector(&Vector3::new(0.7, -1.1, 0.4));

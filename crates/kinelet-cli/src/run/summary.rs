@@ -10,6 +10,10 @@ use std::fmt::Write;
 
 /// The most joints, and the most bodies, that the text lists.
 const LISTED: usize = 12;
+/// The most steps that may fail to converge without a warning. The summary counts them all the same.
+const BRIEF: u64 = 10;
+/// The share of a speed limit that may be reached without a warning.
+const SPEED_MARGIN: f64 = 1.01;
 
 pub(super) struct Summary<'s> {
     steps: u64,
@@ -23,12 +27,13 @@ pub(super) struct Summary<'s> {
     penetration: Option<f64>,
     /// The most contact points that found no room in one step, and the steps in which any did.
     dropped_contacts: (u32, u64),
-    /// The most corrections and sweeps in one step.
-    work: (u32, u32),
-    /// The steps in which the sweeps ran out.
-    unsettled: u64,
-    /// The steps in which a link was damped to keep it from fluttering.
-    steadied: u64,
+    /// The most substeps and Newton iterations in one step, and their sums over the run.
+    most_work: [u32; 2],
+    work: [u64; 2],
+    /// The steps in which a solve did not converge.
+    unconverged: u64,
+    /// The joint that has gone furthest past its speed limit: its name, its speed and that limit.
+    overspeed: Option<(String, f64, f64)>,
     /// The least and greatest of each of [`coordinates`].
     travel: Vec<[f64; 2]>,
 }
@@ -66,9 +71,10 @@ impl<'s> Summary<'s> {
             gap: None,
             penetration: None,
             dropped_contacts: (0, 0),
-            work: (0, 0),
-            unsettled: 0,
-            steadied: 0,
+            most_work: [0; 2],
+            work: [0; 2],
+            unconverged: 0,
+            overspeed: None,
             travel: vec![[f64::INFINITY, f64::NEG_INFINITY]; coordinates(simulation).count()],
         };
         summary.observe(simulation);
@@ -80,9 +86,11 @@ impl<'s> Summary<'s> {
         let (most, steps) = &mut self.dropped_contacts;
         *most = report.dropped_contacts.max(*most);
         *steps += u64::from(report.dropped_contacts > 0);
-        self.work = (report.corrections.max(self.work.0), report.sweeps.max(self.work.1));
-        self.unsettled += u64::from(report.unsettled > 0);
-        self.steadied += u64::from(report.steadied > 0);
+        for (k, count) in [report.substeps, report.iterations].into_iter().enumerate() {
+            self.most_work[k] = self.most_work[k].max(count);
+            self.work[k] += u64::from(count);
+        }
+        self.unconverged += u64::from(report.unconverged > 0);
         self.observe(simulation);
     }
 
@@ -98,32 +106,31 @@ impl<'s> Summary<'s> {
         Some(format!("{message}\n  help: {help}"))
     }
 
-    /// A warning if the sweeps ran out so often that impacts cannot be the cause.
-    fn starvation(&self) -> Option<String> {
-        (self.unsettled > (self.steps / 2).max(100)).then(|| {
+    /// A warning if solves failed for longer than a few impacts can explain.
+    fn contradiction(&self) -> Option<String> {
+        (self.unconverged > BRIEF).then(|| {
             format!(
-                "the sweeps ran out in {} of {} steps, so bodies may sink, creep or slip\n  \
-                 help: raise `substeps`, or `sweeps` under [solver]; a heavy body on a light one needs both",
-                self.unsettled, self.steps
+                "in {} of {} steps the contacts, loops, limits and motors could not all be met, so bodies \
+                 may sink or slip\n  help: look for something that is crushed or driven against a stop \
+                 with no limit on its force; or raise `iterations` under [solver]",
+                self.unconverged, self.steps
             )
         })
     }
 
-    /// A warning if links were damped for longer than one jerk calls for.
-    fn flutter(&self) -> Option<String> {
-        (self.steadied > 10).then(|| {
-            format!(
-                "in {} of {} steps a light link was pulled harder than the step can follow, and was \
-                 damped, which takes some energy\n  help: raise `substeps`",
-                self.steadied, self.steps
-            )
-        })
+    fn speeding(&self) -> Option<String> {
+        let (name, speed, limit) = self.overspeed.as_ref()?;
+        Some(format!(
+            "joint {name} reaches a speed of {}, over its limit of {limit}; a simulation does not enforce \
+             that\n  help: lower its gains, or move its target gradually",
+            rounded(*speed)
+        ))
     }
 
     /// What went wrong during the run, short of a fault.
     pub(super) fn warnings<T: Real>(&self, simulation: &Simulation<'s, T>) -> Vec<String> {
         let skipped = simulation.skipped_sample().map(|error| error.to_string());
-        let warnings = [skipped, self.overflow(simulation), self.starvation(), self.flutter()];
+        let warnings = [skipped, self.overflow(simulation), self.contradiction(), self.speeding()];
         warnings.into_iter().flatten().collect()
     }
 
@@ -137,6 +144,13 @@ impl<'s> Summary<'s> {
         self.penetration = depths.chain(self.penetration).reduce(f64::max);
         for (Coordinate { q, .. }, [low, high]) in coordinates(simulation).zip(&mut self.travel) {
             (*low, *high) = (low.min(q), high.max(q));
+        }
+        for joint in coordinates(simulation) {
+            let worst =
+                self.overspeed.as_ref().map_or(SPEED_MARGIN, |(_, speed, limit)| speed / limit);
+            if joint.max_speed > 0.0 && joint.speed > joint.max_speed * worst {
+                self.overspeed = Some((joint.full_name(), joint.speed, joint.max_speed));
+            }
         }
         for (name, handle) in simulation.joints() {
             let Ok(joint) = simulation.world().joint(handle) else { continue };
@@ -171,10 +185,11 @@ impl<'s> Summary<'s> {
             "max_gap_joint": self.gap.map(|gap| gap.1),
             "max_penetration": self.penetration.unwrap_or(0.0),
             "max_dropped_contacts": self.dropped_contacts.0,
-            "max_corrections": self.work.0,
-            "max_sweeps": self.work.1,
-            "unsettled_steps": self.unsettled,
-            "steadied_steps": self.steadied,
+            "mean_substeps": self.work[0] as f64 / self.steps.max(1) as f64,
+            "max_substeps": self.most_work[0],
+            "mean_iterations": self.work[1] as f64 / self.steps.max(1) as f64,
+            "max_iterations": self.most_work[1],
+            "unconverged_steps": self.unconverged,
             "broken_joints": broken(simulation),
             "fault": fault.map(Error::to_string),
         })
@@ -188,7 +203,7 @@ impl<'s> Summary<'s> {
         line("run", format!("{seconds} s in {steps} steps, f{}, {micros:.2} µs a step", T::BITS));
 
         let joints = coordinates(simulation).zip(&self.travel).map(|(joint, &[low, high])| {
-            let name = joint.robot.map_or(joint.name.into(), |it| format!("{it}/{}", joint.name));
+            let name = joint.full_name();
             let ([low, high, q], unit) = ([low, high, joint.q].map(fixed), joint.unit);
             ("joint", format!("{name} ranges from {low} to {high} {unit}, ends at {q}"))
         });
@@ -215,10 +230,17 @@ impl<'s> Summary<'s> {
         if let Some(depth) = self.penetration {
             line("contact", format!("shapes overlap by at most {} m", rounded(depth)));
         }
-        if let (sweeps @ 1.., unsettled) = (self.work.1, self.unsettled) {
+        let [substeps, iterations] = self.most_work;
+        if substeps > 1 || iterations > 0 {
+            let failed = match self.unconverged {
+                0 => String::new(),
+                steps => format!("; {steps} steps did not converge"),
+            };
             line(
-                "sweeps",
-                format!("at most {sweeps} in a step; they ran out in {unsettled} steps"),
+                "work",
+                format!(
+                    "at most {substeps} substeps and {iterations} iterations in a step{failed}"
+                ),
             );
         }
         if let names @ [_, ..] = &broken(simulation)[..] {
@@ -235,6 +257,14 @@ struct Coordinate<'s> {
     name: &'s str,
     unit: &'static str,
     q: f64,
+    speed: f64,
+    max_speed: f64,
+}
+
+impl Coordinate<'_> {
+    fn full_name(&self) -> String {
+        self.robot.map_or(self.name.into(), |robot| format!("{robot}/{}", self.name))
+    }
 }
 
 /// Of the scene's joints, and then of those that move its robots.
@@ -244,7 +274,8 @@ fn coordinates<'a, T: Real>(
     let own = simulation.joints().filter_map(|(name, handle)| {
         let joint = simulation.world().joint(handle).ok()?;
         let unit = crate::inspect::coordinate_unit(joint.kind())?;
-        Some(Coordinate { robot: None, name, unit, q: joint.position().as_f64() })
+        let (q, speed) = (joint.position().as_f64(), joint.velocity().as_f64().abs());
+        Some(Coordinate { robot: None, name, unit, q, speed, max_speed: f64::INFINITY })
     });
     let robots = simulation.robots().filter_map(|(name, handle)| {
         let robot = simulation.world().robot(handle).ok()?;
@@ -255,8 +286,11 @@ fn coordinates<'a, T: Real>(
                 LinkJointKind::Slider => "m",
                 _ => return None,
             };
-            let q = robot.position(joint.velocities().start).ok()?.as_f64();
-            Some(Coordinate { robot: Some(name), name: joint.name(), unit, q })
+            let index = joint.velocities().start;
+            let (q, speed) =
+                (robot.position(index).ok()?.as_f64(), robot.velocity(index).ok()?.as_f64().abs());
+            let max_speed = robot.model().coordinates()[index].max_speed().as_f64();
+            Some(Coordinate { robot: Some(name), name: joint.name(), unit, q, speed, max_speed })
         }))
     });
     own.chain(robots.flatten())

@@ -4,9 +4,11 @@ use super::{Builder, Stop, mistake, refused};
 use crate::scene::body::Body;
 use crate::scene::material::{self, Groups, Surface};
 use crate::scene::shape::{Kind, Shape};
+use crate::source::Place;
 use kinelet_math::{Pose, Real};
 use kinelet_solver::{Friction, LawError, Restitution};
 use kinelet_world::{ColliderDef, Material};
+use std::collections::HashMap;
 
 impl<T: Real> Builder<'_, T> {
     pub(super) fn add_collider(&mut self, index: usize, body: &Body) -> Result<(), Stop> {
@@ -41,6 +43,10 @@ impl<T: Real> Builder<'_, T> {
         for pair in &scene.pairs {
             let [a, b] = pair.bodies.map(|body| &scene.bodies[body]);
             self.listing.heading("Pair", &format!("{} and {}", a.name, b.name));
+            if !pair.collides {
+                self.exclude(pair.bodies, &pair.place)?;
+                continue;
+            }
             let material = of_pair(&pair.surface, [&a.surface, &b.surface]);
             let material =
                 self.listing.bind("material", material.map_err(mistake(scene, &pair.place))?);
@@ -48,6 +54,38 @@ impl<T: Real> Builder<'_, T> {
             let set = call!(world.set_pair_material(a, b, material)).question();
             self.listing.run(set.map_err(refused(scene, &pair.place))?);
         }
+        Ok(())
+    }
+
+    /// Leaves out the pairs of each robot's links that overlap in its starting pose.
+    pub(super) fn exclude_overlaps(&mut self) -> Result<(), Stop> {
+        let scene = self.scene;
+        let places: HashMap<_, _> =
+            self.bodies.iter().enumerate().map(|(i, body)| (body.value, i)).collect();
+        for (index, robot) in scene.robots.iter().enumerate() {
+            let mut pairs = Vec::new();
+            if robot.self_collision {
+                let note = &mut |a, b| pairs.push([places[&a], places[&b]]);
+                let found =
+                    self.world.value.exclude_overlapping_links(self.robots[index].value, note);
+                found.map_err(refused(scene, &robot.place))?;
+            }
+            for &pair @ [a, b] in &pairs {
+                self.listing.heading(
+                    "Overlapping links",
+                    &format!("{} and {}", scene.bodies[a].name, scene.bodies[b].name),
+                );
+                self.exclude(pair, &robot.place)?;
+            }
+            self.overlaps.push(pairs);
+        }
+        Ok(())
+    }
+
+    fn exclude(&mut self, bodies: [usize; 2], place: &Place) -> Result<(), Stop> {
+        let ([a, b], world) = (bodies.map(|body| self.end(Some(body))), &mut self.world);
+        let excluded = call!(world.exclude_pair(a, b, plain(true))).question();
+        self.listing.run(excluded.map_err(refused(self.scene, place))?);
         Ok(())
     }
 }

@@ -2,13 +2,8 @@ use super::staged::{Staged, call, chain, plain, real, vector};
 use super::{Builder, Listing, Stop, refused};
 use crate::Scene;
 use crate::scene::joint::{self, Joint, Kind, Link, Target};
-use crate::source::Place;
 use kinelet_math::Real;
 use kinelet_world::{BodyHandle, Error, JointDef, JointHandle, Motor};
-
-/// The most joints that are added one at a time, which takes a chip the least code. More are a
-/// batch, since each loop would order the solver anew, and each contact reach along a whole chain.
-const FEW: usize = 32;
 
 /// A joint's two bodies, and the origin of the second or else the first.
 type Ends = ([Staged<BodyHandle>; 2], [f64; 3]);
@@ -18,16 +13,8 @@ impl<T: Real> Builder<'_, T> {
         let scene = self.scene;
         let ends = Vec::from_iter(scene.joints.iter().map(|joint| self.ends(joint)));
         let (world, listing) = (&mut self.world, &mut self.listing);
-        if scene.joints.len() <= FEW {
-            let add = |joint: Staged<&_>| call!(world.add_joint(joint));
-            self.joints = add_each(scene, ends, listing, add)?;
-        } else {
-            let mut batch = listing.share("batch", call!(world.add_joints()));
-            let add = |joint: Staged<&_>| call!(batch.add_joint(joint));
-            self.joints = add_each(scene, ends, listing, add)?;
-            let finished = call!(batch.finish()).question();
-            listing.run(finished.map_err(refused(scene, &Place::default()))?);
-        }
+        let add = |joint: Staged<&_>| call!(world.add_joint(joint));
+        self.joints = add_each(scene, ends, listing, add)?;
         for (joint, handle) in scene.joints.iter().zip(&self.joints) {
             let (Some(force), refused) = (joint.force, refused(scene, &joint.place)) else {
                 continue;

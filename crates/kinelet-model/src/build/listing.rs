@@ -65,14 +65,6 @@ impl Listing {
         Staged::new(staged.value, variable)
     }
 
-    /// `let mut variable = value;` between paragraphs, for those that follow.
-    pub(crate) fn share<V>(&mut self, variable: &str, staged: Staged<V>) -> Staged<V> {
-        self.closed.extend(block(&std::mem::take(&mut self.open)));
-        let statement = format!("let mut {variable} = {};", staged.code.replace('\n', ""));
-        self.closed.extend([String::new(), statement]);
-        Staged::new(staged.value, variable)
-    }
-
     /// Writes `static NAME: of_type = code;` and gives `&NAME`.
     pub(crate) fn constant(&mut self, name: &str, of_type: &str, code: &str) -> String {
         let name = format!("{name}_{}", self.statics.len());

@@ -17,7 +17,7 @@ mod sensor;
 mod shape;
 pub(crate) mod staged;
 
-use crate::limits::{FACTOR_BLOCKS, WORLD_BYTES};
+use crate::limits::WORLD_BYTES;
 use crate::runtime::motion::Track;
 use crate::scene::names::End;
 use crate::source::Place;
@@ -39,9 +39,6 @@ use staged::{Staged, call, chain, plain, real, vector};
 use std::collections::HashSet;
 use std::fmt::Display;
 
-/// The most that a first trial gives a pool whose default is a product of two counts.
-const FIRST_TRIAL: usize = 1 << 22;
-
 /// A world in the making. Each list is in the scene's order.
 pub(crate) struct Builder<'s, T: Real> {
     pub(crate) scene: &'s Scene,
@@ -57,6 +54,8 @@ pub(crate) struct Builder<'s, T: Real> {
     pub(crate) springs: Vec<Staged<SpringHandle>>,
     pub(crate) forces: Vec<Staged<ConstantForce<T>>>,
     pub(crate) robots: Vec<Staged<RobotHandle>>,
+    /// For each robot, the pairs of its links that overlap at the start.
+    pub(crate) overlaps: Vec<Vec<[usize; 2]>>,
     pub(crate) couplers: Vec<Staged<Coupler<T>>>,
     /// One for each coupler.
     pub(crate) paths: Vec<Option<Staged<Path<'s, T>>>>,
@@ -94,16 +93,10 @@ impl<'s, T: Real> Builder<'s, T> {
         for robot in &scene.robots {
             capacity = capacity.robot(&robot.urdf.model::<T>(&mut Vec::new()));
         }
-        for pool in [Pool::RowParts, Pool::RowCouplings] {
-            capacity = capacity.with(pool, capacity.size(pool).min(FIRST_TRIAL));
-        }
-        // What the solver needs depends on the topology, so only a trial can tell.
+        // Only a trial can tell how many links, loops, limits and motors there are.
         let least = loop {
             match Builder::<T>::attempt(scene, &Bump::new(), Listing::default(), capacity) {
                 Ok(trial) => break trial.world.value.capacity_needed(),
-                Err(Stop::Full(Pool::FactorBlocks, needed)) if needed > FACTOR_BLOCKS => {
-                    return Err(too_entangled(scene));
-                }
                 Err(Stop::Full(pool, needed)) => capacity = grown::<T>(capacity, pool, needed),
                 Err(Stop::Mistake(error)) => return Err(error),
             }
@@ -141,6 +134,7 @@ impl<'s, T: Real> Builder<'s, T> {
             springs: Vec::new(),
             forces: Vec::new(),
             robots: Vec::new(),
+            overlaps: Vec::new(),
             couplers: Vec::new(),
             paths: Vec::new(),
             sensors: Vec::new(),
@@ -152,6 +146,7 @@ impl<'s, T: Real> Builder<'s, T> {
         builder.add_bodies()?;
         builder.add_pairs()?;
         builder.add_joints()?;
+        builder.exclude_overlaps()?;
         builder.add_springs()?;
         builder.add_forces();
         builder.add_couplers()?;
@@ -169,12 +164,12 @@ impl<'s, T: Real> Builder<'s, T> {
         let settings = chain!(
             call!(Settings::new()),
             substeps: Some(plain(self.scene.substeps)),
-            corrections: solver.corrections.map(plain),
-            sweeps: solver.sweeps.map(plain),
+            max_substeps: solver.max_substeps.map(plain),
+            iterations: solver.iterations.map(plain),
+            step_tolerance: solver.step_tolerance.map(real),
+            solver_tolerance: solver.solver_tolerance.map(real),
             gap_tolerance: solver.gap_tolerance.map(real),
             gap_limit: solver.gap_limit.map(real),
-            loop_softness: solver.loop_softness.map(real),
-            sweep_tolerance: solver.sweep_tolerance.map(real),
             push_out_speed: solver.push_out_speed.map(real),
         );
         let settings = self.listing.bind("settings", settings);
@@ -192,14 +187,6 @@ impl<'s, T: Real> Builder<'s, T> {
 
 fn fits<T: Real>(capacity: Capacity) -> bool {
     capacity.words::<T>() <= WORLD_BYTES / size_of::<Word>()
-        && capacity.size(Pool::FactorBlocks) <= FACTOR_BLOCKS
-}
-
-fn too_entangled(scene: &Scene) -> Error {
-    let message = format!("its joints need over {FACTOR_BLOCKS} factor blocks, the limit");
-    let help = "close fewer loops in one mechanism, with springs in place of some joints, or put \
-                fewer joints on each body";
-    Error::new(message).with_help(help).in_file(&scene.source.path)
 }
 
 /// With room for what is `needed`, and for four times what there was, since each trial starts afresh;

@@ -2,8 +2,9 @@ use super::staged::{Staged, call, chain, plain, real};
 use super::{Builder, Stop, refused};
 use crate::generate::Identifiers;
 use crate::scene::body::Body;
+use crate::urdf::FrictionLaw;
 use kinelet_math::Real;
-use kinelet_robot::FrameId;
+use kinelet_robot::{FrameId, JointFriction};
 use kinelet_world::{BodyHandle, Motor, RobotDef};
 
 impl<T: Real> Builder<'_, T> {
@@ -28,6 +29,14 @@ impl<T: Real> Builder<'_, T> {
             );
             self.listing
                 .run(call!(added.set_state(q.borrow(), v.borrow())).question().map_err(&refused)?);
+            for (index, law) in
+                robot.urdf.frictions.iter().enumerate().filter(|(_, law)| !law.is_plain())
+            {
+                let law = self.listing.bind("friction", friction::<T>(law));
+                self.listing.run(
+                    call!(added.set_friction(plain(index), law)).question().map_err(&refused)?,
+                );
+            }
             for servo in &robot.servos {
                 let [target, stiffness, damping, cap] =
                     [servo.target, servo.stiffness, servo.damping, servo.max_force].map(real::<T>);
@@ -55,6 +64,16 @@ impl<T: Real> Builder<'_, T> {
         let added = call!(world.add_link(robot, call!(FrameId::new(plain(frame))))).question();
         added.map_err(refused(self.scene, &body.place))
     }
+}
+
+fn friction<T: Real>(law: &FrictionLaw) -> Staged<JointFriction<T>> {
+    let pairs = [law.coulomb, law.viscous, law.load_ratio, law.stribeck];
+    let [[a, b], [c, d], [e, f], [excess, speed]] = pairs.map(|pair| pair.map(real::<T>));
+    let law = Staged::new(JointFriction::NONE, "JointFriction::NONE");
+    let law = call!(law.coulomb(a, b));
+    let law = call!(law.viscous(c, d));
+    let law = call!(law.load_ratio(e, f));
+    call!(law.stribeck(excess, speed))
 }
 
 fn reals<T: Real>(values: &[f64]) -> Staged<Vec<T>> {

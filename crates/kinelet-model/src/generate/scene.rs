@@ -29,12 +29,34 @@ fn generate<T: Real>(scene: &Scene) -> Result<Generated, Error> {
     Ok(Generated { code, inputs, warnings: Simulation::from_built(built)?.warnings() })
 }
 
+/// The calls that give the scene's capacity. They name only what the scene has, never how it is solved.
+fn pools<T: Real>(built: &Builder<'_, T>) -> String {
+    let capacity = built.world.value.capacity();
+    let counts = [
+        ("bodies", Pool::Bodies),
+        ("joints", Pool::Joints),
+        ("loops", Pool::Loops),
+        ("drives", Pool::Drives),
+        ("springs", Pool::Springs),
+        ("implicit_bodies", Pool::ImplicitBodies),
+        ("colliders", Pool::Colliders),
+        ("contacts", Pool::Contacts),
+        ("turning_contacts", Pool::TurningContacts),
+        ("pairs", Pool::Pairs),
+    ];
+    let counts = counts.map(|(call, pool)| format!("\n    .{call}({})", capacity.size(pool)));
+    let mut modules = super::Identifiers::default();
+    let robots = built.scene.robots.iter().map(|robot| modules.unique(&robot.name));
+    counts
+        .into_iter()
+        .chain(robots.map(|module| format!("\n    .robot(&models::{module}::MODEL)")))
+        .collect()
+}
+
 fn module<T: Real>(built: &Builder<'_, T>) -> Result<String, Error> {
     let scene = built.scene;
     let (precision, nanos, steps) = (scene.precision(), scene.step().as_nanos(), scene.steps());
-    let capacity = built.world.value.capacity();
-    let pool = |&pool| format!("\n    .with(Pool::{pool:?}, {})", capacity.size(pool));
-    let pools = String::from_iter(Pool::ALL.iter().map(pool));
+    let pools = pools(built);
     let statics = String::from_iter(built.listing.statics.iter().map(|item| format!("{item}\n\n")));
     let statements = built.listing.statements().join("\n        ");
 
@@ -75,14 +97,14 @@ fn module<T: Real>(built: &Builder<'_, T>) -> Result<String, Error> {
     Ok(format!(
         "\
 use ::kinelet::math::{{Matrix3, Pose, Twist, Vector3, Wrench, norm, rotation}};
-use ::kinelet::robot::FrameId;
+use ::kinelet::robot::{{FrameId, JointFriction}};
 use ::kinelet::shape::{{ConvexHull, HullFace, MassProperties, MeshNode, Part, Shape, TriangleMesh}};
 use ::kinelet::solver::{{Friction, Restitution}};
 use ::kinelet::state::{{StateSize, Time, Word}};
 use ::kinelet::world::{{RestoreReport, Snapshot, SnapshotError, SnapshotSize}};
 use ::kinelet::world::{{
     BodyDef, BodyHandle, Capacity, ColliderDef, ConstantForce, Coupler, CouplerDef, Fault,
-    HapticDevice, JointDef, JointHandle, Material, Motor, Pool, RobotDef, RobotHandle, Settings,
+    HapticDevice, JointDef, JointHandle, Material, Motor, RobotDef, RobotHandle, Settings,
     SpringDef, SpringHandle, StepReport, World,
 }};
 

@@ -134,6 +134,14 @@ fn operand<T: Real>(quantity: Quantity, fields: &Fields) -> String {
             format!("let body = world.body(self.bodies.{}).ok()?;", bodies[i]),
             of_body::CODE[k].into(),
         ),
+        Quantity::LinkVelocity(i, axis, center) => (
+            format!("let body = world.body(self.bodies.{}).ok()?;", bodies[i]),
+            format!(
+                "body.point_velocity({}).{}",
+                crate::build::staged::vector::<T>(center).code,
+                ["x", "y", "z"][axis]
+            ),
+        ),
         Quantity::Contact(i, k) => {
             (format!("let body = self.bodies.{};", bodies[i]), of_contact::CODE[k].into())
         }

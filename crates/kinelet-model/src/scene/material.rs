@@ -72,6 +72,7 @@ pub(crate) struct Pair {
     pub(crate) place: Place,
     pub(crate) bodies: [usize; 2],
     pub(crate) surface: Surface,
+    pub(crate) collides: bool,
 }
 
 /// The default of `transition_speed` and `capture_speed`, m/s.
@@ -104,7 +105,7 @@ pub(super) fn read_surface(table: &Table) -> Result<Surface, Error> {
 pub(super) fn read_pairs(tables: &[Table], names: &Names) -> Result<Vec<Pair>, Error> {
     let mut seen = HashSet::new();
     super::read_all(tables, |_, table| {
-        table.allow(&[&["a", "b"][..], &KEYS].concat())?;
+        table.allow(&[&["a", "b", "collide"][..], &KEYS].concat())?;
         let (a, b) = (table.require("a", "\"floor\"")?, table.require("b", "\"puck\"")?);
         let bodies @ [first, second] = [names.find_body(&a)?, names.find_body(&b)?];
         if first == second {
@@ -113,7 +114,8 @@ pub(super) fn read_pairs(tables: &[Table], names: &Names) -> Result<Vec<Pair>, E
         if !seen.insert((first.min(second), first.max(second))) {
             return Err(table.error("these bodies have a pair already").with_help("merge the two"));
         }
-        Ok(Pair { place: table.place(), bodies, surface: read_surface(table)? })
+        let collides = table.optional("collide", Value::flag)?.unwrap_or(true);
+        Ok(Pair { place: table.place(), bodies, surface: read_surface(table)?, collides })
     })
 }
 

@@ -155,7 +155,12 @@ pub(super) fn add_pairs(
                 rolling: Some(grip.rolling),
                 ..surface(grip)
             };
-            pairs.push(Pair { place: robot.place.clone(), bodies: [b.body, a.body], surface });
+            pairs.push(Pair {
+                place: robot.place.clone(),
+                bodies: [b.body, a.body],
+                surface,
+                collides: true,
+            });
         }
     }
 }

@@ -180,6 +180,12 @@ impl FrictionLaw {
         })
     }
 
+    /// Whether a model's own dry friction and damping say all of it that a simulation uses.
+    pub(crate) fn is_plain(&self) -> bool {
+        let is_even = self.coulomb[0] == self.coulomb[1] && self.viscous[0] == self.viscous[1];
+        is_even && self.load_ratio == [0.0; 2] && self.stribeck[0] == 0.0
+    }
+
     /// All of a coordinate's friction: its drive's law, and that of the joints that mimic it.
     pub(super) fn of(coordinate: &Coordinate<f64>, drive: Option<&UrdfDrive>) -> Self {
         let law = drive.and_then(|drive| drive.friction).unwrap_or(Self::plain(0.0, 0.0));

@@ -1,6 +1,8 @@
 //! From definitions to a model: welded links merged, every joint axis turned into z.
 
-use kinelet_math::{Matrix3, Pose, Real, Vector3, abs, direction, perpendiculars, rotation};
+use kinelet_math::{
+    Matrix3, Pose, Real, Vector3, abs, direction, max, min, perpendiculars, rotation,
+};
 use kinelet_state::{Arena, Word};
 
 use super::NONE;
@@ -106,8 +108,12 @@ impl<'a, T: Real> Parts<'a, T> {
             Placement::IDENTITY,
             Inertia::ZERO,
         );
-        let coordinate =
-            Coordinate::from_parts(CoordinateKind::Angle, 0, [T::ZERO; 4], [T::ZERO; 3]);
+        let coordinate = Coordinate::from_parts(
+            CoordinateKind::Angle,
+            0,
+            [-T::INFINITY, T::INFINITY, T::ZERO, T::ZERO],
+            [T::ZERO; 3],
+        );
         Some(Self {
             bodies: arena.take(freedoms, body)?,
             coordinates: arena.take(freedoms, coordinate)?,
@@ -201,19 +207,23 @@ impl<'a, T: Real> Parts<'a, T> {
                 Freedom::Ball => (CoordinateKind::Ball(i), T::INFINITY, T::ZERO),
             };
             if mimic.is_none() {
-                let ((lower, upper), position) = (limits, body.position);
-                *coordinate = Coordinate {
-                    kind,
-                    position,
-                    lower,
-                    upper,
-                    max_speed,
-                    max_force,
-                    ..*coordinate
-                };
+                let position = body.position;
+                *coordinate = Coordinate { kind, position, max_speed, max_force, ..*coordinate };
                 self.coordinate_count += 1;
             }
             let (ratio, offset) = mimic.unwrap_or((T::ONE, T::ZERO));
+            // A mimic joint's own limits stop its leader.
+            let ends = [limits.0, limits.1].map(|limit| (limit - offset) / ratio);
+            let (lower, upper) = (
+                max(min(ends[0], ends[1]), coordinate.lower),
+                min(max(ends[0], ends[1]), coordinate.upper),
+            );
+            if ratio != T::ZERO && lower < upper {
+                (coordinate.lower, coordinate.upper) = (lower, upper);
+            } else if mimic.is_none() {
+                // Limits that leave the leader no room are a mistake in the follower's.
+                (coordinate.lower, coordinate.upper) = limits;
+            }
             if body.freedom != Freedom::Floating {
                 coordinate.damping += joint.damping * ratio * ratio;
                 coordinate.rotor_inertia += joint.rotor_inertia * ratio * ratio;

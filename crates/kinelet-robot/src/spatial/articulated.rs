@@ -7,7 +7,7 @@ use super::{Inertia, cross};
 
 /// The symmetric 6×6 matrix for which `force = M v + Hᵀ ω` and `torque = H v + I ω`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Articulated<T: Real> {
+pub struct Articulated<T: Real> {
     /// `M`.
     linear: Symmetric<T>,
     /// The columns of `H`.
@@ -17,20 +17,50 @@ pub(crate) struct Articulated<T: Real> {
 }
 
 impl<T: Real> Articulated<T> {
-    pub(crate) const ZERO: Self = Self {
+    /// No inertia.
+    pub const ZERO: Self = Self {
         linear: Symmetric::ZERO,
         coupling: [Vector3::new(T::ZERO, T::ZERO, T::ZERO); 3],
         angular: Symmetric::ZERO,
     };
 
+    /// That of a rigid body, in the same frame.
     #[inline(always)]
-    pub(crate) fn rigid(inertia: &Inertia<T>) -> Self {
+    pub fn rigid(inertia: &Inertia<T>) -> Self {
         let (h, o) = (inertia.moment, T::ZERO);
         Self {
             linear: Symmetric { diagonal: [inertia.mass; 3], off: [o; 3] },
             coupling: [[o, h.z, -h.y].into(), [-h.z, o, h.x].into(), [h.y, -h.x, o].into()],
             angular: inertia.rotational,
         }
+    }
+
+    /// Adds a symmetric 6×6 matrix, linear part first, that is given about the point at `offset`.
+    pub fn add_matrix(&mut self, matrix: &Matrix6<T>, offset: &Vector3<T>) {
+        let m = &matrix.data.0;
+        let other = Self {
+            linear: Symmetric::from_fn(|i, j| m[i][j]),
+            coupling: [0, 1, 2].map(|j| Vector3::new(m[j][3], m[j][4], m[j][5])),
+            angular: Symmetric::from_fn(|i, j| m[i + 3][j + 3]),
+        };
+        self.add_moved(&other, offset);
+    }
+
+    /// The force for a unit acceleration about `direction` if it `turns`, or else along it.
+    #[inline(always)]
+    pub(crate) fn column(&self, direction: &Vector3<T>, turns: bool) -> Wrench<T> {
+        let ([x, y, z], d) = (&self.coupling, direction);
+        if turns {
+            Wrench::new([x.dot(d), y.dot(d), z.dot(d)], self.angular.times(d))
+        } else {
+            Wrench::new(self.linear.times(d), x * d.x + y * d.y + z * d.z)
+        }
+    }
+
+    /// The sum of the three moments of inertia.
+    #[inline(always)]
+    pub(crate) fn angular_trace(&self) -> T {
+        self.angular_size() + self.angular.diagonal[2]
     }
 
     /// The force for a unit acceleration about z.

@@ -79,9 +79,28 @@ impl<T: Real> Inertia<T> {
         Placement::from_pose(pose).inertia_up(self)
     }
 
-    /// The same body, moved by `p`.
+    /// The same inertia in outer axes, given the columns of its own `axes` there.
     #[inline(always)]
-    pub(crate) fn moved(&self, p: &Vector3<T>) -> Self {
+    pub fn rotated(&self, axes: &Matrix3<T>) -> Self {
+        let [x, y, z] = axes.data.0;
+        let row = |i: usize| Vector3::new(x[i], y[i], z[i]);
+        let turned = [0, 1, 2].map(|i| self.rotational.times(&row(i)));
+        let rotational = Symmetric::from_fn(|i, j| turned[i].dot(&row(j)));
+        Self { mass: self.mass, moment: kinelet_math::mul(axes, &self.moment), rotational }
+    }
+
+    /// Newton's and Euler's equations: the load about the origin that gives the origin this
+    /// `acceleration`, while the body turns at `spin` (rad/s).
+    #[inline(always)]
+    pub fn load_for(&self, spin: &Vector3<T>, acceleration: &Twist<T>) -> Wrench<T> {
+        let centripetal = cross(spin, &cross(spin, &self.moment));
+        let gyroscopic = cross(spin, &self.rotational.times(spin));
+        self.times(acceleration) + Wrench::new(centripetal, gyroscopic)
+    }
+
+    /// The same body, moved by `p` (m).
+    #[inline(always)]
+    pub fn moved(&self, p: &Vector3<T>) -> Self {
         // With k = h + m p / 2, the parallel axis theorem is I += 2 (k·p) 1 − k pᵀ − p kᵀ.
         let (h, moment) = (self.moment, self.moment + p * self.mass);
         let twice = h + moment;
@@ -100,7 +119,7 @@ impl<T: Real> Inertia<T> {
 
     /// The momentum of a velocity, or the force for an acceleration from rest.
     #[inline(always)]
-    pub(crate) fn times(&self, motion: &Twist<T>) -> Wrench<T> {
+    pub fn times(&self, motion: &Twist<T>) -> Wrench<T> {
         Wrench {
             force: motion.linear * self.mass + cross(&motion.angular, &self.moment),
             torque: self.rotational.times(&motion.angular) + cross(&self.moment, &motion.linear),

@@ -5,7 +5,7 @@ mod inertia;
 mod placement;
 mod turn;
 
-pub(crate) use articulated::Articulated;
+pub use articulated::Articulated;
 pub use inertia::Inertia;
 pub(crate) use placement::Location;
 pub use placement::Placement;

@@ -7,10 +7,13 @@ mod general;
 mod merger;
 mod plane;
 mod sphere;
+mod sweep;
 mod triangles;
 mod way_out;
 
 use kinelet_math::{Pose, Real, Vector3};
+
+pub use sweep::{Moving, swept_contacts, swept_sphere_contacts};
 
 use crate::rolled::rolled;
 use crate::{ContactPoint, Patch, Shape, TriangleMesh};
@@ -50,10 +53,21 @@ pub fn sphere_contacts<T: Real>(
     margin: T,
     report: &mut dyn FnMut(&Patch<'_, T>),
 ) {
-    let swapped = rank(a) < rank(b);
-    let sink = &mut Sink { report, margin, swapped, parts: [0; 2], salt: 0 };
+    let sink = &mut Sink { report, margin, swapped: false, parts: [0; 2], salt: 0 };
+    spheres(a, pose_a, b, pose_b, sink);
+}
+
+#[inline]
+fn spheres<T: Real>(
+    a: &Shape<'_, T>,
+    pose_a: &Pose<T>,
+    b: &Shape<'_, T>,
+    pose_b: &Pose<T>,
+    sink: &mut Sink<'_, T>,
+) {
+    sink.swapped = rank(a) < rank(b);
     let (a, pose_a, b, pose_b) =
-        if swapped { (b, pose_b, a, pose_a) } else { (a, pose_a, b, pose_b) };
+        if sink.swapped { (b, pose_b, a, pose_a) } else { (a, pose_a, b, pose_b) };
     match (a, b) {
         (Shape::Plane, Shape::Sphere { radius }) => plane::sphere(pose_a, *radius, pose_b, sink),
         (Shape::Sphere { .. }, Shape::Sphere { radius }) => {

@@ -8,6 +8,7 @@ use kinelet_shape::MassProperties;
 use super::definition::{check_velocity, checked_pose};
 use super::{Body, BodyKind, Inertia};
 use crate::error::{finite, non_negative, require};
+use crate::forest::Stale;
 use crate::{BodyHandle, Error, World};
 
 const NOT_A_LINK: &str = "not be a link; set its robot's state instead";
@@ -34,6 +35,14 @@ impl<T: Real> BodyRef<'_, T> {
     #[inline]
     pub fn center_of_mass(&self) -> Vector3<T> {
         self.body.now.position
+    }
+
+    /// The part of the centre of mass, m, that is too small to show in
+    /// [`center_of_mass`](Self::center_of_mass). Add it to differences that must be precise far from
+    /// the origin.
+    #[inline]
+    pub fn center_of_mass_remainder(&self) -> Vector3<T> {
+        self.body.now.remainder
     }
 
     /// The velocity of the centre of mass and the angular velocity, in world axes.
@@ -108,19 +117,28 @@ impl<T: Real> fmt::Debug for BodyRef<'_, T> {
 pub struct BodyMut<'w, T: Real> {
     body: &'w mut Body<T>,
     moved: &'w mut bool,
+    stale: &'w mut Stale,
 }
 
 impl<T: Real> BodyMut<'_, T> {
+    /// Tells the forest of a change, if its coordinates depend on this body.
+    fn invalidate(&mut self, stale: Stale) {
+        if self.body.is_attached() && self.body.kind != BodyKind::Kinematic {
+            *self.stale = stale.max(*self.stale);
+        }
+    }
+
     /// Puts the body frame at `pose`, keeping the velocity.
     ///
-    /// Set the bodies of a mechanism together: the next step closes any gap that this leaves in
-    /// a joint. A hinge counts the turn nearest to its last angle.
+    /// Set the bodies of a mechanism together: the next step keeps what each joint allows of them,
+    /// from the ground or the heaviest body outwards. A hinge counts the turn nearest to its last angle.
     pub fn set_pose(&mut self, pose: Pose<T>) -> Result<(), Error> {
         require(self.body.kind != BodyKind::Link, "body", NOT_A_LINK)?;
         let pose = checked_pose(&pose)?;
         finite(&pose.transform_point(&self.body.center()), "position")?;
         self.body.place(&pose);
         *self.moved = true;
+        self.invalidate(Stale::Everything);
         Ok(())
     }
 
@@ -129,6 +147,9 @@ impl<T: Real> BodyMut<'_, T> {
     pub fn set_velocity(&mut self, velocity: Twist<T>) -> Result<(), Error> {
         require(self.body.kind != BodyKind::Link, "body", NOT_A_LINK)?;
         check_velocity(self.body.kind, &velocity)?;
+        if velocity != self.body.now.velocity {
+            self.invalidate(Stale::Velocities);
+        }
         self.body.set_velocity(&velocity);
         (self.body.aimed, self.body.arrived) = (false, false);
         Ok(())
@@ -189,6 +210,7 @@ impl<T: Real> BodyMut<'_, T> {
         self.body.applied = self.body.applied.shifted(&shift);
         self.body.inertia = Inertia::new(&mass);
         self.body.set_state(&state);
+        self.invalidate(Stale::Everything);
         Ok(())
     }
 
@@ -208,7 +230,9 @@ impl<T: Real> BodyMut<'_, T> {
 
     /// Sets whether gravity acts on it, until it is changed.
     pub fn set_gravity_enabled(&mut self, acts: bool) {
-        self.body.feels_gravity = acts;
+        if core::mem::replace(&mut self.body.feels_gravity, acts) != acts {
+            self.invalidate(Stale::Everything);
+        }
     }
 }
 
@@ -230,7 +254,7 @@ impl<T: Real> World<'_, T> {
     pub fn body_mut(&mut self, handle: BodyHandle) -> Result<BodyMut<'_, T>, Error> {
         require(handle != BodyHandle::WORLD, "body", "not be the world itself")?;
         let body = self.bodies.get_mut(handle.0).ok_or(Error::NoBody(handle))?;
-        Ok(BodyMut { body, moved: &mut self.moved })
+        Ok(BodyMut { body, moved: &mut self.moved, stale: self.mechanisms.forest.stale_mut() })
     }
 
     /// Every body but [`BodyHandle::WORLD`].

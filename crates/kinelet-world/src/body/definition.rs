@@ -132,17 +132,7 @@ pub(super) fn check_velocity<T: Real>(kind: BodyKind, velocity: &Twist<T>) -> Re
 
 impl<T: Real> World<'_, T> {
     /// Adds a body.
-    #[inline(always)]
     pub fn add_body(&mut self, definition: &BodyDef<T>) -> Result<BodyHandle, Error> {
-        // Inlined, this choice is made when compiling.
-        if definition.kind == BodyKind::Kinematic {
-            self.kinematic_hook = Some(Self::kinematic_stage);
-        }
-        self.insert_body(definition)
-    }
-
-    #[inline(never)]
-    fn insert_body(&mut self, definition: &BodyDef<T>) -> Result<BodyHandle, Error> {
         let pose = checked_pose(&definition.pose)?;
         finite(&pose.transform_point(&definition.mass.center_of_mass()), "position")?;
         check_velocity(definition.kind, &definition.velocity)?;
@@ -150,6 +140,7 @@ impl<T: Real> World<'_, T> {
         non_negative(definition.angular_damping, "angular_damping")?;
         let full = Error::Full { pool: Pool::Bodies, needed: self.bodies.count() };
         let key = self.bodies.insert(&Body::GROUND).ok_or(full)?;
+        self.bodies.has_kinematic |= definition.kind == BodyKind::Kinematic;
         let body = self.bodies.at_mut(key.index).ok_or(full)?;
         body.kind = definition.kind;
         body.feels_gravity = definition.gravity;
@@ -169,21 +160,16 @@ impl<T: Real> World<'_, T> {
         let body = self.find_body(handle)?;
         require(handle != BodyHandle::WORLD, "body", "not be the world itself")?;
         require(body.kind != BodyKind::Link, "body", "not be a link, which stays with its robot")?;
-        let sprung = self.springs.iter().any(|(_, spring)| spring.bodies.contains(&index));
-        require(
-            body.joints == 0 && !sprung,
-            "body",
-            "have no joints or springs; remove them first",
-        )?;
+        require(!body.is_attached(), "body", "have no joints or springs; remove them first")?;
         self.strip_body(index);
         // A step does not ask whether a slot is vacant, and leaves a fixed body alone.
-        self.bodies.at_mut(index).into_iter().for_each(|body| body.kind = BodyKind::Fixed);
+        self.bodies.at_mut(index).into_iter().for_each(|body| *body = Body::GROUND);
         self.bodies.remove(index);
         Ok(())
     }
 
     pub(crate) fn body_handle(&self, index: u32) -> BodyHandle {
-        self.bodies.key(index).map_or(BodyHandle::WORLD, BodyHandle)
+        self.bodies.handle(index)
     }
 
     #[inline]

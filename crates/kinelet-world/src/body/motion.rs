@@ -1,241 +1,208 @@
-//! A body's part in a substep: forces to a free velocity, and a velocity to a pose.
+//! One body's part in a substep: its loads and damping and, if it is lone, its motion.
 //!
-//! The solver works in *scaled* velocities. With `S Sᵀ` the body's inverse mass, a row `J` is kept
-//! as `B = J S`, impulses gather in `u += Bᵀ λ`, and the velocity is `v_free + S u`. One copy of
-//! each row then serves both to read a velocity and to change it.
+//! A lone body turns by the implicit midpoint rule, with half of the change that torques give before
+//! the turn and half after. Without torques that keeps its energy and its angular momentum.
 
-use kinelet_math::{Matrix3, Real, Twist, Vector3, Wrench};
-use kinelet_math::{add_compensated, max, mul, rotation, sqrt, transpose_mul};
+use kinelet_math::{Cholesky, Matrix3, Matrix6, Real, Twist, UnitQuaternion, Vector3, Wrench};
+use kinelet_math::{add_compensated, mul, rotation, sqrt, transpose_mul};
+use kinelet_rigid::ImplicitLoad;
 
-use super::{Body, Implicit, zero};
-use crate::pool::NONE;
+use super::{Body, State};
+use crate::elastic::implicitness;
 
-/// The square of the turn, rad, up to which a substep is accurate.
-const SMALL_TURN_SQUARED: f64 = 1.0;
-/// The square of the turn, rad, up to which a joint can count whole turns.
-const COUNTABLE_TURN_SQUARED: f64 = 9.0;
-/// The share of its mean moment of inertia that a body sets against `h² k`, for a turning stiffness `k`.
-const UNAIDED: f64 = 0.25;
+/// The square of the turn, rad, up to which `rotation::advance` is accurate.
+const SMALL_TURN_SQUARED: f64 = 0.64;
 
-impl<T: Real> Body<T> {
-    /// Finds a dynamic body's `free` and `root` under gravity alone, and returns whether it has more
-    /// to [take](Self::take_loads). `warmth` scales the last substep's impulses to this one.
+/// The 6×6 matrices of a body that has a stiffness or damping in this substep.
+#[derive(Clone, Copy)]
+pub(super) struct Implicit<T: Real> {
+    pub(super) load: ImplicitLoad<T>,
+    /// What the load adds to the body's mass matrix: `h D + h² K`.
+    matrix: [[T; 6]; 6],
+    /// For a lone body, the factors of the sum.
+    factors: Option<Cholesky<T, 6>>,
+    /// Set with the load, so that firmware with no such load links none of this code.
+    linearize: Option<fn(&mut Self, &mut Body<T>, T)>,
+}
+
+impl<T: Real> Implicit<T> {
+    pub(super) const BLANK: Self = Self {
+        load: ImplicitLoad::ZERO,
+        matrix: [[T::ZERO; 6]; 6],
+        factors: None,
+        linearize: None,
+    };
+
+    /// Makes this the entry of a body with no load yet.
     #[inline(always)]
-    pub(crate) fn coast(&mut self, gravity: &Vector3<T>, h: T, warmth: T) -> bool {
-        let (mut velocity, (linear, angular)) = (self.now.velocity, self.inertia.roots);
-        if self.inertia.spherical {
-            self.root = (linear, diagonal(angular.x));
-        } else {
-            let (axes, gyroscope) = (self.principal_axes(), &self.inertia.gyroscope);
-            self.root = (linear, scale_columns(&axes, &angular));
-            let spin = transpose_mul(&axes, &velocity.angular);
-            // A jointed body ends each substep at its midpoint velocity, the one that obeys its
-            // joints, and so owes the second half of the last substep's gyroscopic change.
-            let (mut start, mut change) = (spin, zero());
-            if self.joints > 0 {
-                change = gyroscope.second_half(&spin, h);
-                // The midpoint includes what the joints will add, taken to be what they added last
-                // time. Without that, a rotor held off its principal axis would lose energy.
-                start +=
-                    change + if self.coasted { (spin - self.coasting) * warmth } else { zero() };
-            }
-            change += gyroscope.first_half(&start, h);
-            if self.joints > 0 {
-                (self.coasting, self.coasted) = (spin + change, true);
-            }
-            velocity.angular += mul(&axes, &change);
-        }
-        if self.feels_gravity && self.implicit == NONE {
-            velocity.linear += gravity * h;
-        }
-        self.free = velocity;
-        self.loaded
-    }
-
-    /// The angular damping that steps a turning `stiffness` (N·m/rad) implicitly, less what the body's
-    /// own inertia can follow.
-    #[inline(always)]
-    pub(crate) fn damping_against(&self, stiffness: T, h: T) -> T {
-        let unaided = self.inertia.principal.values.sum() * T::of(UNAIDED / 3.0);
-        max(h * stiffness - unaided / h, T::ZERO)
-    }
-
-    /// The linear and the angular damping in this substep.
-    #[inline(always)]
-    fn damping(&self) -> (T, T) {
-        (self.linear_damping + self.drag[0], self.angular_damping + self.drag[1])
-    }
-
-    /// Adds loads and damping to `free` and `root`. Without any, it changes no bit of them.
-    #[inline(never)]
-    pub(crate) fn take_loads(&mut self, implicit: &mut [Implicit<T>], gravity: &Vector3<T>, h: T) {
-        let mut load = self.applied + core::mem::take(&mut self.load);
-        // Damping is implicit, `(M + h D) Δv = h (f − D v)`, for constraints as for forces.
-        let (mass, (linear, angular)) = (self.inertia.given.mass(), self.damping());
-        load.force -= self.free.linear * linear;
-        load.torque -= self.free.angular * angular;
-        if let Some(implicit) = implicit.get_mut(self.implicit as usize)
-            && let Some(accelerate) = implicit.accelerate
-        {
-            if self.feels_gravity {
-                load.force += gravity * mass;
-            }
-            self.free = accelerate(self, implicit, &{ load }, h);
-            return;
-        }
-        if linear + angular > T::ZERO {
-            let root = |mass: T, damping: T| T::ONE / sqrt(mass + h * damping);
-            let moments = self.inertia.principal.values;
-            self.root.0 = root(mass, linear);
-            self.root.1 = match self.inertia.spherical {
-                true => diagonal(root(moments.x, angular)),
-                false => {
-                    let [[x, y, z]] = moments.data.0;
-                    let roots = Vector3::new(root(x, angular), root(y, angular), root(z, angular));
-                    scale_columns(&self.principal_axes(), &roots)
-                }
-            };
-        }
-        let (linear, angular) = &self.root;
-        if load.force != zero() {
-            self.free.linear += load.force * (*linear * *linear * h);
-        }
-        if load.torque != zero() {
-            self.free.angular += match self.inertia.spherical {
-                true => load.torque * (angular.m11 * angular.m11 * h),
-                false => mul(angular, &(transpose_mul(angular, &load.torque) * h)),
-            };
-        }
+    pub(super) fn start(&mut self) {
+        self.load = ImplicitLoad::ZERO;
+        self.linearize = Some(Self::linearize);
     }
 
     #[inline(never)]
-    pub(super) fn accelerate_implicitly(
-        &self,
-        implicit: &mut Implicit<T>,
-        load: &Wrench<T>,
-        h: T,
-    ) -> Twist<T> {
-        let (axes, velocity, (linear, angular)) =
-            (&self.principal_axes(), &self.free, self.damping());
-        let mass = self.inertia.given.mass() + h * linear;
-        let moments = self.inertia.principal.values.map(|i| i + h * angular);
-        let weighted = scale_columns(axes, &moments);
+    fn linearize(&mut self, body: &mut Body<T>, h: T) {
+        let (axes, moments) = (body.principal_axes(), body.inertia.principal.values);
+        let weighted = scale_columns(&axes, &moments);
         let [x, y, z] = axes.data.0;
         let column = |k: usize| mul(&weighted, &Vector3::new(x[k], y[k], z[k])).data.0[0];
         let inertia = Matrix3::from([column(0), column(1), column(2)]);
-        if let Some((factors, change)) = implicit.load.solve(mass, &inertia, velocity, load, h) {
-            implicit.factors = Some(factors);
-            return *velocity + change;
-        }
-        // No step exists. The check at the end of the substep turns this into a fault.
-        Twist::from_array([T::INFINITY; 6])
-    }
-
-    /// `Sᵀ w`: the scaled row of a Jacobian.
-    #[inline(always)]
-    pub(crate) fn scale(&self, implicit: &[Implicit<T>], row: &Wrench<T>) -> [T; 6] {
-        match implicit.get(self.implicit as usize) {
-            Some(implicit) => implicit.scale(row),
-            None => Wrench::new(row.force * self.root.0, transpose_mul(&self.root.1, &row.torque))
-                .to_array(),
-        }
-    }
-
-    /// `v_free + S u`. The root of a body that forces do not move is zero.
-    #[inline(always)]
-    pub(crate) fn velocity_after(&self, implicit: &[Implicit<T>], change: &[T; 6]) -> Twist<T> {
-        self.free
-            + match implicit.get(self.implicit as usize) {
-                Some(implicit) => implicit.unscale(change),
-                None => {
-                    let change = Twist::from_array(*change);
-                    Twist::new(change.linear * self.root.0, mul(&self.root.1, &change.angular))
-                }
+        let (load, matrix) = self.load.linearized(&inertia, &body.now.velocity, h);
+        (body.load, self.matrix) = (body.load + load, matrix.data.0);
+        if body.is_lone() {
+            let mut whole = body.added_inertia(Some(self), h);
+            for i in 0..3 {
+                whole.data.0[i][i] += body.inertia.given.mass();
+                (0..3).for_each(|j| whole.data.0[i + 3][j + 3] += inertia.data.0[i][j]);
             }
-    }
-
-    /// Makes `velocity` the next one, and as `free` the one that moves it.
-    ///
-    /// Where the rows cancel its free velocity, what is left is rounding error. That must not move
-    /// it, or a resting body would creep by a micrometre a day.
-    #[inline(always)]
-    pub(crate) fn take_velocity(&mut self, velocity: &Twist<T>) {
-        let noise = self.free.linear.dot(&self.free.linear) * residue_squared::<T>();
-        (self.free, self.next.velocity) = (*velocity, *velocity);
-        if velocity.linear.dot(&velocity.linear) < noise {
-            self.free.linear = zero();
+            self.factors = Cholesky::new(&whole);
         }
     }
 
-    /// Sets the next pose to where `velocity` takes the body in `h` seconds.
-    #[inline(always)]
-    pub(crate) fn predict(&mut self, velocity: &Twist<T>, h: T) {
-        self.predict_position(&velocity.linear, h);
-        self.predict_rotation(&velocity.angular, h);
-        self.update_axes();
-    }
-
-    #[inline(always)]
-    pub(crate) fn predict_position(&mut self, velocity: &Vector3<T>, h: T) {
-        let (now, next) = (&self.now, &mut self.next);
-        let axis = |k: usize| {
-            let moved = velocity.data.0[0][k] * h;
-            add_compensated(now.position.data.0[0][k], now.remainder.data.0[0][k], moved)
-        };
-        let (x, y, z) = (axis(0), axis(1), axis(2));
-        next.position = Vector3::new(x.0, y.0, z.0);
-        next.remainder = Vector3::new(x.1, y.1, z.1);
-    }
-
-    #[inline(always)]
-    pub(crate) fn predict_rotation(&mut self, spin: &Vector3<T>, h: T) {
-        let turn = spin * h;
-        if turn.dot(&turn) > T::of(SMALL_TURN_SQUARED) {
-            return self.turn_far(turn.x, turn.y, turn.z);
-        }
-        self.next.rotation = rotation::advance(&self.now.rotation, &turn);
-    }
-
-    /// Makes `axes` the matrix of the next rotation.
-    #[inline(always)]
-    pub(crate) fn update_axes(&mut self) {
-        self.axes = rotation::to_matrix(&self.next.rotation);
-    }
-
-    #[cold]
+    /// `Sᵀ w`. Without factors no step exists, and the result says so.
     #[inline(never)]
-    fn turn_far(&mut self, x: T, y: T, z: T) {
-        let turned = rotation::from_vector(&Vector3::new(x, y, z)) * self.now.rotation;
-        self.next.rotation = rotation::advance(&turned, &zero());
+    pub(super) fn scale(&self, load: &Wrench<T>) -> [T; 6] {
+        self.factors
+            .as_ref()
+            .map_or([T::INFINITY; 6], |it| it.solve_lower(&load.to_vector()).data.0[0])
     }
 
-    /// Whether `next` is further round from `now` than the step can follow.
+    /// `S u`.
+    #[inline(never)]
+    pub(super) fn unscale(&self, scaled: &[T; 6]) -> Twist<T> {
+        let solved = self.factors.as_ref().map(|it| it.solve_upper(&(*scaled).into()).data.0[0]);
+        Twist::from_array(solved.unwrap_or([T::INFINITY; 6]))
+    }
+}
+
+impl<T: Real> Body<T> {
+    /// Whether its damping or its stiff loads add to its mass matrix in this substep.
     #[inline(always)]
-    pub(crate) fn spins_too_fast(&self, h: T) -> bool {
-        let spin = &self.next.velocity.angular;
-        let turn_squared = spin.dot(spin) * h * h;
-        turn_squared > T::of(SMALL_TURN_SQUARED)
-            && (!self.inertia.spherical
-                || self.joints > 0 && turn_squared > T::of(COUNTABLE_TURN_SQUARED))
+    pub(crate) fn is_damped(&self) -> bool {
+        let damping = self.linear_damping + self.angular_damping + self.drag[0] + self.drag[1];
+        self.is_dynamic() && (damping > T::ZERO || self.implicit != crate::pool::NONE)
     }
 
-    /// Completes the gyroscopic change and makes `next` the state. False if it is not finite.
+    /// What its damping adds to its mass and to each moment of inertia.
     #[inline(always)]
-    pub(crate) fn commit(&mut self, h: T) -> bool {
-        if !self.inertia.spherical && self.joints == 0 {
-            let axes = self.principal_axes();
-            let spin = transpose_mul(&axes, &self.next.velocity.angular);
-            self.next.velocity.angular += mul(&axes, &self.inertia.gyroscope.second_half(&spin, h));
+    fn added_masses(&self, h: T) -> [T; 2] {
+        let added =
+            |damping: T, drag: T, mass: T| h * (damping * implicitness(h * damping / mass) + drag);
+        [
+            added(self.linear_damping, self.drag[0], self.inertia.given.mass()),
+            added(self.angular_damping, self.drag[1], self.inertia.least_moment()),
+        ]
+    }
+
+    /// What its damping and its stiff loads add to its mass matrix, about its centre of mass.
+    #[inline(never)]
+    pub(super) fn added_inertia(&self, implicit: Option<&Implicit<T>>, h: T) -> Matrix6<T> {
+        let mut matrix = implicit.map_or([[T::ZERO; 6]; 6], |it| it.matrix);
+        let added = self.added_masses(h);
+        (0..6).for_each(|k| matrix[k][k] += added[k / 3]);
+        matrix.into()
+    }
+
+    /// Makes `load` the sum of all loads but gravity, damping at the first velocity included.
+    #[inline(never)]
+    pub(super) fn gather_loads(&mut self, implicit: Option<&mut Implicit<T>>, h: T) {
+        self.load += self.applied;
+        if self.is_dynamic() {
+            self.load.force -= self.now.velocity.linear * (self.linear_damping + self.drag[0]);
+            self.load.torque -= self.now.velocity.angular * (self.angular_damping + self.drag[1]);
         }
-        // Whatever else is not finite shows in one of these. Read from the copy, they would stall a host.
-        let sum = self.next.position + self.next.velocity.linear + self.next.velocity.angular;
-        let sum = sum.x + sum.y + sum.z + self.next.rotation.coords.w;
-        self.now.assign(&self.next);
-        sum * T::ZERO == T::ZERO
+        if let Some((linearize, implicit)) = implicit.and_then(|it| Some((it.linearize?, it))) {
+            linearize(implicit, self, h);
+        }
+    }
+
+    /// Finds a lone body's `S`, unless it has a 6×6 matrix.
+    #[inline(never)]
+    pub(super) fn find_inverse_root(&mut self, h: T) {
+        let (mut linear, mut angular) = self.inertia.inverse_roots;
+        if self.loaded && self.is_damped() {
+            let [mass, moment] = self.added_masses(h);
+            linear = T::ONE / sqrt(self.inertia.given.mass() + mass);
+            angular = self.inertia.principal.values.map(|own| T::ONE / sqrt(own + moment));
+        }
+        self.inverse_root = (linear, scale_columns(&self.principal_axes(), &angular));
+    }
+
+    /// `Sᵀ w`.
+    #[inline(always)]
+    pub(super) fn scale(&self, load: &Wrench<T>) -> [T; 6] {
+        let (linear, angular) = &self.inverse_root;
+        Wrench::new(load.force * *linear, transpose_mul(angular, &load.torque)).to_array()
+    }
+
+    /// `S u`.
+    #[inline(always)]
+    pub(super) fn unscale(&self, scaled: &[T; 6]) -> Twist<T> {
+        let ((linear, angular), scaled) = (&self.inverse_root, Twist::from_array(*scaled));
+        Twist::new(scaled.linear * *linear, mul(angular, &scaled.angular))
+    }
+
+    /// The impulse of a lone body's loads and weight.
+    #[inline(always)]
+    pub(super) fn impulse(&self, gravity: &Vector3<T>, h: T) -> Wrench<T> {
+        let mut load = if self.loaded { self.load } else { Wrench::ZERO };
+        if self.feels_gravity {
+            load.force += gravity * self.inertia.given.mass();
+        }
+        load * h
+    }
+
+    /// `−h ω × I ω`: what turning alone does to a lone body's angular velocity, as an impulse. Rows
+    /// must allow for it, but [`advance`](Self::advance) applies it more exactly.
+    #[inline(always)]
+    pub(super) fn gyroscopic_impulse(&self, h: T) -> Wrench<T> {
+        if self.inertia.spherical {
+            return Wrench::ZERO;
+        }
+        let axes = self.principal_axes();
+        let spin = transpose_mul(&axes, &self.now.velocity.angular);
+        let torque = spin.component_mul(&self.inertia.principal.values).cross(&spin);
+        Wrench::new(super::zero(), mul(&axes, &(torque * h)))
+    }
+
+    /// Puts it where `velocity` takes it from its `start` in `seconds`.
+    #[inline(always)]
+    pub(super) fn move_from_start(&mut self, velocity: &Twist<T>, seconds: T) {
+        self.now.shift(&self.start, &(velocity.linear * seconds));
+        self.now.rotation = turned(&self.start.rotation, &(velocity.angular * seconds));
+        self.axes = rotation::to_matrix(&self.now.rotation);
+    }
+
+    /// Takes a lone or kinematic body from the start of the substep to its end.
+    #[inline(always)]
+    pub(super) fn advance(&mut self, h: T) {
+        let half = self.change * T::HALF;
+        let mut mean = self.start.velocity + half;
+        let mut end = self.start.velocity + self.change;
+        if self.inertia.spherical {
+            self.move_from_start(&mean, h);
+        } else {
+            let axes = self.inertia.principal_axes(&rotation::to_matrix(&self.start.rotation));
+            let first = self.inertia.gyroscope.first_half(&transpose_mul(&axes, &mean.angular), h);
+            mean.angular += mul(&axes, &first);
+            self.move_from_start(&mean, h);
+            let axes = self.principal_axes();
+            let second =
+                self.inertia.gyroscope.second_half(&transpose_mul(&axes, &mean.angular), h);
+            end.angular = mean.angular + half.angular + mul(&axes, &second);
+        }
+        self.now.velocity = end;
+    }
+
+    /// Moves it by a translation and a rotation vector.
+    #[inline(never)]
+    pub(crate) fn displace(&mut self, by: &Twist<T>) {
+        self.start.assign(&self.now);
+        self.move_from_start(by, T::ONE);
     }
 
     /// Gives a kinematic body its velocity for a step of `duration` seconds.
-    pub(crate) fn aim(&mut self, duration: T) {
+    pub(super) fn aim(&mut self, duration: T) {
         if self.aimed {
             let turn = rotation::to_vector(&(self.target.rotation * self.now.rotation.inverse()));
             let travel = (self.target.position - self.now.position) - self.now.remainder;
@@ -243,47 +210,53 @@ impl<T: Real> Body<T> {
         } else if self.arrived {
             self.set_velocity(&Twist::ZERO);
         }
-        self.free = self.now.velocity;
     }
 
     /// Ends a kinematic body's step exactly at its target, if it had one.
-    pub(crate) fn arrive(&mut self) {
-        self.arrived = self.aimed;
-        if self.aimed {
-            self.aimed = false;
+    pub(super) fn arrive(&mut self) {
+        self.arrived = core::mem::take(&mut self.aimed);
+        if self.arrived {
             self.place(&{ self.target });
+            self.jumped = false;
         }
     }
 }
 
-/// The square of the share of a velocity that rounding may leave when an impulse cancels it.
+impl<T: Real> State<T> {
+    /// Puts this point at a small `step` from `from`'s, by a compensated sum.
+    #[inline(always)]
+    fn shift(&mut self, from: &Self, step: &Vector3<T>) {
+        let axis = |k: usize| {
+            add_compensated(
+                from.position.data.0[0][k],
+                from.remainder.data.0[0][k],
+                step.data.0[0][k],
+            )
+        };
+        let (x, y, z) = (axis(0), axis(1), axis(2));
+        (self.position, self.remainder) =
+            (Vector3::new(x.0, y.0, z.0), Vector3::new(x.1, y.1, z.1));
+    }
+}
+
+/// `rotation`, turned further by a rotation vector of any length.
 #[inline(always)]
-pub(crate) fn residue_squared<T: Real>() -> T {
-    T::of(64.0) * T::EPSILON * T::EPSILON
-}
-
-impl<T: Real> Implicit<T> {
+pub(crate) fn turned<T: Real>(
+    rotation: &UnitQuaternion<T>,
+    turn: &Vector3<T>,
+) -> UnitQuaternion<T> {
+    #[cold]
     #[inline(never)]
-    fn scale(&self, row: &Wrench<T>) -> [T; 6] {
-        match &self.factors {
-            Some(factors) => factors.solve_lower(&row.to_vector()).data.0[0],
-            None => [T::ZERO; 6],
-        }
+    fn far<T: Real>(rotation: &UnitQuaternion<T>, x: T, y: T, z: T) -> UnitQuaternion<T> {
+        rotation::advance(
+            &(rotation::from_vector(&Vector3::new(x, y, z)) * rotation),
+            &super::zero(),
+        )
     }
-
-    #[inline(never)]
-    fn unscale(&self, change: &[T; 6]) -> Twist<T> {
-        match &self.factors {
-            Some(factors) => Twist::from_vector(&factors.solve_upper(&(*change).into())),
-            None => Twist::ZERO,
-        }
+    if turn.dot(turn) > T::of(SMALL_TURN_SQUARED) {
+        return far(rotation, turn.x, turn.y, turn.z);
     }
-}
-
-#[inline(always)]
-fn diagonal<T: Real>(value: T) -> Matrix3<T> {
-    let o = T::ZERO;
-    [[value, o, o], [o, value, o], [o, o, value]].into()
+    rotation::advance(rotation, turn)
 }
 
 #[inline(always)]

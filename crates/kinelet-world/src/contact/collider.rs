@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use kinelet_math::{Pose, Real};
+use kinelet_math::{Pose, Real, Twist};
 use kinelet_shape::Shape;
 
 use super::Material;
@@ -15,7 +15,8 @@ use crate::{BodyHandle, ColliderHandle, Error, Pool, World};
 ///
 /// Two colliders meet unless they are on one body, on two bodies that an active joint connects
 /// (see [`JointDef::collide`](crate::JointDef::collide)), on one robot (see
-/// [`RobotDef::self_collision`](crate::RobotDef::self_collision)), or filtered by their groups.
+/// [`RobotDef::self_collision`](crate::RobotDef::self_collision)), on an
+/// [excluded pair](World::exclude_pair), or filtered by their groups.
 /// Those on [`BodyHandle::WORLD`] are scenery: a joint to the world does not exempt from them.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
@@ -63,13 +64,16 @@ pub(crate) struct Collider<'m, T: Real> {
     pub(super) groups: [u32; 2],
     /// The radius about its own origin that holds the shape; infinite for a plane.
     pub(super) radius: T,
-    /// Its pose in the world, and how far any point of it may move, in this substep.
+    /// In this substep: its pose in the middle, how far it moves and turns at its first velocity, and
+    /// how far from that pose any point of it is looked for.
     pub(super) placed: Pose<T>,
+    pub(super) motion: Twist<T>,
     pub(super) travel: T,
     /// The body's count of placings when a fixed collider was last placed.
     pub(super) placings: u32,
-    /// The last collider that it met as the second of a pair, and their material.
-    pub(super) mixed: (u32, Material<T>),
+    /// The last collider that it met as the second of a pair, and their material unless they are
+    /// excluded.
+    pub(super) mixed: (u32, Option<Material<T>>),
     /// The first record of the last pair in which it was the second collider.
     pub(super) first_record: u32,
 }
@@ -83,37 +87,16 @@ impl<T: Real> Collider<'_, T> {
         groups: [0; 2],
         radius: T::ZERO,
         placed: Pose::IDENTITY,
+        motion: Twist::ZERO,
         travel: T::ZERO,
         placings: 0,
-        mixed: (NONE, Material::new()),
+        mixed: (NONE, None),
         first_record: NONE,
     };
 
     #[inline(always)]
     pub(super) fn pose_on(&self, body: Pose<T>) -> Pose<T> {
         self.offset.map_or(body, |offset| body * offset)
-    }
-}
-
-/// The material with which two bodies meet, in place of their colliders' combined.
-#[derive(Clone, Copy)]
-pub(super) struct Pair<T> {
-    /// The lower index first.
-    pub(super) bodies: [u32; 2],
-    pub(super) material: Material<T>,
-}
-
-impl<T: Real> Pair<T> {
-    pub(super) const BLANK: Self = Self { bodies: [0; 2], material: Material::new() };
-
-    /// Where the pair of `bodies` is among `pairs`, or belongs. They are kept in this order.
-    pub(super) fn find(pairs: &[Self], bodies: [u32; 2]) -> Result<usize, usize> {
-        pairs.binary_search_by_key(&(bodies[0], bodies[1]), |it| (it.bodies[0], it.bodies[1]))
-    }
-
-    #[inline(always)]
-    pub(super) fn key(a: u32, b: u32) -> [u32; 2] {
-        [a.min(b), a.max(b)]
     }
 }
 
@@ -156,7 +139,6 @@ pub struct ColliderMut<'w, 'm, T: Real> {
 impl<T: Real> ColliderMut<'_, '_, T> {
     /// Sets its surface.
     pub fn set_material(&mut self, material: Material<T>) -> Result<(), Error> {
-        self.world.expect_rows_of(&material);
         self.world.admit(&material)?;
         if let Some(collider) = self.world.contacts.colliders.at_mut(self.index) {
             collider.material = material;
@@ -188,15 +170,14 @@ impl<'m, T: Real> World<'m, T> {
         // Inlined, this choice is made when compiling, so firmware that has only spheres and planes does
         // not link the 25 kB that other shapes take.
         let round = matches!(definition.shape, Shape::Sphere { .. } | Shape::Plane);
-        let first = self.contacts.hook.is_none();
-        self.expect_rows_of(&definition.material);
+        let first = self.contacts.stages.is_none();
         definition.shape.validate().map_err(Error::Shape)?;
         let handle = self.insert_collider(&{ *definition })?;
         if !round {
-            self.contacts.query = kinelet_shape::contacts;
+            self.contacts.query = kinelet_shape::swept_contacts;
             self.contacts.bounds_of = |shape, pose| shape.bounds(pose);
         } else if first {
-            self.contacts.query = kinelet_shape::sphere_contacts;
+            self.contacts.query = kinelet_shape::swept_sphere_contacts;
         }
         Ok(handle)
     }
@@ -225,8 +206,7 @@ impl<'m, T: Real> World<'m, T> {
         let key = colliders.insert(&collider).ok_or(full)?;
         self.admit(&collider.material)
             .inspect_err(|_| self.contacts.colliders.remove(key.index))?;
-        self.contacts.hook = Some(Self::contact_stage);
-        self.contacts.sweep = Some(super::Contacts::sweep);
+        self.contacts.stages = Some(|contacts| contacts);
         Ok(ColliderHandle(key))
     }
 
@@ -250,54 +230,15 @@ impl<'m, T: Real> World<'m, T> {
         contacts.forget_removed();
     }
 
-    /// Sets the material with which two bodies meet, in place of their colliders' combined, or
-    /// goes back to that. Each such pair needs a place in [`Capacity::pairs`](crate::Capacity::pairs).
-    pub fn set_pair_material(
-        &mut self,
-        a: BodyHandle,
-        b: BodyHandle,
-        material: impl Into<Option<Material<T>>>,
-    ) -> Result<(), Error> {
-        self.find_body(a)?;
-        self.find_body(b)?;
-        require(a != b, "b", "be another body than `a`")?;
-        let bodies = Pair::<T>::key(a.0.index, b.0.index);
-        let material = material.into();
-        material.iter().for_each(|material| self.expect_rows_of(material));
-        material.iter().try_for_each(|material| self.admit(material))?;
-        self.contacts.remix = true;
-        let pairs = &mut self.contacts.pairs;
-        match (Pair::find(pairs, bodies), material) {
-            (Ok(at), Some(material)) => {
-                pairs.at_mut(at).into_iter().for_each(|it| it.material = material)
-            }
-            (Ok(_), None) => pairs.retain(|pair| pair.bodies != bodies),
-            (Err(at), Some(material)) => {
-                let full = Error::Full { pool: Pool::Pairs, needed: pairs.len() + 1 };
-                pairs.insert(at, Pair { bodies, material }).ok_or(full)?;
-            }
-            (Err(_), None) => {}
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn expect_rows_of(&mut self, material: &Material<T>) {
-        if material.resists_turning() {
-            self.contacts.store_rows = Some(Self::store_rows);
-        }
-    }
-
-    /// Checks a material, and reserves the rows that it can need.
-    fn admit(&mut self, material: &Material<T>) -> Result<(), Error> {
+    /// Checks a material, and that there is room for the rows that it can need.
+    pub(super) fn admit(&mut self, material: &Material<T>) -> Result<(), Error> {
         material.check()?;
         if material.resists_turning() {
             self.capacity.holds(Pool::TurningContacts, self.contacts.points.capacity())?;
         }
         self.contacts.remix = true;
-        let rolled = self.contacts.rolls;
-        self.contacts.rolls |= material.resists_turning();
-        self.reserve(self.demand).inspect_err(|_| self.contacts.rolls = rolled)
+        self.contacts.resist_turning |= material.resists_turning();
+        Ok(())
     }
 
     /// A collider, to read.

@@ -1,241 +1,285 @@
 //! Finding the points at which colliders touch, or could within the substep.
 
-use kinelet_math::{Real, Vector3, abs, max, min, norm};
-use kinelet_shape::{Bounds, Patch, Shape, overlapping_pairs};
+use kinelet_math::{Real, Twist, Vector3, abs, max, min, norm};
+use kinelet_shape::{Bounds, ContactPoint, Moving, Patch, Shape, overlapping_pairs};
 
-use super::collider::{Collider, Pair};
+use super::collider::Collider;
+use super::pairs::Pair;
 use super::point::Point;
 use super::record::Record;
-use super::{BoundsOf, Contacts, Material, Query};
-use crate::body::{Body, zero};
-use crate::pool::{NONE, Rolled, Slots, Stack, rolled};
-use crate::{BodyKind, World};
+use super::{BoundsOf, Contacts, Material};
+use crate::BodyKind;
+use crate::body::{Bodies, Body};
+use crate::mechanisms::Mechanisms;
+use crate::pool::{NONE, Slots, Stack};
+use crate::step::Substep;
 
 /// Points this close, as a share of the smaller shape's radius, are kept even at rest, so that a
 /// push from a third body finds them ready.
 const SKIN: f64 = 0.01;
-/// Shapes that may move this share of that radius are looked at where they will meet.
-const FAST: f64 = 0.25;
-/// The most steps towards that place.
-const ADVANCES: u32 = 4;
 /// An overlap or a slip below this share of that radius is left alone.
 const SLOP: f64 = 1e-5;
+/// Names the point in the middle of a line of contact, beside the feature of that line's first end.
+const MIDDLE: u32 = 0x9e37_79b9;
 
 impl<T: Real> Collider<'_, T> {
-    /// Places the collider for a substep, and returns all the space that it may reach.
+    /// The most that any of its points moves, if its origin moves and turns by `motion`.
     #[inline(always)]
-    fn sweep(&mut self, body: &Body<T>, h: T, knock: T, bounds_of: BoundsOf<T>) -> Bounds<T> {
-        self.placed = self.pose_on(body.pose());
-        let bounded = self.radius < T::INFINITY;
-        let skin = if bounded { self.radius * T::of(SKIN) } else { T::ZERO };
-        let (round, moves) =
-            (matches!(self.shape, Shape::Sphere { .. }), body.kind != BodyKind::Fixed);
-        (self.travel, self.placings) = (T::ZERO, body.placings);
-        if moves {
-            let velocity = body.free.shifted(&(self.placed.position - body.now.position));
-            let turning =
-                if bounded && !round { norm(&velocity.angular) * self.radius } else { T::ZERO };
-            self.travel = (norm(&velocity.linear) + turning) * h + knock;
+    fn reach(&self, motion: &Twist<T>) -> T {
+        let swings = self.radius < T::INFINITY && !matches!(self.shape, Shape::Sphere { .. });
+        norm(&motion.linear) + if swings { norm(&motion.angular) * self.radius } else { T::ZERO }
+    }
+
+    #[inline(always)]
+    fn skin(&self) -> T {
+        if self.radius < T::INFINITY { self.radius * T::of(SKIN) } else { T::ZERO }
+    }
+
+    /// Places the collider for a substep, and returns all the space that it may reach. That allows for
+    /// twice its velocity in the second half, and for the `margin`.
+    #[inline(always)]
+    fn sweep(&mut self, body: &Body<T>, h: T, margin: T, bounds_of: BoundsOf<T>) -> Bounds<T> {
+        (self.placed, self.placings) = (self.pose_on(body.pose()), body.placings);
+        if body.kind != BodyKind::Fixed {
+            self.motion =
+                body.now.velocity.shifted(&(self.placed.position - body.now.position)) * h;
+            self.travel = self.reach(&self.motion) + margin;
         }
-        if round {
-            return Bounds::around(self.placed.position, self.radius + self.travel + skin);
+        if let Shape::Sphere { .. } = self.shape {
+            return Bounds::around(self.placed.position, self.radius + self.travel + self.skin());
         }
-        bounds_of(&self.shape, &self.placed).grown(self.travel + skin)
+        bounds_of(&self.shape, &self.placed).grown(self.travel + self.skin())
+    }
+
+    /// How much further it goes than was allowed for, after this `change` in its body's velocity.
+    #[inline(always)]
+    pub(super) fn excess_travel(&self, body: &Body<T>, change: &Twist<T>, h: T) -> T {
+        let motion = self.motion + change.shifted(&(self.placed.position - body.now.position)) * h;
+        let excess = self.reach(&motion) * T::HALF - self.travel;
+        if excess > self.skin() * T::HALF { excess } else { T::ZERO }
+    }
+
+    /// Whether groups, joints and robots let it meet `other`.
+    #[inline(always)]
+    pub(super) fn may_meet(
+        &self,
+        other: &Self,
+        ends: [&Body<T>; 2],
+        mechanisms: &Mechanisms<'_, T>,
+    ) -> bool {
+        self.groups[0] & other.groups[1] != 0
+            && self.groups[1] & other.groups[0] != 0
+            && self.body != other.body
+            && !mechanisms.robots.exempts(ends[0], ends[1])
+            && !mechanisms.joints.exempts([self.body, other.body], ends)
     }
 }
 
-impl<T: Real> World<'_, T> {
-    /// Fills the pool of points. A body that is struck can go further than its own velocity says, so
-    /// a hard impact between two bodies makes every moving collider look that much further.
+impl<T: Real> Contacts<'_, T> {
+    /// Fills the pool of points, and returns how many found no room.
     #[inline(always)]
-    pub(super) fn find_contacts(&mut self, h: T) {
-        let knock = self.find_contacts_within(h, T::ZERO);
-        if knock > T::ZERO {
-            self.find_contacts_within(h, knock);
-        }
-    }
-
-    /// Returns the most that an impact among the points may add to a body's travel, if that is more
-    /// than the skin allows for.
-    #[inline(never)]
-    fn find_contacts_within(&mut self, h: T, knock: T) -> T {
-        let (query, remix) = (self.contacts.query, core::mem::take(&mut self.contacts.remix));
-        let Contacts { colliders, bounds, bounds_of, grid, grids, points, records, pairs, .. } =
-            &mut self.contacts;
+    pub(super) fn detect(
+        &mut self,
+        bodies: &Bodies<'_, T>,
+        mechanisms: &Mechanisms<'_, T>,
+        substep: &Substep<T>,
+    ) -> u32 {
+        let (h, remix, is_frozen) =
+            (substep.h, core::mem::take(&mut self.remix), self.frozen.is_some());
+        let Self { colliders, bounds, grid, points, records, pairs, query, .. } = self;
         let bounds = bounds.get_mut(..colliders.extent() as usize).unwrap_or_default();
-        for (index, slot) in bounds.iter_mut().enumerate() {
-            let Some(collider) = colliders.live_mut(index as u32) else {
+        for (index, slot) in (0..).zip(bounds.iter_mut()) {
+            let Some(collider) = colliders.live_mut(index) else {
                 *slot = Bounds::empty();
                 continue;
             };
             if remix {
                 collider.mixed.0 = NONE;
             }
-            if let Some(body) = self.bodies.at(collider.body)
+            if let Some(body) = bodies.used(collider.body)
                 && (body.kind != BodyKind::Fixed || body.placings != collider.placings)
             {
-                *slot = collider.sweep(body, h, knock, *bounds_of);
+                *slot = collider.sweep(body, h, self.speculative_margin, self.bounds_of);
             }
         }
         points.set_len(0);
-        let (mut dropped, mut hardest) = (0, T::ZERO);
-        let mut meet = |i: usize, j: usize| {
-            let mut indices = [i as u32, j as u32];
-            let Some([mut a, mut b]) = colliders.pair(indices) else { return };
-            let Some([mut body_a, mut body_b]) = self.bodies.pair([a.body, b.body]) else { return };
-            if !body_b.moves() {
-                // Records are listed under the second collider, and a floor has too many.
-                (a, b, body_a, body_b, indices) = (b, a, body_b, body_a, [indices[1], indices[0]]);
-            }
-            let grouped = a.groups[0] & b.groups[1] != 0 && a.groups[1] & b.groups[0] != 0;
-            if !grouped
-                || !body_b.moves()
-                || a.body == b.body
-                || self.robots.exempts(body_a, body_b)
-                || crate::joint::exempts(&self.joints, [a.body, b.body], [body_a, body_b])
-            {
-                return;
-            }
+        let mut dropped = 0;
+        let mut meet = |i: usize, j: usize| -> Option<()> {
+            // Records are listed under the second collider, and a floor has too many.
+            let moves = |index: usize| {
+                colliders
+                    .at(index as u32)
+                    .and_then(|it| bodies.at(it.body))
+                    .is_some_and(Body::moves)
+            };
+            let indices = if moves(j) {
+                [i as u32, j as u32]
+            } else {
+                moves(i).then_some([j as u32, i as u32])?
+            };
+            let [a, b] = colliders.pair(indices)?;
+            let ends =
+                bodies.pair([a.body, b.body]).filter(|ends| a.may_meet(b, *ends, mechanisms))?;
             if b.mixed.0 != indices[0] {
                 mix(colliders, pairs, indices);
             }
-            let Some([a, b]) = colliders.pair(indices) else { return };
-            let size = min(a.radius, b.radius);
+            let [a, b] = colliders.pair(indices)?;
+            let first_record = Record::find_pair(records, b.first_record, indices[0]);
+            let old = records.get(first_record as usize..).unwrap_or_default();
+            let old = old.get(..old.iter().take_while(|it| it.colliders == indices).count())?;
+            let (material, size) = (b.mixed.1.as_ref()?, min(a.radius, b.radius));
+            let is_frozen = is_frozen && old.iter().any(Record::is_loaded);
             let mut meeting = Meeting {
                 points,
-                records,
                 dropped: &mut dropped,
+                old,
+                first_record,
                 colliders: indices,
                 bodies: [a.body, b.body],
-                centers: [body_a, body_b],
-                material: &b.mixed.1,
-                advance: zero(),
+                ends,
+                material,
                 size,
-                first_record: Record::find_pair(records, b.first_record, indices[0]),
+                turn: b.motion.angular - a.motion.angular,
+                is_frozen,
             };
-            let first = meeting.points.len();
-            let (skin, travel) = (size * T::of(SKIN), a.travel + b.travel);
-            let mut placed = b.placed;
-            if travel > size * T::of(FAST) && a.shape.is_convex() && b.shape.is_convex() {
-                let velocity = |collider: &Collider<'_, T>, body: &Body<T>| {
-                    body.free.shifted(&(collider.placed.position - body.now.position)).linear
-                };
-                let motion = (velocity(b, body_b) - velocity(a, body_a)) * h;
-                meeting.advance = nearest_approach(query, [a, b], &motion, skin);
-                placed.position += meeting.advance;
-            }
-            let mut add = |patch: &Patch<'_, T>| meeting.add(patch);
-            query(&a.shape, &a.placed, &b.shape, &placed, travel + skin, &mut add);
-            if travel > skin && body_a.kind != BodyKind::Fixed {
-                for point in points.get(first..).unwrap_or_default().iter().rolled() {
-                    let closing = body_a.free.shifted(&point.levers[0]).linear
-                        - body_b.free.shifted(&point.levers[1]).linear;
-                    let excess = closing.dot(&point.normal) * h - max(point.separation, T::ZERO);
-                    hardest = if excess > skin { max(hardest, excess) } else { hardest };
-                }
-            }
+            let margins = [a.travel + b.travel + size * T::of(SKIN), sinkage(material, records, b)];
+            let [a, b] = [a, b].map(|it| Moving::new(&it.shape, it.placed, it.motion));
+            query(&a, &b, margins, &|patch| is_frozen || is_pressed(old, patch), &mut |patch| {
+                meeting.add(patch)
+            });
+            Some(())
         };
         // The grid has a slot for every collider, if there can be enough to need one.
-        let _ = match grids {
-            Some(through_grids) => through_grids(bounds, grid, &mut meet),
-            None => overlapping_pairs(bounds, &mut [], &mut meet),
+        let _ = match self.grids {
+            Some(through_grids) => through_grids(bounds, grid, &mut |i, j| _ = meet(i, j)),
+            None => overlapping_pairs(bounds, &mut [], &mut |i, j| _ = meet(i, j)),
         };
-        self.report.dropped_contacts = self.report.dropped_contacts.max(dropped);
-        hardest
+        dropped
     }
 }
 
 /// Finds the material with which two colliders meet, and keeps it in the second.
 #[inline(never)]
-fn mix<T: Real>(colliders: &mut Slots<'_, Collider<'_, T>>, pairs: &[Pair<T>], indices: [u32; 2]) {
-    let Some([a, b]) = colliders.pair(indices) else { return };
-    let key = Pair::<T>::key(a.body, b.body);
-    let material = match Pair::find(pairs, key).ok().and_then(|at| pairs.get(at)) {
-        Some(pair) => pair.material,
-        None => a.material.combine(&b.material),
-    };
-    if let Some(Collider { mixed, .. }) = colliders.at_mut(indices[1]) {
-        mixed.0 = indices[0];
-        mixed.1.assign_share(&material, 1);
-    }
+fn mix<T: Real>(
+    colliders: &mut Slots<'_, Collider<'_, T>>,
+    pairs: &[Pair<T>],
+    indices: [u32; 2],
+) -> Option<()> {
+    let [a, b] = colliders.pair(indices)?;
+    let pair =
+        Pair::find(pairs, a.body, b.body).ok().and_then(|at| pairs.get(at)).unwrap_or(&Pair::BLANK);
+    let material = pair.material.unwrap_or_else(|| a.material.combine(&b.material));
+    colliders.at_mut(indices[1])?.mixed =
+        (indices[0], Some(material).filter(|_| !pair.is_excluded));
+    Some(())
 }
 
-/// The part of `motion` after which the second of two convex colliders meets the first, or has
-/// passed it.
-///
-/// The plane between two shapes that are still far apart is not the one on which they will touch.
-/// Held to it, a fast ball would glance off another that it should miss.
-#[inline(never)]
-fn nearest_approach<T: Real>(
-    query: Query<T>,
-    [a, b]: [&Collider<'_, T>; 2],
-    motion: &Vector3<T>,
-    skin: T,
-) -> Vector3<T> {
-    let (mut share, margin) = (T::ZERO, a.travel + b.travel + skin);
-    for _ in (0..ADVANCES).rolled() {
-        let mut placed = b.placed;
-        placed.position += motion * share;
-        let mut further = T::ZERO;
-        query(&a.shape, &a.placed, &b.shape, &placed, margin, &mut |patch| {
-            let gap =
-                patch.points().iter().rolled().fold(T::INFINITY, |gap, it| min(gap, it.separation));
-            let closing = -patch.normal().dot(motion);
-            if gap > skin && gap < closing * (T::ONE - share) {
-                further = gap / closing;
-            }
-        });
-        if further == T::ZERO {
-            break;
-        }
-        share += further;
+/// How deep a compliant collider lay in anything in the last substep.
+#[inline(always)]
+fn sinkage<T: Real>(
+    material: &Material<T>,
+    records: &[Record<T>],
+    collider: &Collider<'_, T>,
+) -> T {
+    let (mut deepest, mut next) =
+        (T::ZERO, if material.compliance.is_some() { collider.first_record } else { NONE });
+    while let Some([first, later @ ..]) = records.get(next as usize..) {
+        let own = later.iter().take_while(|it| it.colliders == first.colliders);
+        (deepest, next) = (
+            own.fold(max(deepest, -first.separation), |most, it| max(most, -it.separation)),
+            first.next_pair,
+        );
     }
-    motion * share
+    deepest
+}
+
+/// Whether a patch carried a load in the last substep.
+fn is_pressed<T: Real>(old: &[Record<T>], patch: &Patch<'_, T>) -> bool {
+    old.iter().any(|old| {
+        let is_alike = old.is_loaded() && old.normal.dot(&patch.normal()) > T::of(0.99);
+        is_alike && patch.points().iter().any(|point| point.feature == old.feature)
+    })
 }
 
 /// Two colliders whose patches are being turned into points.
 struct Meeting<'a, 'm, T: Real> {
     points: &'a mut Stack<'m, Point<T>>,
-    records: &'a [Record<T>],
     dropped: &'a mut u32,
+    /// Their records, and the index of the first.
+    old: &'a [Record<T>],
+    first_record: u32,
     colliders: [u32; 2],
     bodies: [u32; 2],
-    centers: [&'a Body<T>; 2],
+    ends: [&'a Body<T>; 2],
     material: &'a Material<T>,
     size: T,
-    /// How far along its way the second collider was moved for the query.
-    advance: Vector3<T>,
-    first_record: u32,
+    /// How far the second turns against the first in the substep.
+    turn: Vector3<T>,
+    /// Whether only the points that carried a load are kept.
+    is_frozen: bool,
 }
 
 impl<T: Real> Meeting<'_, '_, T> {
     #[inline(always)]
     fn add(&mut self, patch: &Patch<'_, T>) {
-        let old = self.records.get(self.first_record as usize..).unwrap_or_default();
-        let closed = max(-patch.normal().dot(&self.advance), T::ZERO);
-        for found in patch.points() {
-            let (on_b, separation) = (found.on_b - self.advance, found.separation + closed);
-            if self.points.len() == self.points.capacity() {
-                *self.dropped = self.dropped.saturating_add(1);
-                evict_shallower(self.points, separation);
-            }
-            let Some(point) = self.points.grow() else { continue };
-            let same_pair = |record: &&Record<T>| record.colliders == self.colliders;
-            let matched =
-                old.iter().take_while(same_pair).position(|it| it.feature == found.feature);
-            point.record = matched.map_or(NONE, |offset| self.first_record + offset as u32);
-            point.first_record = self.first_record;
-            (point.colliders, point.bodies) = (self.colliders, self.bodies);
-            (point.feature, point.normal) = (found.feature, patch.normal());
-            (point.position, point.separation) = (on_b, separation);
-            point.levers =
-                [found.on_a - self.centers[0].now.position, on_b - self.centers[1].now.position];
-            let height = patch.normal().component_mul(&on_b);
-            let rounding = (abs(height.x) + abs(height.y) + abs(height.z)) * T::EPSILON;
-            point.slop = rounding + rounding + self.size * T::of(SLOP);
-            point.skin = self.size * T::of(SKIN);
-            point.material.assign_share(self.material, patch.points().len());
+        let (normal, first) = (patch.normal(), self.points.len());
+        let (mut share, mut middle) = (T::ONE / T::of_i32(patch.points().len() as i32), None);
+        // A line of contact that twists, like a wide wheel in a turn, slides at both ends. Only with a
+        // point between them does it roll about its middle, as a real pad does.
+        if let [a, b] = patch.points()
+            && abs(normal.dot(&self.turn)) > T::of(SLOP)
+            && abs(a.separation - b.separation) < self.size * T::of(SKIN)
+        {
+            let mut between = *a;
+            (between.on_a, between.on_b) =
+                ((a.on_a + b.on_a) * T::HALF, (a.on_b + b.on_b) * T::HALF);
+            (between.separation, between.feature) =
+                ((a.separation + b.separation) * T::HALF, a.feature ^ MIDDLE);
+            (share, middle) = (T::of(0.25), Some(between));
         }
+        for (found, share) in
+            patch.points().iter().map(|it| (it, share)).chain(middle.iter().map(|it| (it, T::HALF)))
+        {
+            self.add_point(found, &normal, share, self.points.len() == first);
+        }
+    }
+
+    /// The record of the same feature or, failing that, of a point that was nearly here.
+    #[inline(always)]
+    fn find_record(&self, found: &ContactPoint<T>, normal: &Vector3<T>) -> Option<usize> {
+        self.old.iter().position(|old| old.feature == found.feature).or_else(|| {
+            let reach = self.size * T::of(10.0 * SKIN);
+            self.old.iter().position(|old| {
+                let apart = old.position - found.on_b;
+                apart.dot(&apart) < reach * reach && old.normal.dot(normal) > T::of(0.99)
+            })
+        })
+    }
+
+    #[inline(never)]
+    fn add_point(&mut self, found: &ContactPoint<T>, normal: &Vector3<T>, share: T, leads: bool) {
+        let matched = self.find_record(found, normal);
+        if self.is_frozen && !matched.and_then(|at| self.old.get(at)).is_some_and(Record::is_loaded)
+        {
+            return;
+        }
+        if self.points.len() == self.points.capacity() {
+            *self.dropped = self.dropped.saturating_add(1);
+            evict_shallower(self.points, found.separation);
+        }
+        let Some(point) = self.points.grow() else { return };
+        point.record = matched.map_or(NONE, |offset| self.first_record + offset as u32);
+        (point.first_record, point.colliders, point.bodies) =
+            (self.first_record, self.colliders, self.bodies);
+        (point.feature, point.axes[0]) = (found.feature, *normal);
+        (point.position, point.separation) = (found.on_b, found.separation);
+        point.levers =
+            [found.on_a - self.ends[0].now.position, found.on_b - self.ends[1].now.position];
+        let height = normal.component_mul(&found.on_b);
+        let rounding = (abs(height.x) + abs(height.y) + abs(height.z)) * T::EPSILON;
+        (point.slop, point.skin) =
+            (rounding + rounding + self.size * T::of(SLOP), self.size * T::of(SKIN));
+        (point.material, point.share, point.leads) = (*self.material, share, leads);
     }
 }
 
@@ -245,13 +289,14 @@ impl<T: Real> Meeting<'_, '_, T> {
 fn evict_shallower<T: Real>(points: &mut Stack<'_, Point<T>>, separation: T) {
     let (mut shallowest, mut at) = (separation, None);
     for (index, point) in points.iter().enumerate() {
-        rolled();
         if point.separation > shallowest {
             (shallowest, at) = (point.separation, Some(index));
         }
     }
-    if at.is_some() {
-        let mut indices = 0..;
-        points.retain(|_| indices.next() != at);
+    let Some(at) = at else { return };
+    if let Some([gone, next, ..]) = points.get_mut(at..) {
+        next.leads |= gone.leads;
     }
+    let mut indices = 0..;
+    points.retain(|_| indices.next() != Some(at));
 }

@@ -1,8 +1,12 @@
 //! A bounded queue of contacts beginning and ending.
 
 use kinelet_math::Real;
+use kinelet_solver::proximal::Proximal;
 use kinelet_state::{Arena, Time};
 
+use super::Contacts;
+use super::point::Point;
+use super::record::collider_handle;
 use crate::handle::Key;
 use crate::{ColliderHandle, World};
 
@@ -35,11 +39,9 @@ pub(crate) struct Events<'m> {
     first: usize,
     len: usize,
     /// `len` at the start of the step, to which a fault returns.
-    good_len: usize,
+    rollback_len: usize,
     /// The events of this step that found no room.
     pub(crate) dropped: u32,
-    /// The end of the substep under way.
-    pub(crate) now: Time,
 }
 
 impl<'m> Events<'m> {
@@ -50,19 +52,18 @@ impl<'m> Events<'m> {
             ring: arena.take(capacity, blank)?,
             first: 0,
             len: 0,
-            good_len: 0,
+            rollback_len: 0,
             dropped: 0,
-            now: Time::ZERO,
         })
     }
 
     #[inline]
     pub(crate) fn begin_step(&mut self) {
-        (self.good_len, self.dropped) = (self.len, 0);
+        (self.rollback_len, self.dropped) = (self.len, 0);
     }
 
     pub(super) fn undo_step(&mut self) {
-        self.len = self.good_len;
+        self.len = self.rollback_len;
     }
 
     /// Drops the unread events that had not yet happened at `time`.
@@ -87,6 +88,44 @@ impl<'m> Events<'m> {
         let event = self.ring.get(self.first).copied();
         self.first = (self.first + 1).checked_rem(self.ring.len())?;
         event
+    }
+}
+
+impl<T: Real> Contacts<'_, T> {
+    /// Compares the pairs that touch now with those that did.
+    #[inline(never)]
+    pub(super) fn report_events(&mut self, solver: &Proximal<'_, T>, time: Time) {
+        let is_pressed = |point: &Point<T>| {
+            point.retired[0].x > T::ZERO
+                || solver.rows().get(point.row as usize).is_some_and(|row| row.impulse[0] > T::ZERO)
+        };
+        let mut report = |kind, colliders: [u32; 2]| {
+            let colliders = colliders.map(|index| collider_handle(&self.colliders, index));
+            self.events.push(ContactEvent { kind, colliders, time });
+        };
+        let mut rest = &mut *self.points;
+        while let Some(colliders) = rest.first().map(|first| first.colliders) {
+            let count = rest.iter().take_while(|it| it.colliders == colliders).count();
+            let Some(pair @ [_, ..]) = rest.split_off_mut(..count) else { break };
+            let first = &pair[0];
+            let old = self.records.get_mut(first.first_record as usize).filter(|old| old.touching);
+            // Once touching, they stay so until they are a clear distance apart.
+            let reach = if old.is_some() { first.skin * T::of(0.01) } else { T::ZERO };
+            let touching = pair.iter().any(|it| is_pressed(it) || it.separation <= reach);
+            pair.iter_mut().for_each(|point| point.touching = touching);
+            if touching {
+                match old {
+                    Some(old) => old.touching = false,
+                    None => report(ContactEventKind::Begin, colliders),
+                }
+            }
+        }
+        let mut previous = None;
+        for record in self.records.iter() {
+            if previous.replace(record.colliders) != Some(record.colliders) && record.touching {
+                report(ContactEventKind::End, record.colliders);
+            }
+        }
     }
 }
 

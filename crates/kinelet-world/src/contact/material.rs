@@ -99,17 +99,6 @@ impl<T: Real> Material<T> {
         non_negative(damping, "damping")
     }
 
-    /// Makes this the material of one of the `points` of a patch of `whole`.
-    #[inline(always)]
-    pub(super) fn assign_share(&mut self, whole: &Self, points: usize) {
-        (self.friction, self.restitution) = (whole.friction, whole.restitution);
-        (self.rolling, self.spinning) = (whole.rolling, whole.spinning);
-        self.compliance = whole.compliance.map(|(stiffness, damping)| {
-            let share = T::ONE / T::of_i32(points as i32);
-            (stiffness * share, damping * share)
-        });
-    }
-
     #[inline]
     pub(super) fn resists_turning(&self) -> bool {
         self.rolling + self.spinning > T::ZERO

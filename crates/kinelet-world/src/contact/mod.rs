@@ -3,15 +3,17 @@
 mod collider;
 mod detect;
 mod events;
+mod impact;
 mod material;
+mod pairs;
 mod point;
 mod record;
 mod stages;
-mod turning;
 
 use kinelet_math::{Pose, Real};
-use kinelet_shape::{Bounds, GridSlot, Patch, Shape, ShapeError, overlapping_pairs};
-use kinelet_state::Arena;
+use kinelet_shape::{Bounds, GridSlot, Moving, Patch, Shape, ShapeError, overlapping_pairs};
+use kinelet_solver::proximal::Proximal;
+use kinelet_state::{Arena, Time};
 
 pub use collider::{ColliderDef, ColliderMut, ColliderRef};
 pub use events::{ContactEvent, ContactEventKind};
@@ -19,18 +21,22 @@ pub use material::Material;
 pub use record::Contact;
 
 use crate::pool::{Slots, Stack};
-use crate::solve::{Block, Rows, StoreRows};
-use crate::step::Hook;
 use crate::{Capacity, Pool};
-use collider::{Collider, Pair};
+use collider::Collider;
 use events::Events;
+use pairs::Pair;
 use point::Point;
 pub(crate) use record::Record;
-use turning::Turning;
+use stages::ContactStages;
 
-/// [`kinelet_shape::contacts`], or the part of it that a world's shapes need.
-type Query<T> =
-    fn(&Shape<'_, T>, &Pose<T>, &Shape<'_, T>, &Pose<T>, T, &mut dyn FnMut(&Patch<'_, T>));
+/// [`kinelet_shape::swept_contacts`], or the part of it that a world's shapes need.
+type Query<T> = fn(
+    &Moving<'_, T>,
+    &Moving<'_, T>,
+    [T; 2],
+    &dyn Fn(&Patch<'_, T>) -> bool,
+    &mut dyn FnMut(&Patch<'_, T>),
+);
 
 /// [`Shape::bounds`], or the same for planes only.
 type BoundsOf<T> = fn(&Shape<'_, T>, &Pose<T>) -> Bounds<T>;
@@ -39,8 +45,7 @@ type BoundsOf<T> = fn(&Shape<'_, T>, &Pose<T>) -> Bounds<T>;
 type Grids<T> =
     fn(&[Bounds<T>], &mut [GridSlot], &mut dyn FnMut(usize, usize)) -> Result<(), ShapeError>;
 
-/// [`Contacts::sweep`].
-type Sweep<'m, T> = fn(&mut Contacts<'m, T>, &mut Rows<'m, T>, &mut [Block<T>], T, bool) -> bool;
+type Stages<'m, T> = for<'a> fn(&'a mut Contacts<'m, T>) -> &'a mut (dyn ContactStages<'m, T> + 'a);
 
 pub(crate) struct Contacts<'m, T: Real> {
     pub(crate) colliders: Slots<'m, Collider<'m, T>>,
@@ -48,29 +53,29 @@ pub(crate) struct Contacts<'m, T: Real> {
     bounds: &'m mut [Bounds<T>],
     grid: &'m mut [GridSlot],
     /// This substep's points. Those of one pair of colliders are together.
-    pub(crate) points: Stack<'m, Point<T>>,
-    /// One for each point, if any material resists turning.
-    turnings: &'m mut [Turning<T>],
+    points: Stack<'m, Point<T>>,
     /// What the last substep's points came to, in the same order.
     pub(crate) records: Stack<'m, Record<T>>,
     pub(crate) events: Events<'m>,
 
     /// Whether any material has ever had rolling or spinning friction.
-    pub(crate) rolls: bool,
-    /// Whether any of this substep's points may bounce.
-    pub(crate) bounces: bool,
+    resist_turning: bool,
     /// Whether the materials that colliders have kept for their pairs may be out of date.
     remix: bool,
-    /// Set by the first collider, so that firmware without any links none of this code.
-    pub(crate) hook: Option<Hook<'m, T>>,
+    /// How much further than their velocities say, m, moving colliders look in this substep.
+    speculative_margin: T,
+    /// Whether this substep has left an overlap or a creep that is worth correcting.
+    needs_correction: bool,
+    /// While linearising, how far apart the points that carry a load are still held together, m.
+    frozen: Option<T>,
+    /// Whether restoring a snapshot leaves the records as they are.
+    pub(crate) keeps_records: bool,
+    stages: Option<Stages<'m, T>>,
     query: Query<T>,
     bounds_of: BoundsOf<T>,
     /// Set if the capacity calls for them.
     grids: Option<Grids<T>>,
-    report_events: Option<fn(&mut Self)>,
-    pub(crate) sweep: Option<Sweep<'m, T>>,
-    /// Set by whatever can make a contact more than two plain bodies sliding.
-    pub(crate) store_rows: Option<StoreRows<'m, T>>,
+    report_events: Option<fn(&mut Self, &Proximal<'_, T>, Time)>,
 }
 
 impl<'m, T: Real> Contacts<'m, T> {
@@ -81,7 +86,6 @@ impl<'m, T: Real> Contacts<'m, T> {
             .saturating_add(Arena::words::<Bounds<T>>(colliders))
             .saturating_add(Arena::words::<GridSlot>(GridSlot::needed(colliders)))
             .saturating_add(Arena::words::<Point<T>>(points))
-            .saturating_add(Arena::words::<Turning<T>>(capacity.size(Pool::TurningContacts)))
             .saturating_add(Arena::words::<Record<T>>(points))
             .saturating_add(Arena::words::<ContactEvent>(capacity.size(Pool::ContactEvents)))
     }
@@ -96,20 +100,69 @@ impl<'m, T: Real> Contacts<'m, T> {
             bounds: arena.take(colliders, Bounds::empty())?,
             grid: arena.take(GridSlot::needed(colliders), GridSlot::EMPTY)?,
             points: Stack::new(arena, points, Point::BLANK)?,
-            turnings: arena.take(capacity.size(Pool::TurningContacts), Turning::BLANK)?,
             records: Stack::new(arena, points, Record::BLANK)?,
             events: Events::new(arena, events)?,
 
-            rolls: false,
-            hook: None,
-            query: |_, _, _, _, _, _| {},
+            resist_turning: false,
+            remix: false,
+            speculative_margin: T::ZERO,
+            needs_correction: false,
+            frozen: None,
+            keeps_records: false,
+            stages: None,
+            query: |_, _, _, _, _| {},
             bounds_of: |_, pose| Shape::Plane.bounds(pose),
             grids: (GridSlot::needed(colliders) > 0).then_some(overlapping_pairs),
             report_events: (events > 0).then_some(Self::report_events),
-            sweep: None,
-            store_rows: None,
-            bounces: false,
-            remix: false,
         })
+    }
+
+    /// `None` until there is any collider.
+    #[inline(always)]
+    pub(crate) fn stages(&mut self) -> Option<&mut (dyn ContactStages<'m, T> + '_)> {
+        Some(self.stages?(self))
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_colliders(&self) -> bool {
+        self.colliders.count() > 0
+    }
+
+    pub(crate) fn resist_turning(&self) -> bool {
+        self.resist_turning
+    }
+
+    pub(crate) fn records(&self) -> &[Record<T>] {
+        &self.records
+    }
+
+    /// Holds the points that carry a load together up to this distance, m, or stops doing so.
+    pub(crate) fn freeze(&mut self, reach: Option<T>) {
+        self.frozen = reach;
+    }
+
+    #[inline(always)]
+    pub(crate) fn begin_step(&mut self) {
+        self.events.begin_step();
+    }
+
+    #[inline(always)]
+    pub(crate) fn begin_substep(&mut self) {
+        self.speculative_margin = self.frozen.unwrap_or(T::ZERO);
+    }
+
+    #[inline(always)]
+    pub(crate) fn needs_correction(&self) -> bool {
+        self.needs_correction
+    }
+
+    #[inline(always)]
+    pub(crate) fn dropped_events(&self) -> u32 {
+        self.events.dropped
+    }
+
+    pub(crate) fn undo_step(&mut self) {
+        self.records.iter_mut().for_each(|record| record.steady = false);
+        self.events.undo_step();
     }
 }

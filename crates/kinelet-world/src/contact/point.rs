@@ -1,207 +1,371 @@
-//! One contact point as the solver sees it, and the law of Coulomb friction.
+//! One contact point in a substep: its rows, and the laws of its normal and of Coulomb friction.
+//!
+//! Its rows constrain the velocity of the second surface over the first at the *end* of the substep:
+//! that at the middle poses, plus `h κ / 2`. `κ` is how fast that velocity changes as the bodies move
+//! on, and comes from the difference between this substep and the last.
 
-use kinelet_math::{Real, Vector3, abs, norm};
+use kinelet_math::{Real, Vector3, Wrench, abs, max, min, mul, norm, perpendiculars};
+use kinelet_solver::proximal::{Cone, ProximalRow};
 
 use super::Material;
 use super::record::Record;
-use crate::body::zero;
+use crate::body::{Body, zero};
+use crate::elastic::{Elastic, Ringing};
 use crate::pool::NONE;
-use crate::solve::{Arm, Block, Impulse, Law, RECOVERY, Rows, Stored, Triple};
+use crate::rows::{EMPTY_ROW, RowBuilder};
+use crate::step::Substep;
 
 /// A slip slower than this share of the speed that the normal force gives in one substep is the
 /// solver's own error, and does not end static friction.
-pub(super) const CREEP: f64 = 0.1;
+pub(super) const CREEP: f64 = 1e-3;
+
+/// What holds a point's surfaces apart in this substep.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Law {
+    /// They may close their gap, and no more.
+    Rigid,
+    /// A spring and a damper.
+    Compliant,
+    /// Nothing yet: if they meet, they bounce.
+    Waiting,
+    /// They are in an impact.
+    Struck,
+    /// They have bounced, and may meet again.
+    Bounced,
+    /// Nothing that forces move can part them, or they are frozen together.
+    Fixed,
+}
 
 #[derive(Clone, Copy)]
-pub(crate) struct Point<T: Real> {
-    /// Its force on the second body.
-    pub(super) sliding: Triple<T>,
-    /// The rows of that force: on two plain bodies, or else stored.
-    pub(super) arms: [Arm<T>; 2],
-    pub(super) stored: Stored,
-    /// The normal row's softness.
-    pub(super) softness: T,
-    /// The further rate that undoes an overlap. It moves poses and leaves no velocity.
-    push: T,
-    /// The bias before any push.
-    pub(super) kept_bias: Vector3<T>,
-    /// The coefficient of friction at this substep's slip speed.
-    pub(super) friction: T,
-    /// Whether its material resists turning, so that its `Turning` is in use.
-    pub(super) turns: bool,
-    pub(super) normal: Vector3<T>,
-    /// The speed at which the surfaces were closing before the substep.
-    pub(super) approach: T,
-    /// What a bounce adds to the bias along the normal, if there is to be one.
-    pub(super) bounce: Option<T>,
-    pub(super) slip: Vector3<T>,
+pub(super) struct Point<T: Real> {
     pub(super) colliders: [u32; 2],
     pub(super) bodies: [u32; 2],
     pub(super) feature: u32,
+    /// Its place on the second collider, and from each centre of mass to its place on that body.
     pub(super) position: Vector3<T>,
     pub(super) levers: [Vector3<T>; 2],
+    /// The normal, and the two tangents.
+    pub(super) axes: [Vector3<T>; 3],
+    /// In the middle of the substep.
     pub(super) separation: T,
-    /// The overlap or slip that is too small to start a push for.
+    /// The overlap or slip that is too small to correct.
     pub(super) slop: T,
     /// The separation within which it is found at any speed.
     pub(super) skin: T,
     pub(super) material: Material<T>,
+    /// Its share of its patch's area.
+    pub(super) share: T,
+    /// Whether it is the first point of its patch.
+    pub(super) leads: bool,
     /// This point's record from the last substep, and the first record of its pair.
     pub(super) record: u32,
     pub(super) first_record: u32,
     /// Whether its pair of colliders turned out to be touching.
     pub(super) touching: bool,
+
+    /// Its rows in the solver. Those of rolling and spinning friction, if any, come next.
+    pub(super) row: u32,
+    pub(super) law: Law,
+    /// Along its axes: the velocity at the middle poses, `κ` as measured, and what `κ` adds by the end.
+    pub(super) velocity: Vector3<T>,
+    pub(super) curvature: Vector3<T>,
+    pub(super) turn: Vector3<T>,
+    /// The normal part of `κ` as the last substep measured it.
+    pub(super) earlier_curvature: T,
+    /// What the normal row's bias has beyond the rate at the end.
+    pub(super) allowance: T,
+    /// The separation at the end is `reach + h u₁ / 2`. A bounce changes it.
+    pub(super) reach: T,
+    /// The normal acceleration without any impact, and the share of the compression's impulse that an
+    /// impact under way adds to it.
+    pub(super) acceleration: T,
+    pub(super) expansion: T,
+    /// The normal rate at the end about which a compliant point's force is linearised.
+    pub(super) guessed_rate: T,
+    /// The impulses of impacts that are over, along its axes: of force, and of torque.
+    pub(super) retired: [Vector3<T>; 2],
+    pub(super) ringing: Ringing<T>,
+    /// Where its surfaces were stuck together, from each centre of mass and in that body's axes.
+    pub(super) anchors: Option<[Vector3<T>; 2]>,
+    /// How far the second surface has crept since; after the solve, all that is to be corrected.
+    pub(super) error: Vector3<T>,
+}
+
+/// The one of two estimates that is nearer to zero, or zero if they disagree.
+#[inline(always)]
+fn minmod<T: Real>(a: T, b: T) -> T {
+    if a * b <= T::ZERO {
+        T::ZERO
+    } else if abs(a) < abs(b) {
+        a
+    } else {
+        b
+    }
 }
 
 impl<T: Real> Point<T> {
     pub(super) const BLANK: Self = Self {
-        sliding: Triple::BLANK,
-        softness: T::ZERO,
-        push: T::ZERO,
-        kept_bias: zero(),
-        arms: [Arm::BLANK; 2],
-        stored: Stored::EMPTY,
-        friction: T::ZERO,
-        turns: false,
-        normal: zero(),
-        approach: T::ZERO,
-        bounce: None,
-        slip: zero(),
         colliders: [0; 2],
         bodies: [0; 2],
         feature: 0,
         position: zero(),
         levers: [zero(); 2],
+        axes: [zero(); 3],
         separation: T::ZERO,
         slop: T::ZERO,
         skin: T::ZERO,
         material: Material::new(),
+        share: T::ONE,
+        leads: false,
         record: NONE,
         first_record: NONE,
         touching: false,
+        row: NONE,
+        law: Law::Rigid,
+        velocity: zero(),
+        curvature: zero(),
+        turn: zero(),
+        earlier_curvature: T::ZERO,
+        allowance: T::ZERO,
+        reach: T::ZERO,
+        acceleration: T::ZERO,
+        expansion: T::ZERO,
+        guessed_rate: T::ZERO,
+        retired: [zero(); 2],
+        ringing: Ringing::NONE,
+        anchors: None,
+        error: zero(),
     };
 
-    /// Completes the rows' laws, given its last record and the velocity of the second surface over the
-    /// first. Returns whether an overlap or a slip is large enough to call for a push.
+    /// The components of a world vector along its axes.
     #[inline(always)]
-    pub(super) fn set_laws(
+    pub(super) fn along(&self, vector: &Vector3<T>) -> Vector3<T> {
+        let [n, a, b] = &self.axes;
+        Vector3::new(n.dot(vector), a.dot(vector), b.dot(vector))
+    }
+
+    /// The world vector with these components.
+    #[inline(always)]
+    pub(super) fn sum(&self, parts: &Vector3<T>) -> Vector3<T> {
+        let [n, a, b] = &self.axes;
+        n * parts.x + a * parts.y + b * parts.z
+    }
+
+    /// The normal rate at the start of the substep.
+    #[inline(always)]
+    pub(super) fn start_rate(&self) -> T {
+        self.velocity.x - self.turn.x
+    }
+
+    /// The separation after half a substep at that rate.
+    #[inline(always)]
+    pub(super) fn middle_gap(&self, h: T) -> T {
+        self.separation - self.turn.x * h * T::of(0.25)
+    }
+
+    /// The separation at the start of the substep.
+    #[inline(always)]
+    pub(super) fn start_gap(&self, h: T) -> T {
+        self.middle_gap(h) - self.start_rate() * h * T::HALF
+    }
+
+    /// The normal rate at the end, after a solve.
+    #[inline(always)]
+    pub(super) fn end_rate(&self, row: &ProximalRow<T>) -> T {
+        row.rate()[0] - self.allowance
+    }
+
+    /// Finds its axes, its velocity, `κ` and its creep. Returns the speeds that were summed.
+    #[inline(always)]
+    fn measure(
         &mut self,
+        [a, b]: [&Body<T>; 2],
         old: Option<&Record<T>>,
-        velocity: &Vector3<T>,
-        push_out: T,
-        h: T,
-    ) -> bool {
-        let pressed = old.map_or(T::ZERO, |old| self.normal.dot(&old.force));
-        let law =
-            self.normal_law(pressed > T::ZERO && old.is_some_and(|old| old.steady), push_out, h);
-        let opening = self.normal.dot(velocity);
-        (self.approach, self.bounce) = (-opening, None);
-        if self.material.compliance.is_some() {
-            self.sliding.soften(law.softness);
-        } else if self.material.restitution.can_bounce() {
-            let restitution = self.material.restitution.at_velocity(-opening);
-            self.bounce = (restitution > T::ZERO).then(|| restitution * opening - law.bias);
+        is_frozen: bool,
+        substep: &Substep<T>,
+    ) -> T {
+        (self.axes[1], self.axes[2]) = perpendiculars(&self.axes[0]);
+        let [on_a, on_b] = [
+            a.now.velocity.shifted(&self.levers[0]).linear,
+            b.now.velocity.shifted(&self.levers[1]).linear,
+        ];
+        self.velocity = self.along(&(on_b - on_a));
+        (self.curvature, self.turn, self.anchors, self.error) = (zero(), zero(), None, zero());
+        self.earlier_curvature = T::ZERO;
+        let speeds = on_a.map(abs) + b.now.velocity.linear.map(abs);
+        let speed = speeds.x + speeds.y + speeds.z;
+        let Some(old) =
+            old.filter(|old| old.feature == self.feature && !(a.jumped || b.jumped || is_frozen))
+        else {
+            return speed;
+        };
+        let before = |vector: &Vector3<T>| {
+            let normal = old.normal.dot(vector);
+            let across = vector - old.normal * normal;
+            Vector3::new(normal, self.axes[1].dot(&across), self.axes[2].dot(&across))
+        };
+        let (last, curvature) = (
+            before(&old.curvature),
+            (self.velocity - before(&old.velocity)) * (T::TWO / (substep.h + substep.last)),
+        );
+        // A point that jumps across a face makes one difference wrong, but not two in a row.
+        self.turn = curvature.zip_map(&last, minmod) * (substep.h * T::HALF);
+        self.curvature = curvature;
+        // Where it varies smoothly, as on a cam, its trend gives its mean over the second half.
+        let (trend, earlier) = (curvature.x - last.x, last.x - old.earlier_curvature);
+        if abs(trend - earlier) < (abs(last.x) + abs(earlier)) * T::of(0.3) {
+            let ahead = min(substep.h / substep.last, T::ONE) * T::of(0.75);
+            self.turn.x = (curvature.x + trend * ahead) * (substep.h * T::HALF);
         }
-        (self.softness, self.push) = (law.softness, law.push);
-        self.sliding.bias += self.normal * law.bias;
-
-        let mut slip_speed = T::ZERO;
-        let held = old.filter(|old| old.stuck).or_else(|| {
-            slip_speed = norm(&(velocity - self.normal * opening));
-            let creep = T::of(CREEP) * pressed * h * self.sliding.inverse_masses[0];
-            old.filter(|_| slip_speed < creep)
-        });
-        self.slip = held.map_or(zero(), |old| old.slip);
-        self.friction =
-            self.material.friction.at_velocity(if held.is_some() { T::ZERO } else { slip_speed });
-        law.push != T::ZERO && abs(self.separation) > self.slop
-            || self.slip.dot(&self.slip) > self.slop * self.slop
-    }
-
-    /// The rate that undoes its overlap and its slip. One point calls for a push, but all take part
-    /// in it, or a face would be asked to bend.
-    #[inline(always)]
-    pub(super) fn push_rate(&self, h: T) -> Vector3<T> {
-        let back = self.slip * (-T::of(RECOVERY) / h);
-        back + self.normal * (self.push - self.normal.dot(&back))
-    }
-
-    /// Applies its last forces for `seconds`, as a first guess. The joints answer them when they
-    /// next measure their errors.
-    #[inline(always)]
-    pub(super) fn start(&mut self, old: &Record<T>, seconds: T, rows: &mut Rows<'_, T>) {
-        let whole = old.force * seconds;
-        let normal = self.normal.dot(&whole);
-        if normal > T::ZERO && self.sliding.masses[0] > T::ZERO {
-            self.sliding.impulse = Impulse { whole, normal, grips: old.stuck };
-            self.apply(&whole, rows, &mut []);
-        }
-    }
-
-    /// Adds to `rate` what the impulses so far make of the surfaces' velocity.
-    #[inline(always)]
-    pub(super) fn add_rate(&self, rate: &mut Vector3<T>, rows: &Rows<'_, T>, blocks: &[Block<T>]) {
-        self.arms.iter().for_each(|arm| arm.add_rate(rate, rows.change));
-        if !self.stored.parts.is_empty() {
-            *rate += self.stored.rate(rows, blocks);
-        }
-    }
-
-    #[inline(always)]
-    fn apply(&self, impulse: &Vector3<T>, rows: &mut Rows<'_, T>, blocks: &mut [Block<T>]) {
-        self.arms.iter().for_each(|arm| arm.push(impulse, rows.change));
-        if !self.stored.parts.is_empty() {
-            self.stored.push(*impulse, rows, blocks);
-        }
-    }
-
-    /// `loaded` says whether the point carried a steady force in the last substep.
-    #[inline(always)]
-    fn normal_law(&self, loaded: bool, push_out: T, h: T) -> Law<T> {
-        let gap = self.separation;
-        if let Some((stiffness, damping)) = self.material.compliance {
-            // The damper has nothing to act on until they touch.
-            let damping = if gap > self.slop { T::ZERO } else { damping };
-            return Law::spring(stiffness, damping, gap, T::ZERO, h);
-        }
-        let law = Law::stop(gap, push_out, h);
-        if !(loaded && gap > T::ZERO && gap < self.skin * T::of(0.1)) {
-            return law;
-        }
-        // This gap is the error of sweeps that stopped early. Fed back into the velocities, on top
-        // of a warm start, it would set a stack rocking; so close it as an overlap is opened.
-        Law { bias: T::ZERO, push: -law.bias * T::of(RECOVERY), ..law }
-    }
-
-    /// The speed that the normal impulse has given, which is the scale of all else at this point.
-    #[inline(always)]
-    pub(super) fn speed_scale(&self) -> T {
-        self.sliding.impulse.normal * self.sliding.inverse_masses[0]
-    }
-
-    /// Clamps the normal impulse, then holds the tangential one within its disc. Returns the
-    /// largest change in speed that this made.
-    #[inline(always)]
-    pub(crate) fn sweep(&mut self, rows: &mut Rows<'_, T>, blocks: &mut [Block<T>]) -> T {
-        let mut residual = self.sliding.bias;
-        self.add_rate(&mut residual, rows, blocks);
-        let (triple, n) = (&self.sliding, &self.normal);
-        // A point that is sliding finds its grip again by the bounded step.
-        let may_stick = triple.impulse.grips || triple.impulse.normal == T::ZERO;
-        let sticking = if may_stick { triple.sticking(&residual, n, self.friction) } else { None };
-        let impulse = sticking.unwrap_or_else(|| {
-            let old = triple.impulse.normal;
-            let normal = old - (n.dot(&residual) + self.softness * old) * triple.masses[0];
-            if normal > T::ZERO {
-                triple.bounded(&residual, n, normal, self.friction * normal)
-            } else {
-                Impulse::ZERO
+        self.earlier_curvature = last.x;
+        if old.anchored {
+            let levers = [mul(&a.axes, &old.anchors[0]), mul(&b.axes, &old.anchors[1])];
+            let moved = levers[1] - self.levers[1];
+            let creep = self.along(&(a.now.offset_to(&b.now) + levers[1] - levers[0]));
+            // Creep that a correction could not undo is written off, or it would be corrected for ever.
+            let is_lost =
+                old.corrected && max(abs(creep.y), abs(creep.z)) > self.slop * T::of(0.75);
+            if moved.dot(&moved) < self.skin * self.skin && !is_lost {
+                (self.anchors, self.error) = (Some(old.anchors), creep);
             }
-        });
-        let (change, size) = self.sliding.set(impulse);
-        if size != T::ZERO {
-            self.apply(&change, rows, blocks);
         }
-        size
+        speed
+    }
+
+    /// Adds its rows, started from the last substep's forces.
+    #[inline(always)]
+    pub(super) fn add_rows(
+        &mut self,
+        builder: &mut RowBuilder<'_, '_, '_, '_, T>,
+        old: Option<&Record<T>>,
+        is_frozen: bool,
+    ) -> Option<()> {
+        let (ends, substep) = (builder.bodies.pair(self.bodies)?, builder.substep);
+        let is_frozen = is_frozen && old.is_some_and(Record::is_loaded);
+        let speed = self.measure(ends, old, is_frozen, substep);
+        let spin = ends[1].now.velocity.angular - ends[0].now.velocity.angular;
+        let pushes = |lever: &Vector3<T>, sign: T| {
+            self.axes.map(|axis| Wrench::new(axis * sign, lever.cross(&axis) * sign))
+        };
+        let sides = [
+            (self.bodies[0], pushes(&self.levers[0], -T::ONE)),
+            (self.bodies[1], pushes(&self.levers[1], T::ONE)),
+        ];
+        let (index, row) = builder.add_triple(&sides)?;
+        (self.row, self.retired, self.ringing) = (index, [zero(); 2], Ringing::NONE);
+        (row.bias, row.speed, row.low) = ((self.velocity + self.turn).into(), speed, T::ZERO);
+        let guess = old.filter(|old| old.steady);
+        row.impulse =
+            guess.map_or(zero(), |old| self.along(&old.force) * substep.warm_start).into();
+        let slip = norm(&Vector3::new(
+            T::ZERO,
+            self.velocity.y - self.turn.y,
+            self.velocity.z - self.turn.z,
+        ));
+        row.grips = old.map_or(slip == T::ZERO, |old| {
+            old.stuck || !old.is_loaded() && slip < self.slop / substep.h
+        });
+        row.cone = Cone::Sliding(self.material.friction.at_velocity(if row.grips {
+            T::ZERO
+        } else {
+            slip
+        }));
+        self.set_normal_law(row, old.is_some_and(Record::is_loaded), substep);
+        if is_frozen {
+            self.freeze(row, substep);
+        }
+        if self.material.resists_turning() {
+            let turns = |sign: T| self.axes.map(|axis| Wrench::new(zero(), axis * sign));
+            let (_, row) = builder
+                .add_triple(&[(self.bodies[0], turns(-T::ONE)), (self.bodies[1], turns(T::ONE))])?;
+            (row.bias, row.cone) = (
+                self.along(&spin).into(),
+                Cone::Turning(self.material.rolling, self.material.spinning),
+            );
+            row.impulse =
+                guess.map_or(zero(), |old| self.along(&old.torque) * substep.warm_start).into();
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn set_normal_law(&mut self, row: &mut ProximalRow<T>, is_loaded: bool, substep: &Substep<T>) {
+        let h = substep.h;
+        (self.allowance, self.reach) = (T::ZERO, self.middle_gap(h));
+        let rests = is_loaded && self.start_gap(h) < self.skin * T::of(0.1);
+        self.law = if row.diagonal()[0] <= row.inverse_mass * T::of(EMPTY_ROW) {
+            Law::Fixed
+        } else if self.material.compliance.is_some() {
+            Law::Compliant
+        } else if self.material.restitution.can_bounce() && !rests {
+            Law::Waiting
+        } else {
+            Law::Rigid
+        };
+        match self.law {
+            Law::Compliant => self.yield_about(row, self.start_rate(), substep),
+            Law::Rigid if rests || self.reach <= self.slop => {}
+            Law::Rigid => self.allow(row, (self.reach + self.reach) / h),
+            _ => row.high = T::ZERO,
+        }
+    }
+
+    /// Lets the normal rate at the end be as low as `−rate`.
+    #[inline(always)]
+    pub(super) fn allow(&mut self, row: &mut ProximalRow<T>, rate: T) {
+        row.bias[0] += rate - core::mem::replace(&mut self.allowance, rate);
+    }
+
+    /// Keeps a point that carries a load closed, and stuck if it is, whatever forces that takes.
+    #[cold]
+    #[inline(never)]
+    fn freeze(&mut self, row: &mut ProximalRow<T>, substep: &Substep<T>) {
+        if self.law == Law::Fixed {
+            return;
+        }
+        self.allow(row, T::ZERO);
+        (self.law, row.low, row.high, row.compliance) =
+            (Law::Fixed, -T::INFINITY, T::INFINITY, T::ZERO);
+        if let Some((stiffness, damping)) = self.material.compliance {
+            let damper = Elastic::damper(damping * self.share, self.start_rate());
+            Elastic { stiffness: stiffness * self.share, stretch: self.reach, ..damper }
+                .apply(row, substep);
+        }
+        if row.grips && row.cone != Cone::Sliding(T::ZERO) {
+            row.cone = Cone::Disc(T::INFINITY);
+        }
+    }
+
+    /// Gives a compliant point's row the force `−(V(x₁) − V(x₀)) / (x₁ − x₀)`, where `V` is its spring's
+    /// energy, linearised about the normal `rate` at the end. That keeps the energy even in a substep in
+    /// which the surfaces meet or part.
+    #[inline(never)]
+    pub(super) fn yield_about(&mut self, row: &mut ProximalRow<T>, rate: T, substep: &Substep<T>) {
+        let Some((stiffness, damping)) = self.material.compliance else { return };
+        let (h, start) = (substep.h, self.start_rate());
+        let (first, last) = (self.start_gap(h), self.reach + rate * h * T::HALF);
+        self.allow(row, T::ZERO);
+        (self.guessed_rate, row.high) = (rate, T::INFINITY);
+        let damper = Elastic::damper(damping * self.share, start);
+        let mut law = Elastic {
+            stiffness: stiffness * self.share,
+            stretch: self.reach,
+            size: self.skin * T::of(100.0),
+            ..damper
+        };
+        if law.frequency_squared(row.diagonal()[0], h) > T::PI * T::PI {
+            law.damping = if first > self.slop { T::ZERO } else { law.damping };
+        } else if max(first, last) > T::ZERO {
+            // The share of the substep in contact, the mean force over the stiffness, and its slope.
+            let depth = -min(min(first, last), T::ZERO);
+            let share = if depth > T::ZERO { depth / abs(last - first) } else { T::ZERO };
+            let slope = if last < first { share * (T::TWO - share) } else { share * share };
+            let stretch = if slope > T::ZERO { -share * depth * T::HALF / slope } else { T::ZERO };
+            law.stretch = stretch - (rate - start) * h * T::of(0.25);
+            (law.stiffness, law.damping) = (law.stiffness * slope, law.damping * share);
+        }
+        let bias = row.bias[0];
+        self.ringing = law.apply(row, substep);
+        self.allowance = row.bias[0] - bias;
     }
 }

@@ -19,8 +19,18 @@ pub(crate) struct Record<T: Real> {
     /// On the second collider, in world axes.
     pub(crate) force: Vector3<T>,
     pub(crate) torque: Vector3<T>,
-    /// How far the second surface has crept over the first while it should have stuck.
-    pub(crate) slip: Vector3<T>,
+    /// The velocity of the second surface over the first, at the middle poses and the last velocities,
+    /// and how fast the poses were changing it.
+    pub(crate) velocity: Vector3<T>,
+    pub(crate) curvature: Vector3<T>,
+    /// The normal part of that, a substep earlier.
+    pub(crate) earlier_curvature: T,
+    /// If `anchored`, two points that friction is to keep together: from each centre of mass, in that
+    /// body's axes.
+    pub(crate) anchors: [Vector3<T>; 2],
+    pub(crate) anchored: bool,
+    /// Whether positions were corrected after it was made.
+    pub(crate) corrected: bool,
     pub(crate) stuck: bool,
     /// Whether the force is one to start from, which that of an impact is not.
     pub(crate) steady: bool,
@@ -39,12 +49,22 @@ impl<T: Real> Record<T> {
         separation: T::ZERO,
         force: zero(),
         torque: zero(),
-        slip: zero(),
+        velocity: zero(),
+        curvature: zero(),
+        earlier_curvature: T::ZERO,
+        anchors: [zero(); 2],
+        anchored: false,
+        corrected: false,
         stuck: false,
         steady: false,
         touching: false,
         next_pair: NONE,
     };
+
+    #[inline(always)]
+    pub(super) fn is_loaded(&self) -> bool {
+        self.force != zero()
+    }
 
     /// The index of the first record of this pair of colliders, given the second one's list.
     #[inline]
@@ -87,7 +107,7 @@ pub(super) fn collider_handle<U: Copy>(colliders: &Slots<'_, U>, index: u32) -> 
 
 /// A point at which two colliders pressed on each other, or overlapped, in the last substep.
 ///
-/// Its place and depth are those at the start of that substep. All is in world axes.
+/// Its depth is that at the start of that substep, and its place and force those in the middle. All is in world axes.
 #[derive(Clone, Copy)]
 pub struct Contact<'w, 'm, T: Real> {
     world: &'w World<'m, T>,
@@ -154,7 +174,7 @@ impl<'m, T: Real> World<'m, T> {
     pub fn contacts(&self) -> impl Iterator<Item = Contact<'_, 'm, T>> {
         let records = self.contacts.records.iter();
         records
-            .filter(|record| record.separation <= T::ZERO || record.force != zero())
+            .filter(|record| record.separation <= T::ZERO || record.is_loaded())
             .map(|record| Contact { world: self, record })
     }
 

@@ -1,288 +1,233 @@
 //! The contacts' part in each stage of a substep.
 
-use kinelet_math::{Real, Vector3, Wrench, max};
+use kinelet_math::{Real, Vector3, Wrench, abs, max, min, norm, transpose_mul};
+use kinelet_solver::proximal::{Progress, Proximal, ProximalRow};
 
-use super::point::{CREEP, Point};
-use super::record::{Record, collider_handle};
-use super::{ContactEvent, ContactEventKind, Contacts};
-use crate::body::{Body, residue_squared, zero};
-use crate::pool::{NONE, Rolled, rolled};
-use crate::solve::{Block, Rows, Stored, Triple};
-use crate::step::Stage;
-use crate::{BodyKind, World};
+use super::point::{CREEP, Law, Point};
+use super::record::Record;
+use super::{Contacts, impact};
+use crate::BodyKind;
+use crate::body::{Bodies, Body, zero};
+use crate::forest::Forest;
+use crate::mechanisms::Mechanisms;
+use crate::rows::RowBuilder;
+use crate::step::Substep;
 
-/// The share of a slip that each push writes off, so that slips which no rigid motion could undo
-/// together do not keep the pushes going.
-const FORGET: f64 = 0.005;
-
-/// The velocity of the second surface over the first.
-#[inline(always)]
-fn relative_velocity<T: Real>(point: &Point<T>, [a, b]: [&Body<T>; 2]) -> Vector3<T> {
-    let velocity = b.now.velocity.shifted(&point.levers[1]).linear;
-    match a.kind {
-        BodyKind::Fixed => velocity,
-        _ => velocity - a.now.velocity.shifted(&point.levers[0]).linear,
-    }
+/// The table through which a step reaches the contacts. The first collider sets it, so that firmware
+/// without any links none of this code.
+pub(crate) trait ContactStages<'m, T: Real> {
+    /// Returns how many points found no room.
+    fn find_points(
+        &mut self,
+        bodies: &Bodies<'m, T>,
+        mechanisms: &Mechanisms<'m, T>,
+        substep: &Substep<T>,
+    ) -> u32;
+    fn add_rows(&mut self, builder: &mut RowBuilder<'_, '_, '_, '_, T>);
+    /// Solves all rows, those of impacts included.
+    fn solve(&mut self, solver: &mut Proximal<'m, T>, substep: &Substep<T>) -> Progress;
+    /// The largest error in the phase of a compliant point's ringing.
+    fn ringing(&self, solver: &Proximal<'m, T>) -> T;
+    /// Returns whether a body now moves so much faster that points must be sought further away.
+    fn widen_search(
+        &mut self,
+        bodies: &Bodies<'m, T>,
+        forest: &Forest<'m, T>,
+        substep: &Substep<T>,
+    ) -> bool;
+    /// Replaces the records by this substep's, and adds the forces to the forest's loads.
+    fn record(
+        &mut self,
+        solver: &Proximal<'m, T>,
+        bodies: &Bodies<'m, T>,
+        forest: &mut Forest<'m, T>,
+        substep: &Substep<T>,
+    );
+    /// Asks the correction of positions to undo overlaps and creep.
+    fn aim(&mut self, solver: &mut Proximal<'m, T>, substep: &Substep<T>);
 }
 
-impl<T: Real> World<'_, T> {
-    pub(super) fn contact_stage(&mut self, stage: Stage, h: T) {
-        match stage {
-            Stage::Rows => {
-                self.find_contacts(h);
-                self.add_contact_rows(h);
-            }
-            Stage::BeginPush => self.contacts.begin_push(h),
-            Stage::EndPush => self.contacts.end_push(&self.rows, h),
-            Stage::Commit => {
-                if let Some(report) = self.contacts.report_events {
-                    report(&mut self.contacts);
-                }
-                self.record_contacts(h);
-                self.report.dropped_events = self.contacts.events.dropped;
-            }
-            Stage::Undo => {
-                self.contacts.records.iter_mut().for_each(|record| record.steady = false);
-                self.contacts.events.undo_step();
-            }
-            _ => {}
+impl<'m, T: Real> ContactStages<'m, T> for Contacts<'m, T> {
+    fn find_points(
+        &mut self,
+        bodies: &Bodies<'m, T>,
+        mechanisms: &Mechanisms<'m, T>,
+        substep: &Substep<T>,
+    ) -> u32 {
+        self.detect(bodies, mechanisms, substep)
+    }
+
+    fn add_rows(&mut self, builder: &mut RowBuilder<'_, '_, '_, '_, T>) {
+        let (first, is_frozen) = (builder.solver.rows().len(), self.frozen.is_some());
+        for point in self.points.iter_mut() {
+            point.add_rows(builder, self.records.at(point.record as usize), is_frozen);
+        }
+        if builder.solver.rows().len() > first {
+            self.points
+                .chunk_by(|_, next| !next.leads)
+                .for_each(|patch| share_load(patch, builder.solver));
         }
     }
 
-    #[inline(never)]
-    fn add_contact_rows(&mut self, h: T) {
-        let (warm, push_out) = (self.warm_seconds, self.settings.push_out_speed);
-        self.contacts.bounces = false;
-        for index in 0..self.contacts.points.len() {
-            let Some(point) = self.contacts.points.at_mut(index) else { break };
-            let Some([a, b]) = self.bodies.pair(point.bodies) else { continue };
-            let (mut inverse_mass, mut bare) = ([T::ZERO; 6], None);
-            let (mut before, mut free) = (zero(), zero());
-            let (plain, turns) = (a.is_plain() && b.is_plain(), point.material.resists_turning());
-            for (side, body) in [a, b].into_iter().enumerate() {
-                let (arm, lever) = (&mut point.arms[side], &point.levers[side]);
-                let sign = if side == 0 { -T::ONE } else { T::ONE };
-                arm.slot = NONE;
-                if body.kind != BodyKind::Fixed {
-                    before += body.now.velocity.shifted(lever).linear * sign;
-                    if plain {
-                        free += body.free.shifted(lever).linear * sign;
-                        if body.is_dynamic() {
-                            arm.set((point.bodies[side], body), lever, sign, &mut inverse_mass);
-                        }
-                    }
-                }
-            }
-            point.turns = turns;
-            if turns {
-                self.store_turning_rows(index);
-            }
-            let mut stored = Stored::EMPTY;
-            if !plain && let Some(rows) = self.store_contact_rows(index, false) {
-                let sums = rows.0.inverse_mass(&self.rows);
-                (stored, free, inverse_mass, bare) = (rows.0, rows.1, sums.0, Some(sums.1));
-            }
-            let Some(point) = self.contacts.points.at_mut(index) else { break };
-            (point.stored, point.sliding.bias) = (stored, free);
-            let bare = bare.unwrap_or(inverse_mass[0] + inverse_mass[1] + inverse_mass[2]);
-            point.sliding.set_inverse_mass(&inverse_mass, bare, &point.normal);
-            let old = self.contacts.records.at(point.record as usize);
-            self.rows.pushes |= point.set_laws(old, &before, push_out, h);
-            self.contacts.bounces |= point.bounce.is_some();
-            if let Some(old) = old.filter(|old| old.steady) {
-                point.start(old, warm, &mut self.rows);
-            }
-        }
+    fn solve(&mut self, solver: &mut Proximal<'m, T>, substep: &Substep<T>) -> Progress {
+        impact::solve(&mut self.points, solver, substep)
     }
 
-    /// Stores the rows of a point's force, or of its torque, on any kind of body. Returns them and
-    /// their rates without constraints.
-    #[inline(never)]
-    fn store_contact_rows(&mut self, index: usize, torque: bool) -> Option<(Stored, Vector3<T>)> {
-        let point = self.contacts.points.get(index)?;
-        let loads = [(0, -T::ONE), (1, T::ONE)].map(|(side, l)| {
-            let (o, [[x, y, z]]) = (T::ZERO, (point.levers[side] * l).data.0);
-            let row = |axis: [T; 3], moment: [T; 3]| match torque {
-                true => Wrench::new(zero(), axis),
-                false => Wrench::new(axis, moment),
+    fn ringing(&self, solver: &Proximal<'m, T>) -> T {
+        let compliant = self.points.iter().filter(|point| point.law == Law::Compliant);
+        compliant
+            .filter_map(|point| Some(point.ringing.error(solver.rows().get(point.row as usize)?)))
+            .fold(T::ZERO, max)
+    }
+
+    fn widen_search(
+        &mut self,
+        bodies: &Bodies<'m, T>,
+        forest: &Forest<'m, T>,
+        substep: &Substep<T>,
+    ) -> bool {
+        let before = self.speculative_margin;
+        // A body that is struck goes further than its first velocity said.
+        for (_, collider) in self.colliders.iter() {
+            if let Some(body) = bodies.used(collider.body).filter(|body| body.moves()) {
+                let excess = collider.excess_travel(body, &body.change(forest), substep.h);
+                self.speculative_margin = max(self.speculative_margin, before + excess + excess);
+            }
+        }
+        // So does a body that the correction of positions will push out of another's way.
+        for point in self.points.iter().filter(|point| point.reach < -point.skin) {
+            let overlap = min(point.start_gap(substep.h), T::ZERO) - point.reach;
+            if overlap > max(before, point.skin)
+                && bodies.used(point.bodies[0]).is_some_and(|it| it.kind != BodyKind::Fixed)
+            {
+                self.speculative_margin = max(self.speculative_margin, overlap + overlap);
+            }
+        }
+        self.speculative_margin > before
+    }
+
+    fn record(
+        &mut self,
+        solver: &Proximal<'m, T>,
+        bodies: &Bodies<'m, T>,
+        forest: &mut Forest<'m, T>,
+        substep: &Substep<T>,
+    ) {
+        if let Some(report) = self.report_events {
+            report(self, solver, substep.end);
+        }
+        let mut same_pairs = self.records.len() == self.points.len();
+        self.records.set_len(self.points.len());
+        self.needs_correction = false;
+        for (point, record) in self.points.iter_mut().zip(self.records.iter_mut()) {
+            let (Some(ends), Some([row, later @ ..])) =
+                (bodies.pair(point.bodies), solver.rows().get(point.row as usize..))
+            else {
+                continue;
             };
-            [row([l, o, o], [o, z, -y]), row([o, l, o], [-z, o, x]), row([o, o, l], [y, -x, o])]
-        });
-        let ([a, b], mut rates) = (point.bodies, [T::ZERO; 3]);
-        let stored = self.contacts.store_rows?(self, &[(a, &loads[0]), (b, &loads[1])], &mut rates);
-        Some((stored, rates.into()))
-    }
-
-    #[inline(never)]
-    fn store_turning_rows(&mut self, index: usize) -> Option<()> {
-        let rows = self.store_contact_rows(index, true)?;
-        let Contacts { points, turnings, records, .. } = &mut self.contacts;
-        let point = points.at(index)?;
-        let old = records.at(point.record as usize).filter(|old| old.steady);
-        let guess = old.map(|old| old.torque * self.warm_seconds);
-        turnings.get_mut(index)?.start(rows, &point.normal, guess, &mut self.rows);
-        Some(())
-    }
-
-    /// Replaces the records by this substep's.
-    #[inline(never)]
-    fn record_contacts(&mut self, h: T) {
-        let Contacts { points, turnings, records, .. } = &mut self.contacts;
-        let mut same_pairs = records.len() == points.len();
-        records.set_len(points.len());
-        let rate = T::ONE / h;
-        for (index, (point, record)) in points.iter().zip(records.iter_mut()).enumerate() {
-            rolled();
-            let stuck = point.sliding.impulse.grips;
-            let Some(bodies) = self.bodies.pair(point.bodies) else { continue };
-            let velocity = relative_velocity(point, bodies);
-            let (mut slip, scale) = (point.slip, point.speed_scale());
-            // Rounding error does not move a body, so it is no slip.
-            if velocity.dot(&velocity) > scale * scale * residue_squared::<T>() {
-                slip += velocity * h;
-            }
-            slip -= point.normal * point.normal.dot(&slip);
-            if !stuck {
-                // At the edge of its grip it may stick again, but real sliding is not undone.
-                let most = T::of(CREEP) * scale * h;
-                slip = if slip.dot(&slip) > most * most { zero() } else { slip };
-            }
-            let turning = if point.turns { turnings.get(index) } else { None };
-            let torque = turning.map_or(zero(), |it| it.triple.impulse.whole * rate);
             same_pairs &= record.colliders == point.colliders;
-            *record = Record {
-                colliders: point.colliders,
-                feature: point.feature,
-                position: point.position,
-                normal: point.normal,
-                separation: point.separation,
-                force: point.sliding.impulse.whole * rate,
-                torque,
-                slip,
-                stuck,
-                steady: point.softness > T::ZERO || point.approach <= T::HALF * scale,
-                touching: point.touching,
-                next_pair: record.next_pair,
-            };
+            let turning = later.first().filter(|_| point.material.resists_turning());
+            self.needs_correction |=
+                point.record(record, (row, turning), ends, substep) && self.frozen.is_none();
+            for (side, sign) in [(0, -T::ONE), (1, T::ONE)] {
+                if forest.node(ends[side].node).is_some() {
+                    let load =
+                        Wrench::new(record.force, record.torque).shifted(&-point.levers[side]);
+                    forest.add_load(ends[side], &(load * sign));
+                }
+            }
         }
         if !same_pairs {
-            self.contacts.link_records();
+            self.link_records();
+        }
+    }
+
+    fn aim(&mut self, solver: &mut Proximal<'m, T>, substep: &Substep<T>) {
+        let rate = T::ONE / substep.h;
+        for (point, record) in
+            self.points.iter().zip(self.records.iter_mut()).filter(|_| self.frozen.is_none())
+        {
+            let Some(row) = solver.rows_mut().get_mut(point.row as usize) else { continue };
+            if !matches!(point.law, Law::Compliant | Law::Fixed) {
+                row.bias[0] = point.error.x * rate;
+                (row.low, row.high) =
+                    (if point.law == Law::Bounced { -T::INFINITY } else { T::ZERO }, T::INFINITY);
+            }
+            record.corrected = true;
+            if record.anchored {
+                (row.bias[1], row.bias[2]) = (point.error.y * rate, point.error.z * rate);
+            }
         }
     }
 }
 
-impl<T: Real> Contacts<'_, T> {
-    /// One sweep over every point. Returns whether it changed less than `tolerance`.
-    #[inline(never)]
-    pub(crate) fn sweep(
+/// Makes a patch's rows as soft as the parts of one pad, so that they share their load as it would.
+#[inline(always)]
+fn share_load<T: Real>(patch: &[Point<T>], solver: &mut Proximal<'_, T>) {
+    let [first, _, ..] = patch else { return };
+    let rows = solver.rows_mut();
+    let most = patch
+        .iter()
+        .filter_map(|point| rows.get(point.row as usize))
+        .fold(T::ZERO, |most, row| max(most, row.inverse_mass));
+    for point in patch {
+        rows.get_mut(point.row as usize)
+            .into_iter()
+            .for_each(|row| row.inverse_mass = most * (first.share / point.share));
+    }
+}
+
+impl<T: Real> Point<T> {
+    /// Writes its record, and finds its errors at the end. Returns whether those call for a correction.
+    #[inline(always)]
+    fn record(
         &mut self,
-        rows: &mut Rows<'_, T>,
-        blocks: &mut [Block<T>],
-        tolerance: T,
-        backwards: bool,
+        record: &mut Record<T>,
+        (row, turning): (&ProximalRow<T>, Option<&ProximalRow<T>>),
+        [a, b]: [&Body<T>; 2],
+        substep: &Substep<T>,
     ) -> bool {
-        let (mut change, mut scale) = (T::ZERO, T::ZERO);
-        let mut points = self.points.iter_mut();
-        while let Some(point) = if backwards { points.next_back() } else { points.next() } {
-            change = max(change, point.sweep(rows, blocks));
-            scale = max(scale, point.speed_scale());
+        let (h, half) = (substep.h, substep.h * T::HALF);
+        let impulse = Vector3::from(row.impulse) + self.retired[0];
+        let [_, slip_a, slip_b] = row.rate();
+        let end = Vector3::new(self.end_rate(row), slip_a, slip_b);
+        let scale = row.impulse[0] * row.diagonal()[0];
+        let slip = Vector3::new(T::ZERO, slip_a, slip_b);
+        (record.colliders, record.feature, record.touching) =
+            (self.colliders, self.feature, self.touching);
+        (record.position, record.normal, record.separation) =
+            (self.position, self.axes[0], self.start_gap(h));
+        record.force = self.sum(&impulse) / h;
+        record.torque = turning
+            .map_or(zero(), |it| self.sum(&(Vector3::from(it.impulse) + self.retired[1])) / h);
+        (record.velocity, record.curvature) =
+            (self.sum(&(end - self.turn)), self.sum(&self.curvature));
+        record.earlier_curvature = self.earlier_curvature;
+        record.stuck = row.impulse[0] != T::ZERO
+            && (row.grips && row.rubs() || norm(&slip) < scale * T::of(CREEP));
+        record.steady = self.law != Law::Bounced
+            && (self.law != Law::Rigid || -self.start_rate() <= scale * T::HALF);
+
+        // How far the second drift takes the second surface along the first.
+        let mut travel = (slip - self.turn * T::HALF) * half;
+        travel.x = T::ZERO;
+        (record.anchored, record.corrected) = (record.stuck, false);
+        if record.anchored {
+            record.anchors = self.anchors.unwrap_or_else(|| {
+                let on_a = self.levers[0] + self.sum(&travel);
+                [transpose_mul(&a.axes, &on_a), transpose_mul(&b.axes, &self.levers[1])]
+            });
         }
-        if self.rolls {
-            for (point, turning) in self.points.iter().zip(&mut *self.turnings).rolled() {
-                if point.turns {
-                    change = max(change, turning.sweep(point, rows, blocks));
-                }
-            }
-        }
-        change <= tolerance * scale
-    }
-
-    /// Keeps each point's impulses, and adds its push to its laws.
-    #[inline(never)]
-    fn begin_push(&mut self, h: T) {
-        for point in self.points.iter_mut().rolled() {
-            point.kept_bias = point.sliding.bias;
-            point.sliding.bias -= point.push_rate(h);
-            point.slip *= T::of(1.0 - FORGET);
-            point.sliding.kept = point.sliding.impulse;
-        }
-        self.turning_triples().for_each(|triple| triple.kept = triple.impulse);
-    }
-
-    /// Undoes that, and counts the push's motion against the slips. That is all that `rows` holds.
-    #[inline(never)]
-    fn end_push(&mut self, rows: &Rows<'_, T>, h: T) {
-        for point in self.points.iter_mut().rolled() {
-            let mut rate = zero();
-            point.add_rate(&mut rate, rows, &[]);
-            point.slip += rate * h;
-            point.sliding.bias = point.kept_bias;
-            point.sliding.impulse = point.sliding.kept;
-        }
-        self.turning_triples().for_each(|triple| triple.impulse = triple.kept);
-    }
-
-    #[inline(always)]
-    fn turning_triples(&mut self) -> impl Iterator<Item = &mut Triple<T>> {
-        let used = if self.rolls { self.points.len() } else { 0 };
-        self.turnings.iter_mut().take(used).map(|turning| &mut turning.triple).rolled()
-    }
-
-    /// `λ·b`: the impulses, times the residuals that they would have without any.
-    #[inline(always)]
-    pub(crate) fn work(&self) -> T {
-        let turnings = self.turnings.iter().zip(&*self.points).filter(|(_, point)| point.turns);
-        let sliding = self.points.iter().map(|point| &point.sliding);
-        let triples = sliding.chain(turnings.map(|(turning, _)| &turning.triple));
-        triples.rolled().fold(T::ZERO, |sum, triple| sum + triple.impulse.whole.dot(&triple.bias))
-    }
-
-    /// Asks each point that was struck, and can bounce, for its rebound. Returns whether any was.
-    #[inline(never)]
-    pub(crate) fn aim_bounces(&mut self) -> bool {
-        let mut struck = false;
-        for point in self.points.iter_mut().rolled() {
-            if let Some(more) = point.bounce.filter(|_| point.sliding.impulse.normal > T::ZERO) {
-                point.sliding.bias += point.normal * more;
-                struck = true;
-            }
-        }
-        struck
-    }
-
-    /// Compares the pairs that touch now with those that did.
-    #[inline(never)]
-    pub(super) fn report_events(&mut self) {
-        let time = self.events.now;
-        let mut report = |kind, colliders: [u32; 2]| {
-            let colliders = colliders.map(|index| collider_handle(&self.colliders, index));
-            self.events.push(ContactEvent { kind, colliders, time });
+        self.error =
+            if record.anchored && self.anchors.is_some() { self.error + travel } else { zero() };
+        let creeps = max(abs(self.error.y), abs(self.error.z)) > self.slop;
+        let least = min(record.separation + substep.settings.push_out_speed * h, T::ZERO);
+        self.error.x = match self.law {
+            Law::Bounced => self.middle_gap(h) - self.reach,
+            Law::Compliant | Law::Fixed => T::ZERO,
+            _ => self.middle_gap(h) + end.x * half - least,
         };
-        let mut rest = &mut *self.points;
-        while let Some(colliders) = rest.first().map(|first| first.colliders) {
-            let count = rest.iter().rolled().take_while(|it| it.colliders == colliders).count();
-            let Some(pair @ [_, ..]) = rest.split_off_mut(..count) else { break };
-            let first = &pair[0];
-            let old = self.records.get_mut(first.first_record as usize).filter(|old| old.touching);
-            // Once touching, they stay so until they are a clear distance apart.
-            let reach = if old.is_some() { first.skin * T::of(0.01) } else { T::ZERO };
-            let touching = pair
-                .iter()
-                .rolled()
-                .any(|it| it.sliding.impulse.normal > T::ZERO || it.separation <= reach);
-            pair.iter_mut().rolled().for_each(|point| point.touching = touching);
-            if touching {
-                match old {
-                    Some(old) => old.touching = false,
-                    None => report(ContactEventKind::Begin, colliders),
-                }
-            }
-        }
-        let mut previous = None;
-        for record in self.records.iter().rolled() {
-            if previous.replace(record.colliders) != Some(record.colliders) && record.touching {
-                report(ContactEventKind::End, record.colliders);
-            }
-        }
+        let is_held = row.impulse[0] > T::ZERO || self.law == Law::Bounced;
+        creeps || self.error.x < -self.slop || is_held && self.error.x > self.slop
     }
 }

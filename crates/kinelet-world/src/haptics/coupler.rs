@@ -9,7 +9,6 @@ use kinelet_state::Time;
 use super::CouplerDef;
 use crate::body::{checked_pose, zero};
 use crate::error::finite;
-use crate::pool::hidden;
 use crate::{BodyHandle, Component, Error, Forces, Solution, World};
 
 /// A 6D spring and damper from a haptic device's handle to a tool body, which gives the wrench to
@@ -67,6 +66,8 @@ pub struct Coupler<T: Real> {
     spring: [T; 6],
     rate: [T; 6],
     lever: Option<Vector3<T>>,
+    /// Whether it took part in the substep before this one.
+    continuing: bool,
 }
 
 /// What stepping and the device change. All in the world.
@@ -127,6 +128,7 @@ impl<T: Real> Coupler<T> {
             spring: [T::ZERO; 6],
             rate: [T::ZERO; 6],
             lever: None,
+            continuing: false,
         })
     }
 
@@ -168,7 +170,7 @@ impl<T: Real> Coupler<T> {
     ///
     /// Zero while `world` has a fault, and whenever the coupler took no part in its last step.
     pub fn wrench(&self, world: &World<'_, T>) -> Wrench<T> {
-        if world.fault.is_some() || self.state.until != Some(world.time) {
+        if world.fault().is_some() || self.state.until != Some(world.time()) {
             return Wrench::ZERO;
         }
         let Wrench { mut force, mut torque } = self.state.wrench;
@@ -274,8 +276,8 @@ impl<T: Real> Coupler<T> {
         let frame = self.frame.unwrap_or(crate::body::identity());
         wrench = Wrench::new(mul(&frame, &wrench.force), mul(&frame, &wrench.torque));
         let mut matrices = [Matrix6::from([[T::ZERO; 6]; 6]); 2];
-        for (matrix, gain) in matrices.iter_mut().zip(&gains).take(hidden(2)) {
-            for (k, axis) in frame.data.0.iter().enumerate().take(hidden(3)) {
+        for (matrix, gain) in matrices.iter_mut().zip(&gains) {
+            for (k, axis) in frame.data.0.iter().enumerate() {
                 for (i, j) in (0..3).flat_map(|i| (0..3).map(move |j| (i, j))) {
                     matrix.data.0[i][j] += axis[i] * axis[j] * gain[k];
                     matrix.data.0[i + 3][j + 3] += axis[i] * axis[j] * gain[k + 3];
@@ -292,19 +294,27 @@ impl<T: Real> Coupler<T> {
 impl<T: Real> Component<T> for Coupler<T> {
     #[inline]
     fn apply_forces(&mut self, forces: &mut Forces<'_, '_, T>) {
-        let continuing = self.state.until.take() == Some(forces.start());
+        if !forces.is_retry() {
+            self.continuing = self.state.until.take() == Some(forces.start());
+        }
         if !(self.state.has_hand && self.state.engaged) {
             return;
         }
-        let Ok(tool) = forces.world.find_body(self.def.tool) else {
-            forces.world.accept::<()>(Err(Error::NoBody(self.def.tool)));
-            return;
+        let tool = match forces.body(self.def.tool) {
+            Ok(tool) => tool,
+            Err(error) => return forces.refuse(error),
         };
-        let (hand, now) = (&self.state.hand, &tool.now);
-        let mut shift = (hand.position - now.position) + (self.state.remainder - now.remainder);
-        let mut turn = hand.rotation * now.rotation.inverse();
-        let mut velocity = now.velocity;
-        if let Some(point) = &self.def.point {
+        // The tool is seen in the middle of the substep, so the hand is taken there too.
+        let (hand, continuing) = (&self.state.hand, self.continuing);
+        let ahead = self.state.velocity * (forces.seconds() * T::HALF);
+        let fine = self.state.remainder - tool.center_of_mass_remainder() + ahead.linear;
+        let mut shift = (hand.position - tool.center_of_mass()) + fine;
+        let mut turn = hand.rotation * tool.pose().rotation.inverse();
+        if ahead.angular != zero() {
+            turn = rotation::advance(&turn, &ahead.angular);
+        }
+        let mut velocity = tool.velocity();
+        if let Some(point) = self.def.point {
             let lever = tool.lever(point);
             (shift, velocity, self.lever) = (shift - lever, velocity.shifted(&lever), Some(lever));
         }
@@ -330,10 +340,11 @@ impl<T: Real> Component<T> for Coupler<T> {
         }
         let rate = [d[0] + h * k[0], d[1] + h * k[1]];
         let spring = Wrench::new(stretch.linear * k[0], stretch.angular * k[1]);
-        if let Some(tool) = forces.world.bodies.at_mut(self.def.tool.0.index) {
-            tool.add_load(&(spring + Wrench::new(hand.linear * rate[0], hand.angular * rate[1])));
-            tool.drag = [tool.drag[0] + rate[0], tool.drag[1] + rate[1]];
-        }
+        forces.apply_wrench(
+            self.def.tool,
+            spring + Wrench::new(hand.linear * rate[0], hand.angular * rate[1]),
+        );
+        forces.apply_drag(self.def.tool, rate[0], rate[1]);
         (self.spring, self.rate) = (spring.to_array(), from_fn(|i| rate[i / 3]));
     }
 
@@ -342,9 +353,9 @@ impl<T: Real> Component<T> for Coupler<T> {
         let h = solution.seconds();
         if self.state.has_hand
             && self.state.engaged
-            && let Ok(tool) = solution.find_body(self.def.tool)
+            && let Ok(tool) = solution.body(self.def.tool)
         {
-            let velocity = tool.now.velocity;
+            let velocity = tool.velocity();
             let velocity = self.lever.map_or(velocity, |lever| velocity.shifted(&lever));
             let relative = self.along_axes(self.state.velocity - velocity).to_array();
             let wrench = from_fn(|i| self.spring[i] + self.rate[i] * relative[i]);

@@ -4,10 +4,11 @@ use core::fmt;
 
 use kinelet_math::{Real, Vector3, Wrench, abs, norm};
 
-use super::{Detail, Drive, Joint, JointCoordinate, JointKind, Motor};
+use super::{Detail, Drive, Joint, JointCoordinate, JointKind};
 use crate::body::Body;
 use crate::error::{finite, invalid, positive};
-use crate::{BodyHandle, Error, JointHandle, World};
+use crate::forest::Stale;
+use crate::{BodyHandle, Error, JointHandle, Motor, World};
 
 pub(super) const DRIVEN: &str =
     "be a hinge or a slider to have a coordinate, limits, a motor, a force, friction or damping";
@@ -47,36 +48,55 @@ impl<T: Real> JointRef<'_, '_, T> {
     /// The coordinate, with whole turns kept apart.
     pub fn coordinate(&self) -> JointCoordinate<T> {
         let Some(drive) = self.joint.drive() else { return JointCoordinate::ZERO };
-        let travel =
-            if self.world.moved { self.joint.travel(self.bodies) } else { self.joint.now.travel };
-        travel.minus(&drive.zero)
+        self.travel().minus(&drive.zero)
+    }
+
+    fn travel(&self) -> JointCoordinate<T> {
+        let (forest, measured) = (&self.world.mechanisms.forest, self.joint.now.travel);
+        if !self.world.moved {
+            return measured;
+        }
+        match forest.coordinate(self.joint.axis).filter(|_| forest.stale() < Stale::Everything) {
+            Some(own) => JointCoordinate::from_turns(measured.turns(), own.position),
+            None => self.joint.travel_near(self.bodies),
+        }
     }
 
     /// The rate of the coordinate.
     pub fn velocity(&self) -> T {
-        if self.joint.drive().is_none() {
-            return T::ZERO;
+        let forest = &self.world.mechanisms.forest;
+        let own = forest.coordinate(self.joint.axis).filter(|_| forest.stale() == Stale::Nothing);
+        if let Some(own) = own.filter(|_| self.joint.drive().is_some()) {
+            return own.velocity;
         }
-        let [(_, on_a), (_, on_b)] = self.joint.axis_sides(self.bodies);
-        on_a.power(&self.bodies[0].now.velocity) + on_b.power(&self.bodies[1].now.velocity)
+        self.unit_loads().map_or(T::ZERO, |[on_a, on_b]| {
+            on_a.power(&self.bodies[0].now.velocity) + on_b.power(&self.bodies[1].now.velocity)
+        })
+    }
+
+    /// The loads on `a` and `b`, about their centres of mass and in world axes, of a unit force along
+    /// a hinge or slider: the Jacobians of a [row](crate::RowDef::new) on its coordinate.
+    pub fn unit_loads(&self) -> Option<[Wrench<T>; 2]> {
+        self.joint.drive().map(|_| self.joint.axis_sides(self.bodies).map(|(_, load)| load))
     }
 
     /// The position error, m. For a gear, that of its second joint, as an arc at the joint's size
     /// if that is a hinge.
     pub fn gap(&self) -> T {
         let Detail::Gear(gear) = &self.joint.detail else {
-            return norm(&self.joint.gaps(self.bodies).0[0]);
+            return norm(&self.joint.errors(self.bodies).0[0]);
         };
-        let scale = self.world.joints.at(gear.joints[1]).map_or(T::ONE, Joint::metres_per_unit);
-        let travel = self.world.gear_travel(gear).unwrap_or_default();
-        abs(travel.since(&self.joint.now.held_at)) / gear.weights[1] * scale
+        let joints = &self.world.mechanisms.joints;
+        let metres = joints.at(gear.joints[1]).map_or(T::ONE, |second| second.size / second.unit());
+        let travel = joints.gear_travel(gear, &self.world.bodies).unwrap_or_default();
+        abs(travel.since(&self.joint.now.meshed_at)) / gear.weights[1] * metres
     }
 
     /// The sine of the angle by which its axes are out of line.
     pub fn misalignment(&self) -> T {
         match self.kind() {
             JointKind::Gear => T::ZERO,
-            _ => norm(&self.joint.gaps(self.bodies).0[1]),
+            _ => norm(&self.joint.errors(self.bodies).0[1]),
         }
     }
 
@@ -84,38 +104,35 @@ impl<T: Real> JointRef<'_, '_, T> {
     /// in world axes. It leaves out the motor, friction, damping and the direct force. For a gear,
     /// the load along its second joint.
     ///
-    /// Where rows are redundant the reactions balance, but how they are shared is arbitrary. One
-    /// reading has a noise of about `mass × size × ε / h²`: in `f32` at 1 ms, 0.03 N for each kg·m.
+    /// It is the load in the middle of the last substep, and holds no correction of position. Where
+    /// loops leave the reactions undetermined they balance, but how they are shared is arbitrary.
     pub fn reaction(&self) -> Wrench<T> {
-        let Detail::Gear(gear) = &self.joint.detail else {
-            return self.joint.reaction(self.bodies);
-        };
-        let along = self.world.joints.at(gear.joints[1]).and_then(|second| {
-            let mut forces = [[T::ZERO; 3]; 2];
-            forces[second.free_block()][2] = self.joint.now.forces[0][0];
-            Some(second.rows(self.world.bodies.pair(second.bodies)?, true).load(&forces))
-        });
-        along.unwrap_or_default()
+        match self.limit_force() {
+            limit if limit != T::ZERO => {
+                self.joint.reaction + self.joint.axial_load(self.bodies, limit)
+            }
+            _ => self.joint.reaction,
+        }
     }
 
     /// The force of the limits: positive at the lower one.
     pub fn limit_force(&self) -> T {
-        self.joint.now.drive_forces[0] + self.joint.now.drive_forces[1]
+        self.joint.drive_state.limit_force()
     }
 
     /// The force of the motor, as its mean over the last step.
     pub fn motor_force(&self) -> T {
-        self.joint.now.drive_forces[2]
+        self.joint.drive_state.mean_motor_force
     }
 
     /// The force of dry friction.
     pub fn friction_force(&self) -> T {
-        self.joint.now.drive_forces[3]
+        self.joint.drive_state.friction_force()
     }
 
     /// Whether dry friction is holding it still.
     pub fn is_stuck(&self) -> bool {
-        self.joint.now.stuck
+        self.joint.drive_state.held_at.is_some()
     }
 
     /// The direct force input.
@@ -165,7 +182,7 @@ pub struct JointMut<'w, 'm, T: Real> {
 
 impl<T: Real> JointMut<'_, '_, T> {
     fn joint(&mut self) -> Result<&mut Joint<T>, Error> {
-        self.world.joints.get_mut(self.handle.0).ok_or(Error::NoJoint(self.handle))
+        self.world.mechanisms.joints.get_mut(self.handle.0).ok_or(Error::NoJoint(self.handle))
     }
 
     fn drive(&mut self) -> Result<&mut Drive<T>, Error> {
@@ -183,16 +200,10 @@ impl<T: Real> JointMut<'_, '_, T> {
 
     fn replace(&mut self, drive: &Drive<T>) -> Result<(), Error> {
         drive.check(self.joint()?.kind == JointKind::Hinge)?;
-        let before = self.drive()?.demand();
-        if drive.demand() != before {
-            self.world.reserve(self.world.demand - before + drive.demand())?;
-        }
+        let before = self.drive()?.count();
+        self.world.mechanisms.reserve_drives(&self.world.capacity, before, drive.count())?;
         *self.drive()? = *drive;
-        let state = &mut self.joint()?.now;
-        for (force, kept) in state.drive_forces.iter_mut().zip(drive.rows()) {
-            *force = if kept { *force } else { T::ZERO };
-        }
-        state.stuck &= drive.friction > T::ZERO;
+        self.joint()?.drive_state.keep(drive.present());
         Ok(())
     }
 
@@ -236,8 +247,7 @@ impl<T: Real> JointMut<'_, '_, T> {
     /// Limits and motor targets keep their numbers, and so follow the new zero.
     pub fn set_zero(&mut self, reading: impl Into<JointCoordinate<T>>) -> Result<(), Error> {
         self.drive()?;
-        let joint = self.world.joint(self.handle)?;
-        let zero = joint.joint.travel(joint.bodies).minus(&reading.into());
+        let zero = self.world.joint(self.handle)?.travel().minus(&reading.into());
         self.change(|drive| drive.zero = zero)
     }
 
@@ -251,21 +261,24 @@ impl<T: Real> JointMut<'_, '_, T> {
 
     /// Switches the joint off, with everything that acts along it, or on again.
     ///
-    /// Switched on, a joint pulls its bodies back together within one substep; a gear meshes
-    /// where its joints are.
+    /// Switched on, a joint puts its bodies back together in the next step; a gear meshes where its
+    /// joints are. That step plans the world's trees again, in time proportional to their size.
     pub fn set_enabled(&mut self, enabled: bool) {
-        if let Ok(joint) = self.joint() {
-            joint.enabled = enabled;
-            if !enabled {
-                joint.release();
-            }
-        }
+        self.switch(|joint| joint.enabled = enabled);
     }
 
     /// Mends a broken joint. See [`set_enabled`](Self::set_enabled) for what follows.
     pub fn repair(&mut self) {
-        if let Ok(joint) = self.joint() {
-            joint.now.broken = false;
+        self.switch(|joint| joint.now.broken = false);
+    }
+
+    fn switch(&mut self, change: impl FnOnce(&mut Joint<T>)) {
+        let Ok(joint) = self.joint() else { return };
+        let was_active = joint.is_active();
+        change(joint);
+        if joint.is_active() != was_active {
+            joint.release();
+            self.world.mechanisms.forest.invalidate(Stale::Everything);
         }
     }
 }
@@ -288,15 +301,19 @@ impl<'m, T: Real> World<'m, T> {
 
     /// Every joint.
     pub fn joints(&self) -> impl Iterator<Item = (JointHandle, JointRef<'_, 'm, T>)> {
-        let handles = self.joints.iter().map(|(key, _)| JointHandle(key));
+        let handles = self.mechanisms.joints.iter().map(|(key, _)| JointHandle(key));
         handles.filter_map(|handle| Some((handle, self.joint(handle).ok()?)))
     }
 
     /// Adds a force along a hinge or slider to this substep's loads.
     pub(crate) fn load_joint(&mut self, handle: JointHandle, force: T) -> Result<(), Error> {
-        self.find_joint(handle)?.drive().ok_or(invalid("joint", DRIVEN))?;
+        let joint = self.find_joint(handle)?;
+        joint.drive().ok_or(invalid("joint", DRIVEN))?;
         finite(&[force], "force")?;
-        self.push_along(handle.0.index, force);
+        let ends = self.bodies.pair(joint.bodies).filter(|_| joint.is_active());
+        for (index, side) in ends.map(|ends| joint.axis_sides(ends)).into_iter().flatten() {
+            self.bodies.at_mut(index).into_iter().for_each(|body| body.add_load(&(side * force)));
+        }
         Ok(())
     }
 }

@@ -3,10 +3,10 @@
 use kinelet_math::{Real, Vector3, abs, direction, max, norm};
 use kinelet_math::{perpendiculars, transpose_mul};
 
-use super::{Detail, Drive, Gear, Joint, JointCoordinate, Motor};
+use super::{Detail, Drive, Gear, Joint, JointCoordinate};
 use crate::body::{Body, zero};
 use crate::error::{invalid, positive, require, within_reach};
-use crate::{BodyHandle, Error, JointHandle, World};
+use crate::{BodyHandle, BodyKind, Error, JointHandle, Motor, World};
 
 /// What a joint lets its second body do, relative to its first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -179,8 +179,8 @@ impl<T: Real> JointDef<T> {
         self.driven(|drive| drive.damping = damping)
     }
 
-    /// The reaction force, N, above which the joint breaks. For a gear, the force or torque on
-    /// its second joint.
+    /// The reaction force, N, above which the joint breaks. A gear's reaction is the force or the torque
+    /// along its second joint.
     pub const fn break_force(mut self, force: T) -> Self {
         self.strength[0] = force;
         self
@@ -238,11 +238,12 @@ impl<T: Real> JointDef<T> {
         let bodies = [world.find_body(a)?, world.find_body(b)?];
         require(a != b, "b", "be another body than `a`")?;
         require(bodies.into_iter().any(Body::moves), "a or b", "be a body that forces move")?;
-        joint.linked = bodies.iter().any(|body| body.moves() && !body.is_dynamic());
+        let is_kinematic = bodies.iter().any(|body| body.kind == BodyKind::Kinematic);
+        joint.is_closure = is_kinematic || self.kind == JointKind::Distance;
         joint.collides = self.collides;
         let frame = self.frame()?;
         joint.bodies = [a.0.index, b.0.index];
-        for side in (0..crate::pool::hidden(2)).map(|side| side % 2) {
+        for side in 0..2 {
             let body = bodies[side];
             let lever = (self.anchors[side] - body.now.position) - body.now.remainder;
             within_reach(&lever, "anchor")?;
@@ -277,8 +278,9 @@ fn mesh<T: Real>(
     require(usable, "ratio", "be finite and not zero")?;
     joint.bodies = [first.bodies[1], second.bodies[1]];
     joint.size = max(first.size, second.size);
-    joint.now.travel = world.gear_travel(&gear).unwrap_or_default();
-    joint.now.held_at = joint.now.travel;
+    joint.now.travel =
+        world.mechanisms.joints.gear_travel(&gear, &world.bodies).unwrap_or_default();
+    joint.now.meshed_at = joint.now.travel;
     joint.detail = Detail::Gear(gear);
     Ok(())
 }

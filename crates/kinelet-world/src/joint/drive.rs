@@ -1,99 +1,16 @@
 //! What acts along a hinge's or slider's free axis: limits, a motor, friction and damping.
 
-use kinelet_math::{Real, abs};
+use kinelet_math::Real;
 
-use super::{JointCoordinate, State};
-use crate::Error;
+use super::{Joint, JointCoordinate};
+use crate::body::Bodies;
+use crate::drive::DrivenAxis;
+use crate::elastic::Elastic;
 use crate::error::{finite, non_negative, require};
-use crate::solve::{Demand, Law, RECOVERY};
-
-/// A motor on a hinge or slider. Units are N·m and rad on a hinge, N and m on a slider.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[must_use]
-pub struct Motor<T> {
-    /// The target position, and the stiffness and damping that pull towards it.
-    servo: Option<(JointCoordinate<T>, T, T)>,
-    velocity: T,
-    max_force: T,
-}
-
-impl<T: Real> Motor<T> {
-    /// Holds `velocity` exactly, with up to `max_force`.
-    pub const fn velocity(velocity: T, max_force: T) -> Self {
-        Self { servo: None, velocity, max_force }
-    }
-
-    /// Applies `stiffness × (position − q) + damping × (velocity − v)`, up to `max_force`, where
-    /// `velocity` is zero unless [set](Self::with_velocity). Stable at any gains.
-    pub fn position(
-        position: impl Into<JointCoordinate<T>>,
-        stiffness: T,
-        damping: T,
-        max_force: T,
-    ) -> Self {
-        Self { servo: Some((position.into(), stiffness, damping)), velocity: T::ZERO, max_force }
-    }
-
-    /// The same motor with another target velocity.
-    pub const fn with_velocity(mut self, velocity: T) -> Self {
-        self.velocity = velocity;
-        self
-    }
-
-    /// The same motor with another target position, if it has one.
-    pub(crate) fn aimed_at(mut self, position: JointCoordinate<T>) -> Self {
-        self.servo = self.servo.map(|(_, stiffness, damping)| (position, stiffness, damping));
-        self
-    }
-
-    /// The same motor with another cap on its force.
-    pub const fn with_max_force(mut self, max_force: T) -> Self {
-        self.max_force = max_force;
-        self
-    }
-
-    /// The target position of a position motor.
-    pub fn target_position(&self) -> Option<JointCoordinate<T>> {
-        self.servo.map(|(position, ..)| position)
-    }
-
-    /// The target velocity.
-    pub const fn target_velocity(&self) -> T {
-        self.velocity
-    }
-
-    /// The stiffness and damping of a position motor.
-    pub fn gains(&self) -> Option<(T, T)> {
-        self.servo.map(|(_, stiffness, damping)| (stiffness, damping))
-    }
-
-    /// The cap on its force.
-    pub const fn max_force(&self) -> T {
-        self.max_force
-    }
-
-    pub(crate) fn check(&self) -> Result<(), Error> {
-        if let Some((position, stiffness, damping)) = self.servo {
-            finite(&[position.rest()], "motor position")?;
-            non_negative(stiffness, "motor stiffness")?;
-            non_negative(damping, "motor damping")?;
-        }
-        finite(&[self.velocity], "motor velocity")?;
-        require(self.max_force >= T::ZERO, "max_force", "not be negative")
-    }
-
-    #[inline]
-    pub(crate) fn law(&self, coordinate: &JointCoordinate<T>, h: T) -> Law<T> {
-        let law = match &self.servo {
-            Some((position, stiffness, damping)) => {
-                Law::spring(*stiffness, *damping, coordinate.since(position), self.velocity, h)
-            }
-            None => Law::rate(self.velocity),
-        };
-        law.within(-self.max_force * h, self.max_force * h)
-    }
-}
+use crate::forest::Forest;
+use crate::pool::NONE;
+use crate::rows::{RowBuilder, Term};
+use crate::{Error, Motor};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Drive<T> {
@@ -135,53 +52,102 @@ impl<T: Real> Drive<T> {
         finite(&[self.force], "force")
     }
 
-    /// Which of the lower limit, upper limit, motor and dry friction have a row.
-    #[inline]
-    pub(crate) fn rows(&self) -> [bool; 4] {
-        let limited = self.limits.is_some();
-        [limited, limited, self.motor.is_some(), self.friction > T::ZERO]
+    /// Whether it has limits, a motor and dry friction.
+    #[inline(always)]
+    pub(crate) fn present(&self) -> [bool; 3] {
+        [self.limits.is_some(), self.motor.is_some(), self.friction > T::ZERO]
     }
 
-    #[inline]
-    pub(crate) fn demand(&self) -> Demand {
-        let rows = self.rows().into_iter().map(usize::from).sum();
-        Demand { rows, jacobians: rows.min(1), limits: 2 * usize::from(self.limits.is_some()) }
+    /// How much of [`Capacity::drives`](crate::Capacity::drives) it takes.
+    pub(super) fn count(&self) -> usize {
+        self.present().into_iter().map(usize::from).sum()
     }
 
-    /// The laws of the [`rows`](Self::rows). `slip` is how far the joint has crept while stuck,
-    /// which is steered back, and `push_out` the most speed back from past a limit.
-    pub(crate) fn laws(
-        &self,
-        travel: &JointCoordinate<T>,
-        slip: T,
-        push_out: T,
-        h: T,
-    ) -> [Option<Law<T>>; 4] {
-        let coordinate = travel.minus(&self.zero);
-        let limits = self.limits.as_ref();
-        // A limit passed by no more than rounding is not worth a second solve.
-        let stop = |gap: T| {
-            let rounded = gap < T::ZERO && gap > T::of(-16.0) * T::EPSILON;
-            Law::stop(if rounded { T::ZERO } else { gap }, push_out, h)
-        };
-        let grip = self.friction * h;
-        [
-            limits.map(|[low, _]| stop(coordinate.since(low))),
-            limits.map(|[_, high]| stop(high.since(&coordinate)).reversed()),
-            self.motor.as_ref().map(|motor| motor.law(&coordinate, h)),
-            (grip > T::ZERO).then(|| Law::rate(-slip * T::of(RECOVERY) / h).within(-grip, grip)),
-        ]
+    /// How far `travel` is above the lower limit, and below the upper one.
+    #[inline(never)]
+    fn gaps(&self, travel: &JointCoordinate<T>) -> Option<[T; 2]> {
+        let ([low, high], coordinate) = (self.limits.as_ref()?, travel.minus(&self.zero));
+        Some([coordinate.since(low), high.since(&coordinate)])
+    }
+}
+
+impl<T: Real> Joint<T> {
+    /// Whether it may have rows along its free axis. A tree's damping needs none.
+    #[inline(always)]
+    pub(super) fn has_drive_rows(&self) -> bool {
+        let has_rows =
+            |it: &Drive<T>| it.present() != [false; 3] || it.damping > T::ZERO && self.node == NONE;
+        self.drive().is_some_and(has_rows) && self.is_active()
     }
 
-    /// Notes whether dry friction, having given `impulse`, holds the joint to within `play`.
-    #[inline]
-    pub(crate) fn note_friction(&self, state: &mut State<T>, impulse: T, play: T, h: T) {
-        // In a loop, friction rows are redundant and some reach their bound without slipping.
-        let held = state.stuck && abs(state.travel.since(&state.held_at)) < play;
-        let stuck = held || abs(impulse) < self.friction * h;
-        if !(stuck && state.stuck) {
-            state.held_at = state.travel;
+    /// What a `force` along its free axis does.
+    #[inline(never)]
+    pub(super) fn axis_terms(&self, bodies: &Bodies<'_, T>, force: T) -> [Term<T>; 2] {
+        match bodies.pair(self.bodies).filter(|_| self.node == NONE) {
+            Some(ends) => self.axis_sides(ends).map(|(body, load)| Term::Load(body, load * force)),
+            None => [Term::Axis(self.node, self.axis, force), Term::None],
         }
-        state.stuck = stuck;
+    }
+
+    /// The rate of its free axis at the start of the substep, and at the end if no velocity changed.
+    #[inline(always)]
+    pub(super) fn axis_rates(&self, forest: &Forest<'_, T>, h: T) -> [T; 2] {
+        match forest.coordinate(self.axis) {
+            Some(own) => [own.velocity; 2],
+            None => self.closure.free_rates(self.free_block(), h),
+        }
+    }
+
+    /// What the solved changes in velocity add to that.
+    #[inline(always)]
+    pub(super) fn axis_change(&self, forest: &Forest<'_, T>, bodies: &Bodies<'_, T>) -> T {
+        if let Some(own) = forest.coordinate(self.axis) {
+            return own.change;
+        }
+        bodies.pair(self.bodies).map_or(T::ZERO, |ends| {
+            let [(_, on_a), (_, on_b)] = self.axis_sides(ends);
+            on_a.power(&ends[0].change(forest)) + on_b.power(&ends[1].change(forest))
+        })
+    }
+
+    #[inline(never)]
+    pub(super) fn add_drive_rows(
+        &mut self,
+        builder: &mut RowBuilder<'_, '_, '_, '_, T>,
+    ) -> Option<()> {
+        let (super::Detail::Drive(drive), substep) = (&self.detail, builder.substep) else {
+            return None;
+        };
+        let travel = match builder.forest.coordinate(self.axis) {
+            Some(own) => JointCoordinate::from_turns(self.now.travel.turns(), own.position),
+            None => self.travel(builder.bodies.pair(self.bodies)?),
+        };
+        let axis = DrivenAxis {
+            terms: &self.axis_terms(builder.bodies, T::ONE),
+            coordinate: travel.minus(&drive.zero),
+            rates: self.axis_rates(builder.forest, substep.h),
+            unit: self.unit(),
+            gaps: drive.gaps(&travel),
+            motor: drive.motor.as_ref(),
+            friction: (drive.friction > T::ZERO).then_some([-drive.friction, drive.friction]),
+            spring: None,
+        };
+        let has_rows = self.drive_rows.add(builder, &axis, &self.drive_state);
+        self.closure.damper = NONE;
+        if drive.damping > T::ZERO && self.node == NONE {
+            let (index, row) =
+                if has_rows { builder.solver.repeat_row() } else { builder.add(axis.terms) }?;
+            let [rate, coasting] = axis.rates;
+            (self.closure.damper, row.bias[0]) = (index, coasting);
+            Elastic::damper(drive.damping, rate).apply(row, substep);
+        }
+        Some(())
+    }
+
+    #[inline(never)]
+    pub(super) fn measure_drive(&mut self) -> T {
+        let super::Detail::Drive(drive) = &self.detail else { return T::ZERO };
+        self.drive_rows
+            .measure(&mut self.drive_state, &self.now.travel, || drive.gaps(&self.now.travel))
     }
 }

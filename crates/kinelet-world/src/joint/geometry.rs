@@ -1,219 +1,237 @@
 //! Each kind's rows and errors, from the poses of its bodies.
 //!
-//! A joint has up to three linear rows and three angular ones. A kind that needs fewer leaves the
-//! rest zero, and a hinge or slider keeps its free axis last, where damping can use it.
+//! A joint has three linear rows and three angular ones, of which each kind holds some. A hinge or
+//! slider keeps its free axis last.
 
-use kinelet_math::{Real, Vector3, Wrench, atan2, direction, mul, norm};
+use kinelet_math::{
+    Matrix3, Real, UnitQuaternion, Vector3, Wrench, abs, atan2, direction, mul, norm, rotation,
+};
 
 use super::{Detail, Joint, JointCoordinate, JointKind};
 use crate::body::{Body, zero};
 
 /// The directions, in world axes, in which a joint's rows push on `b`.
 pub(crate) struct Directions<T: Real> {
-    /// From each centre of mass to where the linear rows act.
-    pub(crate) levers: [Vector3<T>; 2],
-    /// `None` for the world's own three axes.
-    pub(crate) linear: Option<[Vector3<T>; 3]>,
-    pub(crate) angular: [Vector3<T>; 3],
+    /// From each centre of mass to `b`'s anchor, where the linear rows act.
+    pub(super) levers: [Vector3<T>; 2],
+    /// Of the linear and of the angular rows.
+    pub(super) axes: [[Vector3<T>; 3]; 2],
 }
 
-/// How far a joint's bodies are from where it holds them.
-pub(super) struct Errors<T: Real> {
-    /// Of its linear rows, m, and of its angular rows, rad.
-    pub(super) linear: Vector3<T>,
-    pub(super) angular: Vector3<T>,
-    /// Whether the bodies are more than a quarter turn out, where the angular errors shrink again.
-    pub(super) flipped: bool,
-    /// The cosine and sine of `b`'s turn about the main axis.
-    pub(super) heading: [T; 2],
+/// A joint as an edge of the forest, from a parent body to a child.
+pub(crate) struct TreeJoint<T: Real> {
+    /// In the parent's frame and in the child's.
+    pub(crate) anchors: [Vector3<T>; 2],
+    /// The child's axes in the parent's, while the joint has not moved.
+    pub(crate) rotation: UnitQuaternion<T>,
+    /// In the parent's axes.
+    pub(crate) slides: [Vector3<T>; 2],
+    /// In the child's axes.
+    pub(crate) hinges: [Vector3<T>; 2],
+    /// How many slides and how many hinges it has.
+    pub(crate) counts: [usize; 2],
+    pub(crate) turns_freely: bool,
 }
 
 impl<T: Real> Directions<T> {
-    /// The loads on the two bodies of a unit force in one of the six rows.
+    /// The components of a linear and of an angular vector along the rows.
     #[inline(never)]
-    pub(crate) fn row(&self, index: usize) -> [Wrench<T>; 2] {
-        if let Some(about) = index.checked_sub(3).and_then(|k| self.angular.get(k)) {
-            return [Wrench::new(zero(), -about), Wrench::new(zero(), *about)];
-        }
-        let rows = self.linear.unwrap_or_else(|| [Vector3::x(), Vector3::y(), Vector3::z()]);
-        let along = rows.get(index).copied().unwrap_or(zero());
-        let [a, b] = self.levers;
-        [-Wrench::new(along, a.cross(&along)), Wrench::new(along, b.cross(&along))]
+    pub(super) fn along(&self, linear: &Vector3<T>, angular: &Vector3<T>) -> [Vector3<T>; 2] {
+        let along = |[u, v, n]: &[Vector3<T>; 3], it: &Vector3<T>| {
+            Vector3::new(u.dot(it), v.dot(it), n.dot(it))
+        };
+        [along(&self.axes[0], linear), along(&self.axes[1], angular)]
     }
 
-    /// The force, and the torque about `b`'s anchor, of the rows' forces.
-    pub(super) fn load(&self, [linear, angular]: &[[T; 3]; 2]) -> Wrench<T> {
-        let sum = |[u, v, n]: &[Vector3<T>; 3], by: &[T; 3]| u * by[0] + v * by[1] + n * by[2];
-        let force = self.linear.as_ref().map_or((*linear).into(), |rows| sum(rows, linear));
-        Wrench::new(force, sum(&self.angular, angular))
+    /// The load on `b`, about its anchor, of the rows' forces.
+    #[inline(never)]
+    pub(super) fn sum(&self, [linear, angular]: &[Vector3<T>; 2]) -> Wrench<T> {
+        let sum = |[u, v, n]: &[Vector3<T>; 3], by: &Vector3<T>| u * by.x + v * by.y + n * by.z;
+        Wrench::new(sum(&self.axes[0], linear), sum(&self.axes[1], angular))
+    }
+
+    /// Such a load and its opposite, about the centres of mass of `a` and `b`.
+    #[inline(always)]
+    pub(super) fn on_bodies(&self, load: &Wrench<T>) -> [Wrench<T>; 2] {
+        [-load.shifted(&-self.levers[0]), load.shifted(&-self.levers[1])]
+    }
+
+    /// The loads on the two bodies of a unit force in one row.
+    #[inline(never)]
+    pub(crate) fn row(&self, block: usize, lane: usize) -> [Wrench<T>; 2] {
+        let axis = self.axes[block % 2][lane % 3];
+        if block == 0 {
+            return self.on_bodies(&Wrench::new(axis, zero()));
+        }
+        [Wrench::new(zero(), -axis), Wrench::new(zero(), axis)]
+    }
+
+    /// The same for each body, of the rows of a block that are `held`.
+    #[inline(always)]
+    pub(super) fn loads(&self, block: usize, held: [bool; 3]) -> [[Wrench<T>; 3]; 2] {
+        let mut loads = [[Wrench::ZERO; 3]; 2];
+        for lane in (0..3).filter(|&lane| held[lane]) {
+            [loads[0][lane], loads[1][lane]] = self.row(block, lane);
+        }
+        loads
     }
 }
 
 impl<T: Real> Joint<T> {
-    /// Whether `a` is the world, whose frame never turns.
+    /// `u`, `v` and `n` in the axes of one of its bodies.
     #[inline(always)]
-    fn is_grounded(&self) -> bool {
-        self.bodies[0] == 0
+    fn local_axes(&self, side: usize) -> [Vector3<T>; 3] {
+        let [u, other] = self.frames[side % 2];
+        if side == 0 { [u, other, u.cross(&other)] } else { [u, other.cross(&u), other] }
     }
 
-    /// Axis `K` of `u`, `v` and `n` on one side, in world axes.
+    /// The same in world axes.
+    #[inline(never)]
+    fn axes(&self, side: usize, ends: [&Body<T>; 2]) -> [Vector3<T>; 3] {
+        let ([u, other], axes) = (&self.frames[side % 2], &ends[side % 2].axes);
+        let (u, other) = (mul(axes, u), mul(axes, other));
+        if side == 0 { [u, other, u.cross(&other)] } else { [u, other.cross(&u), other] }
+    }
+
+    /// A universal joint's axis in `a`, and its axis in `b`.
+    pub(super) fn crossed_axes(&self, ends: [&Body<T>; 2]) -> [Vector3<T>; 2] {
+        [self.axes(0, ends)[0], self.axes(1, ends)[1]]
+    }
+
+    /// Which of its linear and of its angular rows it holds.
     #[inline(always)]
-    fn axis<const SIDE: usize, const K: usize>(&self, bodies: [&Body<T>; 2]) -> Vector3<T> {
-        let [u, other] = &self.frames[SIDE];
-        let axis = match (SIDE, K) {
-            (_, 0) => *u,
-            (0, 2) => u.cross(other),
-            (1, 1) => other.cross(u),
-            _ => *other,
+    pub(crate) fn held_rows(&self) -> [[bool; 3]; 2] {
+        let (all, none) = ([true; 3], [false; 3]);
+        let (across, last) = ([true, true, false], [false, false, true]);
+        match self.kind {
+            JointKind::Fixed => [all, all],
+            JointKind::Hinge => [all, across],
+            JointKind::Slider => [across, all],
+            JointKind::Ball => [all, none],
+            JointKind::Universal => [all, last],
+            JointKind::Cylindrical => [across, across],
+            JointKind::Planar => [last, across],
+            JointKind::Distance => [[true, false, false], none],
+            JointKind::Gear => [none, none],
+        }
+    }
+
+    /// Itself as an edge whose parent is the body on this `side`. Its coordinate keeps its sign.
+    pub(crate) fn as_tree_joint(&self, side: usize) -> TreeJoint<T> {
+        let (parent, child) = (self.local_axes(side), self.local_axes(1 - side % 2));
+        let [to, from] = [parent, child]
+            .map(|axes| rotation::from_matrix(&Matrix3::from(axes.map(|it| it.data.0[0]))));
+        let sign = if side == 0 { T::ONE } else { -T::ONE };
+        let (mut slides, mut hinges) = ([parent[2] * sign; 2], [child[2] * sign; 2]);
+        let counts = match self.kind {
+            JointKind::Hinge => [0, 1],
+            JointKind::Slider => [1, 0],
+            JointKind::Cylindrical => [1, 1],
+            JointKind::Planar => {
+                slides = [parent[0], parent[1]];
+                [2, 1]
+            }
+            JointKind::Universal => {
+                hinges = [child[side % 2], child[1 - side % 2]];
+                [0, 2]
+            }
+            _ => [0, 0],
         };
-        if SIDE == 0 && self.is_grounded() { axis } else { mul(&bodies[SIDE].axes, &axis) }
+        TreeJoint {
+            anchors: [self.anchors[side % 2], self.anchors[1 - side % 2]],
+            rotation: to * from.inverse(),
+            slides,
+            hinges,
+            counts,
+            turns_freely: self.kind == JointKind::Ball,
+        }
     }
 
-    #[inline(always)]
-    pub(super) fn levers(&self, [a, b]: [&Body<T>; 2]) -> [Vector3<T>; 2] {
-        let on_a = if self.is_grounded() { self.anchors[0] } else { a.lever(&self.anchors[0]) };
-        [on_a, b.lever(&self.anchors[1])]
-    }
-
-    /// The joint's axes on `a`, in world axes.
-    pub(super) fn frame(&self, bodies: [&Body<T>; 2]) -> [Vector3<T>; 3] {
-        [self.axis::<0, 0>(bodies), self.axis::<0, 1>(bodies), self.axis::<0, 2>(bodies)]
-    }
-
-    /// Whether its three linear rows hold two points together.
-    pub(super) fn holds_a_point(&self) -> bool {
-        use JointKind::{Ball, Fixed, Hinge, Universal};
-        matches!(self.kind, Ball | Fixed | Hinge | Universal)
+    /// From each centre of mass to its anchor, and from `a`'s anchor to `b`'s.
+    #[inline(never)]
+    fn span(&self, [a, b]: [&Body<T>; 2]) -> ([Vector3<T>; 2], Vector3<T>) {
+        let levers = [a.lever(&self.anchors[0]), b.lever(&self.anchors[1])];
+        let (coarse, fine) = (b.now.position - a.now.position, b.now.remainder - a.now.remainder);
+        // The ground's lever can be long; cancel it against the positions before it rounds.
+        let separation = match a.moves() {
+            true => (coarse + levers[1]) + (fine - levers[0]),
+            false => (coarse - levers[0]) + (fine + levers[1]),
+        };
+        (levers, separation)
     }
 
     /// From `a`'s anchor to `b`'s.
-    #[inline(always)]
-    fn separation(&self, [a, b]: [&Body<T>; 2], levers: &[Vector3<T>; 2]) -> Vector3<T> {
-        let coarse = b.next.position - a.next.position;
-        let fine = b.next.remainder - a.next.remainder;
-        // The ground's lever can be long; cancel it against the positions before it rounds.
-        if a.is_dynamic() {
-            (coarse + levers[1]) + (fine - levers[0])
-        } else {
-            (coarse - levers[0]) + (fine + levers[1])
-        }
+    pub(crate) fn separation(&self, ends: [&Body<T>; 2]) -> Vector3<T> {
+        self.span(ends).1
     }
 
-    /// The joint's axes `u` and `v` on `a`, in world axes.
-    #[inline(always)]
-    pub(super) fn cross_axes(&self, bodies: [&Body<T>; 2]) -> [Vector3<T>; 2] {
-        [self.axis::<0, 0>(bodies), self.axis::<0, 1>(bodies)]
-    }
-
-    /// If its angular rows are about `u` and `v`, whether there is one about `n` as well.
-    #[inline(always)]
-    pub(super) fn holds_third_axis(&self, damped: bool) -> Option<bool> {
-        match self.kind {
-            JointKind::Hinge => Some(damped),
-            JointKind::Fixed | JointKind::Slider => Some(true),
-            JointKind::Cylindrical | JointKind::Planar => Some(false),
-            _ => None,
-        }
-    }
-
-    /// The rows that hold the joint. The free axis of a hinge or slider is among them if `damped`.
     #[inline(never)]
-    pub(crate) fn rows(&self, bodies: [&Body<T>; 2], damped: bool) -> Directions<T> {
-        let mut levers = self.levers(bodies);
-        let o = zero();
-        if self.kind == JointKind::Ball && !self.linked {
-            return Directions { levers, linear: None, angular: [o; 3] };
+    pub(crate) fn directions(&self, ends: [&Body<T>; 2]) -> Directions<T> {
+        let (([on_a, on_b], separation), own) = (self.span(ends), self.axes(0, ends));
+        let mut axes = [own; 2];
+        if self.kind == JointKind::Universal {
+            axes[1] = [zero(), zero(), own[0].cross(&self.axes(1, ends)[1])];
+        } else if self.kind == JointKind::Distance {
+            axes[0] = [direction(&separation).unwrap_or(own[0]), zero(), zero()];
         }
-        let [u, v] = self.cross_axes(bodies);
-        let n = u.cross(&v);
-        let free = if damped { n } else { o };
-        // In the joint's own axes, the row out of a planar robot's plane is plainly empty.
-        let point = self.linked.then_some([u, v, n]);
-        let (linear, angular) = match self.kind {
-            JointKind::Ball => (point, [o; 3]),
-            JointKind::Fixed => (point, [u, v, n]),
-            JointKind::Hinge => (point, [u, v, free]),
-            JointKind::Universal => (point, [o, o, u.cross(&self.axis::<1, 1>(bodies))]),
-            kind => {
-                // These slide, so their forces act at `b`'s anchor, on both bodies.
-                let separation = self.separation(bodies, &levers);
-                levers[0] += separation;
-                match kind {
-                    JointKind::Slider => (Some([u, v, free]), [u, v, n]),
-                    JointKind::Cylindrical => (Some([u, v, o]), [u, v, o]),
-                    JointKind::Planar => (Some([o, o, n]), [u, v, o]),
-                    _ => (Some([direction(&separation).unwrap_or(u), o, o]), [o; 3]),
-                }
-            }
+        Directions { levers: [on_a + separation, on_b], axes }
+    }
+
+    /// The errors of its linear rows, m, and of its angular ones, rad; and whether its bodies are over a
+    /// quarter turn out, where the angular errors shrink again.
+    #[inline(never)]
+    pub(crate) fn errors(&self, ends: [&Body<T>; 2]) -> ([Vector3<T>; 2], bool) {
+        let (d, o) = (self.separation(ends), T::ZERO);
+        if let Detail::Length(length) = self.detail {
+            return ([Vector3::new(norm(&d) - length, o, o), zero()], false);
+        }
+        let ([u, v, n], [other_u, other_v, other_n]) = (self.axes(0, ends), self.axes(1, ends));
+        let twist =
+            if self.kind == JointKind::Universal { -u.dot(&other_v) } else { other_u.dot(&v) };
+        let errors =
+            [[d.dot(&u), d.dot(&v), d.dot(&n)], [-other_n.dot(&v), other_n.dot(&u), twist]];
+        let held = self.held_rows();
+        let kept = |block: usize| {
+            core::array::from_fn(|k| if held[block][k] { errors[block][k] } else { o })
         };
-        Directions { levers, linear, angular }
-    }
-
-    /// Its errors at the predicted poses; unless `whole`, only those that its rows correct.
-    #[inline(always)]
-    pub(super) fn errors(&self, bodies: [&Body<T>; 2], whole: bool) -> Errors<T> {
-        let (d, o) = (self.separation(bodies, &self.levers(bodies)), T::ZERO);
-        let mut errors = Errors { linear: d, angular: zero(), flipped: false, heading: [o; 2] };
-        if self.kind == JointKind::Ball {
-            return errors;
-        }
-        let [u, v] = self.cross_axes(bodies);
-        let other_n = self.axis::<1, 2>(bodies);
-        errors.angular = Vector3::new(-other_n.dot(&v), other_n.dot(&u), o);
-        if !whole && self.kind == JointKind::Hinge {
-            return errors;
-        }
-        let (n, other_u) = (u.cross(&v), self.axis::<1, 0>(bodies));
-        let (cos, sin) = (other_u.dot(&u), other_u.dot(&v));
-        (errors.heading, errors.flipped) = ([cos, sin], other_n.dot(&n) < o);
-        if self.kind == JointKind::Hinge {
-            return errors;
-        }
-        if matches!(self.kind, JointKind::Fixed | JointKind::Slider) {
-            (errors.angular.z, errors.flipped) = (sin, errors.flipped || cos < o);
-        }
-        match (self.kind, &self.detail) {
-            (JointKind::Slider | JointKind::Cylindrical, _) => {
-                errors.linear = Vector3::new(d.dot(&u), d.dot(&v), o);
-            }
-            (JointKind::Planar, _) => errors.linear = Vector3::new(o, o, d.dot(&n)),
-            (JointKind::Universal, _) => {
-                errors.angular = Vector3::new(o, o, -u.dot(&self.axis::<1, 1>(bodies)));
-                errors.flipped = false;
-            }
-            (_, Detail::Length(length)) => {
-                errors.linear = Vector3::new(norm(&d) - *length, o, o);
-                (errors.angular, errors.flipped) = (zero(), false);
-            }
-            _ => {}
-        }
-        errors
-    }
-
-    /// The errors of the linear and the angular rows, and whether it has flipped.
-    #[inline(never)]
-    pub(crate) fn gaps(&self, bodies: [&Body<T>; 2]) -> ([Vector3<T>; 2], bool) {
-        let Errors { linear, angular, flipped, .. } = self.errors(bodies, true);
-        ([linear, angular], flipped)
+        let is_flipped = held[1][0] && (other_n.dot(&n) < o || held[1][2] && other_u.dot(&u) < o);
+        ([Vector3::from(kept(0)), Vector3::from(kept(1))], is_flipped)
     }
 
     /// A hinge's or slider's travel at the bodies' present poses.
     #[inline(never)]
-    pub(crate) fn travel(&self, bodies: [&Body<T>; 2]) -> JointCoordinate<T> {
+    pub(crate) fn travel(&self, ends: [&Body<T>; 2]) -> JointCoordinate<T> {
+        let [u, v, n] = self.axes(0, ends);
         if self.kind == JointKind::Slider {
-            let separation = self.separation(bodies, &self.levers(bodies));
-            return separation.dot(&self.axis::<0, 2>(bodies)).into();
+            return self.separation(ends).dot(&n).into();
         }
-        let other_u = self.axis::<1, 0>(bodies);
-        let (u, v) = (self.axis::<0, 0>(bodies), self.axis::<0, 1>(bodies));
+        let other_u = mul(&ends[1].axes, &self.frames[1][0]);
         self.now.travel.turned_to(atan2(other_u.dot(&v), other_u.dot(&u)))
+    }
+
+    /// The same, or the travel that it has if they differ only by rounding.
+    pub(super) fn travel_near(&self, ends: [&Body<T>; 2]) -> JointCoordinate<T> {
+        let travel = self.travel(ends);
+        let rounding = self.unit() * T::of(8.0) * T::EPSILON;
+        if abs(travel.since(&self.now.travel)) <= rounding { self.now.travel } else { travel }
     }
 
     /// The loads on both bodies of a unit force along a hinge's or slider's free axis.
     #[inline(never)]
-    pub(crate) fn axis_sides(&self, bodies: [&Body<T>; 2]) -> [(u32, Wrench<T>); 2] {
-        let [a, b] = self.rows(bodies, true).row(3 * self.free_block() + 2);
+    pub(crate) fn axis_sides(&self, ends: [&Body<T>; 2]) -> [(u32, Wrench<T>); 2] {
+        let [a, b] = self.directions(ends).row(self.free_block(), 2);
         [(self.bodies[0], a), (self.bodies[1], b)]
+    }
+
+    /// The load on `b`, about its anchor, of a force along that axis.
+    #[inline(never)]
+    pub(super) fn axial_load(&self, ends: [&Body<T>; 2], force: T) -> Wrench<T> {
+        let along = self.axes(0, ends)[2] * force;
+        if self.kind == JointKind::Hinge {
+            Wrench::new(zero(), along)
+        } else {
+            Wrench::new(along, zero())
+        }
     }
 
     /// The block whose last row is a hinge's or slider's free axis.
@@ -222,19 +240,9 @@ impl<T: Real> Joint<T> {
         usize::from(self.kind == JointKind::Hinge)
     }
 
-    /// What turns a hinge's or slider's coordinate into a length.
-    #[inline]
-    pub(super) fn metres_per_unit(&self) -> T {
-        if self.kind == JointKind::Hinge { self.size } else { T::ONE }
-    }
-
-    /// The load on `b` that holds the joint together and within its limits.
-    #[inline(never)]
-    pub(super) fn reaction(&self, bodies: [&Body<T>; 2]) -> Wrench<T> {
-        let mut forces = self.now.forces;
-        if self.drive().is_some() {
-            forces[self.free_block()][2] = self.now.drive_forces[0] + self.now.drive_forces[1];
-        }
-        self.rows(bodies, true).load(&forces)
+    /// What a hinge's or slider's errors are fractions of: one radian, or its size.
+    #[inline(always)]
+    pub(crate) fn unit(&self) -> T {
+        if self.kind == JointKind::Hinge { T::ONE } else { self.size }
     }
 }

@@ -1,58 +1,96 @@
 //! Joints: what they hold, how they are driven, and what they report.
+//!
+//! A joint either *carries* a body, as an edge of the forest, or *closes a loop*, as rows.
 
 mod access;
 mod batch;
+mod closure;
 mod coordinate;
 mod definition;
 mod drive;
 mod gear;
 mod geometry;
-mod linked;
+mod singular;
 mod stages;
-mod strain;
 mod topology;
 
-use kinelet_math::{Real, Vector3};
+use core::ops::{Deref, DerefMut};
+
+use kinelet_math::{Real, Vector3, Wrench};
+use kinelet_state::Arena;
 
 pub use access::{JointMut, JointRef};
 pub use batch::JointBatch;
 pub use coordinate::JointCoordinate;
 pub use definition::{JointDef, JointKind};
 pub(crate) use drive::Drive;
-pub use drive::Motor;
-pub(crate) use geometry::Directions;
-pub(crate) use strain::Strain;
-pub(crate) use topology::exempts;
+pub(crate) use geometry::TreeJoint;
 
 use crate::body::zero;
-use crate::pool::NONE;
-use crate::solve::Demand;
-
+use crate::drive::{DriveRows, DriveState};
+use crate::mechanisms::Table;
+use crate::pool::{NONE, Slots};
+use crate::{Capacity, Pool};
+use closure::Closure;
 use gear::Gear;
 
-/// What a step changes in a joint.
+/// Every joint.
+pub(crate) struct Joints<'m, T: Real> {
+    slots: Slots<'m, Joint<T>>,
+    /// How many close a loop while all act, and the most that ever did.
+    loops: [usize; 2],
+    gears: usize,
+    pub(crate) table: Table<Self, T>,
+}
+
+impl<'m, T: Real> Joints<'m, T> {
+    pub(crate) const fn words(capacity: &Capacity) -> usize {
+        Slots::<Joint<T>>::words(capacity.size(Pool::Joints))
+    }
+
+    #[inline(always)]
+    pub(crate) fn new(arena: &mut Arena<'m>, capacity: &Capacity) -> Option<Self> {
+        let slots = Slots::new(arena, capacity.size(Pool::Joints), Joint::BLANK)?;
+        Some(Self { slots, loops: [0; 2], gears: 0, table: None })
+    }
+
+    pub(crate) fn loops(&self) -> usize {
+        self.loops[0]
+    }
+
+    pub(crate) fn most_loops(&self) -> usize {
+        self.loops[1]
+    }
+
+    /// Whether some of their rows may repeat what others say.
+    pub(crate) fn may_be_redundant(&self) -> bool {
+        self.loops() + self.gears > 0
+    }
+}
+
+impl<'m, T: Real> Deref for Joints<'m, T> {
+    type Target = Slots<'m, Joint<T>>;
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.slots
+    }
+}
+
+impl<T: Real> DerefMut for Joints<'_, T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.slots
+    }
+}
+
+/// The physical state of a joint.
 #[derive(Clone, Copy)]
 pub(crate) struct State<T> {
     /// A hinge's or slider's motion since it was added; a gear's weighted sum of two such.
     pub(crate) travel: JointCoordinate<T>,
-    /// The travel at which dry friction took hold, or at which a gear meshed.
-    pub(crate) held_at: JointCoordinate<T>,
-    /// The forces of its three linear rows and the torques of its three angular ones.
-    pub(crate) forces: [[T; 3]; 2],
-    /// The forces of its lower limit, upper limit, motor and dry friction. The motor's is its mean over
-    /// the step so far, since its target jumps as a step begins.
-    pub(crate) drive_forces: [T; 4],
-    pub(crate) stuck: bool,
+    /// The travel at which a gear meshed.
+    pub(crate) meshed_at: JointCoordinate<T>,
     pub(crate) broken: bool,
-}
-
-/// The part of that to which a fault returns. The forces are only a first guess, and start afresh.
-#[derive(Clone, Copy)]
-struct Good<T> {
-    travel: JointCoordinate<T>,
-    held_at: JointCoordinate<T>,
-    stuck: bool,
-    broken: bool,
 }
 
 /// The parameters that only some kinds have.
@@ -68,71 +106,63 @@ pub(crate) enum Detail<T> {
 pub(crate) struct Joint<T: Real> {
     pub(crate) kind: JointKind,
     pub(crate) enabled: bool,
-    /// Whether one of its bodies is a robot's link.
-    linked: bool,
     /// Whether its bodies touch each other.
     collides: bool,
+    /// Whether it is a distance joint or has a kinematic body, and so always closes a loop.
+    is_closure: bool,
     pub(crate) bodies: [u32; 2],
-    /// The lowest of its blocks in the direct solver.
-    pub(crate) first_block: u32,
-    /// The first of its own rows in this substep. In a batch, the joint before it.
-    first_row: u32,
     /// In each body's frame.
     anchors: [Vector3<T>; 2],
     /// Of the joint's axes `u`, `v` and the main one `n`: `u` and `v` in `a`'s axes, then `u` and `n` in `b`'s.
     frames: [[Vector3<T>; 2]; 2],
     /// The length, m, that its tolerances are fractions of.
     pub(crate) size: T,
-    /// The square of its latest error: its gap as a share of `size`, and its misalignment.
-    error_squared: T,
-    /// The cosine and sine of a hinge's angle, at the poses that its error is for.
-    heading: [T; 2],
     /// The force and the torque that break it.
     strength: [T; 2],
-    pub(crate) now: State<T>,
     pub(crate) detail: Detail<T>,
     /// The next in the list of each body's joints.
     pub(crate) next_joint: [u32; 2],
-    /// Scratch: its first block in another ordering.
-    pub(crate) other_block: u32,
-    /// The state at the start of the step.
-    good: Good<T>,
+    /// In a batch, the joint before it.
+    earlier: u32,
+    /// The node that it carries and that node's first axis; `NONE` if it carries none.
+    pub(crate) node: u32,
+    pub(crate) axis: u32,
+    pub(crate) now: State<T>,
+    /// The state at the start of the step, to which a fault returns.
+    rollback: State<T>,
+    /// The load that held `b` in the last substep, about its anchor, without any part along a hinge's
+    /// or slider's free axis. For a gear, the load along its second joint.
+    pub(crate) reaction: Wrench<T>,
+    pub(crate) drive_state: DriveState<T>,
+    drive_rows: DriveRows<T>,
+    closure: Closure<T>,
 }
 
 impl<T: Real> Joint<T> {
-    const AT_REST: State<T> = State {
-        travel: JointCoordinate::ZERO,
-        held_at: JointCoordinate::ZERO,
-        forces: [[T::ZERO; 3]; 2],
-        drive_forces: [T::ZERO; 4],
-        stuck: false,
-        broken: false,
-    };
+    const AT_REST: State<T> =
+        State { travel: JointCoordinate::ZERO, meshed_at: JointCoordinate::ZERO, broken: false };
 
-    pub(crate) const BLANK: Self = Self {
+    const BLANK: Self = Self {
         kind: JointKind::Ball,
         enabled: true,
-        linked: false,
         collides: false,
+        is_closure: false,
         bodies: [0; 2],
-        first_block: NONE,
-        first_row: NONE,
         anchors: [zero(); 2],
         frames: [[zero(); 2]; 2],
         size: T::ZERO,
-        error_squared: T::ZERO,
-        heading: [T::ONE, T::ZERO],
         strength: [T::INFINITY; 2],
-        now: Self::AT_REST,
         detail: Detail::None,
         next_joint: [NONE; 2],
-        other_block: NONE,
-        good: Good {
-            travel: JointCoordinate::ZERO,
-            held_at: JointCoordinate::ZERO,
-            stuck: false,
-            broken: false,
-        },
+        earlier: NONE,
+        node: NONE,
+        axis: NONE,
+        now: Self::AT_REST,
+        rollback: Self::AT_REST,
+        reaction: Wrench::ZERO,
+        drive_state: DriveState::IDLE,
+        drive_rows: DriveRows::NONE,
+        closure: Closure::NONE,
     };
 
     #[inline(always)]
@@ -140,29 +170,16 @@ impl<T: Real> Joint<T> {
         self.enabled && !self.now.broken
     }
 
-    /// Its blocks in the direct solver: one of linear rows, then one of angular rows.
+    /// Whether it may be an edge of the forest.
     #[inline(always)]
-    pub(crate) fn block_count(&self) -> u32 {
-        let direct = !self.linked && self.kind != JointKind::Gear;
-        if direct { 1 + u32::from(self.has_angular_rows()) } else { 0 }
+    pub(crate) fn can_carry(&self) -> bool {
+        self.is_active() && !self.is_closure && self.kind != JointKind::Gear
     }
 
+    /// Whether it acts through rows of its own, between two bodies.
     #[inline(always)]
-    fn has_angular_rows(&self) -> bool {
-        !matches!(self.kind, JointKind::Ball | JointKind::Distance)
-    }
-
-    #[inline(always)]
-    fn keep(&mut self) {
-        let (now, good) = (&self.now, &mut self.good);
-        good.travel = now.travel;
-        good.held_at = now.held_at;
-        (good.stuck, good.broken) = (now.stuck, now.broken);
-    }
-
-    fn undo(&mut self) {
-        let Good { travel, held_at, stuck, broken } = self.good;
-        self.now = State { travel, held_at, stuck, broken, ..Self::AT_REST };
+    fn closes_a_loop(&self) -> bool {
+        self.node == NONE && self.is_active() && self.kind != JointKind::Gear
     }
 
     #[inline(always)]
@@ -173,24 +190,18 @@ impl<T: Real> Joint<T> {
         }
     }
 
-    #[inline(always)]
-    fn damping(&self) -> T {
-        self.drive().map_or(T::ZERO, |drive| drive.damping)
-    }
-
-    fn demand(&self) -> Demand {
-        let own = if self.linked { Demand::new(6, 6) } else { Demand::NONE };
+    /// How much of [`Capacity::drives`] it takes.
+    fn drive_count(&self) -> usize {
         match &self.detail {
-            Detail::Drive(drive) => own + drive.demand(),
-            Detail::Gear(_) => Demand::new(1, 2),
-            _ => own,
+            Detail::Drive(drive) => drive.count(),
+            Detail::Gear(_) => 1,
+            _ => 0,
         }
     }
 
     /// Forgets the forces of a joint that no longer acts.
     pub(crate) fn release(&mut self) {
-        self.now.forces = [[T::ZERO; 3]; 2];
-        self.now.drive_forces = [T::ZERO; 4];
-        self.now.stuck = false;
+        (self.reaction, self.drive_state) = (Wrench::ZERO, DriveState::IDLE);
+        (self.drive_rows, self.closure) = (DriveRows::NONE, Closure::NONE);
     }
 }

@@ -32,10 +32,9 @@ pub(super) struct Chart<'a, T: Real> {
     origins: &'a mut [Reading<T>],
     /// The coordinates' rows, then the joints'.
     rows: Tableau<'a, T>,
-    /// `Nᵀ M N`, beside `Nᵀ M v`.
-    masses: Tableau<'a, T>,
     motion: &'a mut [T],
-    momentum: &'a mut [T],
+    /// One coordinate's row.
+    line: &'a mut [T],
     /// That of the joints' rows at the origin, which is kept for every pose near it.
     rank: usize,
 }
@@ -49,8 +48,6 @@ impl<'a, T: Real> Chart<'a, T> {
                 rows.saturating_mul(width.saturating_add(RATES + count)),
             ))
             .saturating_add(Arena::words::<u32>(rows))
-            .saturating_add(Arena::words::<T>(count.saturating_mul(count + 1)))
-            .saturating_add(Arena::words::<u32>(count))
             .saturating_add(Arena::words::<T>(width).saturating_mul(2))
     }
 
@@ -62,17 +59,14 @@ impl<'a, T: Real> Chart<'a, T> {
         let (count, width) = (coordinates.len(), world.motion_len());
         let mut rows = count;
         world.visit_joint_errors(&mut |_, _| rows += 1);
-        let mut tableau = |rows: usize, width: usize, stride: usize| {
-            let entries = arena.take(rows.checked_mul(stride)?, T::ZERO)?;
-            Some(Tableau { entries, pivots: arena.take(rows, 0)?, width, stride })
-        };
+        let stride = width + RATES + count;
+        let entries = arena.take(rows.checked_mul(stride)?, T::ZERO)?;
         Some(Self {
             coordinates,
-            rows: tableau(rows, width, width + RATES + count)?,
-            masses: tableau(count, count, count + 1)?,
+            rows: Tableau { entries, pivots: arena.take(rows, 0)?, width, stride },
             origins: arena.take(count, Reading::BLANK)?,
             motion: arena.take(width, T::ZERO)?,
-            momentum: arena.take(width, T::ZERO)?,
+            line: arena.take(width, T::ZERO)?,
             rank: 0,
         })
     }
@@ -103,9 +97,9 @@ impl<'a, T: Real> Chart<'a, T> {
         self.rows.add_solution(RATES + index, T::ONE, self.motion);
         let mut fastest = self.origins.get(index).map_or(T::ONE, |origin| T::ONE / origin.unit);
         for coordinate in world.joint_coordinates() {
-            self.momentum.fill(T::ZERO);
-            world.spread_coordinate(coordinate, self.momentum)?;
-            let rate = abs(dot(self.motion, self.momentum));
+            self.line.fill(T::ZERO);
+            world.spread_coordinate(coordinate, self.line)?;
+            let rate = abs(dot(self.motion, self.line));
             fastest = max(fastest, rate / world.reading(coordinate)?.unit);
         }
         Ok(T::ONE / fastest)
@@ -190,7 +184,6 @@ impl<'a, T: Real> Chart<'a, T> {
                 steps += 1;
             }
             world.displace(self.motion);
-            world.remeasure_joints();
         }
         let unit = self.origins.get(index).map_or(T::ONE, |origin| origin.unit);
         let slack = abs(offset) * T::of(0.01) + unit * T::of(4.0) * T::EPSILON;
@@ -214,48 +207,19 @@ impl<'a, T: Real> Chart<'a, T> {
         Ok(())
     }
 
-    /// Writes the rates of the motion that obeys the joints and is nearest in energy to the bodies'.
-    ///
-    /// The rest of their velocity has no effect on the next step, and in `f32` it is the rounding
-    /// of a position divided by the step, which would swamp a difference.
+    /// Writes each coordinate's rate.
     #[inline(never)]
     pub(super) fn read_rates(
         &mut self,
         world: &World<'_, T>,
         rates: &mut [T],
     ) -> Result<(), LinearizeError> {
-        self.solve(world, None)?;
-        self.masses.clear();
-        let count = self.coordinates.len();
-        // Only what the coordinates' own rates leave over goes through the masses, whose rounding
-        // grows with their ratios.
         world.read_motion(self.motion);
         for (rate, coordinate) in rates.iter_mut().zip(self.coordinates) {
-            self.momentum.fill(T::ZERO);
-            let (_, carried) = world.spread_coordinate(*coordinate, self.momentum)?;
-            *rate = dot(self.motion, self.momentum) + carried;
+            self.line.fill(T::ZERO);
+            let (_, carried) = world.spread_coordinate(*coordinate, self.line)?;
+            *rate = dot(self.motion, self.line) + carried;
         }
-        for index in 0..count {
-            self.motion.fill(T::ZERO);
-            self.rows.add_solution(RATES + index, T::ONE, self.motion);
-            world.momentum(self.motion, self.momentum);
-            let Some((line, [side])) = self.masses.row(index) else { continue };
-            for (other, entry) in line.iter_mut().enumerate() {
-                self.motion.fill(T::ZERO);
-                self.rows.add_solution(RATES + other, T::ONE, self.motion);
-                *entry = dot(self.motion, self.momentum);
-            }
-            world.read_motion(self.motion);
-            self.rows.add_solution(CARRIED, -T::ONE, self.motion);
-            for (other, rate) in rates.iter().enumerate() {
-                self.rows.add_solution(RATES + other, -*rate, self.motion);
-            }
-            *side = dot(self.motion, self.momentum);
-        }
-        for index in 0..count {
-            self.masses.pivot(0..count, T::ZERO).ok_or(LinearizeError::Dependent { index })?;
-        }
-        self.masses.add_solution(0, T::ONE, rates);
         Ok(())
     }
 
@@ -267,12 +231,7 @@ impl<'a, T: Real> Chart<'a, T> {
     ) -> Result<T, Error> {
         self.motion.fill(T::ZERO);
         world.spread_coordinate(coordinate, self.motion)?;
-        world.momentum(self.motion, self.momentum);
         let square = dot(self.motion, self.motion);
-        Ok(if square > T::ZERO {
-            dot(self.motion, self.momentum) / square / square
-        } else {
-            T::ONE
-        })
+        Ok(if square > T::ZERO { world.mass_form(self.motion) / square / square } else { T::ONE })
     }
 }

@@ -6,10 +6,8 @@ use kinelet_robot::CoordinateKind;
 use super::{ControlInput, StateCoordinate};
 use crate::body::{Body, State};
 use crate::error::{invalid, require};
-use crate::joint::{Detail, Joint};
-use crate::{
-    BodyHandle, Error, JointCoordinate, JointHandle, JointKind, Motor, RobotHandle, World,
-};
+use crate::joint::Detail;
+use crate::{BodyHandle, Error, JointCoordinate, JointHandle, Motor, RobotHandle, World};
 
 /// The size, m, taken for a robot's slider or floating joint.
 const ROBOT_SIZE: f64 = 0.25;
@@ -62,23 +60,18 @@ fn unit_load<T: Real>(entry: usize) -> Wrench<T> {
     Wrench::from_array(core::array::from_fn(|k| if k == entry { T::ONE } else { T::ZERO }))
 }
 
-fn own_unit<T: Real>(joint: &Joint<T>) -> T {
-    if joint.kind == JointKind::Hinge { T::ONE } else { joint.size }
-}
-
 impl<T: Real> World<'_, T> {
     /// How many times further a joint moves than the slowest that it is geared to, each in its own
     /// unit. A change on a rotor's scale would be lost in the rounding of its load.
     fn reduction(&self, mut index: u32) -> T {
         let mut reduction = T::ONE;
-        for _ in 0..self.joints.count() {
-            let mut active = self.joints.iter().filter(|(_, joint)| joint.is_active());
-            let slower = active.find_map(|(_, joint)| {
-                let Detail::Gear(gear) = &joint.detail else { return None };
-                let [a, b] =
-                    self.joints.pair(gear.joints).filter(|_| self.gear_is_engaged(gear))?;
+        for _ in 0..self.mechanisms.joints.count() {
+            let joints = &self.mechanisms.joints;
+            let slower = (0..joints.extent()).find_map(|place| {
+                let gear = joints.engaged_gear(place)?;
+                let [a, b] = joints.pair(gear.joints)?;
                 let ([p, q], [first, second]) = (gear.weights, gear.joints);
-                let (p, q) = (abs(p) * own_unit(a), q * own_unit(b));
+                let (p, q) = (abs(p) * a.unit(), q * b.unit());
                 let (fast, slow, ratio) =
                     if p > q { (second, first, p / q) } else { (first, second, q / p) };
                 (fast == index && ratio > T::ONE).then_some((slow, ratio))
@@ -91,8 +84,9 @@ impl<T: Real> World<'_, T> {
 
     /// Every hinge, slider and freedom of a robot.
     pub(super) fn joint_coordinates(&self) -> impl Iterator<Item = StateCoordinate> {
-        let joints = self.joints.iter().filter(|(_, it)| it.is_active() && it.drive().is_some());
-        let robots = self.robots.robots.iter().enumerate().flat_map(|(index, robot)| {
+        let joints =
+            self.mechanisms.joints.iter().filter(|(_, it)| it.is_active() && it.drive().is_some());
+        let robots = self.mechanisms.robots.robots.iter().enumerate().flat_map(|(index, robot)| {
             (0..robot.freedoms.len())
                 .map(move |k| StateCoordinate::Robot(RobotHandle::at(index), k))
         });
@@ -101,8 +95,12 @@ impl<T: Real> World<'_, T> {
 
     /// The place among all robots' freedoms.
     fn freedom_index(&self, handle: RobotHandle, index: usize) -> Result<usize, Error> {
-        let robot =
-            self.robots.robots.get(handle.0.index as usize).ok_or(Error::NoRobot(handle))?;
+        let robot = self
+            .mechanisms
+            .robots
+            .robots
+            .get(handle.0.index as usize)
+            .ok_or(Error::NoRobot(handle))?;
         (index < robot.freedoms.len())
             .then(|| robot.freedoms.start as usize + index)
             .ok_or(BAD_INDEX)
@@ -116,7 +114,7 @@ impl<T: Real> World<'_, T> {
                 let joint = self.find_joint(handle)?;
                 joint.drive().filter(|_| joint.is_active()).ok_or(BAD_JOINT)?;
                 let travel = joint.travel(self.bodies.pair(joint.bodies).ok_or(BAD_JOINT)?);
-                let unit = own_unit(joint) * self.reduction(handle.0.index);
+                let unit = joint.unit() * self.reduction(handle.0.index);
                 Ok(Reading { travel, unit, ..Reading::BLANK })
             }
             StateCoordinate::Robot(handle, index) => {
@@ -134,17 +132,24 @@ impl<T: Real> World<'_, T> {
     }
 
     fn robot_reading(&self, handle: RobotHandle, index: usize) -> Option<Reading<T>> {
-        let robot = self.robots.robots.get(handle.0.index as usize)?;
+        let robot = self.mechanisms.robots.robots.get(handle.0.index as usize)?;
         let coordinates = robot.model?.coordinates();
         let kind = coordinates.get(index)?.kind();
-        let entry = if let CoordinateKind::Floating(entry) = kind { entry.into() } else { 0 };
-        let first = coordinates.get(index.checked_sub(entry)?)?.position();
-        let positions = robot.positions.of(&self.robots.positions).get(first..)?;
+        let entry = match kind {
+            CoordinateKind::Floating(entry) => entry.into(),
+            CoordinateKind::Ball(entry) => 3 + usize::from(entry),
+            _ => 0,
+        };
+        let first = coordinates.get(index)?.position();
+        let positions = robot.positions.of(&self.mechanisms.robots.positions).get(first..)?;
         let mut pose = Body::GROUND.now;
         if let CoordinateKind::Floating(_) = kind {
             let [a, b, c, x, y, z, w] = positions.first_chunk()?.map(|position| position.now);
             [pose.position, pose.remainder] = [0, 1].map(|k| Vector3::new(a[k], b[k], c[k]));
             pose.rotation = rotation::from_wxyz_unchecked(w[0], x[0], y[0], z[0]);
+        } else if let CoordinateKind::Ball(_) = kind {
+            let [x, y, z, w] = positions.first_chunk()?.map(|position| position.now[0]);
+            pose.rotation = rotation::from_wxyz_unchecked(w, x, y, z);
         } else {
             [pose.position.x, pose.remainder.x] = positions.first()?.now;
         }
@@ -181,13 +186,15 @@ impl<T: Real> World<'_, T> {
     /// The direct input and the motor of a joint, or of a robot's joint.
     fn held_inputs(&mut self, along: StateCoordinate) -> Option<(&mut T, &mut Option<Motor<T>>)> {
         match along {
-            StateCoordinate::Joint(handle) => match &mut self.joints.get_mut(handle.0)?.detail {
-                Detail::Drive(drive) => Some((&mut drive.force, &mut drive.motor)),
-                _ => None,
-            },
+            StateCoordinate::Joint(handle) => {
+                match &mut self.mechanisms.joints.get_mut(handle.0)?.detail {
+                    Detail::Drive(drive) => Some((&mut drive.force, &mut drive.motor)),
+                    _ => None,
+                }
+            }
             StateCoordinate::Robot(handle, index) => {
                 let index = self.freedom_index(handle, index).ok()?;
-                let freedom = self.robots.freedoms.get_mut(index)?;
+                let freedom = self.mechanisms.robots.freedoms.get_mut(index)?;
                 Some((&mut freedom.force, &mut freedom.motor))
             }
             _ => None,

@@ -77,8 +77,9 @@ impl<'a, T: Real> LinearizationDef<'a, T> {
     /// Rates change by 30 times this a second, forces by what accelerates by 1000 times this a second
     /// squared, and lent reals by 30 times this, of their value or of 1.
     ///
-    /// Default 1e-2 in `f32` and 1e-5 in `f64`. Lower it to stay clear of a limit, a contact, a
-    /// motor's cap or a reversal of dry friction.
+    /// Default 1e-2 in `f32` and 1e-5 in `f64`. Contacts that carry a load stay closed, and stuck if
+    /// they are. Lower it to stay clear of a limit, another contact, a motor's cap or a reversal of dry
+    /// friction.
     pub const fn perturbation(mut self, size: T) -> Self {
         self.perturbation = Some(size);
         self

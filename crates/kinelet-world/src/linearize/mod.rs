@@ -52,7 +52,7 @@ impl<T: Real, const X: usize, const U: usize> Linearization<T, X, U> {
 }
 
 impl<T: Real> World<'_, T> {
-    /// Linearises a step about the present state and inputs. It takes `2 (X + U) + 1` trial steps,
+    /// Linearises a step about the present state and inputs. It takes `2 (X + U + 1)` trial steps,
     /// and leaves the world as it was, bit for bit.
     ///
     /// `X` must be twice the number of coordinates, and `U` the number of inputs. `scratch` needs

@@ -2,18 +2,17 @@
 //!
 //! A body's angular entries are multiplied by its size, so that all six are speeds.
 
-use kinelet_math::{Real, Twist, Wrench, add_compensated, max, norm, rotation, sqrt};
-use kinelet_math::{mul, transpose_mul};
+use kinelet_math::transpose_mul;
+use kinelet_math::{Real, Twist, Vector3, Wrench, add_compensated, max, norm, rotation, sqrt};
 use kinelet_robot::CoordinateKind;
 
 use crate::World;
 use crate::body::Body;
-use crate::joint::Detail;
+use crate::forest::Stale;
 use crate::robot::Position;
-use crate::step::Stage;
 
 /// The loads of a unit force in a row, each with its body.
-pub(super) type Sides<T> = [(u32, Wrench<T>)];
+pub(crate) type Sides<T> = [(u32, Wrench<T>)];
 
 fn entries<T>(motion: &mut [T], body: u32) -> Option<&mut [T; 6]> {
     motion.as_chunks_mut().0.get_mut((body as usize).wrapping_sub(1))
@@ -39,13 +38,13 @@ impl<T: Real> World<'_, T> {
     }
 
     pub(super) fn motion_len(&self) -> usize {
-        self.first_robot_entry() + self.robots.freedoms.len()
+        self.first_robot_entry() + self.mechanisms.robots.freedoms.len()
     }
 
     /// The entries that belong to something that forces move.
     pub(super) fn free_entries(&self) -> usize {
         let bodies = self.bodies.iter().filter(|(_, body)| body.is_dynamic());
-        6 * bodies.count() + self.robots.freedoms.len()
+        6 * bodies.count() + self.mechanisms.robots.freedoms.len()
     }
 
     /// Adds a row to `line`. Returns the size of its loads, and the rate that kinematic bodies
@@ -64,7 +63,7 @@ impl<T: Real> World<'_, T> {
             if let Some(entries) = entries(line, *index).filter(|_| body.is_dynamic()) {
                 entries.iter_mut().zip(scaled).for_each(|(entry, add)| *entry += add);
             }
-            self.robots.spread(body, side, |freedom, force| {
+            self.mechanisms.robots.spread(&self.mechanisms.forest, body, side, |freedom, force| {
                 let entry = line.get_mut(self.first_robot_entry() + freedom);
                 entry.into_iter().for_each(|entry| *entry += force);
             });
@@ -73,45 +72,46 @@ impl<T: Real> World<'_, T> {
     }
 
     /// Calls `visit` with each row that holds an active joint together, and that row's error.
-    pub(super) fn visit_joint_errors(&self, visit: &mut dyn FnMut(&Sides<T>, T)) {
-        for (_, joint) in self.joints.iter().filter(|(_, joint)| joint.is_active()) {
-            if let Detail::Gear(gear) = &joint.detail {
-                let row = self.gear_sides(gear).zip(self.gear_travel(gear));
-                if let Some((sides, travel)) = row.filter(|_| self.gear_is_engaged(gear)) {
-                    visit(&sides, travel.since(&joint.now.held_at) / gear.weights[1]);
+    pub(crate) fn visit_joint_errors(&self, visit: &mut dyn FnMut(&Sides<T>, T)) {
+        let joints = &self.mechanisms.joints;
+        for (key, joint) in joints.iter().filter(|(_, joint)| joint.is_active()) {
+            if let Some(gear) = joints.engaged_gear(key.index) {
+                let row = joints
+                    .gear_sides(&gear, &self.bodies)
+                    .zip(joints.gear_travel(&gear, &self.bodies));
+                if let Some((sides, travel)) = row {
+                    visit(&sides, travel.since(&joint.now.meshed_at) / gear.weights[1]);
                 }
             } else if let Some(bodies) = self.bodies.pair(joint.bodies) {
-                let (directions, errors) = (joint.rows(bodies, false), joint.gaps(bodies).0);
-                let errors = match directions.linear {
-                    Some(_) => joint.row_errors(bodies, &errors),
-                    None => Wrench::new(errors[0], errors[1]).to_array(),
-                };
-                for (k, error) in errors.into_iter().enumerate() {
-                    let [a, b] = directions.row(k);
-                    if b != Wrench::ZERO {
-                        visit(&[(joint.bodies[0], a), (joint.bodies[1], b)], error);
-                    }
+                let (directions, errors, held) =
+                    (joint.directions(bodies), joint.errors(bodies).0, joint.held_rows());
+                for (block, lane) in
+                    (0..6).map(|k| (k / 3, k % 3)).filter(|&(block, lane)| held[block][lane])
+                {
+                    let [a, b] = directions.row(block, lane);
+                    visit(
+                        &[(joint.bodies[0], a), (joint.bodies[1], b)],
+                        errors[block].data.0[0][lane],
+                    );
                 }
             }
         }
     }
 
-    /// Writes the mass matrix times `motion`.
+    /// `vᵀ M v`, for the motion `v`.
     #[inline(never)]
-    pub(super) fn momentum(&self, motion: &[T], momentum: &mut [T]) -> Option<()> {
-        momentum.fill(T::ZERO);
-        for (key, body) in self.bodies.iter().filter(|(_, body)| body.is_dynamic()) {
-            let own = motion.as_chunks().0.get((key.index as usize).wrapping_sub(1))?;
-            let (axes, velocity) = (body.principal_axes(), twist(body, own));
-            let spin = transpose_mul(&axes, &velocity.angular);
-            let angular = mul(&axes, &spin.component_mul(&body.inertia.principal.values));
-            let linear = velocity.linear * body.inertia.given.mass();
-            *entries(momentum, key.index)? =
-                Wrench::new(linear, angular / body.inertia.size).to_array();
+    pub(super) fn mass_form(&self, motion: &[T]) -> T {
+        let robots = motion.get(self.first_robot_entry()..).unwrap_or_default();
+        let mut sum = self.mechanisms.robots.mass_form(&self.mechanisms.forest, robots);
+        for (body, own) in
+            self.bodies.others().zip(motion.as_chunks().0).filter(|(body, _)| body.is_dynamic())
+        {
+            let Twist { linear, angular } = twist(body, own);
+            let spin = transpose_mul(&body.principal_axes(), &angular);
+            sum += spin.component_mul(&body.inertia.principal.values).dot(&spin);
+            sum += linear.dot(&linear) * body.inertia.given.mass();
         }
-        let first = self.first_robot_entry();
-        self.robots.add_momentum(motion.get(first..)?, momentum.get_mut(first..)?);
-        Some(())
+        sum
     }
 
     pub(super) fn read_motion(&self, motion: &mut [T]) {
@@ -123,7 +123,7 @@ impl<T: Real> World<'_, T> {
             }
         }
         let robots = motion.iter_mut().skip(self.first_robot_entry());
-        robots.zip(self.robots.freedoms.iter()).for_each(|(v, it)| *v = it.now.velocity);
+        robots.zip(self.mechanisms.robots.freedoms.iter()).for_each(|(v, it)| *v = it.velocity);
     }
 
     pub(super) fn set_motion(&mut self, motion: &mut [T]) {
@@ -133,8 +133,14 @@ impl<T: Real> World<'_, T> {
             }
         }
         let robots = motion.iter().skip(self.first_robot_entry());
-        robots.zip(self.robots.freedoms.iter_mut()).for_each(|(v, it)| it.now.velocity = *v);
-        self.run(self.robots.hook, Stage::Refresh, T::ZERO);
+        robots.zip(self.mechanisms.robots.freedoms.iter_mut()).for_each(|(v, it)| it.velocity = *v);
+        self.take_motion();
+    }
+
+    /// Places the robots, and has the next step read the bodies.
+    fn take_motion(&mut self) {
+        self.mechanisms.robots.place_all(&mut self.mechanisms.forest, &mut self.bodies);
+        self.mechanisms.forest.invalidate(Stale::Everything);
     }
 
     /// The fastest that `motion` turns any body, rad/s.
@@ -150,38 +156,47 @@ impl<T: Real> World<'_, T> {
     #[inline(never)]
     pub(super) fn displace(&mut self, motion: &mut [T]) -> Option<()> {
         for (key, body) in self.bodies.iter_mut().filter(|(_, body)| body.is_dynamic()) {
-            let velocity = body.now.velocity;
-            body.predict(&twist(body, entries(motion, key.index)?), T::ONE);
-            body.set_state(&crate::body::State { velocity, ..body.next });
+            body.displace(&twist(body, entries(motion, key.index)?));
         }
         let motion = motion.get(self.first_robot_entry()..)?;
-        for robot in self.robots.robots.iter() {
+        for robot in self.mechanisms.robots.robots.iter() {
             let v = robot.freedoms.of(motion);
-            let positions = robot.positions.of_mut(&mut self.robots.positions);
+            let positions = robot.positions.of_mut(&mut self.mechanisms.robots.positions);
             for (index, coordinate) in robot.model?.coordinates().iter().enumerate() {
                 match coordinate.kind() {
-                    CoordinateKind::Floating(0) => {
-                        let by = Twist::from_array(*v.get(index..)?.first_chunk()?);
-                        let own = positions.get_mut(coordinate.position()..)?;
-                        let [a, b, c, x, y, z, w] = own.first_chunk_mut()?;
-                        let turned =
-                            rotation::from_wxyz_unchecked(w.now[0], x.now[0], y.now[0], z.now[0]);
-                        let step = (turned * by.linear).data.0[0];
-                        [a, b, c].into_iter().zip(step).for_each(|(it, by)| shift(it, by));
-                        let turned = rotation::advance(&turned, &(turned * by.angular));
-                        let coords = turned.coords.data.0[0];
-                        [x, y, z, w].into_iter().zip(coords).for_each(|(it, to)| it.now[0] = to);
+                    kind @ (CoordinateKind::Floating(0) | CoordinateKind::Ball(0)) => {
+                        let slides = if kind == CoordinateKind::Ball(0) { 0 } else { 3 };
+                        let (by, spin) = v.get(index..)?.split_at_checked(slides)?;
+                        let (place, turn) = positions
+                            .get_mut(coordinate.position()..)?
+                            .split_at_mut_checked(slides)?;
+                        let [x, y, z, w] = turn.first_chunk()?.map(|it| it.now[0]);
+                        let turned = rotation::from_wxyz_unchecked(w, x, y, z);
+                        if let Some(by) = by.first_chunk() {
+                            place
+                                .iter_mut()
+                                .zip(&(turned * Vector3::from(*by)))
+                                .for_each(|(it, by)| shift(it, *by));
+                        }
+                        let turned = rotation::advance(
+                            &turned,
+                            &(turned * Vector3::from(*spin.first_chunk()?)),
+                        );
+                        turn.iter_mut().zip(&turned.coords).for_each(|(it, to)| it.now[0] = *to);
                     }
-                    CoordinateKind::Floating(_) => {}
+                    _ if !coordinate.is_scalar() => {}
                     _ => shift(positions.get_mut(coordinate.position())?, *v.get(index)?),
                 }
             }
         }
-        self.robots.positions.iter_mut().for_each(|position| position.next = position.now);
         // Dry friction holds each joint where it has been put.
-        self.robots.freedoms.iter_mut().for_each(|freedom| freedom.now.held_at = None);
-        self.moved = true;
-        self.run(self.robots.hook, Stage::Refresh, T::ZERO);
+        self.mechanisms
+            .robots
+            .freedoms
+            .iter_mut()
+            .for_each(|freedom| freedom.drive_state.held_at = None);
+        self.take_motion();
+        self.mechanisms.joints.remeasure(&self.bodies);
         Some(())
     }
 }

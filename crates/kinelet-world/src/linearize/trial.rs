@@ -12,8 +12,8 @@ use crate::{Capacity, Component, Error, Pool, SnapshotError, SnapshotRing, Snaps
 /// are large because a step shrinks their effect on the position by its length, and by its square.
 const RATE: f64 = 30.0;
 const ACCELERATION: f64 = 1000.0;
-/// The joints are solved at least this often in a trial, since stopping early is not smooth.
-const CORRECTIONS: u32 = 4;
+/// How much further than a change, at the largest body's size, a resting contact is looked for.
+const CONTACT_REACH: f64 = 8.0;
 
 const TAKEN_BACK: &str =
     "be that of a real that its component restores; a `DcMotor` needs a voltage set first";
@@ -26,7 +26,7 @@ pub(super) const fn words<T: Real>(
     let bodies = capacity.size(Pool::Bodies).saturating_mul(6);
     let width = bodies.saturating_add(capacity.size(Pool::RobotVelocities));
     Chart::<T>::words(states / 2, capacity.size(Pool::Joints).saturating_mul(6), width)
-        .saturating_add(SnapshotSize::new(capacity).components(components).words::<T>())
+        .saturating_add(SnapshotSize::new(capacity).components(components).ring_words::<T>(2))
         .saturating_add(Arena::words::<T>(states).saturating_mul(2))
 }
 
@@ -70,7 +70,7 @@ pub(super) fn differentiate<T: Real, C: Component<T> + ?Sized>(
     let short = Error::Memory { needed, given: scratch.len() };
     let arena = &mut Arena::new(scratch.get_mut(..needed).ok_or(short)?);
     let size = SnapshotSize::new(&world.capacity).components(lent);
-    let mut home = SnapshotRing::cut(arena, size, 1).ok_or(short)?;
+    let mut home = SnapshotRing::cut(arena, size, 2).ok_or(short)?;
     let mut chart = Chart::cut(arena, world, definition.coordinates).ok_or(short)?;
     let origin = arena.take(drift.len(), T::ZERO).ok_or(short)?;
     let below = arena.take(drift.len(), T::ZERO).ok_or(short)?;
@@ -78,17 +78,35 @@ pub(super) fn differentiate<T: Real, C: Component<T> + ?Sized>(
     home.push(world, components)?;
 
     let (settings, energy_limit) = (world.settings, world.energy_limit.take());
-    let corrections = settings.corrections.max(CORRECTIONS);
-    world.settings =
-        settings.corrections(corrections).gap_tolerance(T::ZERO).sweep_tolerance(T::ZERO);
+    // Stopping early is not smooth.
+    world.settings = settings.gap_tolerance(T::ZERO).solver_tolerance(T::ZERO);
     let mut trials = Trials { world, components, definition, chart, home, origin };
-    let outcome = trials.run_all(columns, drift, below);
+    let outcome = trials.freeze().and_then(|()| trials.run_all(columns, drift, below));
     (trials.world.settings, trials.world.energy_limit) = (settings, energy_limit);
-    trials.home.restore(0, trials.world, trials.components)?;
+    trials.world.contacts.freeze(None);
+    trials.home.restore(trials.home.len() - 1, trials.world, trials.components)?;
     outcome
 }
 
 impl<T: Real, C: Component<T> + ?Sized> Trials<'_, '_, T, C> {
+    /// Steps once, and fixes what that chose for every trial: the count of substeps, and which contacts
+    /// carry a load. The trials start from a second snapshot, which has those contacts.
+    fn freeze(&mut self) -> Result<(), LinearizeError> {
+        let (world, step) = (&mut *self.world, self.definition.step);
+        let report = world.step_with(step, self.components).map_err(LinearizeError::Fault)?;
+        world.settings = world.settings.substeps(report.substeps).step_tolerance(T::INFINITY);
+        world.contacts.keeps_records = true;
+        let restored = self.home.restore(0, world, self.components);
+        (world.contacts.keeps_records, world.control.halvings) = (false, 0);
+        restored?;
+        let size =
+            world.bodies.others().fold(T::ZERO, |largest, body| max(largest, body.inertia.size));
+        world
+            .contacts
+            .freeze(Some(size * self.definition.relative_change() * T::of(CONTACT_REACH)));
+        Ok(self.home.push(world, self.components)?)
+    }
+
     fn run_all(
         &mut self,
         columns: &mut dyn Iterator<Item = &mut [T]>,

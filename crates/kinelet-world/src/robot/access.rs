@@ -2,14 +2,12 @@
 
 use core::fmt;
 
-use kinelet_math::{Real, abs, all_finite, rotation};
-use kinelet_robot::{Coordinate, CoordinateKind, FrameId, Inertia, Model};
+use kinelet_math::{Real, all_finite};
+use kinelet_robot::{Coordinate, FrameId, Inertia, JointFriction, Model};
 
-use super::definition::own_demand;
 use super::{Freedom, Position};
 use crate::error::{finite, invalid, require};
-use crate::pool::Rolled;
-use crate::solve::Demand;
+use crate::pool::NONE;
 use crate::{Error, Motor, RobotHandle, World};
 
 const AN_INDEX: &str = "be the index in `v` of one of the robot's hinges or sliders";
@@ -37,12 +35,12 @@ impl<'w, 'm, T: Real> RobotRef<'w, 'm, T> {
 
     /// Each entry of `v`.
     pub fn velocities(&self) -> impl ExactSizeIterator<Item = T> + use<'w, T> {
-        self.freedoms.iter().map(|freedom| freedom.now.velocity)
+        self.freedoms.iter().map(|freedom| freedom.velocity)
     }
 
     /// For each entry of `v`, what drove it: the direct input plus the motor's mean force over the step.
     pub fn torques(&self) -> impl ExactSizeIterator<Item = T> + use<'w, T> {
-        self.freedoms.iter().map(|freedom| freedom.force + freedom.now.drive_forces[2])
+        self.freedoms.iter().map(|freedom| freedom.force + freedom.drive_state.mean_motor_force)
     }
 
     /// Copies out `q` and `v`, which must have the model's lengths.
@@ -61,23 +59,22 @@ impl<'w, 'm, T: Real> RobotRef<'w, 'm, T> {
 
     /// The rate of a joint, `v[index]`.
     pub fn velocity(&self, index: usize) -> Result<T, Error> {
-        Ok(self.joint(index)?.1.now.velocity)
+        Ok(self.joint(index)?.1.velocity)
     }
 
     /// The force of a joint's limits: positive at the lower one.
     pub fn limit_force(&self, index: usize) -> Result<T, Error> {
-        let [lower, upper, ..] = self.joint(index)?.1.now.drive_forces;
-        Ok(lower + upper)
+        Ok(self.joint(index)?.1.drive_state.limit_force())
     }
 
     /// The force of a joint's dry friction.
     pub fn friction_force(&self, index: usize) -> Result<T, Error> {
-        Ok(self.joint(index)?.1.now.drive_forces[3])
+        Ok(self.joint(index)?.1.drive_state.friction_force())
     }
 
     /// Whether dry friction is holding a joint still.
     pub fn is_stuck(&self, index: usize) -> Result<bool, Error> {
-        Ok(self.joint(index)?.1.now.held_at.is_some())
+        Ok(self.joint(index)?.1.drive_state.held_at.is_some())
     }
 
     /// A joint's motor, if it has one.
@@ -87,9 +84,7 @@ impl<'w, 'm, T: Real> RobotRef<'w, 'm, T> {
 
     fn joint(&self, index: usize) -> Result<(&'m Coordinate<T>, &'w Freedom<T>), Error> {
         let found = self.model.coordinates().get(index).zip(self.freedoms.get(index));
-        let drivable =
-            |(it, _): &(&Coordinate<T>, _)| !matches!(it.kind(), CoordinateKind::Floating(_));
-        found.filter(drivable).ok_or(invalid("index", AN_INDEX))
+        found.filter(|(it, _)| it.is_scalar()).ok_or(invalid("index", AN_INDEX))
     }
 
     fn check_lengths(&self, q: &[T], v: &[T]) -> Result<(), Error> {
@@ -116,7 +111,7 @@ pub struct RobotMut<'w, 'm, T: Real> {
 
 impl<'m, T: Real> RobotMut<'_, 'm, T> {
     fn parts(&mut self) -> (&mut [Position<T>], &mut [Freedom<T>]) {
-        let robots = &mut self.world.robots;
+        let robots = &mut self.world.mechanisms.robots;
         match robots.robots.get(self.handle.0.index as usize) {
             Some(it) => (
                 it.positions.of_mut(&mut robots.positions),
@@ -133,50 +128,22 @@ impl<'m, T: Real> RobotMut<'_, 'm, T> {
         robot.check_lengths(q, v)?;
         finite(q, "q")?;
         finite(v, "v")?;
-        for first in
-            robot.model.coordinates().iter().filter(|it| it.kind() == CoordinateKind::Floating(0))
-        {
-            let turn = q.get(first.position() + 3..).and_then(|rest| rest.first_chunk());
-            let unit = turn.is_some_and(|&[x, y, z, w]| {
-                let turn = rotation::from_wxyz_unchecked(w, x, y, z);
-                abs(turn.coords.dot(&turn.coords) - T::ONE) < T::of(0.01)
-            });
-            require(
-                unit,
-                "q",
-                "hold a quaternion (x, y, z, w) of unit length for a floating joint",
-            )?;
-        }
-        let index = self.handle.0.index as usize;
+        v.iter().copied().try_for_each(super::check_size)?;
+        let own = self.world.mechanisms.robots.robots.get(self.handle.0.index as usize);
+        own.map_or(Ok(()), |own| own.check_positions(&|index| q.get(index).copied()))?;
         let (positions, freedoms) = self.parts();
-        positions
-            .iter_mut()
-            .zip(q)
-            .rolled()
-            .for_each(|(position, &q)| position.next = [q, T::ZERO]);
-        for (freedom, &velocity) in freedoms.iter_mut().zip(v).rolled() {
-            freedom.good = freedom.now;
-            (freedom.now.velocity, freedom.now.held_at) = (velocity, None);
+        positions.iter_mut().zip(q).for_each(|(position, &q)| position.now = [q, T::ZERO]);
+        for (freedom, &velocity) in freedoms.iter_mut().zip(v) {
+            (freedom.velocity, freedom.drive_state.held_at) = (velocity, None);
         }
-        let sound = self.world.refresh_robot(index, true).is_some()
-            && self.world.bodies.iter().all(|(_, body)| {
-                let own = body.link.robot as usize == index;
-                !own || body.now.velocity.is_finite() && all_finite(&body.now.position)
-            });
-        let (positions, freedoms) = self.parts();
-        if sound {
-            positions.iter_mut().rolled().for_each(|position| position.now = position.next);
-            self.world.moved = true;
-            return Ok(());
-        }
-        positions.iter_mut().rolled().for_each(|position| position.next = position.now);
-        freedoms.iter_mut().rolled().for_each(|freedom| freedom.now = freedom.good);
-        self.world.refresh_robot(index, true);
-        Err(invalid("q and v", "be small enough for the robot's dynamics to be finite"))
+        let World { mechanisms, bodies, moved, .. } = self.world;
+        mechanisms.robots.place(self.handle.0.index as usize, &mut mechanisms.forest, bodies);
+        *moved = true;
+        Ok(())
     }
 
-    /// Sets the direct input of every entry of `v`: N·m or N, and for a floating joint a wrench in
-    /// its own axes. The model's effort limits do not apply to it.
+    /// Sets the direct input of every entry of `v`: N·m or N, and for a floating or ball joint a
+    /// load in its child's axes. The model's effort limits do not apply to it.
     pub fn set_torques(&mut self, torques: &[T]) -> Result<(), Error> {
         let freedoms = self.parts().1;
         require(
@@ -206,16 +173,41 @@ impl<'m, T: Real> RobotMut<'_, 'm, T> {
     ) -> Result<(), Error> {
         let motor = motor.into();
         motor.iter().try_for_each(Motor::check)?;
-        let (coordinate, freedom) = self.world.robot(self.handle)?.joint(index)?;
-        let had = freedom.motor.is_some();
-        // It shares the Jacobian of its joint's other rows.
-        let one = Demand::new(1, 1 - own_demand(coordinate).jacobians);
-        match (had, motor.is_some()) {
-            (false, true) => self.world.reserve(self.world.demand + one)?,
-            (true, false) => self.world.demand = self.world.demand - one,
-            _ => {}
-        }
-        self.parts().1.get_mut(index).into_iter().for_each(|freedom| freedom.motor = motor);
+        self.change(index, |freedom| freedom.motor = motor)
+    }
+
+    /// Gives the joint whose rate is `v[index]` a whole friction law, by direction, load and speed, in
+    /// place of the model's dry friction and damping; or goes back to those. The load is what the motor
+    /// and the direct input pass on. The joint really sticks, so the law's smoothing is not used.
+    pub fn set_friction(
+        &mut self,
+        index: usize,
+        law: impl Into<Option<JointFriction<T>>>,
+    ) -> Result<(), Error> {
+        let law = law.into();
+        require(
+            law.is_none_or(|law| law.validate().is_ok()),
+            "friction",
+            "pass `JointFriction::validate`",
+        )?;
+        self.change(index, |freedom| freedom.friction = law)
+    }
+
+    /// Changes what acts along a joint, if there is room for its rows.
+    fn change(&mut self, index: usize, change: impl FnOnce(&mut Freedom<T>)) -> Result<(), Error> {
+        let (coordinate, &old) = self.world.robot(self.handle)?.joint(index)?;
+        let mut new = old;
+        change(&mut new);
+        let ([limits, motor, friction, _], count) =
+            (new.present(coordinate), new.drive_count(coordinate));
+        self.world.mechanisms.reserve_drives(
+            &self.world.capacity,
+            old.drive_count(coordinate),
+            count,
+        )?;
+        new.drive_state.keep([limits, motor, friction]);
+        new.is_driven = count > 0;
+        self.parts().1.get_mut(index).into_iter().for_each(|freedom| *freedom = new);
         Ok(())
     }
 
@@ -227,9 +219,8 @@ impl<'m, T: Real> RobotMut<'_, 'm, T> {
             "payload",
             "be finite, with no negative mass, and on one of the robot's frames",
         );
-        let mut laden = None;
+        let (model, mut laden) = (self.world.robot(self.handle)?.model, None);
         if let Some((frame, inertia)) = payload {
-            let model = self.world.robot(self.handle)?.model;
             let frame = model.frame(frame).map_err(|_| refused)?;
             if !(inertia.mass() >= T::ZERO && all_finite(&inertia.parameters())) {
                 return Err(refused);
@@ -238,14 +229,25 @@ impl<'m, T: Real> RobotMut<'_, 'm, T> {
             laden =
                 body.map(|(at, body)| (at, *body.inertia() + inertia.transformed(frame.pose())));
         }
-        let swap = |world: &mut World<'m, T>, payload| {
-            let old = core::mem::replace(&mut world.robots.robots.get_mut(index)?.payload, payload);
-            Some((old, world.refresh_robot(index, true).is_some()))
-        };
-        if let Some((old, false)) = swap(self.world, laden) {
-            swap(self.world, old);
+        if laden.is_some_and(|(_, inertia)| !all_finite(inertia.about_center().iter())) {
             return Err(refused);
         }
+        let (robots, forest) =
+            (&mut self.world.mechanisms.robots, &mut self.world.mechanisms.forest);
+        let robot = robots.robots.get_mut(index).ok_or(Error::NoRobot(self.handle))?;
+        let before =
+            core::mem::replace(&mut robot.laden, laden.map_or(NONE, |(at, _)| at as u32)) as usize;
+        for (at, inertia) in model
+            .bodies()
+            .get(before)
+            .map(|body| (before, *body.inertia()))
+            .into_iter()
+            .chain(laden)
+        {
+            forest.set_inertia(robot.nodes.start + at as u32, &inertia);
+        }
+        forest.survey();
+        forest.note_robot_changed();
         Ok(())
     }
 }
@@ -253,7 +255,7 @@ impl<'m, T: Real> RobotMut<'_, 'm, T> {
 impl<'m, T: Real> World<'m, T> {
     /// A robot, to read.
     pub fn robot(&self, handle: RobotHandle) -> Result<RobotRef<'_, 'm, T>, Error> {
-        let robots = &self.robots;
+        let robots = &self.mechanisms.robots;
         let robot = robots.robots.get(handle.0.index as usize).ok_or(Error::NoRobot(handle))?;
         Ok(RobotRef {
             model: robot.model.ok_or(Error::NoRobot(handle))?,
@@ -270,7 +272,7 @@ impl<'m, T: Real> World<'m, T> {
 
     /// Every robot.
     pub fn robots(&self) -> impl Iterator<Item = (RobotHandle, RobotRef<'_, 'm, T>)> {
-        let handles = (0..self.robots.robots.len()).map(RobotHandle::at);
+        let handles = (0..self.mechanisms.robots.robots.len()).map(RobotHandle::at);
         handles.filter_map(|handle| Some((handle, self.robot(handle).ok()?)))
     }
 }

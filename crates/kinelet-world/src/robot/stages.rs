@@ -1,402 +1,227 @@
 //! The robots' part in each stage of a substep.
 
-use kinelet_math::{Real, Twist, Wrench, abs};
-use kinelet_robot::{Coordinate, CoordinateKind};
+use kinelet_math::{Real, Vector3, abs, max};
+use kinelet_robot::{Coordinate, JointFriction};
+use kinelet_solver::proximal::Proximal;
 
-use super::axis::{Axis, about_origin};
-use super::{Freedom, Position, Robot, Robots, articulated, dense};
-use crate::body::Body;
-use crate::joint::Drive;
-use crate::pool::{NONE, Rolled, Span, rolled};
-use crate::solve::Rows;
-use crate::step::{Stage, running_mean};
-use crate::{Fault, Motor, RobotHandle, World};
+use super::coordinates::{leads_a_group, triples};
+use super::{Freedom, Robots};
+use crate::body::Bodies;
+use crate::drive::{DriveRows, DriveState, DrivenAxis};
+use crate::forest::{Forest, Mimic};
+use crate::mechanisms::{Element, Solved};
+use crate::rows::{RowBuilder, Term};
+use crate::step::{Estimate, Substep};
+use crate::{Fault, RobotHandle};
 
-/// The largest change in a joint's speed, rad/s or m/s, that one substep is expected to bring. It
-/// decides which limits, and which motors' caps, are near enough to need a row.
-const SURPRISE: f64 = 10.0;
-/// The most that a joint may turn in a substep, rad. The loads of motion are explicit, and can
-/// otherwise run away while they stay finite.
-const MOST_TURN: f64 = 3.0;
-
-impl<T: Real> Freedom<T> {
-    /// A servo's force now, and its impulse against each unit of velocity gained, if it is so far
-    /// from its cap that it can join the mass matrix instead of taking a row.
-    #[inline(always)]
-    fn linear_servo(&self, q: T, inertia: T, load: T, h: T) -> Option<(T, T)> {
-        let motor = self.motor.as_ref()?;
-        let (target, (stiffness, damping)) = motor.target_position().zip(motor.gains())?;
-        let v = self.now.velocity;
-        let force =
-            stiffness * (target.value() - q - h * v) + damping * (motor.target_velocity() - v);
-        let resistance = damping + h * stiffness;
-        let gain = abs(self.force + load) * h / inertia;
-        let most = abs(force) + resistance * (abs(v) + gain + T::of(SURPRISE));
-        (most <= motor.max_force()).then_some((force, resistance))
-    }
-
-    #[inline(always)]
-    fn is_near_a_limit(&self, coordinate: &Coordinate<T>, q: T, h: T) -> bool {
-        let reach = (abs(self.free) + T::of(SURPRISE)) * h;
-        q - coordinate.lower() < reach || coordinate.upper() - q < reach
-    }
-}
-
-/// A robot's joints in a substep of `h` seconds.
-pub(super) struct Joints<'a, T> {
-    coordinates: &'a [Coordinate<T>],
-    positions: &'a [Position<T>],
-    freedoms: &'a mut [Freedom<T>],
-    h: T,
-}
-
-impl<T: Real> Joints<'_, T> {
-    /// Adds a joint's own share to the inertia that its freedom moves, and to the load on it.
-    #[inline(always)]
-    pub(super) fn complete(&mut self, own: usize, inertia: T, load: T) -> Option<(T, T)> {
-        let (freedom, coordinate) = (self.freedoms.get_mut(own)?, self.coordinates.get(own)?);
-        let (mut inertia, mut damping) =
-            (inertia + coordinate.rotor_inertia(), coordinate.damping());
-        let mut force = load + freedom.force - damping * freedom.now.velocity;
-        if coordinate.stiffness() > T::ZERO {
-            let (stiffness, q) =
-                (coordinate.stiffness(), self.positions.get(coordinate.position())?.now[0]);
-            force -= stiffness * (q + freedom.now.velocity * self.h - coordinate.rest_position());
-            damping += stiffness * self.h;
-        }
-        freedom.rows = [false; 4];
-        if freedom.motor.is_some() {
-            let q = self.positions.get(coordinate.position())?.now[0];
-            match freedom.linear_servo(q, inertia, load, self.h) {
-                Some((pull, resistance)) => (force, damping) = (force + pull, damping + resistance),
-                None => freedom.rows[2] = true,
-            }
-        }
-        inertia += damping * self.h;
-        Some((inertia, force))
-    }
-}
-
-impl<T: Real> Robot<'_, T> {
-    /// Writes the change in each freedom's velocity for these scaled impulses.
-    #[inline(always)]
-    fn unscale(
-        &self,
-        axes: &mut [Axis<T>],
-        matrices: &[T],
-        scaled: &[T],
-        changes: &mut [T],
-    ) -> Option<()> {
-        match &self.dense {
-            Some((factors, dense)) => (dense.unscale)(factors.of(matrices), scaled, changes),
-            None => articulated::unscale(self.axes.of_mut(axes), scaled, changes),
-        }
-    }
-}
-
-impl<'m, T: Real> World<'m, T> {
-    pub(super) fn robot_stage(&mut self, stage: Stage, h: T) {
-        let robots = &mut self.robots;
-        match stage {
-            Stage::Begin => {
-                robots.positions.iter_mut().rolled().for_each(|it| it.good = it.now);
-                robots.freedoms.iter_mut().rolled().for_each(|it| it.good = it.now);
-            }
-            Stage::Undo => {
-                robots
-                    .positions
-                    .iter_mut()
-                    .rolled()
-                    .for_each(|it| (it.now, it.next) = (it.good, it.good));
-                robots.freedoms.iter_mut().rolled().for_each(|it| it.now = it.good);
-            }
-            _ => {}
-        }
-        for index in 0..self.robots.robots.len() {
-            let done = match stage {
-                Stage::Begin if self.robots.stale => self.refresh_robot(index, true),
-
-                Stage::Accelerate => self.accelerate_robot(index, h),
-                Stage::Rows if self.demand.rows > 0 => self.add_robot_rows(index, h),
-                Stage::Predict => {
-                    self.advance_robot(index, h).and_then(|()| self.refresh_robot(index, false))
-                }
-                Stage::Advance => self.advance_robot(index, h),
-                Stage::Revise => self.solve_robot_velocity(index),
-                Stage::Commit => self.commit_robot(index, h),
-                Stage::Refresh | Stage::Undo => self.refresh_robot(index, true),
-                _ => Some(()),
-            };
-            if done.is_none() {
-                self.fault.get_or_insert(Fault::RobotNotFinite { robot: RobotHandle::at(index) });
-            }
-        }
-        self.robots.stale = false;
-    }
-
-    /// Factors `M + h D`, and finds the velocities without constraints.
-    #[inline(never)]
-    fn accelerate_robot(&mut self, index: usize, h: T) -> Option<()> {
-        let Robots { robots, positions, freedoms, axes: all, matrices, reals, .. } =
-            &mut self.robots;
-        let robot = robots.get(index)?;
-        let (coordinates, axes) = (robot.coordinates(), robot.axes.of_mut(all));
-        let (positions, freedoms) =
-            (robot.positions.of(positions), robot.freedoms.of_mut(freedoms));
-        let is_own = |body: &&mut Body<T>| body.link.robot as usize == index;
-        for body in self.bodies.others_mut().filter(is_own).filter(|body| body.loaded) {
-            let load = body.applied + core::mem::take(&mut body.load);
-            if let Some(tip) = axes.get_mut(body.link.tip as usize).filter(|_| load != Wrench::ZERO)
-            {
-                tip.load += about_origin(&load, &(body.now.position - tip.origin));
-            }
-        }
-        let mut joints = Joints { coordinates, positions, freedoms, h };
-        let (scaled, rest) = reals.split_at_mut_checked(coordinates.len())?;
-        let changes = rest.get_mut(..coordinates.len())?;
-        match &robot.dense {
-            Some((factors, dense)) => {
-                (dense.factor)(axes, factors.of_mut(matrices), scaled, &mut joints)?
-            }
-            None => articulated::factor(axes, scaled, &mut joints)?,
-        }
-        let freedoms = joints.freedoms;
-        robot.unscale(all, matrices, scaled, changes)?;
-        for (freedom, &mut acceleration) in freedoms.iter_mut().zip(changes).rolled() {
-            freedom.free = freedom.now.velocity + acceleration * h;
-        }
-        let axes = robot.axes.of_mut(all);
-        let mut last = Twist::ZERO;
-        for at in 0..axes.len() {
-            let (earlier, [axis, ..]) = axes.split_at_mut(at) else { break };
-            let own = axis.freedom as usize;
-            if axis.first && coordinates.get(own)?.kind() == CoordinateKind::Floating(0) {
-                turn_velocity(freedoms.get_mut(own..)?.first_chunk_mut()?, h);
-            }
-            last = axis.moved(axis.carried(earlier, &last), freedoms.get(own)?.free);
-            axis.twist = last;
-        }
-        for body in self.bodies.others_mut().filter(is_own) {
-            if let Some(tip) = axes.get(body.link.tip as usize) {
-                body.free = tip.twist.shifted(&(body.now.position - tip.origin));
-            }
-        }
-        let slots = self.rows.change.get_mut(robot.slot as usize..)?;
-        slots
-            .get_mut(..freedoms.len().div_ceil(6))?
-            .iter_mut()
-            .rolled()
-            .for_each(|it| *it = [T::ZERO; 6]);
-        Some(())
-    }
-
-    /// Adds the rows of limits, motors and dry friction.
-    #[inline(never)]
-    fn add_robot_rows(&mut self, index: usize, h: T) -> Option<()> {
-        let mut own = 0;
-        loop {
-            let Robots { robots, positions, freedoms, .. } = &self.robots;
-            let robot = robots.get(index)?;
-            let positions = positions.span(robot.positions)?;
-            let mut rest = freedoms
-                .span(robot.freedoms)?
-                .get(own..)?
-                .iter()
-                .zip(robot.coordinates().get(own..)?);
-            let (q, near) = loop {
-                let Some((freedom, coordinate)) = rest.next() else { return Some(()) };
-                let q = positions.get(coordinate.position())?.now;
-                let near = freedom.is_near_a_limit(coordinate, q[0], h);
-                own += 1;
-                if near || freedom.rows[2] || coordinate.friction() > T::ZERO {
-                    break (q, near);
-                }
-            };
-            self.add_freedom_rows([index, own - 1], q, near, h)?;
-        }
-    }
-
-    #[inline(never)]
-    fn add_freedom_rows(
-        &mut self,
-        [index, own]: [usize; 2],
-        [q, remainder]: [T; 2],
-        near: bool,
-        h: T,
-    ) -> Option<()> {
-        let Robots { robots, freedoms, axes, matrices, reals, .. } = &mut self.robots;
-        let robot = robots.get(index)?;
-        let (coordinate, freedom) =
-            (robot.coordinates().get(own)?, robot.freedoms.of_mut(freedoms).get_mut(own)?);
-        let drive = Drive {
-            limits: near.then(|| [coordinate.lower().into(), coordinate.upper().into()]),
-            motor: freedom.motor.filter(|_| freedom.rows[2]),
-            friction: coordinate.friction(),
-            ..Drive::IDLE
-        };
-        (freedom.first_row, freedom.rows) = (self.rows.count(), drive.rows());
-        let (axes, start, first_slot) = (robot.axes.of(axes), self.rows.parts.len(), robot.slot);
-        if let Some((factors, dense)) = &robot.dense {
-            let forces = reals.get_mut(..robot.freedoms.len())?;
-            forces.fill(T::ZERO);
-            *forces.get_mut(own)? = T::ONE;
-            let (factors, load, place) =
-                (factors.of(matrices), (NONE, Wrench::ZERO), [start, 0, 1]);
-            (dense.store_row)(
-                dense::Row { axes, factors, forces, load, place, first_slot },
-                &mut self.rows,
-            )?;
-        } else {
-            store_row(
-                axes,
-                (freedom.axis, [Wrench::ZERO], T::ONE),
-                (&mut self.rows, start, first_slot),
-            )?;
-        }
-        let jacobian =
-            self.rows.measure(Span::new(start, self.rows.parts.len()), Span::EMPTY, freedom.free);
-        let slip = freedom.now.held_at.map_or(T::ZERO, |held_at| q - held_at + remainder);
-        let laws = drive.laws(&q.into(), slip, self.settings.push_out_speed, h);
-        self.rows.add_drive(&jacobian, &laws, &freedom.now.drive_forces, self.warm_seconds);
-        Some(())
-    }
-
-    /// Adds a link's share to one or three rows being stored from part `start` on. A link that is fixed
-    /// to the ground has none.
-    #[inline(never)]
-    pub(super) fn store_link_rows(
-        &mut self,
-        body: u32,
-        loads: &[Wrench<T>],
-        start: usize,
-    ) -> Option<()> {
-        let Robots { robots, axes, matrices, reals, .. } = &mut self.robots;
-        let body = self.bodies.at(body)?;
-        let (robot, tip) = (robots.get(body.link.robot as usize)?, body.link.tip);
-        let (axes, first_slot) = (robot.axes.of(axes), robot.slot);
-        let lever = body.now.position - axes.get(tip as usize)?.origin;
-        let at_tip = |load: &Wrench<T>| about_origin(load, &lever);
-        match (&robot.dense, loads) {
-            (None, [a, b, c]) => {
-                let loads = (tip, [at_tip(a), at_tip(b), at_tip(c)], T::ZERO);
-                articulated::store_rows(axes, loads, (&mut self.rows, start, first_slot))
-            }
-            (None, _) => {
-                let loads = (tip, [at_tip(loads.first()?)], T::ZERO);
-                store_row(axes, loads, (&mut self.rows, start, first_slot))
-            }
-            (Some((factors, dense)), _) => {
-                loads.iter().enumerate().rolled().try_for_each(|(k, load)| {
-                    let forces = reals.get_mut(..robot.freedoms.len())?;
-                    forces.fill(T::ZERO);
-                    let (factors, load, place) =
-                        (factors.of(matrices), (tip, at_tip(load)), [start, k, loads.len()]);
-                    (dense.store_row)(
-                        dense::Row { axes, factors, forces, load, place, first_slot },
-                        &mut self.rows,
-                    )
-                })
-            }
-        }
-    }
-
-    /// Sets each `next` velocity to `v_free + S u`.
-    #[inline(never)]
-    fn solve_robot_velocity(&mut self, index: usize) -> Option<()> {
-        let Robots { robots, freedoms, axes, matrices, reals, .. } = &mut self.robots;
-        let robot = robots.get(index)?;
-        let freedoms = robot.freedoms.of_mut(freedoms);
-        let changes = reals.get_mut(..freedoms.len())?;
-        let scaled = self.rows.change.get(robot.slot as usize..)?.as_flattened();
-        robot.unscale(axes, matrices, scaled.get(..freedoms.len())?, changes)?;
-        freedoms
-            .iter_mut()
-            .zip(changes)
-            .rolled()
-            .for_each(|(it, change)| it.next = it.free + *change);
-        Some(())
-    }
-
-    /// Predicts the positions from the impulses so far.
-    #[inline(never)]
-    fn advance_robot(&mut self, index: usize, h: T) -> Option<()> {
-        self.solve_robot_velocity(index)?;
-        let Robots { robots, positions, freedoms, reals, .. } = &mut self.robots;
-        let robot = robots.get(index)?;
-        let positions = robot.positions.of_mut(positions);
-        let (q, rest) = reals.split_at_mut_checked(positions.len())?;
-        let (remainder, rest) = rest.split_at_mut_checked(positions.len())?;
-        let v = rest.get_mut(..robot.freedoms.len())?;
-        for ((position, q), remainder) in positions.iter().zip(&mut *q).zip(&mut *remainder) {
-            rolled();
-            [*q, *remainder] = position.now;
-        }
-        v.iter_mut().zip(robot.freedoms.of(freedoms)).rolled().for_each(|(v, it)| *v = it.next);
-        robot.model?.integrate_compensated(q, remainder, v, h).ok()?;
-        for ((position, q), remainder) in positions.iter_mut().zip(q).zip(remainder) {
-            rolled();
-            position.next = [*q, *remainder];
-        }
-        Some(())
-    }
-
-    /// Makes the predicted state the real one, and records the drives' forces.
-    #[inline(never)]
-    fn commit_robot(&mut self, index: usize, h: T) -> Option<()> {
-        let Robots { robots, positions, freedoms, axes, .. } = &mut self.robots;
-        let robot = robots.get(index)?;
-        let (positions, freedoms) =
-            (robot.positions.of_mut(positions), robot.freedoms.of_mut(freedoms));
-        let fastest = T::of(MOST_TURN) / h;
-        for (freedom, coordinate) in freedoms.iter_mut().zip(robot.coordinates()) {
-            let q = positions.get(coordinate.position())?.next[0];
-            let speed = abs(freedom.next);
-            if speed > fastest && speed < T::INFINITY {
-                core::hint::cold_path();
-                if robot.axes.of(axes).get(freedom.axis as usize)?.turns {
-                    self.fault.get_or_insert(Fault::RobotTooFast { robot: RobotHandle::at(index) });
-                }
-            }
-            let (mut forces, mut stuck) = ([T::ZERO; 4], false);
-            if freedom.rows != [false; 4] {
-                let impulses = self.rows.drive_impulses(freedom.first_row, freedom.rows);
-                forces = impulses.map(|impulse| impulse / h);
-                stuck = abs(impulses[3]) < coordinate.friction() * h;
-            }
-            if let Some(motor) = freedom.motor.as_ref().filter(|_| !freedom.rows[2]) {
-                forces[2] = servo_force(motor, q, freedom.next);
-            }
-            forces[2] = running_mean(freedom.now.drive_forces[2], forces[2], self.substep_number);
-            let held_at = stuck.then(|| freedom.now.held_at.unwrap_or(q));
-            freedom.now = super::State { velocity: freedom.next, drive_forces: forces, held_at };
-        }
-        positions.iter_mut().rolled().for_each(|position| position.now = position.next);
-        self.refresh_robot(index, true)
-    }
-}
-
+/// The viscous part of a friction law, for motion at this `velocity`.
 #[inline(never)]
-fn store_row<T: Real>(
-    axes: &[Axis<T>],
-    load: (u32, [Wrench<T>; 1], T),
-    place: (&mut Rows<'_, T>, usize, u32),
-) -> Option<()> {
-    articulated::store_rows(axes, load, place)
+fn damping<T: Real>(law: &JointFriction<T>, velocity: T) -> T {
+    let (o, direction) = (T::ZERO, if velocity < T::ZERO { -T::ONE } else { T::ONE });
+    law.coulomb(o, o).load_ratio(o, o).stribeck(o, T::ONE).torque(direction, o) * direction
 }
 
-#[inline(always)]
-fn servo_force<T: Real>(motor: &Motor<T>, q: T, v: T) -> T {
-    motor.target_position().zip(motor.gains()).map_or(T::ZERO, |(target, (stiffness, damping))| {
-        stiffness * (target.value() - q) + damping * (motor.target_velocity() - v)
+/// The least and the most force of a law's dry part, at this `velocity` and `applied` force. The joint
+/// really sticks, so the law's smoothing is not used.
+#[inline(never)]
+fn dry_bounds<T: Real>(law: &JointFriction<T>, velocity: T, applied: T) -> [T; 2] {
+    let law = law.smoothing(T::ZERO);
+    [T::ONE, -T::ONE].map(|direction| {
+        let velocity = direction * max(direction * velocity, T::MIN_POSITIVE);
+        let dry = -direction * (law.load(velocity, applied) - applied)
+            - damping(&law, velocity) * abs(velocity);
+        -direction * max(dry, T::ZERO)
     })
 }
 
-/// A floating joint's velocity is in its own turning axes, and the loads of motion turn it only to
-/// first order, which lengthens it a little in every substep. This adds the second order.
-#[inline(never)]
-fn turn_velocity<T: Real>(freedoms: &mut [Freedom<T>; 6], h: T) {
-    let before = Twist::from_array(freedoms.each_ref().map(|freedom| freedom.now.velocity));
-    let turn = before.angular * h;
-    let correction = turn.cross(&turn.cross(&before.linear)) * T::HALF;
-    freedoms.iter_mut().zip(correction.data.0[0]).for_each(|(freedom, x)| freedom.free += x);
+/// How far a `position` is above the lower limit, and below the upper one.
+#[inline(always)]
+fn gaps<T: Real>(coordinate: &Coordinate<T>, position: T) -> [T; 2] {
+    [position - coordinate.lower(), coordinate.upper() - position]
+}
+
+impl<T: Real> Freedom<T> {
+    #[inline(always)]
+    fn add_rows(
+        &mut self,
+        coordinate: &Coordinate<T>,
+        builder: &mut RowBuilder<'_, '_, '_, '_, T>,
+    ) -> Option<()> {
+        let [limited, _, rubs, sprung] = self.present(coordinate);
+        let (node, [own], [axis]) = builder.forest.joint(self.node)? else { return None };
+        let applied = self.force + self.drive_state.motor_force();
+        let friction = || match &self.friction {
+            Some(law) => dry_bounds(law, own.velocity, applied),
+            None => [-coordinate.friction(), coordinate.friction()],
+        };
+        let axis = DrivenAxis {
+            terms: &[Term::Axis(self.node, self.axis, T::ONE)],
+            coordinate: own.position.into(),
+            rates: [own.velocity; 2],
+            unit: if axis.turns { T::ONE } else { node.size },
+            gaps: limited.then(|| gaps(coordinate, own.position)),
+            motor: self.motor.as_ref(),
+            friction: rubs.then(friction),
+            spring: sprung
+                .then(|| [coordinate.stiffness(), own.position - coordinate.rest_position()]),
+        };
+        self.drive_rows.add(builder, &axis, &self.drive_state);
+        Some(())
+    }
+}
+
+impl<T: Real> Mimic<T> {
+    fn terms(&self) -> [Term<T>; 2] {
+        [
+            Term::Axis(self.follower.0, self.follower.1, T::ONE),
+            Term::Axis(self.leader.0, self.leader.1, -self.ratio),
+        ]
+    }
+}
+
+impl<T: Real> Robots<'_, T> {
+    /// Each freedom that has limits, a motor, dry friction or a spring.
+    #[inline(always)]
+    fn each_driven(&mut self, mut visit: impl FnMut(&mut Freedom<T>, &Coordinate<T>)) {
+        for robot in self.robots.iter() {
+            for (freedom, coordinate) in
+                robot.freedoms.of_mut(&mut self.freedoms).iter_mut().zip(robot.coordinates())
+            {
+                if freedom.is_driven {
+                    visit(freedom, coordinate);
+                }
+            }
+        }
+    }
+}
+
+impl<T: Real> Element<T> for Robots<'_, T> {
+    fn begin_step(&mut self) {
+        self.keep();
+    }
+
+    fn follow(&mut self, forest: &Forest<'_, T>) {
+        for robot in self.robots.iter() {
+            robot.store(&mut self.positions, &mut self.freedoms, forest);
+        }
+    }
+
+    fn apply_forces(&self, forest: &mut Forest<'_, T>, _: &Bodies<'_, T>, h: T) {
+        for robot in self.robots.iter() {
+            let freedoms = robot.freedoms.of(&self.freedoms);
+            for (index, (freedom, coordinate)) in
+                freedoms.iter().zip(robot.coordinates()).enumerate()
+            {
+                let damping = freedom
+                    .friction
+                    .as_ref()
+                    .map_or(coordinate.damping(), |law| damping(law, freedom.velocity));
+                forest.drive(
+                    freedom.axis,
+                    if coordinate.is_scalar() { freedom.force } else { T::ZERO },
+                    damping,
+                    h,
+                );
+                if leads_a_group(coordinate.kind())
+                    && let Some((node, own)) = forest.joint_mut(freedom.node)
+                {
+                    let inputs = freedoms.get(index..).unwrap_or_default().as_chunks::<3>().0;
+                    for ((own, inputs), turn) in triples(node, own, inputs) {
+                        let force = turn * Vector3::from(inputs.each_ref().map(|it| it.force));
+                        own.iter_mut().zip(&force).for_each(|(own, force)| own.force += *force);
+                    }
+                }
+            }
+        }
+    }
+
+    fn add_rows(&mut self, builder: &mut RowBuilder<'_, '_, '_, '_, T>) {
+        self.first_mimic_row = builder.solver.rows().len();
+        for mimic in builder.forest.mimics() {
+            let rate =
+                |(_, axis)| builder.forest.coordinate(axis).map_or(T::ZERO, |own| own.velocity);
+            let (own, led, warm_start) = (
+                rate(mimic.follower),
+                rate(mimic.leader) * mimic.ratio,
+                builder.substep.warm_start,
+            );
+            if let Some((_, row)) = builder.add(&mimic.terms()) {
+                (row.bias[0], row.speed, row.impulse[0]) =
+                    (own - led, abs(own), mimic.force * warm_start);
+            }
+        }
+        self.each_driven(|freedom, coordinate| _ = freedom.add_rows(coordinate, builder));
+    }
+
+    fn review(
+        &mut self,
+        solved: &Solved<'_, '_, T>,
+        forest: &Forest<'_, T>,
+        estimate: &mut Estimate<T>,
+    ) -> bool {
+        let mut passed = false;
+        self.each_driven(|freedom, _| {
+            let change = forest.coordinate(freedom.axis).map_or(T::ZERO, |own| own.change);
+            passed |= freedom.drive_rows.review(solved.solver, change, solved.substep.h, estimate);
+        });
+        passed
+    }
+
+    fn record(&mut self, solved: &Solved<'_, '_, T>, forest: &mut Forest<'_, T>) {
+        let Solved { solver, bodies, substep } = *solved;
+        for (index, row) in
+            (0..forest.mimics().len()).zip(solver.rows().iter().skip(self.first_mimic_row))
+        {
+            let Some(mimic) = forest.mimics_mut().get_mut(index) else { break };
+            mimic.force = row.impulse[0] / substep.h;
+            let (terms, force) = (mimic.terms(), mimic.force);
+            forest.apply(bodies, &terms, force);
+        }
+        self.each_driven(|freedom, _| {
+            let force = freedom.drive_rows.record(solver, &mut freedom.drive_state, substep);
+            forest.freedom_mut(freedom.axis).into_iter().for_each(|(own, _)| own.force += force);
+        });
+    }
+
+    fn measure(&mut self, forest: &mut Forest<'_, T>, _: &Bodies<'_, T>, _: &Substep<T>) -> T {
+        let mut worst = T::ZERO;
+        self.each_driven(|freedom, coordinate| {
+            let Some(own) = forest.coordinate(freedom.axis) else { return };
+            let gaps = || Some(gaps(coordinate, own.position));
+            worst = max(
+                worst,
+                freedom.drive_rows.measure(&mut freedom.drive_state, &own.position.into(), gaps),
+            );
+        });
+        worst
+    }
+
+    fn aim(&self, solver: &mut Proximal<'_, T>, h: T) {
+        self.freedoms
+            .iter()
+            .filter(|it| it.is_driven)
+            .for_each(|freedom| freedom.drive_rows.aim(solver, h));
+    }
+
+    fn finish(&mut self, forest: &mut Forest<'_, T>, _: &Substep<T>) -> Result<(), Fault> {
+        self.follow(forest);
+        self.each_driven(|freedom, _| {
+            let Some(own) = forest.coordinate(freedom.axis) else { return };
+            freedom.drive_rows.finish(&mut freedom.drive_state, &own.position.into());
+        });
+        for (index, robot) in self.robots.iter().enumerate() {
+            let positions = robot.positions.of(&self.positions).iter();
+            if positions.fold(T::ZERO, |sum, q| sum + q.now[0] * T::ZERO) != T::ZERO {
+                return Err(Fault::RobotNotFinite { robot: RobotHandle::at(index) });
+            }
+        }
+        Ok(())
+    }
+
+    fn undo_step(&mut self, forest: &mut Forest<'_, T>, bodies: &mut Bodies<'_, T>) {
+        self.roll_back(forest, bodies);
+        self.freedoms
+            .iter_mut()
+            .for_each(|it| (it.drive_state, it.drive_rows) = (DriveState::IDLE, DriveRows::NONE));
+    }
 }

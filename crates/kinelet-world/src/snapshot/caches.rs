@@ -3,28 +3,32 @@
 //! Every field that outlives a step and affects the bits of a later one, and is not physical, is
 //! written, read and cleared here.
 
-use kinelet_math::{Real, all_finite};
+use kinelet_math::{Real, Wrench, all_finite};
 use kinelet_state::{StateError, StateReader, StateSize};
 
 use super::section::{Sink, Written, pack, read_flags};
 use super::size::times;
-use crate::body::zero;
 use crate::contact::Record;
-use crate::joint::Strain;
-use crate::{Capacity, JointCoordinate, JointKind, Pool, World};
+use crate::drive::DriveState;
+use crate::forest::{Forest, Stale};
+use crate::step::Control;
+use crate::{Capacity, JointCoordinate, Pool, World};
 
-/// Raise this whenever a release changes the layout or the meaning of what is in this file.
-pub(super) const SOLVER_VERSION: u32 = 2;
+/// Raise this whenever a release changes the layout or the meaning of what is in this file, or in
+/// `forest::saved`.
+pub(super) const SOLVER_VERSION: u32 = 3;
 
-const RECORD: StateSize = StateSize::new(4, 16);
+const RECORD: StateSize = StateSize::new(4, 26);
+const DRIVE: StateSize = StateSize::new(3, 6);
 
 /// The most that both sections take together.
 pub(super) const fn most(capacity: &Capacity) -> StateSize {
-    StateSize::new(1, 3)
-        .plus(times(StateSize::new(1, 6), capacity.size(Pool::Bodies)))
-        .plus(times(StateSize::new(3, 11), capacity.size(Pool::Joints)))
+    StateSize::new(2, 1)
+        .plus(times(StateSize::new(1, 0), capacity.size(Pool::Bodies)))
+        .plus(times(DRIVE.plus(StateSize::new(0, 6)), capacity.size(Pool::Joints)))
         .plus(times(StateSize::new(0, 3), capacity.size(Pool::Springs)))
-        .plus(times(StateSize::new(1, 5), capacity.size(Pool::RobotVelocities)))
+        .plus(times(DRIVE, capacity.size(Pool::RobotVelocities)))
+        .plus(Forest::<f32>::saved_size(Forest::<f32>::counts(capacity)))
         .plus(contacts_size(capacity.size(Pool::Contacts)))
 }
 
@@ -32,94 +36,117 @@ pub(super) const fn contacts_size(count: usize) -> StateSize {
     StateSize::new(1, 0).plus(times(RECORD, count))
 }
 
+fn write_drive<T: Real>(state: &DriveState<T>, sink: &mut impl Sink<T>) -> Written {
+    let held_at = state.held_at.unwrap_or(JointCoordinate::ZERO);
+    sink.integers(&[state.held_at.is_some().into()])?;
+    sink.wide(held_at.turns() as u64)?;
+    sink.reals(&[held_at.rest(), state.mean_motor_force])?;
+    sink.reals(&state.forces)
+}
+
+/// A limit, motor or friction that is no longer `present` keeps no force.
+fn read_drive<T: Real>(
+    reader: &mut StateReader<'_, T>,
+    present: [bool; 3],
+) -> Result<DriveState<T>, StateError> {
+    let held_at = reader
+        .read_bool()?
+        .then_some(JointCoordinate::from_turns(reader.read_i64()?, reader.read_real()?));
+    let mut state =
+        DriveState { held_at, mean_motor_force: reader.read_real()?, forces: reader.read_array()? };
+    state.keep(present);
+    Ok(state)
+}
+
 impl<T: Real> World<'_, T> {
     pub(super) fn write_warm_starts(&self, sink: &mut impl Sink<T>) -> Written {
-        let Strain { level, taken, has_means, doubtful } = self.strain;
-        sink.integers(&[pack([has_means, doubtful])])?;
-        sink.reals(&[self.last_seconds, level, taken])?;
-        for (_, body) in self.bodies.iter().skip(1) {
-            sink.integers(&[body.coasted.into()])?;
-            sink.reals(if body.coasted { body.coasting } else { zero() }.as_slice())?;
-            let has_mean = has_means && body.is_dynamic();
-            sink.reals(if has_mean { body.mean_spin() } else { zero() }.as_slice())?;
+        let (Control { halvings, calm, last }, mechanisms) = (self.control, &self.mechanisms);
+        sink.integers(&[halvings, calm])?;
+        sink.reals(&[last])?;
+        self.bodies
+            .iter()
+            .skip(1)
+            .try_for_each(|(_, body)| sink.integers(&[body.jumped.into()]))?;
+        for (_, joint) in mechanisms.joints.iter() {
+            sink.reals(&joint.reaction.to_array())?;
+            write_drive(&joint.drive_state, sink)?;
         }
-        for (_, joint) in self.joints.iter() {
-            let state = &joint.now;
-            sink.integers(&[state.stuck.into()])?;
-            sink.wide(state.held_at.turns() as u64)?;
-            sink.reals(&[state.held_at.rest()])?;
-            sink.reals(state.forces.as_flattened())?;
-            sink.reals(&state.drive_forces)?;
-        }
-        self.springs.iter().try_for_each(|(_, spring)| sink.reals(&spring.forces))?;
-        for freedom in self.robots.freedoms.iter() {
-            sink.integers(&[freedom.now.held_at.is_some().into()])?;
-            sink.reals(&[freedom.now.held_at.unwrap_or(T::ZERO)])?;
-            sink.reals(&freedom.now.drive_forces)?;
-        }
-        Ok(())
+        mechanisms.springs.iter().try_for_each(|(_, spring)| sink.reals(&spring.forces))?;
+        mechanisms
+            .robots
+            .freedoms
+            .iter()
+            .try_for_each(|freedom| write_drive(&freedom.drive_state, sink))?;
+        sink.integers(&mechanisms.forest.saved_flags())?;
+        mechanisms.forest.save(&self.bodies, &mut |reals| sink.reals(reals))
     }
 
     fn read_warm_starts(&mut self, reader: &mut StateReader<'_, T>) -> Written {
-        let ([has_means, doubtful], [last_seconds, level, taken]) =
-            (read_flags(reader)?, reader.read_array()?);
-        (self.last_seconds, self.strain) =
-            (last_seconds, Strain { level, taken, has_means, doubtful });
-        for (_, body) in self.bodies.iter_mut_from(1) {
-            (body.coasted, body.coasting) = (reader.read_bool()?, reader.read_vector()?);
-            let mean = reader.read_vector()?;
-            if body.is_dynamic() {
-                body.set_mean_spin(mean);
-            }
+        self.control = Control {
+            halvings: reader.read_u32()?,
+            calm: reader.read_u32()?,
+            last: reader.read_real()?,
+        };
+        let mut jumps = reader.read_integers(self.bodies.count() - 1)?.iter();
+        let mechanisms = &mut self.mechanisms;
+        for (_, joint) in mechanisms.joints.iter_mut() {
+            joint.release();
+            joint.reaction = Wrench::from_array(reader.read_array()?);
+            joint.drive_state =
+                read_drive(reader, joint.drive().map_or([false; 3], |drive| drive.present()))?;
         }
-        for (_, joint) in self.joints.iter_mut() {
-            // A limit, motor or friction may have been taken off since.
-            let rows = joint.drive().map_or([false; 4], |drive| drive.rows());
-            let state = &mut joint.now;
-            state.stuck = reader.read_bool()? && rows[3];
-            let held_at = JointCoordinate::from_turns(reader.read_i64()?, reader.read_real()?);
-            if joint.kind != JointKind::Gear {
-                state.held_at = held_at;
-            }
-            state.forces = [reader.read_array()?, reader.read_array()?];
-            for (force, kept) in state.drive_forces.iter_mut().zip(rows) {
-                let saved = reader.read_real()?;
-                *force = if kept { saved } else { T::ZERO };
-            }
+        for forces in mechanisms.springs.forces_mut() {
+            *forces = reader.read_array()?;
         }
-        for (_, spring) in self.springs.iter_mut() {
-            spring.forces = reader.read_array()?;
+        let robots = &mut mechanisms.robots;
+        for (freedom, coordinate) in
+            robots.freedoms.iter_mut().zip(robots.robots.iter().flat_map(|it| it.coordinates()))
+        {
+            let [limits, motor, friction, _] = freedom.present(coordinate);
+            freedom.drive_state = read_drive(reader, [limits, motor, friction])?;
         }
-        for freedom in self.robots.freedoms.iter_mut() {
-            freedom.now.held_at = reader.read_bool()?.then_some(reader.read_real()?);
-            freedom.now.drive_forces = reader.read_array()?;
-        }
-        let sound =
-            last_seconds >= T::ZERO && level >= T::ZERO && reader.remaining() == StateSize::ZERO;
+        mechanisms.forest.restore(reader, &mut self.bodies, &mut mechanisms.joints)?;
+        self.bodies.iter_mut_from(1).for_each(|(_, body)| body.jumped = jumps.next() == Some(&1));
+        let sound = self.control.last >= T::ZERO && reader.remaining() == StateSize::ZERO;
         if sound { Ok(()) } else { Err(StateError::Invalid) }
     }
 
     fn clear_warm_starts(&mut self) {
-        (self.last_seconds, self.strain) = (T::ZERO, Strain::NONE);
-        self.bodies.iter_mut().for_each(|(_, body)| body.coasted = false);
-        self.joints.iter_mut().for_each(|(_, joint)| joint.release());
-        self.springs.iter_mut().for_each(|(_, spring)| spring.forces = [T::ZERO; 3]);
-        for freedom in self.robots.freedoms.iter_mut() {
-            (freedom.now.held_at, freedom.now.drive_forces) = (None, [T::ZERO; 4]);
-        }
+        let mechanisms = &mut self.mechanisms;
+        self.control = Control::FRESH;
+        mechanisms.joints.iter_mut().for_each(|(_, joint)| joint.release());
+        mechanisms.springs.forces_mut().for_each(|forces| *forces = [T::ZERO; 3]);
+        mechanisms
+            .robots
+            .freedoms
+            .iter_mut()
+            .for_each(|freedom| freedom.drive_state = DriveState::IDLE);
+        mechanisms.forest.mimics_mut().iter_mut().for_each(|mimic| mimic.force = T::ZERO);
+        mechanisms.robots.reload(&mut mechanisms.forest);
+        mechanisms.forest.invalidate(Stale::Everything);
     }
 
     pub(super) fn write_contacts(&self, sink: &mut impl Sink<T>) -> Written {
-        sink.integers(&[self.contacts.records.len() as u32])?;
-        for record in self.contacts.records.iter() {
-            let flags = pack([record.stuck, record.steady, record.touching]);
+        sink.integers(&[self.contacts.records().len() as u32])?;
+        for record in self.contacts.records().iter() {
+            let flags = pack([
+                record.stuck,
+                record.steady,
+                record.touching,
+                record.anchored,
+                record.corrected,
+            ]);
             sink.integers(&[flags, record.colliders[0], record.colliders[1], record.feature])?;
             sink.reals(record.position.as_slice())?;
             sink.reals(record.normal.as_slice())?;
-            sink.reals(&[record.separation])?;
+            sink.reals(&[record.separation, record.earlier_curvature])?;
             sink.reals(record.force.as_slice())?;
             sink.reals(record.torque.as_slice())?;
-            sink.reals(record.slip.as_slice())?;
+            for vector in
+                [&record.velocity, &record.curvature, &record.anchors[0], &record.anchors[1]]
+            {
+                sink.reals(vector.as_slice())?;
+            }
         }
         Ok(())
     }
@@ -128,19 +155,24 @@ impl<T: Real> World<'_, T> {
         let contacts = &mut self.contacts;
         contacts.records.set_len(0);
         for _ in 0..reader.read_u32()? {
-            let [stuck, steady, touching] = read_flags(reader)?;
+            let [stuck, steady, touching, anchored, corrected] = read_flags(reader)?;
             let record = Record {
                 colliders: [reader.read_u32()?, reader.read_u32()?],
                 feature: reader.read_u32()?,
                 position: reader.read_vector()?,
                 normal: reader.read_vector()?,
                 separation: reader.read_real()?,
+                earlier_curvature: reader.read_real()?,
                 force: reader.read_vector()?,
                 torque: reader.read_vector()?,
-                slip: reader.read_vector()?,
+                velocity: reader.read_vector()?,
+                curvature: reader.read_vector()?,
+                anchors: [reader.read_vector()?, reader.read_vector()?],
                 stuck,
                 steady,
                 touching,
+                anchored,
+                corrected,
                 ..Record::BLANK
             };
             let known = record.colliders.iter().all(|&it| contacts.colliders.live(it).is_some());
@@ -158,7 +190,8 @@ impl<T: Real> World<'_, T> {
         if !warm {
             self.clear_warm_starts();
         }
-        let contacts = contacts.is_some_and(|mut reader| self.read_contacts(&mut reader).is_ok());
+        let contacts = self.contacts.keeps_records
+            || contacts.is_some_and(|mut reader| self.read_contacts(&mut reader).is_ok());
         if !contacts {
             self.contacts.records.set_len(0);
         }

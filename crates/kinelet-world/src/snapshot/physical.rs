@@ -8,7 +8,7 @@ use super::section::{Image, Section, Sink, Written, pack, read_flags};
 use super::size::times;
 use crate::body::{Body, State};
 use crate::joint::Detail;
-use crate::step::Stage;
+use crate::mechanisms::Mechanisms;
 use crate::{BodyKind, Capacity, JointCoordinate, Motor, Pool, World};
 
 /// The most that the sections take together.
@@ -90,8 +90,11 @@ impl<T: Real> SavedBody<T> {
             self.state.velocity = self.state.velocity.shifted(&shift);
             self.applied = self.applied.shifted(&shift);
         }
-        // A link has already been placed by its robot.
-        if body.kind != BodyKind::Link {
+        // A link has been placed by its robot, and takes its saved bits only if they agree with that.
+        let apart = body.now.offset_to(&self.state);
+        let reach =
+            body.now.position.dot(&body.now.position) + body.inertia.size * body.inertia.size;
+        if body.kind != BodyKind::Link || apart.dot(&apart) < reach * T::EPSILON * T::of(1e-3) {
             body.set_state(&self.state);
         }
         body.drop_inputs();
@@ -175,14 +178,14 @@ impl<T: Real> World<'_, T> {
     }
 
     pub(super) fn write_joints(&self, sink: &mut impl Sink<T>) -> Written {
-        for (_, joint) in self.joints.iter() {
+        for (_, joint) in self.mechanisms.joints.iter() {
             sink.integers(&[pack([joint.enabled, joint.now.broken])])?;
             sink.wide(joint.now.travel.turns() as u64)?;
             sink.reals(&[joint.now.travel.rest()])?;
             let inputs = match &joint.detail {
                 Detail::Drive(drive) => Inputs::of(drive.force, drive.motor.as_ref()),
                 Detail::Gear(_) => {
-                    Inputs { position: joint.now.held_at, ..Inputs::of(T::ZERO, None) }
+                    Inputs { position: joint.now.meshed_at, ..Inputs::of(T::ZERO, None) }
                 }
                 _ => Inputs::of(T::ZERO, None),
             };
@@ -192,9 +195,13 @@ impl<T: Real> World<'_, T> {
     }
 
     pub(super) fn write_robots(&self, sink: &mut impl Sink<T>) -> Written {
-        self.robots.positions.iter().try_for_each(|position| sink.reals(&position.now))?;
-        for freedom in self.robots.freedoms.iter() {
-            sink.reals(&[freedom.now.velocity])?;
+        self.mechanisms
+            .robots
+            .positions
+            .iter()
+            .try_for_each(|position| sink.reals(&position.now))?;
+        for freedom in self.mechanisms.robots.freedoms.iter() {
+            sink.reals(&[freedom.velocity])?;
             Inputs::of(freedom.force, freedom.motor.as_ref()).write(sink)?;
         }
         Ok(())
@@ -210,49 +217,40 @@ impl<T: Real> World<'_, T> {
             SavedBody::read(body.kind, &mut bodies)?;
         }
         let mut joints = image.reader(Section::Joints);
-        for _ in 0..self.joints.count() {
+        for _ in 0..self.mechanisms.joints.count() {
             SavedJoint::read(&mut joints)?;
         }
         let mut robots = image.reader(Section::Robots);
-        robots.read_reals(2 * self.robots.positions.len())?;
-        for _ in 0..self.robots.freedoms.len() {
-            robots.read_real()?;
+        let positions = robots.read_reals(2 * self.mechanisms.robots.positions.len())?;
+        for robot in self.mechanisms.robots.robots.iter() {
+            let q = robot.positions.of(positions.as_chunks::<2>().0);
+            robot
+                .check_positions(&|index| q.get(index).map(|it| it[0] + it[1]))
+                .map_err(|_| StateError::Invalid)?;
+        }
+        for _ in 0..self.mechanisms.robots.freedoms.len() {
+            crate::robot::check_size(robots.read_real()?).map_err(|_| StateError::Invalid)?;
             Inputs::read(&mut robots)?;
         }
         Ok(())
     }
 
-    /// Puts the robots in their saved state, unless their dynamics are not finite there.
     fn read_robots(&mut self, mut reader: StateReader<'_, T>) -> Written {
-        for position in self.robots.positions.iter_mut() {
-            position.next = reader.read_array()?;
+        let Mechanisms { robots, forest, .. } = &mut self.mechanisms;
+        for position in robots.positions.iter_mut() {
+            position.now = reader.read_array()?;
         }
-        let mut inputs = reader.clone();
-        for freedom in self.robots.freedoms.iter_mut() {
-            freedom.good = freedom.now;
-            freedom.now.velocity = reader.read_real()?;
-            Inputs::read(&mut reader)?;
+        for freedom in robots.freedoms.iter_mut() {
+            freedom.velocity = reader.read_real()?;
+            Inputs::read(&mut reader)?.apply(&mut freedom.force, &mut freedom.motor);
         }
-        let fault = self.fault.take();
-        self.run(self.robots.hook, Stage::Refresh, T::ZERO);
-        if self.fault.is_some() {
-            self.robots.positions.iter_mut().for_each(|position| position.next = position.now);
-            self.robots.freedoms.iter_mut().for_each(|freedom| freedom.now = freedom.good);
-            self.run(self.robots.hook, Stage::Refresh, T::ZERO);
-            self.fault = fault;
-            return Err(StateError::Invalid);
-        }
-        self.robots.positions.iter_mut().for_each(|position| position.now = position.next);
-        for freedom in self.robots.freedoms.iter_mut() {
-            inputs.read_real()?;
-            Inputs::read(&mut inputs)?.apply(&mut freedom.force, &mut freedom.motor);
-        }
+        robots.place_all(forest, &mut self.bodies);
         Ok(())
     }
 
-    /// Takes in an image that has been checked, and clears any fault. Only the robots, which come
-    /// first, can still refuse it.
+    /// Takes in an image that has been checked, and clears any fault.
     pub(super) fn read_physical(&mut self, image: &Image<'_, T>) -> Written {
+        self.fault = None;
         self.read_robots(image.reader(Section::Robots))?;
         let mut clock = image.reader(Section::Clock);
         self.time = clock.read_time()?;
@@ -262,13 +260,13 @@ impl<T: Real> World<'_, T> {
             SavedBody::read(body.kind, &mut bodies)?.apply(body);
         }
         let mut joints = image.reader(Section::Joints);
-        for (_, joint) in self.joints.iter_mut() {
+        for (_, joint) in self.mechanisms.joints.iter_mut() {
             let SavedJoint { flags, travel, inputs } = SavedJoint::read(&mut joints)?;
             [joint.enabled, joint.now.broken] = flags;
             joint.now.travel = travel;
             match &mut joint.detail {
                 Detail::Drive(drive) => inputs.apply(&mut drive.force, &mut drive.motor),
-                Detail::Gear(_) => joint.now.held_at = inputs.position,
+                Detail::Gear(_) => joint.now.meshed_at = inputs.position,
                 _ => {}
             }
         }

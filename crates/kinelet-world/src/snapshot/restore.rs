@@ -6,7 +6,7 @@ use kinelet_state::{NumericState, StateBuffer, StateError, StateReader, StateSiz
 use super::SnapshotError;
 use super::caches::{SOLVER_VERSION, contacts_size};
 use super::section::{Image, Section, Written};
-use crate::World;
+use crate::{Pool, World};
 
 /// How a restore went.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -91,7 +91,7 @@ impl<T: Real> NumericState<T> for World<'_, T> {
     fn save_state(&self, buffer: &mut StateBuffer<'_, T>) -> Result<(), StateError> {
         self.write_sections(&StateBuffer::new(&mut [], &mut []), buffer)?;
         let [used, all] =
-            [self.contacts.records.len(), self.contacts.records.capacity()].map(contacts_size);
+            [self.contacts.records().len(), self.capacity.size(Pool::Contacts)].map(contacts_size);
         (used.integers()..all.integers()).try_for_each(|_| buffer.push_u32(0))?;
         buffer.push_reals_with(all.reals().saturating_sub(used.reals()), |it| it.fill(T::ZERO))
     }
@@ -99,7 +99,7 @@ impl<T: Real> NumericState<T> for World<'_, T> {
     fn restore_state(&mut self, reader: &mut StateReader<'_, T>) -> Result<(), StateError> {
         let mut contents = self.contents();
         contents.sizes[Section::Contacts as usize] =
-            contacts_size(self.contacts.records.capacity());
+            contacts_size(self.capacity.size(Pool::Contacts));
         let size = contents.total();
         let (integers, reals) =
             (reader.read_integers(size.integers())?, reader.read_reals(size.reals())?);

@@ -34,7 +34,7 @@ impl<T: Real> World<'_, T> {
                 BodyKind::Link => print.add([4, key.index, body.link.robot, body.link.carrier]),
             }
         }
-        for (key, joint) in self.joints.iter() {
+        for (key, joint) in self.mechanisms.joints.iter() {
             let kind = match joint.kind {
                 JointKind::Fixed => 16,
                 JointKind::Hinge => 17,
@@ -52,13 +52,13 @@ impl<T: Real> World<'_, T> {
             };
             print.add([kind, key.index, a, b]);
         }
-        for (key, spring) in self.springs.iter() {
+        for (key, spring) in self.mechanisms.springs.iter() {
             print.add([48, key.index, spring.bodies[0], spring.bodies[1]]);
         }
         for (key, collider) in self.contacts.colliders.iter() {
             print.add([64, key.index, collider.body]);
         }
-        for model in self.robots.robots.iter().filter_map(|robot| robot.model.as_ref()) {
+        for model in self.mechanisms.robots.robots.iter().filter_map(|robot| robot.model.as_ref()) {
             print.add([80]);
             for body in model.bodies() {
                 print.add([81, body.parent().map_or(NONE, |parent| parent as u32)]);

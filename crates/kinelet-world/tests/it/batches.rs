@@ -23,7 +23,7 @@ fn join_all(rig: &mut Rig, joints: &[JointDef<T>]) -> Result<Vec<JointHandle>, E
 }
 
 fn room(count: usize) -> Capacity {
-    Capacity::new().bodies(count).joints(2 * count).with(Pool::FactorBlocks, 200 * count)
+    Capacity::new().bodies(count).joints(2 * count)
 }
 
 #[test]
@@ -74,7 +74,6 @@ fn long_chain_hangs_by_its_weight_also_after_a_removal() {
         join_all(rig, &joints).unwrap()
     };
     build(&mut sizing);
-    // With no room for another order, the removal keeps this one.
     let mut rig = Rig::with(sizing.capacity_needed());
     let joints = build(&mut rig);
     for hanging in [200.0, 199.0] {
@@ -93,20 +92,19 @@ fn memory_for_a_chain_with_friction_grows_about_as_its_length() {
         let mut joints = Vec::from_iter(joints.into_iter().map(|joint| joint.friction(0.1)));
         Rng::with_seed(1).shuffle(&mut joints);
         join_all(&mut rig, &joints).unwrap();
-        [Pool::FactorBlocks, Pool::RowCouplings].map(|pool| rig.capacity_needed().size(pool))
+        rig.capacity_needed().words::<T>()
     });
-    // A hinge between two others has nine entries. A row's path is the logarithm of the length.
-    assert!(long[0] <= 9 * 1000 && long[1] <= 20 * short[1], "{short:?}, {long:?}");
+    assert!(long <= 11 * short, "{short}, {long}");
 }
 
 #[test]
-fn factors_of_a_ladder_grow_as_its_length_though_its_rungs_come_last() {
+fn memory_for_a_ladder_grow_as_its_length_though_its_rungs_come_last() {
     let [short, long] = [100, 1000].map(|count| {
         let mut rig = Rig::with(room(2 * count));
         let [left, right] = [V::x(), V::y()].map(|way| beads(&mut rig, count, way));
         let rungs = left.0.iter().zip(&right.0).map(|(&a, &b)| JointDef::ball(a, b, O));
         join_all(&mut rig, &[left.1, right.1, rungs.collect()].concat()).unwrap();
-        rig.capacity_needed().size(Pool::FactorBlocks)
+        rig.capacity_needed().words::<T>()
     });
     assert!(long <= 11 * short, "{short}, {long}");
 }
@@ -122,17 +120,18 @@ fn refused_or_dropped_batch_leaves_the_motion_as_it_was() {
     };
     let mut untouched = start(room(80)).0;
     untouched.run(20);
-    let pools =
-        [Pool::Joints, Pool::JointBlocks, Pool::FactorBlocks, Pool::Rows, Pool::RowCouplings];
-    for pool in pools {
+    for pool in [Pool::Joints, Pool::Drives] {
         let size = untouched.capacity_needed().size(pool) + 2;
-        let (mut rig, rest) = start(room(80).with(Pool::JointBlocks, 160).with(pool, size));
+        let (mut rig, rest) = start(room(80).with(pool, size));
         let refusal = join_all(&mut rig, &rest);
         assert!(matches!(refusal, Err(Error::Full { .. })), "{pool}");
         let dropped = rig.add_joints().add_joint(&rest[0]).unwrap();
         assert_eq!(rig.joint(dropped).err(), Some(Error::NoJoint(dropped)));
         rig.run(20);
-        assert_eq!(rig.hash(), untouched.hash(), "{pool}");
+        assert_eq!(rig.joints().count(), 3);
+        for (handle, body) in untouched.bodies() {
+            assert_at(rig.b(handle).center_of_mass(), body.center_of_mass(), tolerance(1e-6, 1e-9));
+        }
     }
 }
 

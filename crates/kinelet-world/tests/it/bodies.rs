@@ -3,14 +3,13 @@
 use super::rig::*;
 
 #[test]
-fn thrown_body_follows_the_parabola_half_a_step_ahead() {
+fn thrown_body_follows_the_parabola() {
     for (micros, substeps) in [(1000, 1), (250, 1), (4000, 8)] {
         let mut rig = Rig::new();
         rig.set_settings(Settings::new().substeps(substeps)).unwrap();
         let body = rig.add(lump(3.0, 0.1).velocity([1.0, -2.0, 4.0]));
         rig.run_at(Time::from_micros(micros), 1_000_000 / micros as usize);
-        let h = micros as T * 1e-6 / substeps as T;
-        let expected = v(1.0, -2.0, 4.0 - G * (1.0 + h) / 2.0);
+        let expected = v(1.0, -2.0, 4.0 - G / 2.0);
         assert_at(rig.b(body).center_of_mass(), expected, tolerance(3e-4, 1e-11));
         assert_eq!(rig.time(), Time::from_secs(1));
     }

@@ -130,7 +130,7 @@ fn corner_forces_of_a_box_balance_a_torque() {
 #[test]
 fn landing_and_leaving_give_one_event_each() {
     let mut stage = Stage::floor(rough(0.5));
-    let block = stage.put(cube(0.1), 1.0, v(0.0, 0.0, 0.05 + G * 0.1 * 0.1 / 2.0));
+    let block = stage.put(cube(0.1), 1.0, v(0.0, 0.0, 0.05 + G * 0.0995 * 0.0995 / 2.0));
     stage.run(500);
     let [begin] = events(&mut stage)[..] else { panic!("not one event") };
     assert_eq!((begin.kind, begin.time), (ContactEventKind::Begin, Time::from_millis(100)));

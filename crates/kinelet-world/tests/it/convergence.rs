@@ -47,6 +47,7 @@ fn build(model: &Value) -> Rig {
 /// The largest angle, rad, between any body and its reference, over the whole trajectory.
 fn error(model: &Value, nanos: u64) -> T {
     let mut rig = build(model);
+    rig.set_settings(Settings::new().step_tolerance(T::INFINITY)).unwrap();
     let mut worst: T = 0.0;
     for sample in model["samples"].as_array().unwrap() {
         let time = Time::from_secs_f64(number(&sample["t"])).unwrap();
@@ -80,13 +81,13 @@ fn free_body_converges_at_second_order() {
 
 #[test]
 #[ignore = "needs KINELET_REFERENCE"]
-fn double_pendulum_converges_at_first_order() {
+fn double_pendulum_converges_at_second_order() {
     // It is chaotic: with longer steps the error saturates before the end.
-    assert_order("double_pendulum_3d", 250_000, 1.0);
+    assert_order("double_pendulum_3d", 250_000, 2.0);
 }
 
 #[test]
 #[ignore = "needs KINELET_REFERENCE"]
-fn four_bar_converges_at_first_order() {
-    assert_order("four_bar", 1_250_000, 1.0);
+fn four_bar_converges_at_second_order() {
+    assert_order("four_bar", 6_250_000, 2.0);
 }

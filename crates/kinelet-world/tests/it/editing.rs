@@ -22,7 +22,7 @@ fn disabled_joint_lets_go_and_enabled_pulls_back() {
     assert_at(rig.b(body).velocity().linear, V::z() * -0.1 * G, tolerance(1e-4, 1e-10));
     assert_eq!(rig.b(body).velocity().angular, O);
     assert_eq!(rig.j(joint).reaction(), Wrench::ZERO);
-    assert_near(rig.j(joint).gap(), G * 0.1 * 0.101 / 2.0, 1e-5);
+    assert_near(rig.j(joint).gap(), G * 0.1 * 0.1 / 2.0, 1e-5);
     rig.j_mut(joint).set_enabled(true);
     rig.run(5);
     assert_at(rig.b(body).center_of_mass(), v(0.0, 0.0, -0.2), 1e-6);
@@ -178,13 +178,14 @@ fn stale_handles_are_refused_after_their_slots_are_reused() {
 #[test]
 fn settings_read_back_as_they_were_given() {
     let mut rig = hanging(T::INFINITY).0;
-    let given = Settings::new().substeps(2).corrections(3).sweeps(5).push_out_speed(0.5);
-    let given = given.gap_tolerance(0.01).gap_limit(0.04).loop_softness(0.03).sweep_tolerance(0.2);
+    let given = Settings::new().substeps(2).max_substeps(3).iterations(5).push_out_speed(0.5);
+    let given =
+        given.gap_tolerance(0.01).gap_limit(0.04).step_tolerance(0.03).solver_tolerance(0.2);
     rig.set_settings(given).unwrap();
     let read = rig.settings();
-    assert_eq!([read.get_substeps(), read.get_corrections(), read.get_sweeps()], [2, 3, 5]);
+    assert_eq!([read.get_substeps(), read.get_max_substeps(), read.get_iterations()], [2, 3, 5]);
     assert_eq!([read.get_gap_tolerance(), read.get_gap_limit()], [0.01, 0.04]);
-    assert_eq!([read.get_loop_softness(), read.get_sweep_tolerance()], [0.03, 0.2]);
+    assert_eq!([read.get_step_tolerance(), read.get_solver_tolerance()], [0.03, 0.2]);
     assert_eq!(read.get_push_out_speed(), 0.5);
 }
 

@@ -48,7 +48,7 @@ fn overflow_names_the_body_and_keeps_the_last_good_state() {
 #[test]
 fn spin_too_fast_for_the_step_is_a_fault() {
     let (mut rig, free) = scene();
-    rig.b_mut(free).apply_torque([0.0, 4.0, 0.0]).unwrap();
+    rig.b_mut(free).apply_torque([0.0, 4e4, 0.0]).unwrap();
     let fault = rig.step(STEP).unwrap_err();
     assert!(matches!(fault, Fault::TooFast { body, .. } if body == free));
     assert_held_then_resumes(rig, fault);
@@ -79,17 +79,18 @@ fn energy_limit_is_a_number_or_infinity_for_none() {
 }
 
 #[test]
-fn robot_joint_may_slide_at_any_speed_but_not_turn_three_radians_in_a_substep() {
+fn robot_joint_may_slide_at_any_speed_but_not_swing_a_weight_faster_than_the_cap_follows() {
     let (hinge, slider) = (LinkJointDef::continuous, LinkJointDef::slider);
     let axis = [0.0, 0.0, 1.0];
     for (joint, travel, faults) in [
-        (hinge("j", axis), 2.5, false),
-        (hinge("j", axis), -3.5, true),
-        (slider("j", axis), 3.5, false),
+        (hinge("j", axis), 100.0, false),
+        (hinge("j", axis), -150.0, true),
+        (slider("j", axis), 150.0, false),
     ] {
-        let inertia = Inertia::new(1.0, O, [0.1, 0.1, 0.1, 0.0, 0.0, 0.0]);
+        let inertia = Inertia::new(1.0, V::x() * 0.1, [0.1, 0.1, 0.1, 0.0, 0.0, 0.0]);
         let model = model(&[Link::new("wheel", joint).inertia(inertia)]);
         let mut rig = Rig::with(ROOMY.robot(&model));
+        rig.set_settings(Settings::new().max_substeps(256)).unwrap();
         let robot = rig.add_robot(&RobotDef::new(model)).unwrap();
         rig.robot_mut(robot).unwrap().set_state(&[0.0], &[travel / H]).unwrap();
         let outcome = rig.step(STEP);
@@ -99,17 +100,14 @@ fn robot_joint_may_slide_at_any_speed_but_not_turn_three_radians_in_a_substep() 
 }
 
 #[test]
-fn ball_may_spin_at_any_speed_unless_a_joint_must_count_its_turns() {
-    for (jointed, turn, faults) in [(false, 3.5, false), (true, 2.5, false), (true, 3.5, true)] {
+fn ball_may_spin_at_any_speed_and_a_hinge_counts_its_turns() {
+    for (jointed, turn) in [(false, 3.5), (true, 2.5), (true, 3.5), (true, -100.0)] {
         let mut rig = Rig::with(ROOMY);
         let ball = rig.add(BodyDef::dynamic(MassProperties::from_moments(1.0, [0.1; 3]).unwrap()));
-        if jointed {
-            rig.join(JointDef::hinge(GROUND, ball, O, V::z()));
-        }
+        let hinge = jointed.then(|| rig.join(JointDef::hinge(GROUND, ball, O, V::z())));
         rig.b_mut(ball).set_velocity(Twist::new(O, V::z() * (turn / H))).unwrap();
-        let outcome = rig.step(STEP);
-        assert_eq!(matches!(outcome, Err(Fault::TooFast { .. })), faults, "{turn}: {outcome:?}");
-        assert_eq!(outcome.is_ok(), !faults);
+        assert_eq!(rig.step(STEP).unwrap().substeps, 1);
+        hinge.into_iter().for_each(|hinge| assert_near(rig.j(hinge).position(), turn, 1e-4));
     }
 }
 

@@ -206,11 +206,10 @@ fn each_pair_keeps_its_own_material_in_whatever_order_they_are_set() {
 }
 
 #[test]
-fn one_sweep_stops_a_foot_that_grips_far_from_the_centre_of_mass() {
+fn one_step_stops_a_foot_that_grips_far_from_the_centre_of_mass() {
     for frame in frames() {
         let mut stage = Stage::empty(frame, O, rough(5.0));
         stage.scenery(Shape::plane(), Pose::IDENTITY);
-        stage.set_settings(Settings::new().sweeps(1)).unwrap();
         let (lever, velocity) = (v(0.05, -0.08, -0.1), v(0.2, 0.1, -1.0));
         let body = stage.add(lump(1.0, 0.02).pose(Pose::new(frame * -lever, frame)));
         let foot =

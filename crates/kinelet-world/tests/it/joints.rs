@@ -12,9 +12,9 @@ fn for_each_frame(test: impl Fn(Rig, Rotation)) {
     }
 }
 
-/// The distance fallen from rest in `t` seconds for each m/s², by steps of `H`.
+/// The distance that a unit acceleration covers in `t`.
 fn fall(t: T) -> T {
-    t * (t + H) / 2.0
+    t * t / 2.0
 }
 
 #[test]
@@ -151,7 +151,7 @@ fn ball_joint_and_rod_each_hold_a_conical_pendulum() {
             let arm = Rotation::from_scaled_axis(spin) * arm;
             assert_at(rig.b(bob).center_of_mass(), BASE + arm, 2e-3);
             assert_at(rig.j(joint).reaction().force, -arm * 2.0 * G / 0.4, 0.4);
-            assert_eq!(rig.j(joint).reaction().torque, O);
+            assert_at(rig.j(joint).reaction().torque, O, tolerance(1e-5, 1e-12));
             assert!(rig.j(joint).gap() < 1e-6);
         });
     }
@@ -248,9 +248,10 @@ fn every_kind_keeps_the_momentum_and_energy_of_a_free_pair() {
         rig.run(2);
         let energy = rig.energy();
         rig.run(2000);
-        assert_at(totals(&rig).0, linear, tolerance(1e-4, 1e-12));
-        assert_at(totals(&rig).1, angular, angular.norm() * 2e-3);
-        assert_near(rig.energy(), energy, energy * 5e-3);
+        // In joint coordinates, momentum too is kept to second order.
+        assert_at(totals(&rig).0, linear, linear.norm() * 2e-4);
+        assert_at(totals(&rig).1, angular, angular.norm() * 2e-4);
+        assert_near(rig.energy(), energy, energy * 2e-4);
         assert!(rig.j(joint).gap() < 1e-6);
     }
 }

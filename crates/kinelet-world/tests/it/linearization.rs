@@ -1,6 +1,6 @@
 //! The `A` and `B` of a step, against closed forms.
 
-use kinelet_math::nalgebra::{Matrix2, Matrix4, SMatrix, SVector, Vector2, Vector4};
+use kinelet_math::nalgebra::{SMatrix, SVector};
 use kinelet_robot::{Dynamics, Loads};
 use kinelet_state::StateSize;
 
@@ -23,14 +23,51 @@ fn error<const R: usize, const C: usize>(got: SMatrix<T, R, C>, expected: SMatri
     (got - expected).amax() / expected.amax()
 }
 
-/// Checks a step of semi-implicit Euler on one coordinate, with `a = −k q − d v + b u`.
+/// One step of drift, kick and drift from the positions, rates and inputs `at`, given the accelerations.
+fn step<const N: usize>(
+    at: &[f64],
+    accelerations: &mut impl FnMut(&[f64], &[f64], &[f64]) -> [f64; N],
+) -> Vec<f64> {
+    let (h, q, v, inputs) = (1e-3, &at[..N], &at[N..2 * N], &at[2 * N..]);
+    let ahead = |x: &[f64], rate: &[f64], seconds: f64| {
+        Vec::from_iter((0..N).map(|k| x[k] + rate[k] * seconds))
+    };
+    let (middle, mut a) = (ahead(q, v, h / 2.0), [0.0; N]);
+    for _ in 0..8 {
+        a = accelerations(&middle, &ahead(v, &a, h / 2.0), inputs);
+    }
+    let end = ahead(v, &a, h);
+    [ahead(&middle, &end, h / 2.0), end].concat()
+}
+
+/// The errors of `(A − I) / h` and of `B`, against central differences of that step.
+fn errors_against<const N: usize, const X: usize, const U: usize>(
+    got: &Linearization<T, X, U>,
+    at: &[f64],
+    mut accelerations: impl FnMut(&[f64], &[f64], &[f64]) -> [f64; N],
+) -> [T; 2] {
+    let columns = Vec::from_iter((0..X + U).map(|k| {
+        let [above, below] = [1e-4, -1e-4].map(|by| {
+            let mut at = at.to_vec();
+            at[k] += by;
+            step(&at, &mut accelerations)
+        });
+        SVector::<f64, X>::from_fn(|row, _| (above[row] - below[row]) / 2e-4)
+    }));
+    let rates = (SMatrix::<f64, X, X>::from_columns(&columns[..X])
+        - SMatrix::<f64, X, X>::identity())
+        / 1e-3;
+    [
+        error((got.a() - SMatrix::<T, X, X>::identity()) / H, rates.map(T::of)),
+        error(*got.b(), SMatrix::<f64, X, U>::from_columns(&columns[X..]).map(T::of)),
+    ]
+}
+
+/// Checks a step on one coordinate, with `a = −k q − d v + b u`.
 #[track_caller]
-fn assert_oscillator(got: &Linearization<T, 2, 1>, [k, d, b]: [T; 3]) {
-    let rates = Matrix2::new(-H * k, 1.0 - H * d, -k, -d);
-    let errors = [
-        error((got.a() - Matrix2::identity()) / H, rates),
-        error(got.b() / H, Vector2::new(H * b, b)),
-    ];
+fn assert_oscillator(got: &Linearization<T, 2, 1>, gains: [T; 3]) {
+    let [k, d, b] = gains.map(Real::as_f64);
+    let errors = errors_against(got, &[0.0; 3], |q, v, u| [b * u[0] - k * q[0] - d * v[0]]);
     println!("f{} oscillator: {errors:?}", <T as Real>::BITS);
     assert!(errors.iter().all(|&it| it <= tolerance(2e-3, 1e-6)), "{errors:?}");
 }
@@ -61,18 +98,8 @@ fn accelerations([angle, rate, force]: [f64; 3]) -> [f64; 2] {
 
 /// The errors of `(A − I) / h` and of `B / h`.
 fn cart_pole_errors(got: &Linearization<T, 4, 1>, angle: T, rate: T) -> [T; 2] {
-    let [by_angle, by_rate, by_force] = [0, 1, 2].map(|k| {
-        let [above, below] = [1e-5, -1e-5].map(|change| {
-            let mut at = [angle.as_f64(), rate.as_f64(), 0.0];
-            at[k] += change;
-            accelerations(at)
-        });
-        let [cart, pole] = [0, 1].map(|row| T::of((above[row] - below[row]) / 2e-5));
-        Vector4::new(H * cart, H * pole, cart, pole)
-    });
-    let rates =
-        Matrix4::from_columns(&[Vector4::zeros(), by_angle, Vector4::x(), Vector4::y() + by_rate]);
-    [error((got.a() - Matrix4::identity()) / H, rates), error(got.b() / H, by_force)]
+    let at = [0.0, angle.as_f64(), 0.0, rate.as_f64(), 0.0];
+    errors_against(got, &at, |q, v, u| accelerations([q[1], v[1], u[0]]))
 }
 
 #[test]
@@ -105,8 +132,7 @@ fn swinging_cart_pole_matches_its_closed_form_and_is_left_as_it_was() {
     let got = linearize(&mut rig, &coordinates, &[Force(coordinates[0])]).unwrap();
     let errors = cart_pole_errors(&got, 0.5 + rig.j(pivot).position(), rig.j(pivot).velocity());
     println!("f{} swinging at {}: {errors:?}", <T as Real>::BITS, rig.j(pivot).velocity());
-    // The step itself is only first order.
-    assert!(errors.iter().all(|&it| it < 0.01), "{errors:?}");
+    assert!(errors.iter().all(|&it| it < tolerance(2e-3, 1e-6)), "{errors:?}");
     assert_near(got.drift()[1], H * rig.j(pivot).velocity(), 5e-5);
     assert_eq!(rig.settings(), twin.settings());
     for _ in 0..50 {
@@ -229,7 +255,7 @@ fn floating_robot_feels_gravity_turn_with_it() {
 }
 
 #[test]
-fn geared_servo_on_a_moving_base_is_an_implicit_oscillator() {
+fn geared_servo_on_a_moving_base_is_an_oscillator() {
     let mut rig = Rig::weightless();
     let base = rig.add(BodyDef::kinematic().velocity(V::z() * 0.1));
     let [first, second] = [0.0, 1.0].map(|x| {
@@ -238,8 +264,10 @@ fn geared_servo_on_a_moving_base_is_an_implicit_oscillator() {
     });
     rig.join(JointDef::gear(first, second, 2.0));
     rig.j_mut(first).set_motor(Motor::position(0.0, 3.0, 0.2, 100.0)).unwrap();
-    let moment = 0.05 + H * 0.2 + H * H * 3.0;
-    let [k, d] = [3.0 / moment, (0.2 + H * 3.0) / moment];
+    // The servo's spring acts at the mean position, and its damper a little after the middle.
+    let later = 0.5 - 1.0 / (2.0 + H * 0.2 / 0.01);
+    let moment = 0.05 + H * H * 3.0 / 4.0 + H * 0.2 * later;
+    let [k, d] = [3.0 / moment, 0.2 / moment];
     let got = linearize(&mut rig, &[Joint(first)], &[MotorPosition(Joint(first))]).unwrap();
     assert_oscillator(&got, [k, d, k]);
     let got = linearize(&mut rig, &[Joint(second)], &[MotorVelocity(Joint(first))]).unwrap();
@@ -290,26 +318,16 @@ fn mobile_arm<S: Real>() -> Model<'static, S> {
 fn moving_robot_matches_the_derivatives_of_its_forward_dynamics() {
     let mut scratch = vec![Word::UNINIT; kinelet_robot::Robot::words_for(&mobile_arm::<f64>())];
     let mut exact = kinelet_robot::Robot::new(mobile_arm::<f64>(), &mut scratch).unwrap();
-    // One step of semi-implicit Euler, from positions, rates and torques.
-    let mut step = |at: SVector<f64, 18>| {
-        let [q, v, tau] = at.as_slice().as_chunks::<6>().0 else { unreachable!() };
+    let mut accelerations = |q: &[f64], v: &[f64], tau: &[f64]| {
         let mut a = [0.0; 6];
         exact.forward_dynamics(&Loads::new(), q, v, tau, &mut a).unwrap();
-        let rate = |k: usize| v[k] + 1e-3 * a[k];
-        SVector::<f64, 12>::from_fn(|k, _| if k < 6 { q[k] + 1e-3 * rate(k) } else { rate(k - 6) })
+        a
     };
     let (mut random, mut worst) = (fastrand::Rng::with_seed(3), [0.0; 2]);
     for _ in 0..10 {
         let mut at = SVector::<T, 18>::from_fn(|_, _| random.f64() as T * 2.0 - 1.0);
         // The shoulder's trials fall on both sides of half a turn.
         at[3] = if random.bool() { PI } else { at[3] };
-        let columns = Vec::from_iter((0..18).map(|k| {
-            let (at, by) = (at.map(Real::as_f64), SVector::ith(k, 1e-4));
-            (step(at + by) - step(at - by)) / 2e-4
-        }));
-        let expected = SMatrix::<f64, 12, 18>::from_columns(&columns);
-        let rates = (expected.fixed_columns::<12>(0) - SMatrix::<f64, 12, 12>::identity()) / 1e-3;
-
         let mut cell = Cell::turned(mobile_arm(), frames()[2]);
         cell.link("right");
         let [q, v, tau] = at.as_slice().as_chunks::<6>().0 else { unreachable!() };
@@ -317,10 +335,7 @@ fn moving_robot_matches_the_derivatives_of_its_forward_dynamics() {
         cell.r_mut().set_torques(tau).unwrap();
         let all: [_; 6] = std::array::from_fn(|k| Robot(cell.handle, k));
         let got = linearize::<12, 6>(&mut cell, &all, &all.map(Force)).unwrap();
-        let errors = [
-            error((got.a() - SMatrix::<T, 12, 12>::identity()) / H, rates.map(T::of)),
-            error(*got.b(), expected.fixed_columns::<6>(12).map(T::of)),
-        ];
+        let errors = errors_against(&got, at.map(Real::as_f64).as_slice(), &mut accelerations);
         worst = [0, 1].map(|k| errors[k].max(worst[k]));
     }
     println!("f{} mobile arm: {worst:?}", <T as Real>::BITS);

@@ -182,8 +182,9 @@ fn five_bar_closed_by_a_joint_moves_as_its_bodies_do_in_any_plane() {
             }
             (cell.b(link).point_position([0.075, 0.0, 0.09]) - twin.b(body).center_of_mass()).norm()
         };
-        let (coarse, fine) = (apart(1000), apart(250));
-        assert!(fine < 1e-3 && fine < coarse / 3.0, "{coarse}, {fine}");
+        for micros in [1000, 250] {
+            assert_near(apart(micros), 0.0, 2e-6);
+        }
         cell.run(3000);
         assert!(cell.widest_gap() < 2e-6);
     }

@@ -15,6 +15,7 @@ mod single {
     mod drives;
     mod editing;
     mod effects;
+    mod error_control;
     mod faults;
     mod friction;
     mod gears;
@@ -36,7 +37,6 @@ mod single {
     mod snapshots;
     mod springs;
     mod stateful;
-    mod strain;
 }
 
 #[path = "."]
@@ -50,6 +50,7 @@ mod double {
     mod drives;
     mod editing;
     mod effects;
+    mod error_control;
     mod faults;
     mod friction;
     mod gears;
@@ -71,5 +72,4 @@ mod double {
     mod snapshots;
     mod springs;
     mod stateful;
-    mod strain;
 }

@@ -36,16 +36,7 @@ fn outcome(capacity: Capacity, seed: u64) -> Result<u64, Error> {
     Ok(rig.hash())
 }
 
-const OWN_POOLS: [Pool; 8] = [
-    Pool::Bodies,
-    Pool::Joints,
-    Pool::Springs,
-    Pool::JointBlocks,
-    Pool::FactorBlocks,
-    Pool::Rows,
-    Pool::RowParts,
-    Pool::RowCouplings,
-];
+const OWN_POOLS: [Pool; 5] = [Pool::Bodies, Pool::Joints, Pool::Springs, Pool::Loops, Pool::Drives];
 
 #[test]
 fn capacity_needed_gives_the_same_bits_and_one_less_is_refused() {
@@ -62,10 +53,7 @@ fn capacity_needed_gives_the_same_bits_and_one_less_is_refused() {
                 Err(Error::Full { pool: full, needed, .. }) => {
                     assert_eq!((full, needed), (pool, size))
                 }
-                // A removal keeps the old order of the joints if a fresh one would not fit.
-                other => assert!(
-                    other.is_ok() && matches!(pool, Pool::FactorBlocks | Pool::RowCouplings)
-                ),
+                other => panic!("{pool}: {other:?}"),
             }
         }
     }
@@ -103,7 +91,8 @@ fn refused_joint_leaves_the_motion_as_it_was() {
     let mut untouched = start(ROOMY).0;
     untouched.run(50);
     for &pool in OWN_POOLS.iter().filter(|pool| !matches!(pool, Pool::Bodies | Pool::Springs)) {
-        for closes_loop in [false, true] {
+        for closes_loop in [false, true].into_iter().filter(|closes| *closes || pool != Pool::Loops)
+        {
             let (mut rig, last, loose) =
                 start(ROOMY.with(pool, untouched.capacity_needed().size(pool)));
             let other = if closes_loop { GROUND } else { loose };
@@ -121,17 +110,18 @@ fn refused_joint_leaves_the_motion_as_it_was() {
 
 #[test]
 fn default_pools_hold_twelve_fully_driven_hinges_in_a_chain_or_on_a_hub() {
-    for (on_hub, blocks) in [(false, 56), (true, 276)] {
+    for on_hub in [false, true] {
         let mut rig = Rig::with(Capacity::new().bodies(13).joints(12));
         let mut parent = rig.add(lump(1.0, 0.01));
         for k in 1..=12 {
             let body = rig.add(lump(1.0, 0.01).position(V::x() * 0.1 * k as T));
             let hinge = JointDef::hinge(parent, body, V::x() * 0.1 * (k as T - 0.5), V::z());
-            rig.join(hinge.limits(-1.0, 1.0).friction(0.1).motor(Motor::velocity(0.1, 1.0)));
+            rig.join(hinge.limits(-1.0, 1.0).friction(0.1).motor(Motor::velocity(0.1, 100.0)));
             parent = if on_hub { parent } else { body };
         }
         rig.run(20);
-        assert_eq!(rig.capacity_needed().size(Pool::FactorBlocks), blocks);
+        assert_eq!(rig.capacity_needed().size(Pool::Drives), 36);
+        rig.joints().for_each(|(_, joint)| assert_near(joint.velocity(), 0.1, 1e-3));
     }
 }
 

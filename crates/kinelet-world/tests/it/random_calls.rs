@@ -43,7 +43,7 @@ impl<'m> Subject<'m> {
             .springs(dice.below(3))
             .colliders(dice.below(8))
             .contact_events(dice.below(3));
-        for pool in [Pool::Contacts, Pool::FactorBlocks, Pool::Rows, Pool::RowCouplings] {
+        for pool in [Pool::Contacts, Pool::Loops, Pool::Drives] {
             if dice.chance(0.1) {
                 capacity = capacity.with(pool, dice.below(12));
             }
@@ -237,7 +237,8 @@ impl<'m> Subject<'m> {
             _ => self.world.set_settings(
                 Settings::new()
                     .substeps(dice.below(4) as u32)
-                    .corrections(dice.below(6) as u32)
+                    .max_substeps(dice.below(9) as u32)
+                    .iterations(dice.below(30) as u32)
                     .gap_limit(dice.amount(0.02, 0.1, 10.0))
                     .push_out_speed(dice.amount(0.1, 0.1, 10.0)),
             ),

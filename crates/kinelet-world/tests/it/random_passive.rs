@@ -1,14 +1,11 @@
-//! Random worlds with nothing to drive them. Each either faults or keeps its energy within a bound.
+//! Random worlds with nothing to drive them. Few fault, and none gains energy.
 
 use super::random_parts::*;
 use super::rig::*;
 
 const STEPS: usize = 500;
 /// The most energy that a world may gain, as a share of the energy in play.
-const BOUND: T = 1.0;
-/// One world in this many may be held to that bound only by its energy limit: a stiff spring on a
-/// tiny body, or a robot that whips round, can gain energy with no gap open and no spin too fast.
-const RESTRAINED: usize = 300;
+const BOUND: T = 0.1;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Kind {
@@ -105,8 +102,6 @@ fn run(world: &mut World<'_, T>, mass: T) -> Result<T, Fault> {
     let noise = mass * G * (100.0 * G * H * H + 1000.0 * T::EPSILON * reach);
     let (mut drawn, mut worst): (T, T) = (0.0, 0.0);
     for _ in 0..STEPS {
-        let in_play = kinetic + drawn + noise;
-        world.set_energy_limit(kinetic + potential + BOUND * in_play).unwrap();
         world.step(STEP)?;
         let fall = potential - world.potential_energy();
         drawn = drawn.max(fall);
@@ -120,75 +115,49 @@ fn run(world: &mut World<'_, T>, mass: T) -> Result<T, Fault> {
 /// Runs worlds of each kind, and prints a table of how they ended.
 fn survey(alike: bool, most_faults: f64) {
     let (mut memory, seeds) = (Vec::new(), seeds(25));
-    let (mut faults, mut restrained) = (0, Vec::new());
+    let (mut faults, mut gains) = (Vec::new(), Vec::new());
     let mut table = format!(
-        "f{}, {} bodies, seeds {seeds:?}\n\
-         kind       too fast    gap energy  other  with 8 substeps  gains a tenth\n",
+        "f{}, {} bodies, seeds {seeds:?}\nkind       too fast    gap  other  largest gain\n",
         <T as Real>::BITS,
         if alike { "similar" } else { "unlike" },
     );
     for kind in KINDS {
-        let [mut fast, mut gap, mut energy, mut other, mut still, mut tenth] = [0; 6];
+        let (mut counts, mut largest) = ([0; 3], 0.0 as T);
         for seed in seeds.clone() {
             let (mut world, mass) = build(&mut memory, kind, alike, seed);
             match run(&mut world, mass) {
                 Ok(gain) => {
-                    assert!(gain <= BOUND, "{kind:?} {seed} gains {gain} without a fault");
-                    tenth += usize::from(gain > 0.1);
-                    continue;
+                    largest = largest.max(gain);
+                    gains.extend((gain > BOUND).then_some((kind, seed, gain)));
                 }
-                Err(Fault::TooFast { .. } | Fault::RobotTooFast { .. }) => fast += 1,
-                Err(Fault::Gap { .. }) => gap += 1,
-                Err(Fault::Energy { .. }) => {
-                    energy += 1;
-                    // Some of these would have met another fault a step or two later.
-                    let (mut world, _) = build(&mut memory, kind, alike, seed);
-                    let runs_on = (0..STEPS).all(|_| world.step(STEP).is_ok());
-                    restrained.extend(runs_on.then_some((kind, seed)));
+                Err(fault) => {
+                    counts[match fault {
+                        Fault::TooFast { .. } | Fault::RobotTooFast { .. } => 0,
+                        Fault::Gap { .. } => 1,
+                        _ => 2,
+                    }] += 1;
+                    faults.push((kind, seed, world.time()));
                 }
-                Err(_) => other += 1,
             }
-            let (mut world, mass) = build(&mut memory, kind, alike, seed);
-            world.set_settings(Settings::new().substeps(8)).unwrap();
-            still += usize::from(run(&mut world, mass).is_err());
         }
-        faults += fast + gap + energy + other;
-        let kind = format!("{kind:?}");
-        table +=
-            &format!("{kind:<11}{fast:>8}{gap:>7}{energy:>7}{other:>7}{still:>17}{tenth:>15}\n");
+        let (kind, [fast, gap, other]) = (format!("{kind:?}"), counts);
+        table += &format!("{kind:<11}{fast:>8}{gap:>7}{other:>7}{largest:>14.4}\n");
     }
-    println!("{table}stopped only by the energy limit: {restrained:?}\n");
+    println!("{table}");
     let worlds = KINDS.len() * seeds.count();
-    assert!(restrained.len() <= worlds / RESTRAINED, "too many gain energy");
+    let is_reliable = faults.len() as f64 <= most_faults * worlds as f64;
     assert!(
-        worlds < 100 || faults as f64 <= most_faults * worlds as f64,
-        "{faults} of {worlds} fault"
+        is_reliable && gains.is_empty(),
+        "of {worlds}, these fault: {faults:?}; these gain: {gains:?}"
     );
 }
 
-/// Gaps that will not close, sweeps that run out, and self-stress in a loop, each beside a light body.
 #[test]
-fn solves_that_do_not_converge_add_no_energy() {
-    use Kind::{Everything, Loops, Springs, Trees};
-    let unlike = [(Trees, 33), (Loops, 133), (Loops, 259), (Springs, 76)];
-    let crowded = [21, 62, 124, 133, 141, 154, 184].map(|seed| (Everything, seed));
-    let worlds = unlike.into_iter().chain(crowded).map(|(kind, seed)| (kind, false, seed));
-    let (mut memory, mut finished) = (Vec::new(), 0);
-    for (kind, alike, seed) in worlds.chain([(Loops, true, 59)]) {
-        let (mut world, mass) = build(&mut memory, kind, alike, seed);
-        let outcome = run(&mut world, mass);
-        assert!(!matches!(outcome, Err(Fault::Energy { .. })), "{kind:?} {seed}: {outcome:?}");
-        finished += usize::from(outcome.is_ok());
-    }
-    assert!(finished > 0, "all fault in other ways, and so show nothing");
+fn passive_worlds_of_similar_bodies_keep_their_energy_and_seldom_fault() {
+    survey(true, 0.001);
 }
 
 #[test]
-fn passive_worlds_of_similar_bodies_seldom_fault_and_otherwise_keep_their_energy() {
-    survey(true, 0.02);
-}
-
-#[test]
-fn passive_worlds_of_unlike_bodies_fault_or_keep_their_energy() {
-    survey(false, 0.15);
+fn passive_worlds_of_unlike_bodies_keep_their_energy_and_seldom_fault() {
+    survey(false, 0.01);
 }

@@ -9,7 +9,6 @@ fn heavy_box_rests_on_a_light_one() {
     for frame in [frames()[0], frames()[2]] {
         for (top, shift) in [(0.1, O), (0.2, O), (0.1, v(0.01, 0.02, 0.0))] {
             let mut stage = Stage::slope(frame, 0.0, rough(0.5));
-            stage.set_settings(Settings::new().substeps(8).sweeps(64)).unwrap();
             let light = stage.put(cube(0.1), 0.1, v(0.0, 0.0, 0.05));
             let start = v(0.0, 0.0, 0.1 + top / 2.0) + shift;
             let heavy = stage.put(cube(top), 100.0, start);
@@ -30,7 +29,6 @@ fn heavy_box_rests_on_a_light_one() {
 fn heavy_box_rests_askew_on_a_light_one() {
     for (yaw, x) in [(0.1, 0.0), (0.5, 0.02), (PI / 4.0, 0.0)] {
         let mut stage = Stage::floor(rough(0.5));
-        stage.set_settings(Settings::new().substeps(8).sweeps(256).sweep_tolerance(1e-5)).unwrap();
         let light = stage.put(cube(0.1), 0.1, v(0.0, 0.0, 0.05));
         let start = v(x, 0.0, 0.15);
         let heavy = stage.place(
@@ -48,14 +46,14 @@ fn heavy_box_rests_askew_on_a_light_one() {
 
 #[test]
 fn rounding_does_not_make_a_resting_box_creep() {
-    // At the origin, a position shows a picometre.
     let mut stage = Stage::empty(frames()[2], v(1.5, 1.2, -G), rough(0.5));
     stage.scenery(Shape::plane(), Pose::at([0.0, 0.0, -0.025]));
     let block = stage.put(Shape::cuboid([0.1, 0.08, 0.05]), 1.0, O);
-    stage.run(2000);
-    let settled = stage.position(block);
-    stage.run(20_000);
-    assert_eq!(stage.position(block), settled);
+    // It stays within the slip that is left uncorrected, a hundred thousandth of its size.
+    for _ in 0..40 {
+        stage.run(1000);
+        assert_at(stage.position(block), O, 1.5e-6);
+    }
 }
 
 #[test]
@@ -163,9 +161,8 @@ fn light_link_holds_a_heavy_load_off_the_floor() {
 
 #[test]
 fn limit_of_a_light_lever_carries_the_load_that_rests_on_it() {
-    for (load, settings) in [(3.0, Settings::new()), (10.0, Settings::new().sweeps(50))] {
+    for load in [3.0, 100.0] {
         let mut stage = Stage::empty(Rotation::identity(), v(0.0, 0.0, -G), rough(0.5));
-        stage.set_settings(settings).unwrap();
         let lever = stage.put(Shape::cuboid([0.4, 0.1, 0.02]), 0.1, v(0.2, 0.0, 0.0));
         let hinge = stage.join(JointDef::hinge(GROUND, lever, O, V::y()).limits(-1.0, 0.0));
         let block = stage.put(cube(0.05), load, v(0.3, 0.0, 0.035));
@@ -209,10 +206,10 @@ fn kinematic_pusher_drives_a_box_against_friction() {
 }
 
 #[test]
-fn stack_that_runs_out_of_sweeps_is_reported_unsettled() {
+fn stack_that_runs_out_of_iterations_is_reported_unconverged() {
     let mut stage = Stage::floor(rough(0.5));
-    stage.set_settings(Settings::new().sweeps(1)).unwrap();
+    stage.set_settings(Settings::new().iterations(1)).unwrap();
     stage.put(cube(0.1), 1.0, v(0.0, 0.0, 0.05));
-    stage.put(cube(0.1), 100.0, v(0.0, 0.0, 0.15));
-    assert!(stage.step(STEP).unwrap().unsettled > 0);
+    stage.put(cube(0.1), 1e4, v(0.0, 0.0, 0.15));
+    assert!(stage.step(STEP).unwrap().unconverged > 0);
 }

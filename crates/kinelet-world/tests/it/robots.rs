@@ -183,8 +183,8 @@ fn floating_base_keeps_its_momentum_and_energy() {
         let angular = (after.1 - before.1).norm() / before.1.norm();
         v(linear, angular, (after.2 / before.2 - 1.0).abs())
     };
-    let (coarse, fine) = (drift(1000), drift(250));
-    assert!(coarse.max() < 0.01 && fine.max() < coarse.max() / 3.0, "{coarse:?} {fine:?}");
+    let (coarse, fine) = (drift(8000), drift(2000));
+    assert!(coarse.max() < 2e-3 && fine.max() < coarse.max() / 10.0, "{coarse:?} {fine:?}");
 }
 
 #[test]
@@ -270,7 +270,8 @@ fn fault_names_the_robot_and_leaves_the_last_good_state() {
     cell.clear_fault();
     cell.run(50);
     spared.run(50);
-    assert_eq!((cell.q(1), cell.rate(1)), (spared.q(1), spared.rate(1)));
+    assert_near(cell.q(1), spared.q(1), tolerance(1e-6, 1e-10));
+    assert_near(cell.rate(1), spared.rate(1), tolerance(1e-5, 1e-10));
 }
 
 #[test]

@@ -1,0 +1,220 @@
+//! The proximal updates of one island, and the Newton iterations within each.
+
+use kinelet_math::{Real, abs, max, min, sqrt};
+
+use super::hessian::{add_impulse, rates};
+use super::island::Island;
+use super::{Cone, Effort, Progress, dot, largest};
+
+/// The error, as a share of the rate to be stopped, beyond which a solve has not converged.
+const NOTICEABLE: f64 = 1e-2;
+/// The most by which a warm start is relaxed towards zero. The first update restores every load that
+/// the motion needs, but not those that only cancel each other in redundant rows, which so die away.
+const RELAXATION: f64 = 0.25;
+/// The most updates that may pass without lowering the error by a tenth. Rows that contradict each
+/// other never converge, and only grow their impulses.
+const PATIENCE: u32 = 3;
+/// The most by which slowly shrinking updates are extrapolated.
+const EXTRAPOLATION: f64 = 1000.0;
+const LINE_SEARCH_STEPS: u32 = 24;
+
+/// A rate that is small enough whatever the demand, well above where squares underflow.
+#[inline(always)]
+fn negligible<T: Real>() -> T {
+    T::of(if T::BITS == 32 { 1e-12 } else { 1e-40 })
+}
+
+impl<T: Real> Island<'_, T> {
+    /// Updates until the rows' laws hold. The first update starts from relaxed impulses if `relax`.
+    #[inline(never)]
+    pub(super) fn solve(&mut self, effort: &Effort<T>, relax: bool) -> Progress {
+        let (demand, soft_rate) = self.start();
+        let (allowed, slack) =
+            (max(demand * effort.tolerance, negligible()), effort.tolerance * T::of(10.0));
+        let relaxation = min(T::of(RELAXATION), demand * T::of(NOTICEABLE) / soft_rate);
+        let mut kept = if relax && relaxation > T::ZERO { T::ONE - relaxation } else { T::ONE };
+        let (mut iterations, mut best, mut stalled) = (0, T::INFINITY, 0);
+        let (mut last_change, mut extrapolation) = (T::ZERO, T::ZERO);
+        let mut is_balanced = true;
+        loop {
+            let error = self.error(slack);
+            stalled = if error < best * T::of(0.9) { 0 } else { stalled + 1 };
+            best = if iterations == 0 { T::INFINITY } else { min(best, error) };
+            let is_spent = iterations >= effort.iterations || stalled > PATIENCE;
+            if error <= allowed || is_spent || error.partial_cmp(&allowed).is_none() {
+                let is_close = error <= allowed
+                    || self.error(T::of(10.0 * NOTICEABLE)) <= demand * T::of(NOTICEABLE);
+                return Progress { iterations, converged: is_balanced && is_close };
+            }
+            self.guess(core::mem::replace(&mut kept, T::ONE), extrapolation);
+            iterations += 1;
+            let mut is_linear = true;
+            let mut imbalance = self.take_step(T::ONE, true);
+            while imbalance > effort.tolerance && iterations < effort.iterations {
+                is_linear &= self.rows.iter().all(|(row, _)| row.mode == row.factored_mode);
+                self.step.iter_mut().zip(&*self.velocities).for_each(|(p, it)| *p = -it.gradient);
+                self.find_step(true);
+                let share = self.search_line();
+                (imbalance, iterations) = (self.take_step(share, false), iterations + 1);
+            }
+            is_balanced = imbalance <= T::of(NOTICEABLE);
+
+            // Under a great ratio of masses, each update is nearly as large as the last. The sum of
+            // all that would follow is a geometric series.
+            let (change, slides) = self.finish_update();
+            let ratio = change / last_change;
+            let is_slow = is_linear && !slides && ratio > T::of(0.3) && ratio < T::of(0.9995);
+            last_change = if is_slow || extrapolation > T::ZERO { T::ZERO } else { change };
+            extrapolation =
+                if is_slow { min(ratio / (T::ONE - ratio), T::of(EXTRAPOLATION)) } else { T::ZERO };
+        }
+    }
+
+    /// Applies the rows' impulses. Returns the largest rate that they have to stop, and the largest
+    /// that their softness would let through.
+    #[inline(always)]
+    fn start(&mut self) -> (T, T) {
+        for (u, velocity) in self.step.iter_mut().zip(&*self.velocities) {
+            *u = velocity.free + velocity.retired;
+        }
+        let (mut demand, mut soft_rate) = (T::ZERO, T::ZERO);
+        for (row, jacobian) in self.rows.iter() {
+            row.prepare();
+            let free = rates(jacobian, self.step);
+            demand = max(demand, row.demand(free[0]));
+            if row.is_triple && !matches!(row.cone, Cone::Sliding(_)) && row.grips {
+                demand =
+                    max(demand, largest([T::ZERO, row.bias[1] + free[1], row.bias[2] + free[2]]));
+            }
+            soft_rate = max(soft_rate, row.soft_rate());
+        }
+        for (row, jacobian) in self.rows.iter() {
+            add_impulse(jacobian, &row.impulse, self.step);
+        }
+        for (row, jacobian) in self.rows.iter() {
+            let rates = rates(jacobian, self.step);
+            row.residual = core::array::from_fn(|k| row.bias[k] + rates[k]);
+            row.residual[0] += row.compliance * row.center[0];
+            row.slope = [T::ZERO; 3];
+        }
+        for (u, velocity) in self.step.iter().zip(&mut *self.velocities) {
+            (velocity.change, velocity.gradient) = (*u, T::ZERO);
+        }
+        (demand, soft_rate)
+    }
+
+    /// The largest error in a row's rate, with friction bounded by the present impulses.
+    #[inline(never)]
+    fn error(&mut self, slack: T) -> T {
+        let (mut error, mut pressed) = (T::ZERO, T::ZERO);
+        for (row, _) in self.rows.iter() {
+            row.bound_friction(&mut pressed);
+            error = max(error, row.error(slack));
+        }
+        error
+    }
+
+    /// Centres the update on the impulses, times `kept` and moved on by `extrapolation` times their
+    /// last change. Then finds the step that solves it if no row changes its mode.
+    #[inline(always)]
+    fn guess(&mut self, kept: T, extrapolation: T) {
+        for (p, velocity) in self.step.iter_mut().zip(&*self.velocities) {
+            *p = -velocity.gradient;
+        }
+        for (row, jacobian) in self.rows.iter() {
+            // Between updates, `slope` is the last change in the impulses.
+            let last = core::mem::replace(&mut row.slope, [T::ZERO; 3]);
+            let own = row.impulse;
+            row.recenter(core::array::from_fn(|k| own[k] * kept + last[k] * extrapolation));
+            let guess = row.guess();
+            add_impulse(jacobian, &core::array::from_fn(|k| guess[k] - own[k]), self.step);
+        }
+        self.find_step(false);
+    }
+
+    #[inline(never)]
+    fn find_step(&mut self, exact: bool) {
+        self.solve_hessian(exact);
+        for (row, jacobian) in self.rows.iter() {
+            row.slope = rates(jacobian, self.step);
+        }
+    }
+
+    /// The share of the step that brings the convex cost to its least, by false position on its slope
+    /// (the Illinois method).
+    #[inline(never)]
+    fn search_line(&mut self) -> T {
+        let (mut start, mut square) = (T::ZERO, T::ZERO);
+        for (p, velocity) in self.step.iter().zip(&*self.velocities) {
+            (start, square) = (start + *p * velocity.gradient, square + *p * *p);
+        }
+        let (mut low, mut high) = ((T::ZERO, start), (T::ONE, T::ZERO));
+        let (mut share, mut last_side) = (T::ONE, None);
+        for _ in 0..LINE_SEARCH_STEPS {
+            let mut slope = start + share * square;
+            for (row, _) in self.rows.iter() {
+                let impulse = row.project(row.trial(share)).0;
+                slope -= dot(&row.slope, &core::array::from_fn(|k| impulse[k] - row.impulse[k]));
+            }
+            let is_past = slope > T::ZERO;
+            if abs(slope) <= abs(start) * T::of(0.01) || !is_past && share == T::ONE {
+                break;
+            }
+            let (moved, other) =
+                if is_past { (&mut high, &mut low) } else { (&mut low, &mut high) };
+            *moved = (share, slope);
+            // A kink makes false position creep from one side, so bisect instead.
+            let creeps = last_side.replace(is_past) == Some(is_past);
+            other.1 *= if creeps { T::HALF } else { T::ONE };
+            let along = if creeps { T::HALF } else { low.1 / (low.1 - high.1) };
+            share = low.0 + (high.0 - low.0) * along;
+        }
+        if share > T::ZERO { share } else { T::ZERO }
+    }
+
+    /// Takes a share of the step, and finds the impulses and the gradient there. After a guess, a point
+    /// that was taken to grip gets the friction of its new normal impulse. Returns the gradient beyond
+    /// rounding, as a share of what the impulses do.
+    #[inline(never)]
+    fn take_step(&mut self, share: T, is_guess: bool) -> T {
+        let (mut effect, mut noise) = (T::ZERO, T::ZERO);
+        for (p, velocity) in self.step.iter_mut().zip(&mut *self.velocities) {
+            velocity.change += *p * share;
+            let free = velocity.free + velocity.retired;
+            *p = free - velocity.change;
+            (effect, noise) = (effect + *p * *p, noise + free * free);
+        }
+        for (row, jacobian) in self.rows.iter() {
+            (0..3).for_each(|k| row.residual[k] += row.slope[k] * share);
+            row.slope = [T::ZERO; 3];
+            let trial = row.trial(T::ZERO);
+            if is_guess && row.mode.grips {
+                row.follow_load(&trial);
+            }
+            (row.impulse, row.mode) = row.project(trial);
+            add_impulse(jacobian, &row.impulse, self.step);
+            noise += dot(&row.impulse, &row.impulse) * row.inverse_mass;
+        }
+        let mut square = T::ZERO;
+        for (p, velocity) in self.step.iter().zip(&mut *self.velocities) {
+            (velocity.gradient, square) = (-*p, square + *p * *p);
+        }
+        let excess = sqrt(square) - sqrt(noise + effect) * T::of(8.0) * T::EPSILON;
+        if excess > negligible() { excess / sqrt(effect) } else { T::ZERO }
+    }
+
+    /// Centres each row on its impulses. Returns the size of their change, and whether any row slides.
+    #[inline(always)]
+    fn finish_update(&mut self) -> (T, bool) {
+        let (mut square, mut slides) = (T::ZERO, false);
+        for (row, _) in self.rows.iter() {
+            row.slope = core::array::from_fn(|k| row.impulse[k] - row.center[k]);
+            square += dot(&row.slope, &row.slope) * row.inverse_mass;
+            slides |= row.slides();
+            // A point that carries no load yet is first taken to grip.
+            row.grips = row.mode.grips || row.impulse[0] == T::ZERO && row.grips;
+            row.recenter(row.impulse);
+        }
+        (sqrt(square), slides)
+    }
+}

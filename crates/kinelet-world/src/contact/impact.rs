@@ -1,0 +1,160 @@
+//! Solving with contacts whose laws depend on the result: those that bounce, and compliant ones that
+//! begin or end within the substep.
+//!
+//! Bounces follow Poisson's hypothesis, in rounds. Each round takes the points that would now overlap,
+//! stops them (compression), and adds a share of that impulse again (expansion). The rounds let an
+//! impact travel along a row of balls. The share and the final gap allow for the instant of the impact
+//! within the substep, so that a bounce does not depend on the step.
+
+use kinelet_math::{Real, Vector3, abs, max, min, sqrt};
+use kinelet_solver::proximal::{Progress, Proximal, ProximalRow};
+
+use super::point::{Law, Point};
+use crate::step::Substep;
+
+/// The most rounds of impacts in a substep. Points that meet after those do not bounce.
+const ROUNDS: u32 = 32;
+/// The most times that compliant points are linearised again.
+const LINEARISATIONS: u32 = 4;
+
+struct Impacts<'a, 'm, T: Real> {
+    points: &'a mut [Point<T>],
+    solver: &'a mut Proximal<'m, T>,
+    substep: &'a Substep<T>,
+    progress: Progress,
+}
+
+pub(super) fn solve<T: Real>(
+    points: &mut [Point<T>],
+    solver: &mut Proximal<'_, T>,
+    substep: &Substep<T>,
+) -> Progress {
+    let progress = solver.solve(&substep.settings.effort());
+    if points.iter().all(|point| point.law == Law::Rigid) {
+        return progress;
+    }
+    let mut impacts = Impacts { points, solver, substep, progress };
+    impacts.settle_compliance();
+    impacts.bounce();
+    impacts.progress
+}
+
+impl<T: Real> Impacts<'_, '_, T> {
+    fn solve(&mut self) {
+        let progress = self.solver.solve(&self.substep.settings.effort());
+        (self.progress.iterations, self.progress.converged) =
+            (self.progress.iterations + progress.iterations, progress.converged);
+    }
+
+    /// Calls `change` with each point that has one of these laws, and its row. Returns whether any call
+    /// returned true.
+    #[inline(always)]
+    fn any(
+        &mut self,
+        laws: &[Law],
+        mut change: impl FnMut(&mut Point<T>, &mut ProximalRow<T>) -> bool,
+    ) -> bool {
+        let mut any = false;
+        for point in self.points.iter_mut().filter(|point| laws.contains(&point.law)) {
+            any |= self
+                .solver
+                .rows_mut()
+                .get_mut(point.row as usize)
+                .is_some_and(|row| change(point, row));
+        }
+        any
+    }
+
+    #[inline(never)]
+    fn settle_compliance(&mut self) {
+        let substep = self.substep;
+        for _ in 0..LINEARISATIONS {
+            let changed = self.any(&[Law::Compliant], |point, row| {
+                let (rate, guess, first) =
+                    (point.end_rate(row), point.guessed_rate, point.start_gap(substep.h));
+                let [last, guessed] =
+                    [rate, guess].map(|rate| point.reach + rate * substep.h * T::HALF);
+                let crosses = min(first, min(last, guessed)) < T::ZERO
+                    && max(first, max(last, guessed)) > T::ZERO;
+                let is_wrong = crosses && abs(last - guessed) > abs(last - first) * T::of(0.01);
+                if is_wrong {
+                    point.yield_about(row, rate, substep);
+                }
+                is_wrong
+            });
+            if !changed {
+                break;
+            }
+            self.solve();
+        }
+    }
+
+    #[inline(never)]
+    fn bounce(&mut self) {
+        let h = self.substep.h;
+        self.any(&[Law::Waiting], |point, row| {
+            point.acceleration = (point.end_rate(row) - point.start_rate()) / h;
+            false
+        });
+        for round in 0..=ROUNDS {
+            let is_struck = self.any(&[Law::Waiting, Law::Bounced], |point, row| {
+                point.strike(row, round < ROUNDS, h)
+            });
+            if !is_struck {
+                break;
+            }
+            self.solve();
+            let expands = self.any(&[Law::Struck], |point, row| {
+                row.low = row.impulse[0] * (T::ONE + point.expansion);
+                row.low > T::ZERO
+            });
+            if expands {
+                self.solve();
+            }
+            self.retire();
+        }
+    }
+
+    /// Ends the impacts under way, whose impulses later rounds cannot take back.
+    fn retire(&mut self) {
+        for point in self.points.iter_mut().filter(|point| point.law == Law::Struck) {
+            for (index, retired) in (point.row..)
+                .zip(&mut point.retired)
+                .take(1 + usize::from(point.material.resists_turning()))
+            {
+                *retired += Vector3::from(self.solver.retire(index));
+            }
+            if let Some(row) = self.solver.rows_mut().get_mut(point.row as usize) {
+                point.reach -= point.end_rate(row) * self.substep.h * T::HALF;
+                (point.law, row.low, row.high) = (Law::Bounced, T::ZERO, T::ZERO);
+            }
+        }
+    }
+}
+
+impl<T: Real> Point<T> {
+    /// Starts an impact if the surfaces would end the substep deeper than they began it.
+    #[inline(never)]
+    fn strike(&mut self, row: &mut ProximalRow<T>, may_bounce: bool, h: T) -> bool {
+        let (rate, least, a) =
+            (self.end_rate(row), min(self.start_gap(h), T::ZERO), self.acceleration);
+        let overlap = least - (self.reach + rate * h * T::HALF);
+        let is_closing = rate < -self.slop / h * T::of(1e-2) && overlap > T::ZERO;
+        if !is_closing {
+            return false;
+        }
+        // The speed of the impact, how long before the end it comes, and the rate that it leaves by then.
+        let speed = sqrt(max(rate * rate + (a + a) * overlap, T::ZERO));
+        let since = min((overlap + overlap) / (speed - rate), h);
+        let rebound = self.material.restitution.at_velocity(speed) * speed;
+        let end = rebound + a * since;
+        row.high = T::INFINITY;
+        if may_bounce && end > T::ZERO && rebound > T::ZERO {
+            (self.law, self.expansion) = (Law::Struck, end / -rate);
+            self.reach = least + since * (rebound + end) * T::HALF;
+        } else {
+            (self.law, self.reach) = (Law::Rigid, self.middle_gap(h));
+        }
+        true
+    }
+}

@@ -1,0 +1,224 @@
+//! From joint coordinates to the poses and velocities of nodes, and of the bodies that follow them.
+
+use core::ops::Range;
+
+use kinelet_math::{Real, Twist, UnitQuaternion, Vector3, add_compensated, mul, rotation, sin_cos};
+
+use super::{Forest, Node};
+use crate::BodyKind;
+use crate::body::{Bodies, Body, State, identity, turned, zero};
+use crate::pool::NONE;
+
+impl<T: Real> Node<T> {
+    /// From its origin to the centre of mass of a body that follows it, in world axes.
+    #[inline(always)]
+    pub(crate) fn lever(&self, body: &Body<T>) -> Vector3<T> {
+        mul(&self.axes, &body.mount.position)
+    }
+
+    /// Gives a body that follows it its pose and its velocity.
+    #[inline(always)]
+    pub(crate) fn carry(&self, body: &mut Body<T>) {
+        let lever = self.lever(body);
+        body.now.place_beside(&self.frame, &lever);
+        body.now.velocity = self.frame.velocity.shifted(&lever);
+        if body.kind == BodyKind::Link {
+            body.now.rotation = self.frame.rotation * body.mount.rotation;
+            body.axes = rotation::to_matrix(&body.now.rotation);
+        } else {
+            (body.now.rotation, body.axes) = (self.frame.rotation, self.axes);
+        }
+    }
+}
+
+impl<T: Real> Forest<'_, T> {
+    /// Moves every coordinate by `seconds` times the `rate` of its coordinate and its axis's value.
+    #[inline(always)]
+    pub(super) fn move_by(&mut self, seconds: T, rate: impl Fn(T, T) -> T) {
+        for (node, segment) in self.nodes.iter_mut().zip(self.segments.iter()) {
+            let own = self.coordinates.get_mut(segment.axis_range()).unwrap_or_default();
+            let axes = self.axes.get(segment.axis_range()).unwrap_or_default();
+            let mut scalars = own.len();
+            if let ([.., a, b, c], [.., x, y, z], true) = (&*own, axes, node.turns_freely) {
+                let spin =
+                    [(a, x), (b, y), (c, z)].map(|(own, axis)| rate(own.velocity, axis.value));
+                node.rotation = turned(&node.rotation, &(Vector3::from(spin) * seconds));
+                scalars -= 3;
+            }
+            for (own, axis) in own.iter_mut().zip(axes).take(scalars) {
+                let step = rate(own.velocity, axis.value) * seconds;
+                (own.position, own.remainder) = add_compensated(own.position, own.remainder, step);
+            }
+        }
+    }
+
+    /// Moves every coordinate at its velocity, and the bodies with them.
+    #[inline(never)]
+    pub(crate) fn drift(&mut self, bodies: &mut Bodies<'_, T>, seconds: T) {
+        self.move_by(seconds, |velocity, _| velocity);
+        self.update(bodies);
+    }
+
+    /// Brings every node, and every body that follows one, up to date with the coordinates.
+    #[inline(never)]
+    pub(crate) fn update(&mut self, bodies: &mut Bodies<'_, T>) {
+        self.follow_leaders(false);
+        self.place(0..self.nodes.len());
+        for body in bodies.others_mut() {
+            if let Some(node) = self.nodes.at(body.node as usize) {
+                node.carry(body);
+            }
+        }
+    }
+
+    /// Gives each mimic joint exactly its share of its leader's position, and perhaps of its velocity. Within
+    /// a step its row does that, which keeps the momentum.
+    #[inline(always)]
+    pub(crate) fn follow_leaders(&mut self, in_velocity: bool) {
+        for mimic in self.mimics.iter() {
+            let Some(&leader) = self.coordinates.at(mimic.leader.1 as usize) else { continue };
+            if let Some(own) = self.coordinates.at_mut(mimic.follower.1 as usize) {
+                (own.position, own.remainder) =
+                    (leader.position * mimic.ratio, leader.remainder * mimic.ratio);
+                own.velocity =
+                    if in_velocity { leader.velocity * mimic.ratio } else { own.velocity };
+            }
+        }
+    }
+
+    /// Forward kinematics: the frames of these nodes and the directions of their axes.
+    #[inline(never)]
+    pub(crate) fn place(&mut self, nodes: Range<usize>) {
+        let ground = (State::REST, identity());
+        for index in nodes {
+            let (Some((earlier, [node, ..])), Some(segment)) =
+                (self.nodes.split_at_mut_checked(index), self.segments.at_mut(index))
+            else {
+                break;
+            };
+            let parent = earlier.get(segment.parent as usize);
+            let (base, base_axes) =
+                parent.map_or((&ground.0, &ground.1), |it| (&it.frame, &it.axes));
+            let (mut offset, mut fine) = (mul(base_axes, &node.anchor), zero());
+            let (mut turn, mut own) = (base.rotation * node.rotation, Twist::ZERO);
+            let coordinates = self.coordinates.get(segment.axis_range()).unwrap_or_default();
+            let axes = self.axes.get_mut(segment.axis_range()).unwrap_or_default();
+            for (coordinate, axis) in coordinates.iter().zip(axes) {
+                if axis.turns && !node.turns_freely {
+                    axis.direction = turn * coordinate.local;
+                    turn *= about(&coordinate.local, coordinate.position, coordinate.remainder);
+                } else {
+                    axis.direction = mul(base_axes, &coordinate.local);
+                }
+                if axis.turns {
+                    own.angular += axis.direction * coordinate.velocity;
+                } else {
+                    own.linear += axis.direction * coordinate.velocity;
+                    offset += axis.direction * coordinate.position;
+                    fine += axis.direction * coordinate.remainder;
+                }
+            }
+            segment.offset = offset;
+            node.frame.place_beside(base, &offset);
+            node.frame.remainder += fine;
+            node.frame.velocity = base.velocity.shifted(&offset) + own;
+            // One step of Newton's method keeps a long chain's quaternions at unit length.
+            let excess = T::of(1.5) - turn.coords.dot(&turn.coords) * T::HALF;
+            node.frame.rotation = UnitQuaternion::new_unchecked(turn.into_inner() * excess);
+            node.axes = rotation::to_matrix(&node.frame.rotation);
+        }
+    }
+
+    /// Takes whole turns out of a hinge's coordinate, which leaves its node where it is, and returns
+    /// how many.
+    #[inline(always)]
+    pub(crate) fn unwind(&mut self, node: u32, axis: u32) -> i32 {
+        let Some(own) = self.coordinates.at_mut(axis as usize) else { return 0 };
+        if kinelet_math::abs(own.position) <= T::PI {
+            return 0;
+        }
+        let half = if own.position > T::ZERO { T::HALF } else { -T::HALF };
+        let turns = (own.position / T::TAU + half).as_i32();
+        own.position -= T::TAU * T::of_i32(turns);
+        // `TAU` is itself rounded.
+        let excess =
+            if T::BITS == 32 { 1.748_455_600_074_497e-7 } else { -2.449_293_598_294_706_4e-16 };
+        own.remainder += T::of(excess) * T::of_i32(turns);
+        if let Some(node) = self.nodes.at_mut(node as usize).filter(|_| turns % 2 != 0) {
+            node.rotation = UnitQuaternion::new_unchecked(-node.rotation.into_inner());
+        }
+        turns
+    }
+
+    /// The mean velocity over the substep of the point at `lever` from a body's centre of mass, and the
+    /// acceleration that it has if no coordinate has any.
+    #[inline(never)]
+    pub(crate) fn motion_at(&self, body: &Body<T>, lever: &Vector3<T>) -> [Twist<T>; 2] {
+        let (mean, bias, lever) = match self.node(body.node) {
+            Some(node) => (&node.mean, &node.bias, node.lever(body) + lever),
+            None if body.kind == BodyKind::Kinematic => (&body.now.velocity, &Twist::ZERO, *lever),
+            None => return [Twist::ZERO; 2],
+        };
+        let (swept, mut bias) = (mean.angular.cross(&lever), bias.shifted(&lever));
+        bias.linear += mean.angular.cross(&swept);
+        [Twist::new(mean.linear + swept, mean.angular), bias]
+    }
+
+    /// Brings a robot's nodes, and its links, up to date with its coordinates. `None` if their energy
+    /// would not be finite.
+    #[inline(never)]
+    pub(crate) fn place_robot(
+        &mut self,
+        nodes: Range<usize>,
+        bodies: &mut Bodies<'_, T>,
+    ) -> Option<()> {
+        self.note_robot_changed();
+        self.follow_leaders(true);
+        self.place(nodes.clone());
+        for body in bodies.others_mut().filter(|body| nodes.contains(&(body.node as usize))) {
+            self.nodes.at(body.node as usize)?.carry(body);
+            body.jumped = true;
+        }
+        let squares = self.nodes.get(nodes)?.iter().map(|Node { frame, .. }| {
+            let Twist { linear, angular } = frame.velocity;
+            frame.position.dot(&frame.position)
+                + linear.dot(&linear)
+                + angular.dot(&angular)
+                + frame.rotation.w
+        });
+        (squares.fold(T::ZERO, |sum, square| sum + square) < T::INFINITY).then_some(())
+    }
+
+    /// The change in a body's velocity that the changes in the coordinates' velocities give.
+    #[inline(always)]
+    pub(crate) fn change_of(&self, body: &Body<T>) -> Twist<T> {
+        debug_assert!(body.node != NONE);
+        let both = self.node(body.node).zip(self.segment(body.node));
+        both.map_or(Twist::ZERO, |(node, segment)| segment.motion.shifted(&node.lever(body)))
+    }
+
+    /// The same before the solve, from the changes that have been guessed.
+    #[inline(never)]
+    pub(crate) fn guessed_change_of(&self, body: &Body<T>) -> Twist<T> {
+        let (mut sum, mut index) = (Twist::ZERO, body.node);
+        while let Some(((node, coordinates, axes), segment)) =
+            self.joint(index).zip(self.segment(index))
+        {
+            let mut own = Twist::ZERO;
+            for (coordinate, axis) in coordinates.iter().zip(axes) {
+                *(if axis.turns { &mut own.angular } else { &mut own.linear }) +=
+                    axis.direction * coordinate.change;
+            }
+            (sum, index) = (sum + own.shifted(&node.frame.offset_to(&body.now)), segment.parent);
+        }
+        sum
+    }
+}
+
+/// A turn about a unit `axis` by `angle` and a `remainder` that is too small to show in it.
+#[inline(always)]
+fn about<T: Real>(axis: &Vector3<T>, angle: T, remainder: T) -> UnitQuaternion<T> {
+    let ((sin, cos), more) = (sin_cos(angle * T::HALF), remainder * T::HALF);
+    let (vector, cos) = (axis * (sin + cos * more), cos - sin * more);
+    rotation::from_wxyz_unchecked(cos, vector.x, vector.y, vector.z)
+}

@@ -1,0 +1,301 @@
+//! A joint that closes a loop: three linear and three angular rows, in the joint's axes on `a`.
+//!
+//! Its rows hold the relative velocity at the *end* of the substep at zero. That velocity is the one at
+//! the start, plus `h κ`, plus `J Δv`, where `κ` is the relative acceleration that the mean velocities
+//! give by themselves. What gap this leaves is of third order, and is closed in position alone.
+
+use kinelet_math::{Real, Vector3, Wrench, clamp, max, norm};
+use kinelet_solver::proximal::Proximal;
+
+use super::geometry::Directions;
+use super::singular::{BEND, MOST_CORRECTION, SLACK, Singular};
+use super::{Joint, JointKind};
+use crate::body::{Body, zero};
+use crate::forest::Forest;
+use crate::mechanisms::Solved;
+use crate::pool::NONE;
+use crate::rows::{EMPTY_ROW, RowBuilder};
+
+/// Each array is for the linear and then the angular rows.
+#[derive(Clone, Copy)]
+pub(super) struct Closure<T: Real> {
+    /// The solver's rows, and that of a damper on the free axis. A gear has only the first.
+    pub(super) rows: [u32; 2],
+    pub(super) damper: u32,
+    /// Which of each three act.
+    acts: [[bool; 3]; 2],
+    /// The rates at the start of the substep.
+    start: [Vector3<T>; 2],
+    /// `κ`.
+    curvature: [Vector3<T>; 2],
+    singular: [Singular<T>; 2],
+    /// The errors at the end, m and rad.
+    pub(super) errors: [Vector3<T>; 2],
+    /// Their size, as a share of the joint's.
+    pub(super) error: T,
+}
+
+impl<T: Real> Closure<T> {
+    pub(super) const NONE: Self = Self {
+        rows: [NONE; 2],
+        damper: NONE,
+        acts: [[false; 3]; 2],
+        start: [zero(); 2],
+        curvature: [zero(); 2],
+        singular: [Singular::NONE; 2],
+        errors: [zero(); 2],
+        error: T::ZERO,
+    };
+
+    /// Makes this the closure of a gear, which has a single row.
+    pub(super) fn hold_one_row(&mut self, index: u32) {
+        (self.rows, self.acts[0]) = ([index, NONE], [true, false, false]);
+    }
+
+    /// The rate of the last row of a `block` at the start, and at the end if no velocity changed.
+    #[inline(always)]
+    pub(super) fn free_rates(&self, block: usize, h: T) -> [T; 2] {
+        let start = self.start[block % 2].z;
+        [start, start + self.curvature[block % 2].z * h]
+    }
+
+    /// Changes the bias of each row that acts.
+    #[inline(always)]
+    fn change_biases(&self, solver: &mut Proximal<'_, T>, change: impl Fn(T, usize, usize) -> T) {
+        for block in 0..2 {
+            let Some(row) = solver.rows_mut().get_mut(self.rows[block] as usize) else { continue };
+            for lane in (0..3).filter(|&lane| self.acts[block][lane]) {
+                row.bias[lane] = change(row.bias[lane], block, lane);
+            }
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn aim(&self, solver: &mut Proximal<'_, T>, h: T) {
+        let errors = [0, 1].map(|block| {
+            self.singular[block].stretched(&self.errors[block], T::of(MOST_CORRECTION))
+        });
+        self.change_biases(solver, |_, block, lane| errors[block].data.0[0][lane] / h);
+    }
+}
+
+impl<T: Real> Joint<T> {
+    #[inline(never)]
+    pub(super) fn note_start_rates(&mut self, ends: [&Body<T>; 2]) {
+        let directions = self.directions(ends);
+        let [a, b] = [0, 1].map(|side| ends[side].now.velocity.shifted(&directions.levers[side]));
+        self.closure.start = directions.along(&(b.linear - a.linear), &(b.angular - a.angular));
+    }
+
+    /// `κ`: the acceleration of `b` as seen from `a`, if no coordinate has any.
+    #[inline(never)]
+    fn curvature(
+        &self,
+        directions: &Directions<T>,
+        ends: [&Body<T>; 2],
+        forest: &Forest<'_, T>,
+    ) -> [Vector3<T>; 2] {
+        let [mean_a, bias_a] = forest.motion_at(ends[0], &directions.levers[0]);
+        let [mean_b, bias_b] = forest.motion_at(ends[1], &directions.levers[1]);
+        let (relative, bias, carrier) = (mean_b - mean_a, bias_b - bias_a, mean_a.angular);
+        let linear = bias.linear - (carrier + carrier).cross(&relative.linear);
+        let mut curvature =
+            directions.along(&linear, &(bias.angular - carrier.cross(&relative.angular)));
+        // The rows of these two kinds also turn as seen from `a`.
+        if self.kind == JointKind::Distance {
+            let across = relative.linear.cross(&directions.axes[0][0]);
+            curvature[0].x +=
+                across.dot(&across) / max(norm(&self.separation(ends)), self.size * T::of(1e-6));
+        } else if self.kind == JointKind::Universal {
+            let [u, v] = self.crossed_axes(ends);
+            curvature[1].z += u.cross(&relative.angular.cross(&v)).dot(&relative.angular);
+        }
+        curvature
+    }
+
+    /// `J Δv`, for the changes in velocity that the forest has guessed.
+    #[cold]
+    #[inline(never)]
+    fn guessed_change(
+        directions: &Directions<T>,
+        ends: [&Body<T>; 2],
+        forest: &Forest<'_, T>,
+    ) -> [Vector3<T>; 2] {
+        let [a, b] = [0, 1]
+            .map(|side| forest.guessed_change_of(ends[side]).shifted(&directions.levers[side]));
+        directions.along(&(b.linear - a.linear), &(b.angular - a.angular))
+    }
+
+    #[inline(never)]
+    pub(super) fn add_closure_rows(
+        &mut self,
+        builder: &mut RowBuilder<'_, '_, '_, '_, T>,
+    ) -> Option<()> {
+        let (ends, substep) = (builder.bodies.pair(self.bodies)?, builder.substep);
+        let directions = self.directions(ends);
+        self.closure.curvature = self.curvature(&directions, ends, builder.forest);
+        // Rounding goes with the bodies' whole speed, and the loop's own motion with how they turn.
+        let speed =
+            (norm(&ends[0].now.velocity.angular) + norm(&ends[1].now.velocity.angular)) * self.size;
+        let whole_speed =
+            speed + norm(&ends[0].now.velocity.linear) + norm(&ends[1].now.velocity.linear);
+        let tree_mass = ends
+            .iter()
+            .filter_map(|end| builder.forest.node(end.node))
+            .fold(T::ZERO, |most, it| max(most, it.tree_mass));
+        let held = self.held_rows();
+        let guess = directions.along(&self.reaction.force, &self.reaction.torque);
+        // Angular rows are compared with linear ones as arcs at the joint's size.
+        let mut scale = T::ZERO;
+        (self.closure.rows, self.closure.singular) = ([NONE; 2], [Singular::NONE; 2]);
+        for block in (0..2).filter(|&block| held[block] != [false; 3]) {
+            let [on_a, on_b] = directions.loads(block, held[block]);
+            let (index, row) =
+                builder.add_triple(&[(self.bodies[0], on_a), (self.bodies[1], on_b)])?;
+            let length = if block == 0 { T::ONE } else { self.size };
+            scale = max(scale, row.inverse_mass * length * length);
+            (row.inverse_mass, row.speed) = (scale / (length * length), whole_speed / length);
+            // A planar mechanism cannot move out of its plane, so those rows hold only rounding.
+            let acts = row.diagonal().map(|own| own > row.inverse_mass * T::of(EMPTY_ROW));
+            // A light link makes some rows much larger than others, and that is no singular pose.
+            let whole = T::ONE / (tree_mass * length * length);
+            let largest = clamp(row.inverse_mass * T::of(3.0), whole, whole * T::of(30.0));
+            self.closure.acts[block] = acts;
+            if acts == [false; 3] {
+                builder.solver.remove_last_row();
+                continue;
+            }
+            self.closure.rows[block] = index;
+            for lane in (0..3).filter(|&lane| held[block][lane] && !acts[lane]) {
+                builder.solver.erase(index, lane);
+            }
+            let singular = Singular::find(builder.solver, index, acts, largest);
+            let (mut rates, mut guess) = (
+                self.closure.start[block] + self.closure.curvature[block] * substep.h,
+                guess[block],
+            );
+            if singular.is_some() {
+                let change = Self::guessed_change(
+                    &directions,
+                    builder.bodies.pair(self.bodies)?,
+                    builder.forest,
+                )[block];
+                let falling =
+                    norm(&substep.gravity) * substep.settings.solver_tolerance * T::of(4.0);
+                let noise = (speed * speed / self.size * T::of(BEND) + falling) * substep.h
+                    + whole_speed * T::of(8.0) * T::EPSILON;
+                let change = singular.denoised(&change, noise / length);
+                let kept =
+                    singular.shrunk(&(rates + change), speed / length * T::of(SLACK)) - change;
+                (rates, guess) =
+                    (singular.stretched(&kept, T::INFINITY), singular.unstretched(&guess));
+            }
+            self.closure.singular[block] = singular;
+            let row = builder.solver.rows_mut().get_mut(index as usize)?;
+            for lane in (0..3).filter(|&lane| acts[lane]) {
+                row.bias[lane] = rates.data.0[0][lane];
+                row.impulse[lane] = guess.data.0[0][lane] * substep.warm_start;
+            }
+        }
+        Some(())
+    }
+
+    /// Finds `κ` again, for the forest's new mean velocities.
+    #[inline(never)]
+    pub(super) fn update_closure_rows(
+        &mut self,
+        solver: &mut Proximal<'_, T>,
+        ends: [&Body<T>; 2],
+        forest: &Forest<'_, T>,
+        h: T,
+    ) {
+        let new = self.curvature(&self.directions(ends), ends, forest);
+        let old = core::mem::replace(&mut self.closure.curvature, new);
+        let more = [0, 1].map(|block| (new[block] - old[block]) * h);
+        let regular =
+            [0, 1].map(|block| self.closure.singular[block].shrunk(&more[block], T::INFINITY));
+        self.closure
+            .change_biases(solver, |bias, block, lane| bias + regular[block].data.0[0][lane]);
+        if self.drive().is_some() {
+            self.drive_rows.shift(solver, more[self.free_block()].z);
+        }
+    }
+
+    /// The loads on both bodies of its reaction, as far as its rows can carry that at these poses.
+    #[inline(never)]
+    pub(super) fn held_loads(&self, ends: [&Body<T>; 2]) -> [Wrench<T>; 2] {
+        let directions = self.directions(ends);
+        let forces = directions.along(&self.reaction.force, &self.reaction.torque);
+        directions.on_bodies(&directions.sum(&forces))
+    }
+
+    /// The load on `b` of its rows' impulses, about its anchor.
+    #[inline(never)]
+    fn impulse(&self, solver: &Proximal<'_, T>, directions: &Directions<T>) -> Wrench<T> {
+        directions.sum(&[0, 1].map(|block| {
+            let (row, singular) = (
+                solver.rows().get(self.closure.rows[block] as usize),
+                &self.closure.singular[block],
+            );
+            let impulse = row.map_or(zero(), |row| row.impulse.into());
+            if singular.is_some() { singular.stretched(&impulse, T::INFINITY) } else { impulse }
+        }))
+    }
+
+    /// The work, J, that its rows do in the substep, beyond what its gap's tolerance explains. An exact
+    /// joint does none.
+    #[inline(never)]
+    pub(super) fn work(
+        &self,
+        solved: &Solved<'_, '_, T>,
+        ends: [&Body<T>; 2],
+        forest: &Forest<'_, T>,
+    ) -> T {
+        let directions = self.directions(ends);
+        let impulse = self.impulse(solved.solver, &directions);
+        let [a, b] = ends.map(|end| end.now.velocity + end.change(forest) * T::HALF);
+        let [on_a, on_b] = directions.on_bodies(&impulse);
+        let rate =
+            max(solved.substep.settings.gap_tolerance, T::of(4.0) * T::EPSILON) / solved.substep.h;
+        on_a.power(&a) + on_b.power(&b)
+            - (norm(&impulse.force) * self.size + norm(&impulse.torque)) * rate
+    }
+
+    /// Keeps its rows' load as its reaction, and counts that against its bodies' own joints.
+    #[inline(never)]
+    pub(super) fn record_closure(
+        &mut self,
+        solver: &Proximal<'_, T>,
+        ends: [&Body<T>; 2],
+        forest: &mut Forest<'_, T>,
+        h: T,
+    ) {
+        let directions = self.directions(ends);
+        self.reaction = self.impulse(solver, &directions) * (T::ONE / h);
+        for (end, load) in ends.into_iter().zip(directions.on_bodies(&self.reaction)) {
+            forest.relieve(end, &load);
+            if !end.moves() {
+                // A kinematic body drives the loop.
+                forest.add_power(-load.power(&end.now.velocity));
+            }
+        }
+    }
+
+    /// Measures its errors, and returns their size as a share of its own.
+    #[inline(never)]
+    pub(super) fn measure_closure(&mut self, ends: [&Body<T>; 2], tolerance: T) -> T {
+        let (mut errors, is_flipped) = self.errors(ends);
+        for ((error, singular), length) in
+            errors.iter_mut().zip(&self.closure.singular).zip([self.size, T::ONE])
+        {
+            if singular.is_some() {
+                *error = singular.shrunk(error, length * tolerance);
+            }
+        }
+        let [linear, angular] = errors;
+        self.closure.errors = errors;
+        let square = linear.dot(&linear) / (self.size * self.size) + angular.dot(&angular);
+        self.closure.error = if is_flipped { T::ONE } else { kinelet_math::sqrt(square) };
+        self.closure.error
+    }
+}

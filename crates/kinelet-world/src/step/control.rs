@@ -1,0 +1,202 @@
+//! Error control: how finely a step is cut.
+//!
+//! A substep whose estimated error is too large is tried again at half the length. After a run of
+//! substeps whose errors would allow twice the length, it is doubled.
+
+use kinelet_math::{Real, Vector3, max, min};
+use kinelet_state::Time;
+
+use crate::Settings;
+
+/// The error, as a share of what is allowed, below which twice the substep would do.
+const CALM_ERROR: f64 = 0.05;
+/// How many such substeps in a row lead to that.
+const CALM_SUBSTEPS: u32 = 16;
+/// The most substeps that are spent on following a ringing that would be stable without them.
+const RINGING_SUBSTEPS: u32 = 64;
+
+/// What a substep's stages need to know of it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Substep<T: Real> {
+    pub(crate) start: Time,
+    pub(crate) end: Time,
+    /// Its length, s.
+    pub(crate) h: T,
+    /// The length of the last substep, s; zero if there is nothing to start from.
+    pub(crate) last: T,
+    /// What turns the last substep's forces into this one's first impulses, s. It is at most twice that
+    /// substep, since a very short one reports large forces for small errors.
+    pub(crate) warm_start: T,
+    /// The length of the shortest substep to which ringing may lead, s.
+    pub(crate) finest: T,
+    /// Its share of the step so far, for a running mean.
+    pub(crate) weight: T,
+    /// Whether a longer substep from the same start has been tried and taken back.
+    pub(crate) is_retry: bool,
+    pub(crate) gravity: Vector3<T>,
+    pub(crate) settings: Settings<T>,
+}
+
+/// What moves too fast for a substep.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Mover {
+    Body(u32),
+    Robot(u32),
+}
+
+/// A substep's errors, each as a share of what is allowed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Estimate<T> {
+    /// The error of the motion. Infinite if that is not finite.
+    pub(crate) error: T,
+    pub(crate) worst: Mover,
+    /// An error that calls for shorter substeps but is never a fault, such as that in the phase of a
+    /// ringing spring, which is stable at any length.
+    pub(crate) ringing: T,
+}
+
+impl<T: Real> Estimate<T> {
+    pub(crate) const EXACT: Self = Self { error: T::ZERO, worst: Mover::Body(0), ringing: T::ZERO };
+
+    #[inline(always)]
+    pub(crate) fn note(&mut self, error: T, mover: Mover) {
+        let error = if error < T::INFINITY { error } else { T::INFINITY };
+        if error > self.error {
+            (self.error, self.worst) = (error, mover);
+        }
+    }
+
+    /// Notes a turn in one substep, from its square as a share of the square of the most allowed.
+    #[inline(always)]
+    pub(crate) fn note_turn(&mut self, share_squared: T, mover: Mover) {
+        self.note(share_squared * share_squared, mover);
+    }
+
+    #[inline(always)]
+    pub(crate) fn note_ringing(&mut self, error: T) {
+        self.ringing = max(self.ringing, error);
+    }
+}
+
+/// What error control carries from step to step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Control<T> {
+    /// How many times the substeps of the settings have been halved.
+    pub(crate) halvings: u32,
+    /// How many substeps in a row have been calm.
+    pub(crate) calm: u32,
+    /// The length of the last substep, s.
+    pub(crate) last: T,
+}
+
+impl<T: Real> Control<T> {
+    pub(crate) const FRESH: Self = Self { halvings: 0, calm: 0, last: T::ZERO };
+}
+
+/// The substeps of one step.
+pub(super) struct Schedule<T: Real> {
+    start: Time,
+    duration: Time,
+    seconds: T,
+    /// The step is cut into `count`, of which `done` are over.
+    count: u32,
+    done: u32,
+    most: u32,
+    pub(super) substep: Substep<T>,
+}
+
+impl<T: Real> Schedule<T> {
+    #[inline(always)]
+    pub(super) fn new(
+        (start, duration): (Time, Time),
+        gravity: Vector3<T>,
+        settings: &Settings<T>,
+        control: &mut Control<T>,
+    ) -> Self {
+        let most = settings.max_substeps.max(settings.substeps);
+        control.halvings = control.halvings.min(14);
+        while control.halvings > 0 && settings.substeps << control.halvings > most {
+            control.halvings -= 1;
+        }
+        let (seconds, o) = (duration.seconds::<T>(), T::ZERO);
+        let substep = Substep {
+            start,
+            end: start,
+            h: o,
+            last: o,
+            warm_start: o,
+            finest: seconds / T::of_i32(most.min(RINGING_SUBSTEPS).max(settings.substeps) as i32),
+            weight: o,
+            is_retry: false,
+            gravity,
+            settings: *settings,
+        };
+        let count = settings.substeps << control.halvings;
+        Self { start, duration, seconds, count, done: 0, most, substep }
+    }
+
+    /// The length of the whole step, s.
+    pub(super) fn seconds(&self) -> T {
+        self.seconds
+    }
+
+    #[inline(always)]
+    pub(super) fn is_over(&self) -> bool {
+        self.done >= self.count
+    }
+
+    /// Makes `substep` the next one to try.
+    #[inline(always)]
+    pub(super) fn plan(&mut self, control: &Control<T>) {
+        let (index, substep) = (self.done + 1, &mut self.substep);
+        let is_last = index == self.count;
+        substep.end = self.start
+            + if is_last { self.duration } else { share(self.duration, index, self.count) };
+        substep.h = self.seconds / T::of_i32(self.count as i32);
+        substep.weight = T::ONE / T::of_i32(index as i32);
+        (substep.last, substep.warm_start) =
+            (control.last, min(substep.h, control.last + control.last));
+    }
+
+    /// Halves the substep if its errors call for that and the cap allows it.
+    #[inline(always)]
+    pub(super) fn refine(&mut self, estimate: &Estimate<T>, control: &mut Control<T>) -> bool {
+        let rings = estimate.ringing > T::ONE && 2 * self.count <= RINGING_SUBSTEPS;
+        let refines = (estimate.error > T::ONE || rings) && 2 * self.count <= self.most;
+        self.substep.is_retry = refines;
+        if refines {
+            (self.count, self.done) = (2 * self.count, 2 * self.done);
+            (control.halvings, control.calm) = (control.halvings + 1, 0);
+        }
+        refines
+    }
+
+    /// Counts the substep as over.
+    #[inline(always)]
+    pub(super) fn accept(&mut self, estimate: &Estimate<T>, control: &mut Control<T>) {
+        (self.done, self.substep.start) = (self.done + 1, self.substep.end);
+        control.last = self.substep.h;
+        if control.halvings == 0 {
+            return;
+        }
+        let ringing = if self.count > RINGING_SUBSTEPS { T::ZERO } else { estimate.ringing };
+        let is_calm = max(estimate.error, ringing) < T::of(CALM_ERROR);
+        control.calm = if is_calm { control.calm.saturating_add(1) } else { 0 };
+        if control.calm >= CALM_SUBSTEPS && self.done.is_multiple_of(2) {
+            (self.count, self.done) = (self.count / 2, self.done / 2);
+            (control.halvings, control.calm) = (control.halvings - 1, 0);
+        }
+    }
+}
+
+/// `duration × index / count`, rounded down, by 32-bit divisions while the duration allows.
+#[inline(never)]
+fn share(duration: Time, index: u32, count: u32) -> Time {
+    let (nanos, index, count) = (duration.as_nanos(), u64::from(index), count.max(1));
+    let (whole, rest) = match u32::try_from(nanos) {
+        Ok(nanos) => (u64::from(nanos / count), nanos % count),
+        Err(_) => (nanos / u64::from(count), (nanos % u64::from(count)) as u32),
+    };
+    // Counts are at most 10,000, so this product fits.
+    Time::from_nanos(whole * index + u64::from(rest * index as u32 / count))
+}

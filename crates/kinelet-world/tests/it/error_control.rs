@@ -1,0 +1,155 @@
+//! Light links under heavy loads, which make the step halve itself.
+
+use super::rig::*;
+
+/// Ten links of 0.1 m and 0.1 kg on ball joints, level, but with `load` kg as the last.
+fn chain(load: T, settings: Settings<T>) -> Rig {
+    let mut rig = Rig::new();
+    rig.set_settings(settings).unwrap();
+    let mut parent = GROUND;
+    for k in 0..10 {
+        let from = V::x() * 0.1 * k as T;
+        let link = rig.add(rod(from, from + V::x() * 0.1, if k == 9 { load } else { 0.1 }));
+        rig.join(JointDef::ball(parent, link, from));
+        parent = link;
+    }
+    rig
+}
+
+/// Steps, and gives the widest gap, the largest change in energy, and the most substeps in a step.
+fn watch(rig: &mut Rig, steps: usize) -> (T, T, u32) {
+    let (first, mut gap, mut change, mut most) = (rig.energy(), 0.0 as T, 0.0 as T, 0);
+    for _ in 0..steps {
+        most = most.max(rig.step(STEP).unwrap().substeps);
+        (gap, change) = (gap.max(rig.widest_gap()), change.max((rig.energy() - first).abs()));
+    }
+    (gap, change, most)
+}
+
+#[test]
+fn chain_under_a_thousand_times_its_links_takes_substeps_and_keeps_its_energy() {
+    let (gap, change, most) = watch(&mut chain(100.0, Settings::new()), 1000);
+    assert!(most > 1);
+    assert!(gap < 1e-6, "{gap}");
+    assert!(change < 2e-4 * 100.0 * G * 0.95, "{change}");
+}
+
+#[test]
+fn chain_that_falls_gently_takes_one_substep() {
+    assert_eq!(watch(&mut chain(0.1, Settings::new()), 300).2, 1);
+}
+
+#[test]
+fn heavy_chain_swings_as_it_does_with_many_substeps() {
+    let [coarse, fine] = [1, 16].map(|substeps| {
+        let mut rig = chain(100.0, Settings::new().substeps(substeps));
+        rig.run(900);
+        rig.bodies().last().unwrap().1.center_of_mass()
+    });
+    assert_at(coarse, fine, 5e-3);
+}
+
+#[test]
+fn tonne_hangs_from_a_gram_and_its_joints_bear_its_weight() {
+    let mut rig = Rig::new();
+    let link = rig.add(rod(O, v(0.0, 0.0, -0.02), 1e-3));
+    let load = rig.add(lump(1e3, 10.0).position(v(0.0, 0.0, -0.3)).velocity(V::x() * 1e-3));
+    let top = rig.join(JointDef::ball(GROUND, link, O));
+    rig.join(JointDef::ball(link, load, v(0.0, 0.0, -0.02)));
+    rig.run(1000);
+    assert!(rig.widest_gap() < 1e-6);
+    // A ratio of a million leaves `f32` few digits for the force.
+    assert_near(rig.j(top).reaction().force.norm(), 1e3 * G, tolerance(2e-2, 1e-3) * 1e3 * G);
+}
+
+#[test]
+fn fast_linkage_that_starts_with_a_jerk_keeps_its_energy() {
+    let mut rig = Rig::new();
+    let pivots = [O, v(0.1, 0.0, 0.0), v(0.3, 0.0, 0.25), v(0.4, 0.0, 0.0)];
+    let links = rig.arm(&pivots, 0.1, V::y()).0;
+    rig.join(JointDef::hinge(GROUND, links[2], pivots[3], V::y()));
+    let flywheel = rig.add(lump(1.0, 0.02).angular_velocity(V::y() * 250.0));
+    rig.join(JointDef::fixed(links[0], flywheel, O));
+    rig.run(2);
+    let kinetic = rig.kinetic_energy();
+    assert!(watch(&mut rig, 500).1 < 0.002 * kinetic);
+}
+
+#[test]
+fn world_with_halved_steps_is_rolled_back_bit_for_bit() {
+    let mut rig = chain(100.0, Settings::new());
+    assert!((0..1000).any(|_| rig.step(STEP).unwrap().substeps > 1));
+    let size = SnapshotSize::new(&rig.capacity());
+    let mut snapshot = Snapshot::new(vec![Word::UNINIT; size.words::<T>()].leak(), size).unwrap();
+    snapshot.save(&rig, &()).unwrap();
+    let [first, second] = [0; 2].map(|_| {
+        assert!(!snapshot.restore(&mut rig, &mut ()).unwrap().caches_dropped);
+        assert!(watch(&mut rig, 30).2 > 1);
+        rig.hash()
+    });
+    assert_eq!(first, second);
+}
+
+#[test]
+fn whip_beyond_the_cap_on_substeps_is_a_fault_that_keeps_the_last_state() {
+    let run = |most| {
+        let mut rig = chain(100.0, Settings::new().max_substeps(most));
+        let first = rig.energy();
+        let outcome = (0..160).try_for_each(|_| rig.step(Time::from_millis(5)).map(drop));
+        (outcome, (rig.energy() - first).abs() / (100.0 * G * 0.95))
+    };
+    let (outcome, change) = run(1);
+    assert!(matches!(outcome, Err(Fault::TooFast { .. })) && change < 1e-3, "{outcome:?} {change}");
+    let (outcome, change) = run(256);
+    assert!(outcome.is_ok() && change < 1e-3, "{outcome:?} {change}");
+}
+
+#[test]
+fn rotor_keeps_its_speed_under_steps_of_uneven_length() {
+    for speed in [30.0, 300.0, 3000.0] {
+        let mut rig = Rig::weightless();
+        let rotor = rig.add(
+            rod(O, V::x() * 0.05, 0.1)
+                .velocity(V::y() * 0.025 * speed)
+                .angular_velocity(V::z() * speed),
+        );
+        let shaft = rig.join(JointDef::hinge(GROUND, rotor, O, V::z()));
+        for micros in [500, 1500].repeat(250) {
+            rig.run_at(Time::from_micros(micros), 1);
+        }
+        assert_near(rig.j(shaft).velocity() / speed, 1.0, 1e-4);
+        assert_near(rig.j(shaft).position() / speed, 0.5, 1e-4);
+    }
+}
+
+#[test]
+fn hook_turns_a_load_on_light_links_with_any_count_of_substeps() {
+    let cuboid = |size, mass, at| {
+        BodyDef::dynamic(MassProperties::from_mass(&Shape::cuboid(size), mass).unwrap())
+            .position(at)
+    };
+    for substeps in [1, 4, 8] {
+        let mut rig = Rig::new();
+        rig.set_settings(Settings::new().substeps(substeps)).unwrap();
+        let mut parent = rig.add(cuboid([0.05; 3], 1.0, O));
+        let hook = rig.join(JointDef::hinge(GROUND, parent, O, V::z()));
+        for k in 0..7 {
+            let z = -0.03 * k as T;
+            let link = rig.add(match k {
+                6 => cuboid([0.2; 3], 50.0, v(0.002, 0.0, z - 0.1)),
+                _ => cuboid([0.01, 0.01, 0.03], 0.02, v(0.0, 0.0, z - 0.015)),
+            });
+            rig.join(JointDef::hinge(parent, link, v(0.0, 0.0, z), V::y()));
+            parent = link;
+        }
+        // A second at 1 rad/s², against the load's moment of m a² / 6.
+        let torques = (0..1000).map(|step| {
+            let t = step as T * H;
+            let motor = Motor::position(0.5 * t * t, 50.0, 2.0, 1e3).with_velocity(t);
+            rig.j_mut(hook).set_motor(motor).unwrap();
+            rig.run(1);
+            rig.j(hook).motor_force()
+        });
+        assert_near(torques.sum::<T>() / 1000.0 / (50.0 * 0.04 / 6.0), 1.0, 0.01);
+    }
+}
