@@ -35,7 +35,7 @@ const COUNTER: &str = "Counter::time";
 /// The trace ends with the step that passes this many instructions, since it is slow to take.
 const SAMPLE: u64 = 10_000_000;
 /// How many of the costliest functions are reported.
-const LISTED: usize = 30;
+const LISTED: usize = 12;
 
 struct Function {
     start: u32,

@@ -190,6 +190,7 @@ impl<T: Real> DriveRows<T> {
             return;
         }
         let room = if gap > self.slop { (gap + gap) / h } else { T::ZERO };
+        row.impulse[0] = if gap > self.slop { T::ZERO } else { row.impulse[0] };
         if self.is_upper {
             (row.bias[0], row.high) = (row.bias[0] - room, T::ZERO);
         } else {
@@ -290,6 +291,8 @@ impl<T: Real> DriveRows<T> {
         for (error, kind) in self.errors.into_iter().zip([LIMIT, FRICTION]) {
             if let Some(row) = solver.rows_mut().get_mut(self.indices[kind] as usize) {
                 row.bias[0] = error / h;
+                // Friction that only just holds its load must also be able to take back its creep.
+                (row.low, row.high) = (row.low + row.low, row.high + row.high);
             }
         }
     }

@@ -279,7 +279,7 @@ impl<'m, T: Real> MechanismStages<'m, T> for Mechanisms<'m, T> {
         solves: &mut Solves,
     ) -> Estimate<T> {
         let h = substep.h;
-        let tolerance = min(T::of(PASS_TOLERANCE), substep.settings.solver_tolerance * T::of(1e3));
+        let tolerance = min(T::of(PASS_TOLERANCE), substep.settings.solver_tolerance * T::of(10.0));
         let rounding = T::of(if T::BITS == 32 { 1e-7 } else { 1e-12 }) / h;
         // A pass shrinks the error by about the angle that the fastest body turns in the substep.
         let turn = sqrt(self.forest.fastest_spin_squared()) * h;

@@ -11,7 +11,7 @@ const HOME: &str = "crates/kinelet-model/tests/scenes/everything.toml";
 const WAYS_OUT: [&str; 9] = ["..", "\"/", "'/", "\n/", "\"\\", "'\\", "\n\\", "\\u", "\\x"];
 
 /// Settings that only ask for more of the same work, and the most of each that is worth waiting for.
-const EFFORT: [(&str, f64); 3] = [("substeps", 16.0), ("sweeps", 64.0), ("max_contacts", 1e4)];
+const EFFORT: [(&str, f64); 3] = [("substeps", 16.0), ("iterations", 64.0), ("max_contacts", 1e4)];
 
 pub fn check(bytes: &[u8]) {
     let Ok(text) = decode_text(bytes) else { return };

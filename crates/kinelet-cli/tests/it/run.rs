@@ -75,17 +75,15 @@ fn names_stay_text_in_a_spreadsheet() {
 }
 
 #[test]
-fn a_pile_that_the_sweeps_cannot_hold_is_a_warning() {
-    for (mass, warns) in [(0.1, false), (100.0, true)] {
-        let cube = "[[body]]\nshape = { kind = 'box', size = [0.1, 0.1, 0.1] }";
-        let scene = format!(
-            "duration = 0.3\n[[body]]\nname = 'floor'\nkind = 'fixed'\nshape = {{ kind = 'plane' }}\n\
-             {cube}\nname = 'low'\nmass = 0.1\nposition = [0, 0, 0.05]\n\
-             {cube}\nname = 'high'\nmass = {mass}\nposition = [0, 0, 0.15]"
-        );
-        let outcome = Folder::with_scene(&scene).kinelet("run scene.toml");
-        assert_eq!(outcome.stderr.contains("raise `substeps`"), warns, "{outcome:?}");
-    }
+fn a_heavy_body_rests_on_a_light_one_with_no_warning() {
+    let cube = "[[body]]\nshape = { kind = 'box', size = [0.1, 0.1, 0.1] }";
+    let scene = format!(
+        "duration = 0.3\n[[body]]\nname = 'floor'\nkind = 'fixed'\nshape = {{ kind = 'plane' }}\n\
+         {cube}\nname = 'low'\nmass = 0.1\nposition = [0, 0, 0.05]\n\
+         {cube}\nname = 'high'\nmass = 100\nposition = [0, 0, 0.15]"
+    );
+    let outcome = Folder::with_scene(&scene).kinelet("run scene.toml");
+    assert!(outcome.stderr.is_empty() && outcome.stdout.contains("0.1500)"), "{outcome:?}");
 }
 
 #[test]
@@ -144,7 +142,7 @@ fn the_summary_gives_small_energies_and_a_robots_joints() {
 }
 
 #[test]
-fn light_links_that_are_damped_get_a_count_and_a_warning() {
+fn the_summary_counts_the_substeps_that_a_heavy_load_needs() {
     let scene = |load: f64| {
         let links = (0..10).map(|k| {
             let mass = if k == 9 { load } else { 0.1 };
@@ -157,23 +155,24 @@ fn light_links_that_are_damped_get_a_count_and_a_warning() {
         });
         format!("duration = 0.7\n{}", String::from_iter(links))
     };
-    for (mass, damped) in [(0.1, false), (100.0, true)] {
+    let [light, heavy] = [0.1, 100.0].map(|mass| {
         let outcome = Folder::with_scene(&scene(mass)).kinelet("run scene.toml --json");
-        assert_eq!(outcome.json()["steadied_steps"] != 0, damped, "{outcome:?}");
-        assert_eq!(outcome.stderr.contains("was damped"), damped, "{outcome:?}");
-    }
+        assert_eq!(outcome.stderr, "");
+        outcome.json()["max_substeps"].as_u64().unwrap()
+    });
+    assert!(heavy > light, "{heavy} substeps, and {light} without the load");
 }
 
 #[test]
-fn the_summary_counts_the_steps_in_which_the_sweeps_ran_out() {
+fn solves_that_run_out_of_iterations_get_a_count_and_a_warning() {
     let cube = "[[body]]\nshape = { kind = 'box', size = [1, 1, 1] }";
     let scene = format!(
-        "duration = 0.005\n[solver]\nsweeps = 2\n[[body]]\nkind = 'fixed'\nshape = {{ kind = 'plane' }}\n\
-         {cube}\nmass = 1\nposition = [0, 0, 0.5]\n{cube}\nmass = 1000\nposition = [0, 0, 1.5]"
+        "duration = 0.05\n[solver]\niterations = 1\n[[body]]\nkind = 'fixed'\nshape = {{ kind = 'plane' }}\n\
+         {cube}\nmass = 1\nposition = [0, 0, 0.5]\n{cube}\nmass = 1e6\nposition = [0, 0, 1.5]"
     );
-    let crushed = Folder::with_scene(&scene).kinelet("run scene.toml --json").json();
-    assert_eq!(crushed["unsettled_steps"], 5);
-    assert!(crushed["max_sweeps"].as_u64() >= Some(2));
+    let crushed = Folder::with_scene(&scene).kinelet("run scene.toml --json");
+    assert!(crushed.json()["unconverged_steps"].as_u64() > Some(0), "{crushed:?}");
+    assert!(crushed.stderr.contains("raise `iterations`"), "{crushed:?}");
     let free = Folder::with_scene(FALL).kinelet("run scene.toml --json").json();
-    assert_eq!([&free["unsettled_steps"], &free["max_sweeps"]], [0, 0]);
+    assert_eq!([&free["unconverged_steps"], &free["max_iterations"]], [0, 0]);
 }

@@ -16,6 +16,9 @@ const RELAXATION: f64 = 0.25;
 const PATIENCE: u32 = 3;
 /// The most by which slowly shrinking updates are extrapolated.
 const EXTRAPOLATION: f64 = 1000.0;
+/// A warm start that is within this many tolerances is that of a steady state. It is solved to as many
+/// times less than the tolerance, so that the next warm starts need no update at all.
+const STEADY: f64 = 10.0;
 const LINE_SEARCH_STEPS: u32 = 24;
 
 /// A rate that is small enough whatever the demand, well above where squares underflow.
@@ -31,6 +34,7 @@ impl<T: Real> Island<'_, T> {
         let (demand, soft_rate) = self.start();
         let (allowed, slack) =
             (max(demand * effort.tolerance, negligible()), effort.tolerance * T::of(10.0));
+        let mut goal = allowed;
         let relaxation = min(T::of(RELAXATION), demand * T::of(NOTICEABLE) / soft_rate);
         let mut kept = if relax && relaxation > T::ZERO { T::ONE - relaxation } else { T::ONE };
         let (mut iterations, mut best, mut stalled) = (0, T::INFINITY, 0);
@@ -41,7 +45,10 @@ impl<T: Real> Island<'_, T> {
             stalled = if error < best * T::of(0.9) { 0 } else { stalled + 1 };
             best = if iterations == 0 { T::INFINITY } else { min(best, error) };
             let is_spent = iterations >= effort.iterations || stalled > PATIENCE;
-            if error <= allowed || is_spent || error.partial_cmp(&allowed).is_none() {
+            if iterations == 0 && relax && error > allowed && error < allowed * T::of(STEADY) {
+                (goal, kept) = (allowed / T::of(STEADY), T::ONE);
+            }
+            if error <= goal || is_spent || error.partial_cmp(&allowed).is_none() {
                 let is_close = error <= allowed
                     || self.error(T::of(10.0 * NOTICEABLE)) <= demand * T::of(NOTICEABLE);
                 return Progress { iterations, converged: is_balanced && is_close };

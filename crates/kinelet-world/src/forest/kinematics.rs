@@ -114,8 +114,10 @@ impl<T: Real> Forest<'_, T> {
                     own.angular += axis.direction * coordinate.velocity;
                 } else {
                     own.linear += axis.direction * coordinate.velocity;
-                    offset += axis.direction * coordinate.position;
-                    fine += axis.direction * coordinate.remainder;
+                    // A short slide beside a long anchor is partly lost in their sum.
+                    let (anchor, slide) = (offset, axis.direction * coordinate.position);
+                    offset += slide;
+                    fine += (anchor - offset) + slide + axis.direction * coordinate.remainder;
                 }
             }
             segment.offset = offset;

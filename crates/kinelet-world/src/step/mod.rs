@@ -229,8 +229,13 @@ impl<T: Real> World<'_, T> {
     fn correct_positions(&mut self, substep: &Substep<T>, solves: &mut Solves) {
         let mut last_gap = T::INFINITY;
         for round in 0..=CORRECTIONS {
-            let gap =
-                self.mechanisms.stages().map_or(T::ZERO, |it| it.measure(&self.bodies, substep));
+            let gap = self.measure(substep);
+            if gap > last_gap + last_gap {
+                // Where a lever vanishes, closing a small gap takes a turn far beyond what is linear.
+                self.shift_poses(-substep.h);
+                self.measure(substep);
+                break;
+            }
             let overlaps =
                 round == 0 && (self.contacts.needs_correction() || self.lent.needs_correction());
             let is_closing = gap > T::ONE && gap < last_gap * T::of(0.5) && round < CORRECTIONS;
@@ -251,10 +256,22 @@ impl<T: Real> World<'_, T> {
             // What this leaves open is measured again, so it is no failure to converge.
             let iterations = self.solver.solve(&substep.settings.effort()).iterations;
             solves.iterations = solves.iterations.saturating_add(iterations);
-            self.bodies.displace(&self.solver, substep.h);
-            if let Some(mechanisms) = self.mechanisms.stages() {
-                mechanisms.displace(&mut self.bodies, &self.solver, substep.h);
-            }
+            self.shift_poses(substep.h);
+        }
+    }
+
+    /// The largest error in a joint's position, as a share of what is left alone.
+    #[inline(always)]
+    fn measure(&mut self, substep: &Substep<T>) -> T {
+        self.mechanisms.stages().map_or(T::ZERO, |it| it.measure(&self.bodies, substep))
+    }
+
+    /// Moves everything as the solver's result would in so many `seconds`.
+    #[inline(never)]
+    fn shift_poses(&mut self, seconds: T) {
+        self.bodies.displace(&self.solver, seconds);
+        if let Some(mechanisms) = self.mechanisms.stages() {
+            mechanisms.displace(&mut self.bodies, &self.solver, seconds);
         }
     }
 

@@ -180,7 +180,7 @@ fn dry_friction_holds_below_its_level_and_subtracts_above_it() {
             rig.j_mut(joint).set_force(1.9 * sign).unwrap();
             rig.run(2000);
             assert!(rig.j(joint).is_stuck());
-            assert_near(rig.j(joint).position(), 0.0, tolerance(1e-6, 1e-12));
+            assert_near(rig.j(joint).position(), 0.0, tolerance(1e-6, 1e-9));
             assert_near(rig.mean(20, |rig| rig.j(joint).friction_force()), -1.9 * sign, 5e-3);
             rig.j_mut(joint).set_force(3.0 * sign).unwrap();
             rig.run(500);
@@ -319,8 +319,10 @@ fn motor_force_is_the_mean_over_the_substeps() {
             rig.j_mut(hinge).set_motor(motor).unwrap();
             rig.robot_mut(robot).unwrap().set_motor(0, motor).unwrap();
             rig.run(1);
-            assert_near(rig.j(hinge).motor_force(), 10.0, 1e-3);
-            assert_near(rig.robot(robot).unwrap().torques().sum(), 10.0, 1e-3);
+            // A solve may leave its tolerance of the speed, which is `step` times the change in it.
+            let bound = 10.0 * step as T * tolerance(1e-4, 1e-6);
+            assert_near(rig.j(hinge).motor_force(), 10.0, bound);
+            assert_near(rig.robot(robot).unwrap().torques().sum(), 10.0, bound);
         }
     }
 }

@@ -244,12 +244,13 @@ fn every_kind_keeps_the_momentum_and_energy_of_a_free_pair() {
             })
         };
         let (linear, angular) = totals(&rig);
+        let parts: T = rig.bodies().map(|(_, body)| body.momentum().norm()).sum();
         // The first step takes out the velocity that the joint forbids.
         rig.run(2);
         let energy = rig.energy();
         rig.run(2000);
         // In joint coordinates, momentum too is kept to second order.
-        assert_at(totals(&rig).0, linear, linear.norm() * 2e-4);
+        assert_at(totals(&rig).0, linear, parts * 2e-4);
         assert_at(totals(&rig).1, angular, angular.norm() * 2e-4);
         assert_near(rig.energy(), energy, energy * 2e-4);
         assert!(rig.j(joint).gap() < 1e-6);

@@ -72,6 +72,12 @@ fn assert_oscillator(got: &Linearization<T, 2, 1>, gains: [T; 3]) {
     assert!(errors.iter().all(|&it| it <= tolerance(2e-3, 1e-6)), "{errors:?}");
 }
 
+/// The same for a spring, whose midpoint rule adds `k h² / 4` to each unit of mass.
+#[track_caller]
+fn assert_spring(got: &Linearization<T, 2, 1>, k: T, b: T) {
+    assert_oscillator(got, [k, 0.0, b].map(|gain| gain / (1.0 + k * H * H / 4.0)));
+}
+
 const CART: T = 1.0;
 const POLE: T = 0.2;
 /// From the hinge to the pole's centre of mass, and the pole's moment about the hinge.
@@ -389,7 +395,7 @@ fn carriage_on_a_fine_lead_screw_is_an_oscillator_with_the_screw_reflected() {
         rig.add_spring(&SpringDef::new(GROUND, -V::x(), carriage, O, 2e3)).unwrap();
         let mass = 5.0 + 2e-7 * ratio * ratio;
         let got = linearize(&mut rig, &[Joint(rail)], &[Force(Joint(screw))]);
-        assert_oscillator(&got.unwrap(), [2e3 / mass, 0.0, ratio / mass]);
+        assert_spring(&got.unwrap(), 2e3 / mass, ratio / mass);
     }
 }
 
@@ -426,7 +432,7 @@ fn wide_piston_on_a_short_crank_is_as_accurate_in_the_pistons_coordinate() {
         let bore = rig.join(JointDef::slider(GROUND, piston, end, V::x()));
         rig.add_spring(&SpringDef::new(GROUND, end + V::x() * 0.1, piston, O, 400.0)).unwrap();
         let got = linearize(&mut rig, &[Joint(bore)], &[Force(Joint(bore))]);
-        assert_oscillator(&got.unwrap(), [100.0, 0.0, 0.25]);
+        assert_spring(&got.unwrap(), 100.0, 0.25);
     }
 }
 

@@ -77,8 +77,8 @@ fn light_body_on_a_stiff_spring_settles_at_its_static_stretch() {
             let mut rig = Rig::new();
             let body = rig.add(lump(mass, mass * 4e-5).position([0.01, 0.0, 0.02]));
             hang(&mut rig, body, O, stiffness, lent, 300);
-            // The stiffest stretches by less than the rounding of one step's fall.
-            let (stretch, rounding) = (mass * G / stiffness, 4.0 * T::EPSILON * G * H * H);
+            // The stiffest stretches by less than a solve leaves of one step's fall.
+            let (stretch, rounding) = (mass * G / stiffness, tolerance(3e-5, 1e-7) * G * H * H);
             assert_at(rig.b(body).center_of_mass(), -V::z() * stretch, stretch * 1e-3 + rounding);
         }
     }
@@ -97,7 +97,7 @@ fn free_bodies_on_a_stiff_spring_are_stable_and_keep_their_momentum() {
         let energy = rig.energy();
         for _ in 0..2000 {
             rig.run(1);
-            assert!(rig.energy() < energy * 1.01);
+            assert!(rig.energy() < energy * 1.01, "{} J, from {energy}", rig.energy());
         }
         let momentum = rig.b(light).momentum() + rig.b(heavy).momentum();
         assert_at(momentum, v(0.05, 0.025, 0.0), tolerance(1e-5, 1e-12));
