@@ -17,7 +17,7 @@
 
 use core::ops::Range;
 
-use crate::{Real, sqrt};
+use crate::{Real, rolled, sqrt};
 
 /// The place of a row in a packed lower triangle.
 #[inline(always)]
@@ -29,7 +29,7 @@ pub const fn packed(row: usize) -> Range<usize> {
 /// The product of two rows that end in the same column.
 #[inline(always)]
 fn dot_of_tails<T: Real>(a: &[T], b: &[T]) -> T {
-    a.iter().rev().zip(b.iter().rev()).fold(T::ZERO, |sum, (a, b)| sum + *a * *b)
+    rolled(a.iter().rev().zip(b.iter().rev())).fold(T::ZERO, |sum, (a, b)| sum + *a * *b)
 }
 
 /// Overwrites the first `size` rows with `L`, where `A = L Lᵀ`, each diagonal entry inverted.
@@ -84,7 +84,8 @@ pub fn solve_upper<T: Real>(factors: &[T], place: impl Fn(usize) -> Range<usize>
         let row = factors.get(place(i)).and_then(<[T]>::split_last);
         if let (Some((inverse, left)), (earlier, [own, ..])) = (row, x.split_at_mut(i)) {
             *own *= *inverse;
-            earlier.iter_mut().rev().zip(left.iter().rev()).for_each(|(x, l)| *x -= *l * *own);
+            rolled(earlier.iter_mut().rev().zip(left.iter().rev()))
+                .for_each(|(x, l)| *x -= *l * *own);
         }
     }
 }

@@ -27,6 +27,7 @@ mod lanes;
 mod pose;
 mod principal;
 mod real;
+mod rolled;
 pub mod rotation;
 mod self_check;
 mod sine;
@@ -45,6 +46,7 @@ pub use nalgebra::{Matrix3, Matrix6, Quaternion, UnitQuaternion, Vector3, Vector
 pub use pose::Pose;
 pub use principal::PrincipalAxes;
 pub use real::Real;
+pub use rolled::{keep_rolled, rolled};
 pub use self_check::{ArithmeticError, check_arithmetic};
 pub use spatial::{Twist, Wrench};
 pub use vector::{all_finite, direction, mul, norm, perpendiculars, skew, transpose_mul};

@@ -13,7 +13,7 @@
 
 use core::ops::Range;
 
-use kinelet_math::{Real, Twist, Vector3, Wrench, abs, max, sqrt};
+use kinelet_math::{Real, Twist, Vector3, Wrench, abs, max, rolled, sqrt};
 
 pub use crate::spatial::Articulated as ArticulatedInertia;
 
@@ -127,7 +127,7 @@ fn with_parent<T: Real>(
 pub fn factor<T: Real>(segments: &mut [Segment<T>], axes: &mut [Axis<T>]) {
     for index in (0..segments.len()).rev() {
         let Some((own, parent)) = with_parent(segments, index) else { break };
-        for axis in axes.get_mut(own.axis_range()).unwrap_or_default().iter_mut().rev() {
+        for axis in rolled(axes.get_mut(own.axis_range()).unwrap_or_default().iter_mut().rev()) {
             let column = own.inertia.column(&axis.direction, axis.turns);
             let mut pivot = axis.project(&column);
             if pivot < axis.least_inertia * T::HALF {
@@ -154,7 +154,7 @@ pub fn pass_inward<T: Real>(segments: &mut [Segment<T>], axes: &mut [Axis<T>]) {
     for index in (0..segments.len()).rev() {
         let Some((own, parent)) = with_parent(segments, index) else { break };
         let mut load = own.load;
-        for axis in axes.get_mut(own.axis_range()).unwrap_or_default().iter_mut().rev() {
+        for axis in rolled(axes.get_mut(own.axis_range()).unwrap_or_default().iter_mut().rev()) {
             axis.value = axis.absorb(&mut load, axis.value);
         }
         if let Some(parent) = parent {
@@ -169,7 +169,7 @@ pub fn pass_outward<T: Real>(segments: &mut [Segment<T>], axes: &mut [Axis<T>]) 
     for index in 0..segments.len() {
         let Some((own, parent)) = with_parent(segments, index) else { break };
         let mut motion = parent.map_or(Twist::ZERO, |parent| parent.motion.shifted(&own.offset));
-        for axis in axes.get_mut(own.axis_range()).unwrap_or_default() {
+        for axis in rolled(axes.get_mut(own.axis_range()).unwrap_or_default()) {
             axis.value = (axis.value - axis.gain.power(&motion)) * axis.inverse_root;
             if axis.turns {
                 motion.angular += axis.direction * axis.value;
@@ -220,7 +220,7 @@ fn scale_from<T: Real, const N: usize>(
     mut entry: impl FnMut(u32, [T; N]),
 ) {
     while let Some(own) = segments.get(segment as usize) {
-        for index in (own.axes[0]..own.axes[1].min(end)).rev() {
+        for index in rolled((own.axes[0]..own.axes[1].min(end)).rev()) {
             let Some(axis) = axes.get(index as usize) else { return };
             let mut scaled = [T::ZERO; N];
             for k in 0..N {

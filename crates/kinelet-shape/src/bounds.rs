@@ -1,10 +1,9 @@
 //! Boxes along the world's axes.
 
-use kinelet_math::{Pose, Real, Vector3, abs, max, min, mul, rotation, sqrt};
+use kinelet_math::{Pose, Real, Vector3, abs, max, min, mul, rolled, rotation, sqrt};
 
 use crate::Shape;
 use crate::convex::{Convex, Core};
-use crate::rolled::rolled;
 
 /// A box along the axes of a frame, m. It may be infinite, or empty.
 #[derive(Clone, Copy, Debug, PartialEq)]

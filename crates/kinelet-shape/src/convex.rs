@@ -1,9 +1,8 @@
 //! Every convex shape as a core with a support function, grown by a radius.
 
-use kinelet_math::{Matrix3, Pose, Real, UnitQuaternion, Vector3};
+use kinelet_math::{Matrix3, Pose, Real, UnitQuaternion, Vector3, rolled};
 use kinelet_math::{abs, max, min, mul, norm, rotation, sqrt, transpose_mul};
 
-use crate::rolled::rolled;
 use crate::{ConvexHull, Shape};
 
 /// Outlines closer than this fraction of the thinner shape's half thickness count as coincident.

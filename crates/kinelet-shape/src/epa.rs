@@ -3,11 +3,10 @@
 //! A polytope inside the set of differences `b − a` grows through its face nearest the origin,
 //! until that face lies on the set's boundary.
 
-use kinelet_math::{Real, Vector3, perpendiculars};
+use kinelet_math::{Real, Vector3, perpendiculars, rolled};
 
 use crate::convex::{Convex, triangle_normal, unit};
 use crate::gjk::Search;
-use crate::rolled::rolled;
 
 /// A power of two, so that an index can be masked.
 const VERTICES: usize = 32;

@@ -1,10 +1,9 @@
 //! The face, edge or corner with which a convex core faces a direction.
 
-use kinelet_math::{Real, Vector3, abs, max, mul, norm, sqrt, transpose_mul};
+use kinelet_math::{Real, Vector3, abs, keep_rolled, max, mul, norm, rolled, sqrt, transpose_mul};
 
 use crate::ConvexHull;
 use crate::convex::{Convex, Core, triangle_normal, with_sign_of};
-use crate::rolled::{keep_rolled, rolled};
 
 /// A face of a hull with more corners than this is stood in for by some of them.
 const CORNERS: usize = 12;

@@ -1,9 +1,8 @@
 //! Convex polyhedra as constant data.
 
-use kinelet_math::{Real, Vector3, abs, all_finite, max};
+use kinelet_math::{Real, Vector3, abs, all_finite, max, rolled};
 
 use crate::ShapeError;
-use crate::rolled::rolled;
 
 /// One flat side of a [`ConvexHull`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

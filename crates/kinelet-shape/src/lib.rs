@@ -53,7 +53,6 @@ mod mesh_builder;
 mod owned;
 mod patch;
 mod ray;
-mod rolled;
 mod separation;
 mod shape;
 

@@ -1,8 +1,7 @@
 //! The kinds of shape.
 
-use kinelet_math::{Pose, Real, Vector3, abs, max, norm, sqrt};
+use kinelet_math::{Pose, Real, Vector3, abs, max, norm, rolled, sqrt};
 
-use crate::rolled::rolled;
 use crate::{ConvexHull, ShapeError, TriangleMesh};
 
 /// A solid in its own frame. Lengths are in metres.

@@ -2,6 +2,7 @@
 
 use core::ops::{Deref, DerefMut};
 
+use kinelet_math::{keep_rolled, rolled};
 use kinelet_state::Arena;
 
 use crate::handle::Key;
@@ -68,7 +69,7 @@ impl<'m, U: Copy> Stack<'m, U> {
     /// Keeps the items that pass, in their order.
     pub(crate) fn retain(&mut self, mut keep: impl FnMut(&U) -> bool) {
         for index in 0..core::mem::take(&mut self.len) {
-            rolled();
+            keep_rolled();
             if let Some(&item) = self.items.get(index).filter(|item| keep(item)) {
                 self.push(item);
             }
@@ -86,7 +87,7 @@ impl<'m, U: Copy> Stack<'m, U> {
     pub(crate) fn insert(&mut self, index: usize, mut item: U) -> Option<()> {
         self.grow()?;
         for place in self.items.get_mut(index..self.len)? {
-            rolled();
+            keep_rolled();
             core::mem::swap(place, &mut item);
         }
         Some(())
@@ -259,7 +260,7 @@ impl<'m, U: Copy> Slots<'m, U> {
     #[inline(always)]
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Key, &U)> {
         self.slots.iter().enumerate().filter_map(|(index, slot)| {
-            rolled();
+            keep_rolled();
             let key = Key { index: index as u32, generation: slot.generation };
             (slot.link == LIVE).then_some((key, &slot.item))
         })
@@ -274,7 +275,7 @@ impl<'m, U: Copy> Slots<'m, U> {
     pub(crate) fn iter_mut_from(&mut self, first: u32) -> impl Iterator<Item = (Key, &mut U)> {
         let slots = self.slots.get_mut(first as usize..).unwrap_or_default();
         slots.iter_mut().enumerate().filter_map(move |(index, slot)| {
-            rolled();
+            keep_rolled();
             let key = Key { index: first + index as u32, generation: slot.generation };
             (slot.link == LIVE).then_some((key, &mut slot.item))
         })
@@ -284,34 +285,15 @@ impl<'m, U: Copy> Slots<'m, U> {
     #[inline(always)]
     pub(crate) fn others(&self) -> impl Iterator<Item = &U> {
         let slots = self.slots.items.get(1..self.slots.len).unwrap_or_default();
-        slots.iter().map(|slot| &slot.item).rolled()
+        rolled(slots.iter().map(|slot| &slot.item))
     }
 
     #[inline(always)]
     pub(crate) fn others_mut(&mut self) -> impl Iterator<Item = &mut U> {
         let slots = self.slots.items.get_mut(1..self.slots.len).unwrap_or_default();
-        slots.iter_mut().map(|slot| &mut slot.item).rolled()
+        rolled(slots.iter_mut().map(|slot| &mut slot.item))
     }
 }
-
-/// Keeps the loop around it from being unrolled for a microcontroller. These loops run a few times,
-/// so four copies of one cost flash and save nothing.
-#[inline(always)]
-pub(crate) fn rolled() {
-    if cfg!(target_os = "none") {
-        core::hint::black_box(());
-    }
-}
-
-/// [`rolled`], for the loop that drains an iterator.
-pub(crate) trait Rolled: Iterator + Sized {
-    #[inline(always)]
-    fn rolled(self) -> impl Iterator<Item = Self::Item> {
-        self.inspect(|_| rolled())
-    }
-}
-
-impl<I: Iterator> Rolled for I {}
 
 /// A range that is known to fit. As a branch never taken, its check is half the instructions.
 #[inline(always)]

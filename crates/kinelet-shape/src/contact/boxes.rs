@@ -1,12 +1,11 @@
 //! Two boxes that meet on a face: the usual case, at a fraction of the general method's cost.
 
-use kinelet_math::{Matrix3, Pose, Real, Vector3, abs, min, mul, rotation, transpose_mul};
+use kinelet_math::{Matrix3, Pose, Real, Vector3, abs, min, mul, rolled, rotation, transpose_mul};
 
 use super::Sink;
 use super::candidates::{Candidate, keep_four};
 use crate::ContactPoint;
 use crate::convex::{Tolerance, least, with_sign_of};
-use crate::rolled::rolled;
 
 /// The cosine between two faces beyond which no pair of edges separates them much better.
 const PARALLEL: f64 = 1.0 - 1e-6;

@@ -1,11 +1,10 @@
 //! Gathering the points of a patch, and choosing four of them.
 
-use kinelet_math::{Real, Vector3, max, min, mul, perpendiculars};
+use kinelet_math::{Real, Vector3, max, min, mul, perpendiculars, rolled};
 
 use super::Sink;
 use crate::ContactPoint;
 use crate::convex::{Frame, Tolerance, with_sign_of};
-use crate::rolled::rolled;
 
 const CAPACITY: usize = 12;
 /// A later point must score this much more to displace an earlier one, so that rounding does not

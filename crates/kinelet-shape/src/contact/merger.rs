@@ -1,13 +1,12 @@
 //! Joining the patches of triangles that lie in one plane.
 
-use kinelet_math::{Real, Vector3, abs};
+use kinelet_math::{Real, Vector3, abs, rolled};
 
 use super::candidates::{Candidate, Candidates, send};
 use super::clip::FACE;
 use super::{Sink, mix};
 use crate::convex::Frame;
 use crate::facet::TRIANGLE_CORNER;
-use crate::rolled::rolled;
 
 /// Normals within this angle, rad, are the same, and an edge that bends less is flat.
 pub(super) const FLAT: f64 = 1e-3;

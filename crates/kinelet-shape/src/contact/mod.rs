@@ -11,11 +11,10 @@ mod sweep;
 mod triangles;
 mod way_out;
 
-use kinelet_math::{Pose, Real, Vector3};
+use kinelet_math::{Pose, Real, Vector3, rolled};
 
 pub use sweep::{Moving, swept_contacts, swept_sphere_contacts};
 
-use crate::rolled::rolled;
 use crate::{ContactPoint, Patch, Shape, TriangleMesh};
 
 /// Reports where two shapes touch, overlap or come within `margin` (m) of each other.

@@ -6,10 +6,9 @@
 //! interval ends, and the plane is taken there. A pair that cannot be pushed to that depth along its
 //! normal meets only edge to edge, as at the seam between two tiles, and has no contact.
 
-use kinelet_math::{Pose, Real, Twist, Vector3, abs, max, min, norm, rotation};
+use kinelet_math::{Pose, Real, Twist, Vector3, abs, max, min, norm, rolled, rotation};
 
 use super::{Sink, mix, singles, spheres};
-use crate::rolled::rolled;
 use crate::{ContactPoint, Patch, Shape};
 
 /// The depth, as a share of the smaller shape's radius.

@@ -1,6 +1,6 @@
 //! Solving with Newton's matrix `H = I + Bᵀ G B`, whose eigenvalues are all at least one.
 
-use kinelet_math::{Real, envelope, max};
+use kinelet_math::{Real, envelope, max, rolled};
 
 use super::island::Island;
 use super::{Entry, NONE, dot};
@@ -19,7 +19,7 @@ fn weigh<T: Real>([first, aa, ab, bb]: &[T; 4], [n, a, b]: &[T; 3]) -> [T; 3] {
 #[inline(always)]
 pub(super) fn rates<T: Real>(jacobian: &[Entry<T>], x: &[T]) -> [T; 3] {
     let mut rates = [T::ZERO; 3];
-    for entry in jacobian {
+    for entry in rolled(jacobian) {
         let Some(&x) = x.get(entry.index as usize) else { break };
         (0..3).for_each(|k| rates[k] += entry.values[k] * x);
     }
@@ -32,7 +32,7 @@ pub(super) fn add_impulse<T: Real>(jacobian: &[Entry<T>], impulse: &[T; 3], x: &
     if *impulse == [T::ZERO; 3] {
         return;
     }
-    for entry in jacobian {
+    for entry in rolled(jacobian) {
         let Some(x) = x.get_mut(entry.index as usize) else { break };
         *x += dot(&entry.values, impulse);
     }
@@ -62,24 +62,24 @@ impl<T: Real> Island<'_, T> {
     #[inline(never)]
     fn factor(&mut self) -> Option<()> {
         // First the lowest column of each row of the matrix, then the place that this gives it.
-        (0..).zip(&mut *self.envelope).for_each(|(row, place)| place[0] = row);
+        rolled((0..).zip(&mut *self.envelope)).for_each(|(row, place)| place[0] = row);
         for (row, jacobian) in self.rows.iter() {
             row.factored_mode = row.mode;
             if row.mode.holds || row.mode.grips || row.slides() {
                 let lowest = jacobian.first()?.index;
-                for entry in jacobian {
+                for entry in rolled(jacobian) {
                     let place = self.envelope.get_mut(entry.index as usize)?;
                     place[0] = place[0].min(lowest);
                 }
             }
         }
         let mut end = 0_u32;
-        for (row, place) in (1..).zip(&mut *self.envelope) {
+        for (row, place) in rolled((1..).zip(&mut *self.envelope)) {
             *place = [end, end.checked_add(row - place[0])?];
             end = place[1];
             let (diagonal, left) =
                 self.matrix.get_mut(place[0] as usize..end as usize)?.split_last_mut()?;
-            left.fill(T::ZERO);
+            rolled(left).for_each(|entry| *entry = T::ZERO);
             *diagonal = T::ONE;
         }
         for (row, jacobian) in self.rows.iter() {
@@ -87,11 +87,11 @@ impl<T: Real> Island<'_, T> {
                 continue;
             }
             let stiffness = row.stiffness();
-            for (count, own) in (1..).zip(jacobian) {
+            for (count, own) in rolled((1..).zip(jacobian)) {
                 // Entry (i, j) lies `i − j` before the diagonal of row `i`.
                 let zero = self.envelope.get(own.index as usize)?[1].wrapping_sub(own.index + 1);
                 let weighed = weigh(&stiffness, &own.values);
-                for other in jacobian.get(..count)? {
+                for other in rolled(jacobian.get(..count)?) {
                     let entry = self.matrix.get_mut(zero.wrapping_add(other.index) as usize)?;
                     *entry += dot(&weighed, &other.values);
                 }
@@ -113,8 +113,9 @@ impl<T: Real> Island<'_, T> {
         let (residual, rest) = self.matrix.split_at_mut_checked(size)?;
         let (direction, rest) = rest.split_at_mut_checked(size)?;
         let product = rest.get_mut(..size)?;
-        let inner = |a: &[T], b: &[T]| a.iter().zip(b).fold(T::ZERO, |sum, (a, b)| sum + *a * *b);
-        for ((x, r), d) in self.step.iter_mut().zip(&mut *residual).zip(&mut *direction) {
+        let inner =
+            |a: &[T], b: &[T]| rolled(a.iter().zip(b)).fold(T::ZERO, |sum, (a, b)| sum + *a * *b);
+        for ((x, r), d) in rolled(self.step.iter_mut().zip(&mut *residual).zip(&mut *direction)) {
             (*r, *d, *x) = (*x, *x, T::ZERO);
         }
         let mut square = inner(residual, residual);
@@ -123,7 +124,7 @@ impl<T: Real> Island<'_, T> {
             if square <= goal {
                 break;
             }
-            product.iter_mut().zip(&*direction).for_each(|(p, d)| *p = *d);
+            rolled(product.iter_mut().zip(&*direction)).for_each(|(p, d)| *p = *d);
             for (row, jacobian) in self.rows.iter() {
                 add_impulse(
                     jacobian,
@@ -132,12 +133,10 @@ impl<T: Real> Island<'_, T> {
                 );
             }
             let length = square / inner(direction, product);
-            self.step.iter_mut().zip(&*direction).for_each(|(x, d)| *x += *d * length);
-            residual.iter_mut().zip(&*product).for_each(|(r, p)| *r -= *p * length);
+            rolled(self.step.iter_mut().zip(&*direction)).for_each(|(x, d)| *x += *d * length);
+            rolled(residual.iter_mut().zip(&*product)).for_each(|(r, p)| *r -= *p * length);
             let before = core::mem::replace(&mut square, inner(residual, residual));
-            direction
-                .iter_mut()
-                .zip(&*residual)
+            rolled(direction.iter_mut().zip(&*residual))
                 .for_each(|(d, r)| *d = *r + *d * (square / before));
         }
         Some(())

@@ -1,6 +1,6 @@
 //! Parting the rows into islands that share no velocity, by union-find.
 
-use kinelet_math::Real;
+use kinelet_math::{Real, keep_rolled, rolled};
 
 use super::{Entry, NONE, Proximal, ProximalRow, Velocity};
 
@@ -49,11 +49,11 @@ impl<T: Real> Proximal<'_, T> {
         self.velocity_count = self.velocity_count.min(self.links.len());
         let links = self.links.get_mut(..self.velocity_count).unwrap_or_default();
         let rows = self.rows.get_mut(..self.row_count).unwrap_or_default();
-        links.iter_mut().for_each(|link| *link = Link::UNUSED);
-        for row in rows.iter() {
+        rolled(&mut *links).for_each(|link| *link = Link::UNUSED);
+        for row in rolled(rows.iter()) {
             let mut entries = self.entries.get(row.entry_range()).unwrap_or_default().iter().rev();
             let Some(mut leader) = entries.next().map(|it| find(links, it.index)) else { continue };
-            for entry in entries {
+            for entry in rolled(entries) {
                 if links.get(entry.index as usize).is_some_and(|link| link.parent != leader) {
                     let other = find(links, entry.index);
                     let follower = links.get_mut(other.max(leader) as usize);
@@ -63,7 +63,7 @@ impl<T: Real> Proximal<'_, T> {
             }
         }
         give_places(links);
-        for (index, row) in rows.iter_mut().enumerate().rev() {
+        for (index, row) in rolled(rows.iter_mut().enumerate().rev()) {
             let entry = self.entries.get(row.entry_range()).and_then(<[_]>::first);
             let leader = entry.and_then(|it| Some(links.get(it.index as usize)?.parent));
             match leader.and_then(|leader| links.get_mut(leader as usize)) {
@@ -74,12 +74,12 @@ impl<T: Real> Proximal<'_, T> {
                 None => (row.impulse, row.residual) = ([T::ZERO; 3], row.bias),
             }
         }
-        for entry in self.entries.iter_mut().take(self.entry_count) {
+        for entry in rolled(self.entries.iter_mut().take(self.entry_count)) {
             if let Some(link) = links.get(entry.index as usize) {
                 entry.index = link.place - link.first_place;
             }
         }
-        for velocity in self.velocities.iter_mut().take(self.velocity_count) {
+        for velocity in rolled(self.velocities.iter_mut().take(self.velocity_count)) {
             (velocity.free, velocity.retired) = (T::ZERO, T::ZERO);
         }
     }
@@ -88,14 +88,14 @@ impl<T: Real> Proximal<'_, T> {
 /// Points each link at its leader, and gives each island a run of places.
 #[inline(always)]
 fn give_places(links: &mut [Link]) {
-    for index in 0..links.len() {
+    for index in rolled(0..links.len()) {
         let parent = links.get(index).and_then(|link| links.get(link.parent as usize));
         let leader = parent.map_or(NONE, |parent| parent.parent);
         links.get_mut(index).into_iter().for_each(|link| link.parent = leader);
         links.get_mut(leader as usize).into_iter().for_each(|leader| leader.end_place += 1);
     }
     let mut used = 0;
-    for index in 0..links.len() {
+    for index in rolled(0..links.len()) {
         let leader = links.get(index).map_or(NONE, |link| link.parent) as usize;
         let Some(link) = links.get_mut(leader) else { continue };
         if leader == index {
@@ -120,6 +120,7 @@ impl<T: Real> Rows<'_, T> {
     pub(super) fn iter(&mut self) -> impl Iterator<Item = (&mut ProximalRow<T>, &[Entry<T>])> {
         let (mut rest, entries) = (&mut *self.rows, self.entries);
         core::iter::from_fn(move || {
+            keep_rolled();
             let (row, later) = core::mem::take(&mut rest).split_first_mut()?;
             rest = later.get_mut(row.skip as usize..).unwrap_or_default();
             let jacobian = entries.get(row.entry_range())?;

@@ -36,7 +36,7 @@ mod island;
 mod newton;
 mod row;
 
-use kinelet_math::{Real, max};
+use kinelet_math::{Real, max, rolled};
 use kinelet_state::Arena;
 
 pub use row::{Cone, ProximalRow};
@@ -253,7 +253,7 @@ impl<'m, T: Real> Proximal<'m, T> {
             return None;
         }
         let mut diagonal = [T::ZERO; 3];
-        for entry in entries.iter().take(count) {
+        for entry in rolled(entries.iter().take(count)) {
             (0..3).for_each(|k| diagonal[k] += entry.values[k] * entry.values[k]);
         }
         let row = self.rows.get_mut(self.row_count)?;
@@ -306,7 +306,7 @@ impl<'m, T: Real> Proximal<'m, T> {
     pub fn stretch(&mut self, index: u32, combination: &[T; 3], factor: T) {
         let Some(row) = self.rows.get_mut(index as usize) else { return };
         row.diagonal = [T::ZERO; 3];
-        for entry in self.entries.get_mut(row.entry_range()).unwrap_or_default() {
+        for entry in rolled(self.entries.get_mut(row.entry_range()).unwrap_or_default()) {
             let more = dot(&entry.values, combination) * (factor - T::ONE);
             for k in 0..3 {
                 entry.values[k] += combination[k] * more;
@@ -380,7 +380,7 @@ impl<'m, T: Real> Proximal<'m, T> {
         let Some(row) = self.rows.get_mut(index as usize) else { return [T::ZERO; 3] };
         let impulse = core::mem::replace(&mut row.impulse, [T::ZERO; 3]);
         let velocities = self.velocities.get_mut(row.first_place as usize..).unwrap_or_default();
-        for entry in self.entries.get(row.entry_range()).unwrap_or_default() {
+        for entry in rolled(self.entries.get(row.entry_range()).unwrap_or_default()) {
             if let Some(velocity) = velocities.get_mut(entry.index as usize) {
                 velocity.retired += dot(&entry.values, &impulse);
             }
@@ -394,11 +394,11 @@ impl<'m, T: Real> Proximal<'m, T> {
     #[inline(never)]
     pub fn rebase(&mut self) {
         let mut pressed = T::ZERO;
-        for row in self.rows.iter_mut().take(self.row_count) {
+        for row in rolled(self.rows.iter_mut().take(self.row_count)) {
             row.bias = row.rate();
             row.freeze_friction(&mut pressed);
         }
-        for velocity in self.velocities.iter_mut().take(self.velocity_count) {
+        for velocity in rolled(self.velocities.iter_mut().take(self.velocity_count)) {
             // With `u = y + Bᵀ λ` taken away, `y` is `−Bᵀ λ`.
             velocity.free += velocity.retired + velocity.gradient - velocity.change;
             (velocity.retired, velocity.change, velocity.gradient) = (T::ZERO, T::ZERO, T::ZERO);
@@ -410,7 +410,7 @@ impl<'m, T: Real> Proximal<'m, T> {
 #[inline(never)]
 fn sort_and_merge<T: Real>(entries: &mut [Entry<T>]) -> usize {
     let mut count = 0;
-    for next in 0..entries.len() {
+    for next in rolled(0..entries.len()) {
         let Some(&entry) = entries.get(next) else { break };
         let Some(sorted) = entries.get_mut(..=count) else { break };
         let at = sorted.iter().take(count).take_while(|it| it.index > entry.index).count();

@@ -1,6 +1,6 @@
 //! The proximal updates of one island, and the Newton iterations within each.
 
-use kinelet_math::{Real, abs, max, min, sqrt};
+use kinelet_math::{Real, abs, max, min, rolled, sqrt};
 
 use super::hessian::{add_impulse, rates};
 use super::island::Island;
@@ -59,7 +59,7 @@ impl<T: Real> Island<'_, T> {
             let mut imbalance = self.take_step(T::ONE, true);
             while imbalance > effort.tolerance && iterations < effort.iterations {
                 is_linear &= self.rows.iter().all(|(row, _)| row.mode == row.factored_mode);
-                self.step.iter_mut().zip(&*self.velocities).for_each(|(p, it)| *p = -it.gradient);
+                self.descend();
                 self.find_step(true);
                 let share = self.search_line();
                 (imbalance, iterations) = (self.take_step(share, false), iterations + 1);
@@ -81,7 +81,7 @@ impl<T: Real> Island<'_, T> {
     /// that their softness would let through.
     #[inline(always)]
     fn start(&mut self) -> (T, T) {
-        for (u, velocity) in self.step.iter_mut().zip(&*self.velocities) {
+        for (u, velocity) in rolled(self.step.iter_mut().zip(&*self.velocities)) {
             *u = velocity.free + velocity.retired;
         }
         let (mut demand, mut soft_rate) = (T::ZERO, T::ZERO);
@@ -104,7 +104,7 @@ impl<T: Real> Island<'_, T> {
             row.residual[0] += row.compliance * row.center[0];
             row.slope = [T::ZERO; 3];
         }
-        for (u, velocity) in self.step.iter().zip(&mut *self.velocities) {
+        for (u, velocity) in rolled(self.step.iter().zip(&mut *self.velocities)) {
             (velocity.change, velocity.gradient) = (*u, T::ZERO);
         }
         (demand, soft_rate)
@@ -125,9 +125,7 @@ impl<T: Real> Island<'_, T> {
     /// last change. Then finds the step that solves it if no row changes its mode.
     #[inline(always)]
     fn guess(&mut self, kept: T, extrapolation: T) {
-        for (p, velocity) in self.step.iter_mut().zip(&*self.velocities) {
-            *p = -velocity.gradient;
-        }
+        self.descend();
         for (row, jacobian) in self.rows.iter() {
             // Between updates, `slope` is the last change in the impulses.
             let last = core::mem::replace(&mut row.slope, [T::ZERO; 3]);
@@ -137,6 +135,14 @@ impl<T: Real> Island<'_, T> {
             add_impulse(jacobian, &core::array::from_fn(|k| guess[k] - own[k]), self.step);
         }
         self.find_step(false);
+    }
+
+    /// Starts the step as the steepest descent.
+    #[inline(always)]
+    fn descend(&mut self) {
+        for (p, velocity) in rolled(self.step.iter_mut().zip(&*self.velocities)) {
+            *p = -velocity.gradient;
+        }
     }
 
     #[inline(never)]
@@ -152,7 +158,7 @@ impl<T: Real> Island<'_, T> {
     #[inline(never)]
     fn search_line(&mut self) -> T {
         let (mut start, mut square) = (T::ZERO, T::ZERO);
-        for (p, velocity) in self.step.iter().zip(&*self.velocities) {
+        for (p, velocity) in rolled(self.step.iter().zip(&*self.velocities)) {
             (start, square) = (start + *p * velocity.gradient, square + *p * *p);
         }
         let (mut low, mut high) = ((T::ZERO, start), (T::ONE, T::ZERO));
@@ -185,7 +191,7 @@ impl<T: Real> Island<'_, T> {
     #[inline(never)]
     fn take_step(&mut self, share: T, is_guess: bool) -> T {
         let (mut effect, mut noise) = (T::ZERO, T::ZERO);
-        for (p, velocity) in self.step.iter_mut().zip(&mut *self.velocities) {
+        for (p, velocity) in rolled(self.step.iter_mut().zip(&mut *self.velocities)) {
             velocity.change += *p * share;
             let free = velocity.free + velocity.retired;
             *p = free - velocity.change;
@@ -203,7 +209,7 @@ impl<T: Real> Island<'_, T> {
             noise += dot(&row.impulse, &row.impulse) * row.inverse_mass;
         }
         let mut square = T::ZERO;
-        for (p, velocity) in self.step.iter().zip(&mut *self.velocities) {
+        for (p, velocity) in rolled(self.step.iter().zip(&mut *self.velocities)) {
             (velocity.gradient, square) = (-*p, square + *p * *p);
         }
         let excess = sqrt(square) - sqrt(noise + effect) * T::of(8.0) * T::EPSILON;

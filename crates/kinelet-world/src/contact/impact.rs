@@ -6,7 +6,7 @@
 //! impact travel along a row of balls. The share and the final gap allow for the instant of the impact
 //! within the substep, so that a bounce does not depend on the step.
 
-use kinelet_math::{Real, Vector3, abs, max, min, sqrt};
+use kinelet_math::{Real, Vector3, abs, max, min, rolled, sqrt};
 use kinelet_solver::proximal::{Progress, Proximal, ProximalRow};
 
 use super::point::{Law, Point};
@@ -30,7 +30,7 @@ pub(super) fn solve<T: Real>(
     substep: &Substep<T>,
 ) -> Progress {
     let progress = solver.solve(&substep.settings.effort());
-    if points.iter().all(|point| point.law == Law::Rigid) {
+    if rolled(&*points).all(|point| point.law == Law::Rigid) {
         return progress;
     }
     let mut impacts = Impacts { points, solver, substep, progress };
@@ -55,7 +55,7 @@ impl<T: Real> Impacts<'_, '_, T> {
         mut change: impl FnMut(&mut Point<T>, &mut ProximalRow<T>) -> bool,
     ) -> bool {
         let mut any = false;
-        for point in self.points.iter_mut().filter(|point| laws.contains(&point.law)) {
+        for point in rolled(self.points.iter_mut().filter(|point| laws.contains(&point.law))) {
             any |= self
                 .solver
                 .rows_mut()
@@ -117,7 +117,7 @@ impl<T: Real> Impacts<'_, '_, T> {
 
     /// Ends the impacts under way, whose impulses later rounds cannot take back.
     fn retire(&mut self) {
-        for point in self.points.iter_mut().filter(|point| point.law == Law::Struck) {
+        for point in rolled(self.points.iter_mut().filter(|point| point.law == Law::Struck)) {
             for (index, retired) in (point.row..)
                 .zip(&mut point.retired)
                 .take(1 + usize::from(point.material.resists_turning()))

@@ -12,8 +12,7 @@ mod stages;
 
 use kinelet_math::{Pose, Real};
 use kinelet_shape::{Bounds, GridSlot, Moving, Patch, Shape, ShapeError, overlapping_pairs};
-use kinelet_solver::proximal::Proximal;
-use kinelet_state::{Arena, Time};
+use kinelet_state::Arena;
 
 pub use collider::{ColliderDef, ColliderMut, ColliderRef};
 pub use events::{ContactEvent, ContactEventKind};
@@ -75,7 +74,6 @@ pub(crate) struct Contacts<'m, T: Real> {
     bounds_of: BoundsOf<T>,
     /// Set if the capacity calls for them.
     grids: Option<Grids<T>>,
-    report_events: Option<fn(&mut Self, &Proximal<'_, T>, Time)>,
 }
 
 impl<'m, T: Real> Contacts<'m, T> {
@@ -113,7 +111,6 @@ impl<'m, T: Real> Contacts<'m, T> {
             query: |_, _, _, _, _| {},
             bounds_of: |_, pose| Shape::Plane.bounds(pose),
             grids: (GridSlot::needed(colliders) > 0).then_some(overlapping_pairs),
-            report_events: (events > 0).then_some(Self::report_events),
         })
     }
 

@@ -1,6 +1,6 @@
 //! The contacts' part in each stage of a substep.
 
-use kinelet_math::{Real, Vector3, Wrench, abs, max, min, norm, transpose_mul};
+use kinelet_math::{Real, Vector3, Wrench, abs, max, min, norm, rolled, transpose_mul};
 use kinelet_solver::proximal::{Progress, Proximal, ProximalRow};
 
 use super::point::{CREEP, Law, Point};
@@ -59,7 +59,7 @@ impl<'m, T: Real> ContactStages<'m, T> for Contacts<'m, T> {
 
     fn add_rows(&mut self, builder: &mut RowBuilder<'_, '_, '_, '_, T>) {
         let (first, is_frozen) = (builder.solver.rows().len(), self.frozen.is_some());
-        for point in self.points.iter_mut() {
+        for point in rolled(self.points.iter_mut()) {
             point.add_rows(builder, self.records.at(point.record as usize), is_frozen);
         }
         if builder.solver.rows().len() > first {
@@ -74,7 +74,7 @@ impl<'m, T: Real> ContactStages<'m, T> for Contacts<'m, T> {
     }
 
     fn ringing(&self, solver: &Proximal<'m, T>) -> T {
-        let compliant = self.points.iter().filter(|point| point.law == Law::Compliant);
+        let compliant = rolled(self.points.iter()).filter(|point| point.law == Law::Compliant);
         compliant
             .filter_map(|point| Some(point.ringing.error(solver.rows().get(point.row as usize)?)))
             .fold(T::ZERO, max)
@@ -95,7 +95,7 @@ impl<'m, T: Real> ContactStages<'m, T> for Contacts<'m, T> {
             }
         }
         // So does a body that the correction of positions will push out of another's way.
-        for point in self.points.iter().filter(|point| point.reach < -point.skin) {
+        for point in rolled(self.points.iter().filter(|point| point.reach < -point.skin)) {
             let overlap = min(point.start_gap(substep.h), T::ZERO) - point.reach;
             if overlap > max(before, point.skin)
                 && bodies.used(point.bodies[0]).is_some_and(|it| it.kind != BodyKind::Fixed)
@@ -113,13 +113,13 @@ impl<'m, T: Real> ContactStages<'m, T> for Contacts<'m, T> {
         forest: &mut Forest<'m, T>,
         substep: &Substep<T>,
     ) {
-        if let Some(report) = self.report_events {
-            report(self, solver, substep.end);
+        if self.events.has_room() {
+            self.report_events(solver, substep.end);
         }
         let mut same_pairs = self.records.len() == self.points.len();
         self.records.set_len(self.points.len());
         self.needs_correction = false;
-        for (point, record) in self.points.iter_mut().zip(self.records.iter_mut()) {
+        for (point, record) in rolled(self.points.iter_mut().zip(self.records.iter_mut())) {
             let (Some(ends), Some([row, later @ ..])) =
                 (bodies.pair(point.bodies), solver.rows().get(point.row as usize..))
             else {
@@ -144,9 +144,9 @@ impl<'m, T: Real> ContactStages<'m, T> for Contacts<'m, T> {
 
     fn aim(&mut self, solver: &mut Proximal<'m, T>, substep: &Substep<T>) {
         let rate = T::ONE / substep.h;
-        for (point, record) in
-            self.points.iter().zip(self.records.iter_mut()).filter(|_| self.frozen.is_none())
-        {
+        for (point, record) in rolled(
+            self.points.iter().zip(self.records.iter_mut()).filter(|_| self.frozen.is_none()),
+        ) {
             let Some(row) = solver.rows_mut().get_mut(point.row as usize) else { continue };
             if !matches!(point.law, Law::Compliant | Law::Fixed) {
                 row.bias[0] = point.error.x * rate;
@@ -166,11 +166,10 @@ impl<'m, T: Real> ContactStages<'m, T> for Contacts<'m, T> {
 fn share_load<T: Real>(patch: &[Point<T>], solver: &mut Proximal<'_, T>) {
     let [first, _, ..] = patch else { return };
     let rows = solver.rows_mut();
-    let most = patch
-        .iter()
+    let most = rolled(patch)
         .filter_map(|point| rows.get(point.row as usize))
         .fold(T::ZERO, |most, row| max(most, row.inverse_mass));
-    for point in patch {
+    for point in rolled(patch) {
         rows.get_mut(point.row as usize)
             .into_iter()
             .for_each(|row| row.inverse_mass = most * (first.share / point.share));

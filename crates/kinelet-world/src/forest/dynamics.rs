@@ -4,7 +4,7 @@
 //! (Newton-Euler with no joint accelerations) are taken at the mean velocity, which depends on the
 //! result, so they are found again with the same factors until that settles.
 
-use kinelet_math::{Real, Twist, Vector3, Wrench, abs, max};
+use kinelet_math::{Real, Twist, Vector3, Wrench, abs, max, rolled};
 use kinelet_robot::articulated::{self, ArticulatedInertia};
 use kinelet_solver::proximal::Proximal;
 
@@ -29,10 +29,10 @@ impl<T: Real> Forest<'_, T> {
     #[inline(always)]
     pub(crate) fn clear_loads(&mut self, substep: &Substep<T>) {
         let seconds = if self.is_smooth { substep.warm_start } else { T::ZERO };
-        for own in self.coordinates.iter_mut() {
+        for own in rolled(self.coordinates.iter_mut()) {
             (own.force, own.change) = (T::ZERO, own.acceleration * seconds);
         }
-        for (node, segment) in self.nodes.iter_mut().zip(self.segments.iter_mut()) {
+        for (node, segment) in rolled(self.nodes.iter_mut().zip(self.segments.iter_mut())) {
             (node.load, node.world_inertia) = (Wrench::ZERO, node.inertia.rotated(&node.axes));
             segment.inertia = ArticulatedInertia::rigid(&node.world_inertia);
         }
@@ -110,7 +110,7 @@ impl<T: Real> Forest<'_, T> {
             let carrier = mean.angular;
             let coordinates = self.coordinates.get(segment.axis_range()).unwrap_or_default();
             let axes = self.axes.get_mut(segment.axis_range()).unwrap_or_default();
-            for (own, axis) in coordinates.iter().zip(axes) {
+            for (own, axis) in rolled(coordinates.iter().zip(axes)) {
                 let rate = axis.direction * (own.velocity + own.change * T::HALF);
                 axis.value = own.force;
                 if !axis.turns {
@@ -163,8 +163,7 @@ impl<T: Real> Forest<'_, T> {
     /// Gives the solver the result of [`find_free_motion`](Self::find_free_motion).
     #[inline(always)]
     pub(crate) fn set_free(&self, solver: &mut Proximal<'_, T>, h: T) {
-        (0..)
-            .zip(self.axes.iter())
+        rolled((0..).zip(self.axes.iter()))
             .for_each(|(index, axis)| solver.set_free(index, axis.value * h));
     }
 
@@ -172,7 +171,7 @@ impl<T: Real> Forest<'_, T> {
     /// holds; then turns that into changes in velocity.
     #[inline(never)]
     fn unscale(&mut self, solver: &Proximal<'_, T>, free: T) {
-        for (index, axis) in (0..).zip(self.axes.iter_mut()) {
+        for (index, axis) in rolled((0..).zip(self.axes.iter_mut())) {
             axis.value = solver.change(index).unwrap_or(axis.value * free);
         }
         articulated::pass_outward(&mut self.segments, &mut self.axes);
@@ -183,11 +182,11 @@ impl<T: Real> Forest<'_, T> {
     pub(crate) fn take_changes(&mut self, solver: &Proximal<'_, T>, h: T) -> Pass<T> {
         self.unscale(solver, h);
         let mut pass = Pass { difference: T::ZERO, worst: Mover::Body(0), change: T::ZERO };
-        for (node, segment) in self.nodes.iter().zip(self.segments.iter()) {
+        for (node, segment) in rolled(self.nodes.iter().zip(self.segments.iter())) {
             let coordinates = self.coordinates.get_mut(segment.axis_range()).unwrap_or_default();
-            for (own, axis) in
-                coordinates.iter_mut().zip(self.axes.get(segment.axis_range()).unwrap_or_default())
-            {
+            for (own, axis) in rolled(
+                coordinates.iter_mut().zip(self.axes.get(segment.axis_range()).unwrap_or_default()),
+            ) {
                 let unit = if axis.turns { T::ONE } else { T::ONE / node.size };
                 let difference =
                     abs(axis.value - core::mem::replace(&mut own.change, axis.value)) * unit;
@@ -203,8 +202,7 @@ impl<T: Real> Forest<'_, T> {
     /// The square of the fastest that any node turns, rad²/s².
     #[inline(always)]
     pub(crate) fn fastest_spin_squared(&self) -> T {
-        self.nodes
-            .iter()
+        rolled(self.nodes.iter())
             .fold(T::ZERO, |most, node| max(most, node.mean.angular.dot(&node.mean.angular)))
     }
 
@@ -220,12 +218,12 @@ impl<T: Real> Forest<'_, T> {
         before: T,
     ) -> Estimate<T> {
         let mut jerk = Estimate::EXACT;
-        for (node, segment) in self.nodes.iter().zip(self.segments.iter()) {
+        for (node, segment) in rolled(self.nodes.iter().zip(self.segments.iter())) {
             let (mut largest, mut spin) = (T::ZERO, T::ZERO);
             let coordinates = self.coordinates.get(segment.axis_range()).unwrap_or_default();
-            for (own, axis) in
-                coordinates.iter().zip(self.axes.get(segment.axis_range()).unwrap_or_default())
-            {
+            for (own, axis) in rolled(
+                coordinates.iter().zip(self.axes.get(segment.axis_range()).unwrap_or_default()),
+            ) {
                 let (difference, end) = (
                     abs(change(own.change, axis.value) - own.acceleration * before),
                     own.velocity + own.change,
@@ -292,14 +290,12 @@ impl<T: Real> Forest<'_, T> {
     #[inline(never)]
     fn held_errors(&mut self, h: T, hold: &mut dyn FnMut(&mut Self) -> T) -> [T; 2] {
         let mut kinetic = T::MIN_POSITIVE;
-        for (node, segment) in self.nodes.iter().zip(self.segments.iter_mut()) {
+        for (node, segment) in rolled(self.nodes.iter().zip(self.segments.iter_mut())) {
             segment.load = node.last_load - node.transmitted;
             kinetic += node.world_inertia.times(&node.mean).power(&node.mean) * T::HALF;
         }
         let work = hold(self);
-        self.axes
-            .iter_mut()
-            .zip(self.coordinates.iter())
+        rolled(self.axes.iter_mut().zip(self.coordinates.iter()))
             .for_each(|(axis, own)| axis.value = own.last_force);
         articulated::pass_inward(&mut self.segments, &mut self.axes);
         articulated::pass_outward(&mut self.segments, &mut self.axes);
@@ -327,7 +323,7 @@ impl<T: Real> Forest<'_, T> {
             own.motion = parent.map_or(Twist::ZERO, |parent| parent.motion.shifted(&own.offset));
             let axes = self.axes.get(own.axis_range()).unwrap_or_default();
             for (axis, coordinate) in
-                axes.iter().zip(self.coordinates.get(own.axis_range()).unwrap_or_default())
+                rolled(axes.iter().zip(self.coordinates.get(own.axis_range()).unwrap_or_default()))
             {
                 let part =
                     if axis.turns { &mut own.motion.angular } else { &mut own.motion.linear };
@@ -378,11 +374,11 @@ impl<T: Real> Forest<'_, T> {
             false => self.balance = Balance::NONE,
         }
         let rate = T::ONE / substep.h;
-        for own in self.coordinates.iter_mut() {
+        for own in rolled(self.coordinates.iter_mut()) {
             own.velocity += own.change;
             (own.acceleration, own.last_force) = (own.change * rate, own.force);
         }
-        self.nodes.iter_mut().for_each(|node: &mut Node<T>| node.last_load = node.load);
+        rolled(self.nodes.iter_mut()).for_each(|node: &mut Node<T>| node.last_load = node.load);
         self.is_continuous = true;
     }
 
@@ -390,7 +386,7 @@ impl<T: Real> Forest<'_, T> {
     #[inline(never)]
     pub(crate) fn displace(&mut self, bodies: &mut Bodies<'_, T>, solver: &Proximal<'_, T>, h: T) {
         self.unscale(solver, T::ZERO);
-        if self.axes.iter().any(|axis| axis.value != T::ZERO) {
+        if rolled(self.axes.iter()).any(|axis| axis.value != T::ZERO) {
             self.move_by(h, |_, change| change);
             self.update(bodies);
         }

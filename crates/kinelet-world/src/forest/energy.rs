@@ -4,7 +4,7 @@
 //! change in kinetic energy from one substep to the next is compared with the work of the loads, in
 //! which those that only take energy out count as none.
 
-use kinelet_math::{Real, Twist, Vector3, max};
+use kinelet_math::{Real, Twist, Vector3, max, rolled};
 
 use super::Forest;
 use crate::step::Substep;
@@ -38,7 +38,7 @@ impl<T: Real> Forest<'_, T> {
     pub(super) fn check_energy(&mut self, substep: &Substep<T>) {
         let (h, gravity) = (substep.h, substep.gravity);
         let (mut twice, mut power, mut mass) = (T::ZERO, self.power, T::ZERO);
-        for (node, segment) in self.nodes.iter().zip(self.segments.iter()) {
+        for (node, segment) in rolled(self.nodes.iter().zip(self.segments.iter())) {
             let half: Twist<T> = segment.motion * T::HALF;
             let (mean, inertia) = (node.frame.velocity + half, &node.world_inertia);
             let momentum = inertia.times(&mean);
@@ -47,7 +47,7 @@ impl<T: Real> Forest<'_, T> {
             power += if node.feels_gravity { gravity.dot(&momentum.force) } else { T::ZERO };
             mass += inertia.mass();
         }
-        for (own, axis) in self.coordinates.iter().zip(self.axes.iter()) {
+        for (own, axis) in rolled(self.coordinates.iter().zip(self.axes.iter())) {
             let (half, undamped) =
                 (own.change * T::HALF, own.force + axis.damping * own.velocity / h);
             let mean = own.velocity + half;

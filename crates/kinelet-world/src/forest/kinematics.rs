@@ -2,7 +2,9 @@
 
 use core::ops::Range;
 
-use kinelet_math::{Real, Twist, UnitQuaternion, Vector3, add_compensated, mul, rotation, sin_cos};
+use kinelet_math::{
+    Real, Twist, UnitQuaternion, Vector3, add_compensated, mul, rolled, rotation, sin_cos,
+};
 
 use super::{Forest, Node};
 use crate::BodyKind;
@@ -35,7 +37,7 @@ impl<T: Real> Forest<'_, T> {
     /// Moves every coordinate by `seconds` times the `rate` of its coordinate and its axis's value.
     #[inline(always)]
     pub(super) fn move_by(&mut self, seconds: T, rate: impl Fn(T, T) -> T) {
-        for (node, segment) in self.nodes.iter_mut().zip(self.segments.iter()) {
+        for (node, segment) in rolled(self.nodes.iter_mut().zip(self.segments.iter())) {
             let own = self.coordinates.get_mut(segment.axis_range()).unwrap_or_default();
             let axes = self.axes.get(segment.axis_range()).unwrap_or_default();
             let mut scalars = own.len();
@@ -45,7 +47,7 @@ impl<T: Real> Forest<'_, T> {
                 node.rotation = turned(&node.rotation, &(Vector3::from(spin) * seconds));
                 scalars -= 3;
             }
-            for (own, axis) in own.iter_mut().zip(axes).take(scalars) {
+            for (own, axis) in rolled(own.iter_mut().zip(axes).take(scalars)) {
                 let step = rate(own.velocity, axis.value) * seconds;
                 (own.position, own.remainder) = add_compensated(own.position, own.remainder, step);
             }
@@ -75,7 +77,7 @@ impl<T: Real> Forest<'_, T> {
     /// a step its row does that, which keeps the momentum.
     #[inline(always)]
     pub(crate) fn follow_leaders(&mut self, in_velocity: bool) {
-        for mimic in self.mimics.iter() {
+        for mimic in rolled(self.mimics.iter()) {
             let Some(&leader) = self.coordinates.at(mimic.leader.1 as usize) else { continue };
             if let Some(own) = self.coordinates.at_mut(mimic.follower.1 as usize) {
                 (own.position, own.remainder) =
@@ -103,7 +105,7 @@ impl<T: Real> Forest<'_, T> {
             let (mut turn, mut own) = (base.rotation * node.rotation, Twist::ZERO);
             let coordinates = self.coordinates.get(segment.axis_range()).unwrap_or_default();
             let axes = self.axes.get_mut(segment.axis_range()).unwrap_or_default();
-            for (coordinate, axis) in coordinates.iter().zip(axes) {
+            for (coordinate, axis) in rolled(coordinates.iter().zip(axes)) {
                 if axis.turns && !node.turns_freely {
                     axis.direction = turn * coordinate.local;
                     turn *= about(&coordinate.local, coordinate.position, coordinate.remainder);
@@ -191,6 +193,26 @@ impl<T: Real> Forest<'_, T> {
         (squares.fold(T::ZERO, |sum, square| sum + square) < T::INFINITY).then_some(())
     }
 
+    /// Whether any joint between two nodes turns about an axis that `counts`.
+    #[inline(always)]
+    pub(crate) fn turns_between(
+        &self,
+        [mut a, mut b]: [u32; 2],
+        counts: impl Fn(&Vector3<T>) -> bool,
+    ) -> bool {
+        while a != b {
+            // A parent comes before its children, and the ground before all.
+            let later = if a.wrapping_add(1) > b.wrapping_add(1) { &mut a } else { &mut b };
+            let Some(segment) = self.segment(*later) else { return true };
+            let axes = self.axes.get(segment.axis_range()).unwrap_or_default();
+            if rolled(axes).any(|axis| axis.turns && counts(&axis.direction)) {
+                return true;
+            }
+            *later = segment.parent;
+        }
+        false
+    }
+
     /// The change in a body's velocity that the changes in the coordinates' velocities give.
     #[inline(always)]
     pub(crate) fn change_of(&self, body: &Body<T>) -> Twist<T> {
@@ -207,7 +229,7 @@ impl<T: Real> Forest<'_, T> {
             self.joint(index).zip(self.segment(index))
         {
             let mut own = Twist::ZERO;
-            for (coordinate, axis) in coordinates.iter().zip(axes) {
+            for (coordinate, axis) in rolled(coordinates.iter().zip(axes)) {
                 *(if axis.turns { &mut own.angular } else { &mut own.linear }) +=
                     axis.direction * coordinate.change;
             }

@@ -15,7 +15,7 @@ mod plan;
 mod read;
 mod saved;
 
-use kinelet_math::{Matrix3, PrincipalAxes, Real, Twist, UnitQuaternion, Vector3, Wrench};
+use kinelet_math::{Matrix3, PrincipalAxes, Real, Twist, UnitQuaternion, Vector3, Wrench, rolled};
 use kinelet_math::{max, min, perpendiculars, rotation};
 use kinelet_robot::Inertia;
 use kinelet_robot::articulated::{Axis, Segment};
@@ -332,7 +332,7 @@ impl<'m, T: Real> Forest<'m, T> {
         let (mut segment, ball) = (Segment::EMPTY, [Vector3::x(), Vector3::y(), Vector3::z()]);
         let turns = if node.turns_freely { &ball } else { hinges };
         (segment.parent, segment.axes[0]) = (parent, self.axes.len() as u32);
-        for (count, local) in slides.iter().chain(turns).enumerate() {
+        for (count, local) in rolled(slides.iter().chain(turns).enumerate()) {
             let mut axis = Axis::EMPTY;
             axis.turns = count >= slides.len();
             self.axes.push(axis)?;
@@ -371,7 +371,7 @@ impl<'m, T: Real> Forest<'m, T> {
     /// the same at every angle, may turn any distance if it carries nothing else.
     #[inline(never)]
     pub(crate) fn survey(&mut self) {
-        for (node, segment) in self.nodes.iter_mut().zip(self.segments.iter()) {
+        for (node, segment) in rolled(self.nodes.iter_mut().zip(self.segments.iter())) {
             let is_balanced = match self.coordinates.get(segment.axis_range()) {
                 Some([hinge]) => is_symmetric(&node.inertia, &hinge.local),
                 _ => false,

@@ -5,7 +5,7 @@
 //! keeps the momentum.
 
 use kinelet_math::{
-    Real, UnitQuaternion, Vector3, abs, atan2, mul, perpendiculars, rotation, transpose_mul,
+    Real, UnitQuaternion, Vector3, abs, atan2, mul, perpendiculars, rolled, rotation, transpose_mul,
 };
 use kinelet_robot::articulated::{self, ArticulatedInertia};
 
@@ -73,7 +73,7 @@ impl<T: Real> Forest<'_, T> {
         if node.turns_freely {
             node.rotation = relative;
         }
-        let turning = axes.iter().filter(|axis| axis.turns).count();
+        let turning = rolled(axes).filter(|axis| axis.turns).count();
         match (&mut *coordinates, turning) {
             ([own], _) if joint.drive().is_some() => own.position = joint.now.travel.rest(),
             ([first, second], 2) => {
@@ -81,7 +81,7 @@ impl<T: Real> Forest<'_, T> {
                 second.position = -angle(&turn.inverse(), &second.local, &first.local);
             }
             (all, _) => {
-                for (own, axis) in all.iter_mut().zip(axes).filter(|_| !node.turns_freely) {
+                for (own, axis) in rolled(all.iter_mut().zip(axes).filter(|_| !node.turns_freely)) {
                     own.position = match axis.turns {
                         true => angle(&turn, &own.local, &perpendiculars(&own.local).0),
                         false => own.local.dot(&separation),
@@ -109,7 +109,9 @@ impl<T: Real> Forest<'_, T> {
         let relative =
             body.now.velocity.shifted(&-node.lever(body)) - carrier.shifted(&segment.offset);
         let axes = self.axes.get(segment.axis_range())?;
-        for (own, axis) in self.coordinates.get_mut(segment.axis_range())?.iter_mut().zip(axes) {
+        for (own, axis) in
+            rolled(self.coordinates.get_mut(segment.axis_range())?.iter_mut().zip(axes))
+        {
             own.velocity =
                 axis.direction.dot(if axis.turns { &relative.angular } else { &relative.linear });
         }
@@ -120,7 +122,7 @@ impl<T: Real> Forest<'_, T> {
     /// Applies, as an impulse, the momentum that the bodies have and their nodes lack.
     fn keep_momentum(&mut self, bodies: &Bodies<'_, T>) {
         let mut differs = false;
-        for (node, segment) in self.nodes.iter().zip(self.segments.iter_mut()) {
+        for (node, segment) in rolled(self.nodes.iter().zip(self.segments.iter_mut())) {
             let inertia = node.inertia.rotated(&node.axes);
             let mut lost = kinelet_math::Twist::ZERO;
             if let Mover::Body(index) = node.owner
@@ -139,18 +141,18 @@ impl<T: Real> Forest<'_, T> {
         if !differs {
             return;
         }
-        self.axes.iter_mut().for_each(|axis| (axis.value, axis.damping) = (T::ZERO, T::ZERO));
+        rolled(self.axes.iter_mut())
+            .for_each(|axis| (axis.value, axis.damping) = (T::ZERO, T::ZERO));
         articulated::factor(&mut self.segments, &mut self.axes);
         articulated::pass_inward(&mut self.segments, &mut self.axes);
         articulated::pass_outward(&mut self.segments, &mut self.axes);
-        self.coordinates
-            .iter_mut()
-            .zip(self.axes.iter())
+        rolled(self.coordinates.iter_mut().zip(self.axes.iter()))
             .for_each(|(own, axis)| own.velocity += axis.value);
     }
 }
 
 /// The angle by which `turn` takes `probe`, a unit vector at right angles to `axis`, about that axis.
+#[inline(never)]
 fn angle<T: Real>(turn: &UnitQuaternion<T>, axis: &Vector3<T>, probe: &Vector3<T>) -> T {
     let turned = mul(&rotation::to_matrix(turn), probe);
     let (sin, cos) = (axis.cross(probe).dot(&turned), probe.dot(&turned));

@@ -3,7 +3,7 @@
 use core::array::from_fn;
 
 use kinelet_math::{Matrix3, Matrix6, Pose, Real, Twist, UnitQuaternion, Vector3, Wrench};
-use kinelet_math::{add_compensated, min, mul, rotation, sqrt, transpose_mul};
+use kinelet_math::{add_compensated, min, mul, rolled, rotation, sqrt, transpose_mul};
 use kinelet_state::Time;
 
 use super::CouplerDef;
@@ -276,8 +276,8 @@ impl<T: Real> Coupler<T> {
         let frame = self.frame.unwrap_or(crate::body::identity());
         wrench = Wrench::new(mul(&frame, &wrench.force), mul(&frame, &wrench.torque));
         let mut matrices = [Matrix6::from([[T::ZERO; 6]; 6]); 2];
-        for (matrix, gain) in matrices.iter_mut().zip(&gains) {
-            for (k, axis) in frame.data.0.iter().enumerate() {
+        for (matrix, gain) in rolled(matrices.iter_mut().zip(&gains)) {
+            for (k, axis) in rolled(&frame.data.0).enumerate() {
                 for (i, j) in (0..3).flat_map(|i| (0..3).map(move |j| (i, j))) {
                     matrix.data.0[i][j] += axis[i] * axis[j] * gain[k];
                     matrix.data.0[i + 3][j + 3] += axis[i] * axis[j] * gain[k + 3];
@@ -304,15 +304,10 @@ impl<T: Real> Component<T> for Coupler<T> {
             Ok(tool) => tool,
             Err(error) => return forces.refuse(error),
         };
-        // The tool is seen in the middle of the substep, so the hand is taken there too.
         let (hand, continuing) = (&self.state.hand, self.continuing);
-        let ahead = self.state.velocity * (forces.seconds() * T::HALF);
-        let fine = self.state.remainder - tool.center_of_mass_remainder() + ahead.linear;
+        let fine = self.state.remainder - tool.center_of_mass_remainder();
         let mut shift = (hand.position - tool.center_of_mass()) + fine;
         let mut turn = hand.rotation * tool.pose().rotation.inverse();
-        if ahead.angular != zero() {
-            turn = rotation::advance(&turn, &ahead.angular);
-        }
         let mut velocity = tool.velocity();
         if let Some(point) = self.def.point {
             let lever = tool.lever(point);
@@ -326,7 +321,9 @@ impl<T: Real> Component<T> for Coupler<T> {
         if let Some(axis) = &self.free_turn {
             turn = swing(turn, axis);
         }
-        let stretch = Twist::new(shift, turn_vector(&turn));
+        // The hand is at the start of the substep, and the tool is seen in its middle.
+        let stretch =
+            Twist::new(shift, turn_vector(&turn)) + velocity * (forces.seconds() * T::HALF);
         if !self.uniform || self.lever.is_some() {
             return self.add_general(forces, stretch, self.state.velocity - velocity);
         }

@@ -4,7 +4,7 @@
 //! the start, plus `h κ`, plus `J Δv`, where `κ` is the relative acceleration that the mean velocities
 //! give by themselves. What gap this leaves is of third order, and is closed in position alone.
 
-use kinelet_math::{Real, Vector3, Wrench, clamp, max, norm};
+use kinelet_math::{Real, Vector3, Wrench, abs, clamp, max, norm};
 use kinelet_solver::proximal::Proximal;
 
 use super::geometry::Directions;
@@ -15,6 +15,9 @@ use crate::forest::Forest;
 use crate::mechanisms::Solved;
 use crate::pool::NONE;
 use crate::rows::{EMPTY_ROW, RowBuilder};
+
+/// The angle, rad, within which axes are parallel but for rounding.
+const PARALLEL: f64 = 1e-6;
 
 /// Each array is for the linear and then the angular rows.
 #[derive(Clone, Copy)]
@@ -143,7 +146,13 @@ impl<T: Real> Joint<T> {
             .iter()
             .filter_map(|end| builder.forest.node(end.node))
             .fold(T::ZERO, |most, it| max(most, it.tree_mass));
-        let held = self.held_rows();
+        let mut held = self.held_rows();
+        // The hinges of a planar mechanism cannot tilt it, which is quicker to see than to compute.
+        let [u, v, _] = &directions.axes[1];
+        let tilts = |axis: &Vector3<T>| max(abs(axis.dot(u)), abs(axis.dot(v))) > T::of(PARALLEL);
+        if !held[1][2] && !builder.forest.turns_between(ends.map(|end| end.node), tilts) {
+            held[1] = [false; 3];
+        }
         let guess = directions.along(&self.reaction.force, &self.reaction.torque);
         // Angular rows are compared with linear ones as arcs at the joint's size.
         let mut scale = T::ZERO;

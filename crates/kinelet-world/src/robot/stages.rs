@@ -1,6 +1,6 @@
 //! The robots' part in each stage of a substep.
 
-use kinelet_math::{Real, Vector3, abs, max};
+use kinelet_math::{Real, Vector3, abs, max, rolled};
 use kinelet_robot::{Coordinate, JointFriction};
 use kinelet_solver::proximal::Proximal;
 
@@ -84,9 +84,9 @@ impl<T: Real> Robots<'_, T> {
     #[inline(always)]
     fn each_driven(&mut self, mut visit: impl FnMut(&mut Freedom<T>, &Coordinate<T>)) {
         for robot in self.robots.iter() {
-            for (freedom, coordinate) in
-                robot.freedoms.of_mut(&mut self.freedoms).iter_mut().zip(robot.coordinates())
-            {
+            for (freedom, coordinate) in rolled(
+                robot.freedoms.of_mut(&mut self.freedoms).iter_mut().zip(robot.coordinates()),
+            ) {
                 if freedom.is_driven {
                     visit(freedom, coordinate);
                 }
@@ -110,7 +110,7 @@ impl<T: Real> Element<T> for Robots<'_, T> {
         for robot in self.robots.iter() {
             let freedoms = robot.freedoms.of(&self.freedoms);
             for (index, (freedom, coordinate)) in
-                freedoms.iter().zip(robot.coordinates()).enumerate()
+                rolled(freedoms.iter().zip(robot.coordinates()).enumerate())
             {
                 let damping = freedom
                     .friction
@@ -170,7 +170,7 @@ impl<T: Real> Element<T> for Robots<'_, T> {
     fn record(&mut self, solved: &Solved<'_, '_, T>, forest: &mut Forest<'_, T>) {
         let Solved { solver, bodies, substep } = *solved;
         for (index, row) in
-            (0..forest.mimics().len()).zip(solver.rows().iter().skip(self.first_mimic_row))
+            rolled((0..forest.mimics().len()).zip(solver.rows().iter().skip(self.first_mimic_row)))
         {
             let Some(mimic) = forest.mimics_mut().get_mut(index) else { break };
             mimic.force = row.impulse[0] / substep.h;
