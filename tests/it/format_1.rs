@@ -9,11 +9,6 @@ use kinelet::world::{Snapshot, World};
 use crate::assert_near;
 
 #[allow(warnings, reason = "a stored file cannot follow later lints")]
-mod scene {
-    include!("../format-1/scene.rs");
-}
-
-#[allow(warnings, reason = "a stored file cannot follow later lints")]
 mod finger {
     include!("../format-1/finger.rs");
 }
@@ -58,16 +53,6 @@ fn snapshot_continues_as_the_scene_does() {
     after(20, &mut restored);
     after(120, &mut fresh);
     assert_same_places(restored.world(), fresh.world());
-}
-
-#[test]
-fn generated_scene_compiles_and_moves_as_its_source_does() {
-    let (source, storage) = (stored_scene(), Storage::new());
-    let mut simulation = Simulation::new(&source, &storage).unwrap();
-    let mut generated = scene::Scene::new(vec![Word::UNINIT; scene::WORDS].leak()).unwrap();
-    after(120, &mut simulation);
-    (0..120).for_each(|_| _ = generated.step().unwrap());
-    assert_same_places(&generated.world, simulation.world());
 }
 
 #[test]

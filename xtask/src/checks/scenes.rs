@@ -63,7 +63,7 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     Ok(())
 }
 
-/// A scene with so many joints that they are added as a batch: a chain that falls on a floor.
+/// A scene with so many joints that its tree is cut: a chain that falls on a floor.
 fn write_long_chain(project: &Project) -> Result<PathBuf> {
     let mut text = "duration = 0.05\n[[body]]\nname = 'b0'\nkind = 'fixed'\n".to_owned();
     text += "shape = { kind = 'plane' }\n";

@@ -1,4 +1,8 @@
 //! Each library's public items, against their record in `tests/api/`.
+//!
+//! A recorded item may change or go only if the changelog gives an upgrade step for it.
+
+mod upgrade;
 
 use super::{Tally, api_docs};
 use crate::project::Project;
@@ -9,17 +13,19 @@ use serde_json::Value;
 use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::PathBuf;
+use upgrade::UpgradeSteps;
 
 /// Automatic traits that are not promised. `Send` and `Sync` are.
 const UNPROMISED: [&str; 6] =
     ["Freeze", "RefUnwindSafe", "StructuralPartialEq", "Unpin", "UnsafeUnpin", "UnwindSafe"];
 
 pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
+    let steps = upgrade_steps(project)?;
     for (name, path, items) in list(project)? {
         let record = fs::read_to_string(&path).unwrap_or_default();
-        let outcome = nothing_removed(&record, &items).and_then(|()| {
-            let added = only_in(&items, &record);
-            ensure!(added.is_empty(), "new items; run `cargo xtask test --record api`:\n{added}");
+        let outcome = breaks_have_steps(&record, &items, &steps).and_then(|()| {
+            let changes = listed(only_in(&items, &record).chain(only_in(&record, &items)));
+            ensure!(changes.is_empty(), "run `cargo xtask test --record api` for:\n{changes}");
             Ok(())
         });
         tally.record(name, outcome);
@@ -27,29 +33,42 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     Ok(())
 }
 
-/// Adds new items to the records. It takes none out.
+/// Adds new items to the records. It takes out only those that have an upgrade step.
 pub fn record(project: &Project) -> Result<()> {
+    let steps = upgrade_steps(project)?;
     for (name, path, items) in list(project)? {
         let record = fs::read_to_string(&path).unwrap_or_default();
-        nothing_removed(&record, &items).context(name.to_owned())?;
+        breaks_have_steps(&record, &items, &steps).context(name.to_owned())?;
         fs::write(path, items)?;
     }
     Ok(())
 }
 
-fn nothing_removed(record: &str, items: &str) -> Result<()> {
+fn upgrade_steps(project: &Project) -> Result<UpgradeSteps> {
+    let changelog =
+        fs::read_to_string(project.root.join("CHANGELOG.md")).context("CHANGELOG.md")?;
+    Ok(UpgradeSteps::of(&changelog))
+}
+
+fn breaks_have_steps(record: &str, items: &str, steps: &UpgradeSteps) -> Result<()> {
     // A function may become `const`.
-    let removed = only_in(record, &format!("{items}{}", items.replace("const fn ", "fn ")));
+    let kept = format!("{items}{}", items.replace("const fn ", "fn "));
+    let removed = listed(only_in(record, &kept).filter(|line| !steps.cover(line)));
     ensure!(
         removed.is_empty(),
-        "programs may rely on these, which are changed or gone:\n{removed}"
+        "programs may rely on these, which are changed or gone; restore them or, if users gain by \
+         the break, name them in the upgrade steps of CHANGELOG.md:\n{removed}"
     );
     Ok(())
 }
 
-fn only_in(text: &str, other: &str) -> String {
+fn only_in<'a>(text: &'a str, other: &'a str) -> impl Iterator<Item = &'a str> {
     let other = HashSet::<_>::from_iter(other.lines());
-    text.lines().filter(|line| !other.contains(line)).map(|line| format!("  {line}\n")).collect()
+    text.lines().filter(move |line| !other.contains(line))
+}
+
+fn listed<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    lines.map(|line| format!("  {line}\n")).collect()
 }
 
 /// Each published library's name, the path of its record, and its items, one to a line.
@@ -169,18 +188,28 @@ fn line(item: &PublicItem) -> String {
 
 #[test]
 fn a_removed_or_changed_item_fails_and_a_new_one_does_not() {
-    let record = "pub fn a()\npub fn b(u32)\n";
-    assert!(nothing_removed(record, "pub fn a()\npub fn new()\npub fn b(u32)\n").is_ok());
+    let (record, none) = ("pub fn a()\npub fn b(u32)\n", UpgradeSteps::of(""));
+    assert!(breaks_have_steps(record, "pub fn a()\npub fn new()\npub fn b(u32)\n", &none).is_ok());
     for items in ["pub fn a()\n", "pub fn a()\npub fn b(u64)\n"] {
-        let error = nothing_removed(record, items).unwrap_err().to_string();
+        let error = breaks_have_steps(record, items, &none).unwrap_err().to_string();
         assert!(error.ends_with(":\n  pub fn b(u32)\n"), "{error}");
     }
 }
 
 #[test]
+fn an_item_with_an_upgrade_step_may_go_and_its_neighbour_may_not() {
+    let record = "pub Pool::Bodies\npub Pool::Rows\n";
+    let steps = UpgradeSteps::of("\n## Next\n### Upgrade steps\n- `Pool::Rows` is gone.\n");
+    assert!(breaks_have_steps(record, "pub Pool::Bodies\n", &steps).is_ok());
+    let error = breaks_have_steps(record, "", &steps).unwrap_err().to_string();
+    assert!(error.ends_with(":\n  pub Pool::Bodies\n"), "{error}");
+}
+
+#[test]
 fn a_function_may_become_const_and_must_stay_so() {
-    assert!(nothing_removed("pub fn a()\n", "pub const fn a()\n").is_ok());
-    assert!(nothing_removed("pub const fn a()\n", "pub fn a()\n").is_err());
+    let none = UpgradeSteps::of("");
+    assert!(breaks_have_steps("pub fn a()\n", "pub const fn a()\n", &none).is_ok());
+    assert!(breaks_have_steps("pub const fn a()\n", "pub fn a()\n", &none).is_err());
 }
 
 #[test]
