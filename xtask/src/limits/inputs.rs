@@ -64,7 +64,6 @@ pub const TOO_LARGE: &[(&str, usize, Maker, &str)] = &[
     ("scene: the most tables that are parsed", 4_200, dotted, "key"),
     ("scene: 29,990 filters", 29_990, |to, n| to.scene(n, |i| grouped(i, n)), "groups"),
     ("scene: 20,000 joints on one body", 20_000, hub, "256 joints"),
-    ("scene: a tangle of 29,990 joints", 14_995, tangle, "factor blocks"),
     ("scene: a robot of 9,999 joints", 9_999, |to, n| to.robots(1, n, "revolute"), "freedom"),
     ("scene: 256 robots of 9,999 links", 9_999, |to, n| to.robots(256, n, "fixed"), "links"),
     ("scene: a padded mesh at 1,000 scales", 1_000, scales, "MiB"),
@@ -231,11 +230,6 @@ fn ladder(to: &Folder, n: usize) -> Result<&'static str> {
         None => ghost(i) + &hinge(i.saturating_sub(1), i + 1),
         Some(rung) => hinge(2 * rung + 1, 2 * rung + 2),
     })
-}
-
-/// A chain, each of whose bodies is also joined to one far along it.
-fn tangle(to: &Folder, n: usize) -> Result<&'static str> {
-    to.scene(n, |i| ghost(i) + &hinge(i, i + 1) + &hinge(i + 1, (i + 1 + i * i % 7919 + 1) % n))
 }
 
 fn hub(to: &Folder, n: usize) -> Result<&'static str> {

@@ -89,12 +89,17 @@ fn a_world_too_large_for_memory_is_refused() {
 }
 
 #[test]
-fn joints_too_entangled_to_factor_are_refused() {
-    // 2,080 joints, each pair of 65 bodies, nearly all of which act on each other once factored.
+fn a_tangle_of_redundant_joints_falls_as_one_body() {
+    // 2,080 joints, one for each pair of 65 bodies.
     let weld = |a, b| ball_joint(a, b).replace("ball", "fixed");
     let text = repeat(65, |a| body(a) + &repeat(a, |b| weld(a, b)));
     let scene = scene(Path::new(""), &text).unwrap();
-    assert_refused(Simulation::<f32>::new(&scene, &Storage::new()), "over 2000000 factor blocks");
+    let storage = Storage::new();
+    let mut simulation = Simulation::<f32>::new(&scene, &storage).unwrap();
+    assert_eq!(simulation.step().unwrap().unconverged, 0);
+    for (_, body) in simulation.world().bodies() {
+        assert!((body.velocity().linear.z + 9.81e-3).abs() < 1e-6, "{body:?}");
+    }
 }
 
 #[test]
