@@ -294,6 +294,8 @@ fn error_label(key: &str) -> (&str, f64) {
         "normal_force_error" => ("normal force, %", 100.0),
         "friction_force_error" => ("friction force, %", 100.0),
         "weight_error" => ("weight, %", 100.0),
+        "precession_error" => ("precession, %", 100.0),
+        "tip_error" => ("tip, µm", 1e6),
         _ => (key, 1.0),
     }
 }

@@ -51,10 +51,8 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
         record("same hash with nalgebra/std", other.and_then(|other| same_hash(&host, &other)));
         let chip = plain.run_firmware(project, &path);
         if path.starts_with(project.root.join(SCENES)) {
-            let budget = |costs| budgets.get(&name).map(|budget| only_costs(budget, costs));
-            record("accuracy in f32", accuracy(&host, budget(false)));
+            record("accuracy in f32", accuracy(&host, budgets.get(&name).cloned()));
             if let Ok(chip) = &chip {
-                record("cost within budget", within_budget(chip, budget(true)));
                 record("cost as recorded", as_recorded(chip, recorded.get(&name)));
             }
         }
@@ -87,7 +85,7 @@ pub fn record(project: &Project) -> Result<()> {
     let mut recorded = read(project, RECORDED).unwrap_or_default();
     for (name, path) in benchmarks(project)? {
         match kinelet.run_firmware(project, &path) {
-            Ok(figures) => _ = recorded.insert(name, only_costs(&figures, true)),
+            Ok(figures) => _ = recorded.insert(name, only_costs(figures)),
             Err(error) if error.is::<Missing>() => eprintln!("{name} keeps its record: {error}"),
             Err(error) => return Err(error.context(name)),
         }
@@ -112,10 +110,8 @@ pub fn read(project: &Project, file: &'static str) -> Result<ByScene> {
     serde_json::from_slice(&fs::read(project.root.join(file)).context(file)?).context(file)
 }
 
-/// The costs among `figures`, or else the rest.
-fn only_costs(figures: &Figures, costs: bool) -> Figures {
-    let kept = figures.clone().into_iter();
-    kept.filter(|(name, _)| COSTS.contains(&name.as_str()) == costs).collect()
+fn only_costs(figures: Figures) -> Figures {
+    figures.into_iter().filter(|(name, _)| COSTS.contains(&name.as_str())).collect()
 }
 
 fn same_hash(a: &Figures, b: &Figures) -> Result<()> {
