@@ -23,12 +23,13 @@ fn after(steps: u32, simulation: &mut Simulation<'_, f32>) {
     (0..steps).for_each(|_| _ = simulation.step().unwrap());
 }
 
-/// Later releases need not give the same bits, so this allows a millimetre.
+/// The snapshot is of a first-order step, which in 0.2 s of falling is `g h t / 2` = 2 mm out. This
+/// allows twice that.
 fn assert_same_places(world: &World<'_, f32>, other: &World<'_, f32>) {
     assert_eq!((world.time(), world.bodies().count()), (other.time(), other.bodies().count()));
     for ((handle, body), (_, twin)) in world.bodies().zip(other.bodies()) {
         let apart = norm(&(body.center_of_mass() - twin.center_of_mass()));
-        assert!(apart < 1e-3, "{handle:?} is {apart} m away");
+        assert!(apart < 4e-3, "{handle:?} is {apart} m away");
     }
 }
 

@@ -279,10 +279,15 @@ impl<'m, T: Real> MechanismStages<'m, T> for Mechanisms<'m, T> {
         solves: &mut Solves,
     ) -> Estimate<T> {
         let h = substep.h;
-        let tolerance = min(T::of(PASS_TOLERANCE), substep.settings.solver_tolerance * T::of(10.0));
         let rounding = T::of(if T::BITS == 32 { 1e-7 } else { 1e-12 }) / h;
         // A pass shrinks the error by about the angle that the fastest body turns in the substep.
         let turn = sqrt(self.forest.fastest_spin_squared()) * h;
+        let mut tolerance =
+            min(T::of(PASS_TOLERANCE), substep.settings.solver_tolerance * T::of(10.0));
+        if T::BITS == 64 {
+            // Well under the step's own error, which rounding does not hide as it does in `f32`.
+            tolerance = min(tolerance, turn * turn * T::of(1e-3));
+        }
         let mut pass = self.forest.take_changes(solver, h);
         let (mut contraction, mut slowest) = (min(turn + pass.difference * h, T::ONE), T::ZERO);
         for _ in 1..PASSES {

@@ -30,7 +30,8 @@ impl<T: Real> World<'_, T> {
         6 * self.bodies.extent() as usize + self.mechanisms.robots.freedoms.len()
     }
 
-    /// The length of the scratch that [`mobility`](Self::mobility) needs: none for a tree.
+    /// The length of the scratch that [`mobility`](Self::mobility) needs: none for a tree that has
+    /// no distance joint and no gear.
     pub fn mobility_scratch_len(&self) -> usize {
         let width = self.row_width();
         if self.mechanisms.joints.may_be_redundant() {

@@ -4,6 +4,7 @@ mod example;
 mod generate;
 mod identify;
 mod inspect;
+mod machines;
 mod real_logs;
 mod recordings;
 mod report;

@@ -53,7 +53,7 @@ fn precision_on_the_command_line_beats_the_file() {
 #[test]
 fn a_fault_names_the_body_and_leaves_the_rows_before_it() {
     let spun_up = "[[body]]\nname = 'rotor'\nmass = 1\ninertia = [1, 2, 2.5]\n\
-                   [[force]]\nbody = 'rotor'\ntorque = [1e5, 0, 0]";
+                   [[force]]\nbody = 'rotor'\ntorque = [1e8, 0, 0]";
     let folder = Folder::with_scene(&format!("{FALL}{spun_up}"));
     let outcome = folder.kinelet("run scene.toml --csv out.csv --json");
     assert_eq!(outcome.status, 1);

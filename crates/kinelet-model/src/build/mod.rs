@@ -83,6 +83,7 @@ impl<'s, T: Real> Builder<'s, T> {
         let mut capacity = Capacity::new()
             .colliders(reach.colliders())
             .contacts(reach.points(scene))
+            .turning_contacts(0)
             .pairs(scene.pairs.len())
             .bodies(scene.bodies.len())
             .joints(scene.joints.len())

@@ -3,6 +3,7 @@
 mod generated;
 mod inputs;
 mod limits;
+mod machines;
 mod meshes;
 mod mistakes;
 mod mjcf;

@@ -22,7 +22,7 @@ fn a_ball_on_a_floor_obeys_each_key_of_its_surface() {
         ("velocity = [1, 0, 0]\nfriction = 0.0002".into(), "b.vx", 1.0 - 0.01 * G),
         (format!("velocity = [1, 0, 0]\n{pair}friction = 0.01"), "b.vx", 1.0 - 0.01 * G),
         (format!("velocity = [1, 0, 0]\nfriction = 0.0002\n{pair}"), "b.vx", 1.0 - 0.01 * G),
-        ("velocity = [0, 0, -10]\nrestitution = 1".into(), "b.vz", 10.0 - 0.999 * G),
+        ("velocity = [0, 0, -10]\nrestitution = 1".into(), "b.vz", 10.0 - G),
         ("contact_stiffness = 200\ncontact_damping = 28".into(), "b.depth", G / 200.0),
         ("angular_velocity = [0, 0, 5]\nspinning_friction = 0.001".into(), "b.wz", 5.0 - G / 4.0),
         (

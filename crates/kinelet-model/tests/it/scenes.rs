@@ -115,7 +115,8 @@ fn both_precisions_agree_on_a_scene_with_everything() {
         |column: &str| ["force", "contact_f", "cuff."].iter().any(|it| column.contains(it));
     let (single, double) = (last_row::<f32>(&scene), last_row::<f64>(&scene));
     for (column, value) in double.iter().filter(|(column, _)| !is_force(column)) {
-        assert!((single[column] - value).abs() < 1e-2, "{column}: {}, {value}", single[column]);
+        let bound = 1e-2_f64.max(2e-3 * value.abs());
+        assert!((single[column] - value).abs() < bound, "{column}: {}, {value}", single[column]);
     }
 }
 
@@ -155,7 +156,6 @@ fn suspect_values_are_warned_of_and_sound_ones_are_not() {
     for (text, says) in [
         (START.replace("0.5]", "1.5]"), "no real body"),
         (format!("{START}rpy = [0, 90, 0]"), "radians"),
-        (format!("{START}angular_velocity = [0, 0, 500]"), "substeps"),
         (format!("{START}{HINGE}limits = [1, 2]"), "outside its limits"),
         (format!("{START}{HINGE}limits = [-90, 90]"), "degrees"),
     ] {

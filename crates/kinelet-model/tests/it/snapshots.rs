@@ -43,13 +43,17 @@ fn every_benchmark_scene_steps_from_a_snapshot_with_the_same_bits() {
             }
         } else if text.contains(PUBLIC_ROBOTS) {
             // `cargo xtask test snapshots` counts the same scenes as skipped.
-            let reference = std::env::var("KINELET_REFERENCE").unwrap_or_default();
-            if reference.is_empty() {
-                println!("skipped: {}: needs KINELET_REFERENCE", path.display());
+            let names = text.split(PUBLIC_ROBOTS).skip(1).filter_map(|it| it.split('"').next());
+            let folders = [("KINELET_REFERENCE", "/robots/"), ("KINELET_ROBOTS", "/")]
+                .map(|(variable, within)| std::env::var(variable).unwrap_or_default() + within);
+            let has_all = |folder: &String| {
+                names.clone().all(|name| std::path::Path::new(folder).join(name).is_file())
+            };
+            let Some(folder) = folders.into_iter().find(has_all) else {
+                println!("skipped: {}: needs KINELET_REFERENCE or KINELET_ROBOTS", path.display());
                 continue;
-            }
-            text =
-                text.replace(PUBLIC_ROBOTS, &format!("{}/robots/", reference.replace('\\', "/")));
+            };
+            text = text.replace(PUBLIC_ROBOTS, &folder.replace('\\', "/"));
         }
         let scene = Scene::parse(&text, &path).unwrap();
         assert!(repeats::<f32>(&scene) && repeats::<f64>(&scene), "{}", path.display());

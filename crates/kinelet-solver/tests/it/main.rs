@@ -20,6 +20,7 @@ mod convergence;
 mod diagnostics;
 mod laws;
 mod oracle;
+mod proximal;
 mod random;
 mod recorded;
 mod refusal;

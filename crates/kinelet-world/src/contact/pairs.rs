@@ -1,6 +1,6 @@
 //! Pairs of bodies that meet with a material of their own, or not at all.
 
-use kinelet_math::Real;
+use kinelet_math::{Real, min};
 
 use super::Material;
 use crate::error::require;
@@ -86,8 +86,10 @@ impl<T: Real> World<'_, T> {
             return None;
         }
         let (poses, mut overlap) = ([a.pose_on(ends[0].pose()), b.pose_on(ends[1].pose())], false);
+        // Shapes that only touch, but for rounding, are meant to.
+        let touching = -min(a.radius, b.radius) * T::of(1e-4);
         kinelet_shape::contacts(&a.shape, &poses[0], &b.shape, &poses[1], T::ZERO, &mut |patch| {
-            overlap |= patch.points().iter().any(|point| point.separation < T::ZERO);
+            overlap |= patch.points().iter().any(|point| point.separation < touching);
         });
         overlap.then(|| [a.body, b.body].map(|body| self.body_handle(body)))
     }

@@ -83,7 +83,7 @@ fn any_gain_is_stable() {
     let def = def.stiffness(1e9).damping(0.0).angular_stiffness(1e6).angular_damping(0.0);
     let mut coupler = Coupler::new(&rig, &def).unwrap();
     let hand = Pose::new([0.01, 0.02, 0.0], turned(v(0.3, 0.0, 0.1)));
-    hold(&mut rig, &mut coupler, hand, 20);
+    hold(&mut rig, &mut coupler, hand, 40);
     assert_at(rig.b(body).center_of_mass(), hand.position, 1e-6);
     assert_at(rig.b(body).pose().rotation.scaled_axis(), v(0.3, 0.0, 0.1), 1e-5);
 }

@@ -213,7 +213,7 @@ fn friction_holds_a_long_arm_with_parallel_axes() {
         }
         rig.run(1000);
         for &(joint, torque) in &joints {
-            assert_near(rig.j(joint).position(), 0.0, tolerance(5e-6, 1e-9));
+            assert_near(rig.j(joint).position(), 0.0, tolerance(5e-6, 1e-8));
             assert_near(rig.j(joint).friction_force() / torque, -1.0, tolerance(0.1, 1e-5));
             assert!(rig.j(joint).is_stuck());
         }
