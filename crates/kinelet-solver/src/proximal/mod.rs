@@ -107,7 +107,7 @@ pub struct Effort<T> {
     /// The most Newton iterations for one island. Default 60.
     pub iterations: u32,
     /// The error in any row's rate that is small enough, as a share of the largest rate that the
-    /// island's rows have to stop. Default 3e-5, and 1e-7 in `f64`.
+    /// island's rows have to stop, or of 1 if that is less. Default 3e-5, and 1e-7 in `f64`.
     pub tolerance: T,
 }
 

@@ -1,6 +1,6 @@
 //! The proximal updates of one island, and the Newton iterations within each.
 
-use kinelet_math::{Real, abs, max, min, rolled, sqrt};
+use kinelet_math::{Real, abs, all_finite, max, min, rolled, sqrt};
 
 use super::hessian::{add_impulse, rates};
 use super::island::Island;
@@ -8,6 +8,9 @@ use super::{Cone, Effort, Progress, dot, largest};
 
 /// The error, as a share of the rate to be stopped, beyond which a solve has not converged.
 const NOTICEABLE: f64 = 1e-2;
+/// The most that counts as the rate to be stopped, m/s or rad/s. A great force on a light finger would
+/// otherwise excuse errors that the whole grasp shows.
+const MOST_DEMAND: f64 = 1.0;
 /// The most by which a warm start is relaxed towards zero. The first update restores every load that
 /// the motion needs, but not those that only cancel each other in redundant rows, which so die away.
 const RELAXATION: f64 = 0.25;
@@ -32,25 +35,30 @@ impl<T: Real> Island<'_, T> {
     #[inline(never)]
     pub(super) fn solve(&mut self, effort: &Effort<T>, relax: bool) -> Progress {
         let (demand, soft_rate) = self.start();
+        let demand = min(demand, T::of(MOST_DEMAND));
         let (allowed, slack) =
             (max(demand * effort.tolerance, negligible()), effort.tolerance * T::of(10.0));
         let mut goal = allowed;
         let relaxation = min(T::of(RELAXATION), demand * T::of(NOTICEABLE) / soft_rate);
         let mut kept = if relax && relaxation > T::ZERO { T::ONE - relaxation } else { T::ONE };
         let (mut iterations, mut best, mut stalled) = (0, T::INFINITY, 0);
-        let (mut last_change, mut extrapolation) = (T::ZERO, T::ZERO);
-        let mut is_balanced = true;
+        let (mut last_change, mut extrapolation, mut moved) = (T::ZERO, T::ZERO, T::INFINITY);
+        let mut is_balanced = all_finite(&*self.step);
         loop {
             let error = self.error(slack);
             stalled = if error < best * T::of(0.9) { 0 } else { stalled + 1 };
             best = if iterations == 0 { T::INFINITY } else { min(best, error) };
-            let is_spent = iterations >= effort.iterations || stalled > PATIENCE;
+            // An update that is cut short is worse than none.
+            let is_spent =
+                iterations >= effort.iterations - effort.iterations / 4 || stalled > PATIENCE;
             if iterations == 0 && relax && error > allowed && error < allowed * T::of(STEADY) {
                 (goal, kept) = (allowed / T::of(STEADY), T::ONE);
             }
             if error <= goal || is_spent || error.partial_cmp(&allowed).is_none() {
-                let is_close = error <= allowed
-                    || self.error(T::of(10.0 * NOTICEABLE)) <= demand * T::of(NOTICEABLE);
+                // Load that shifts among redundant points, and friction with it, moves nothing.
+                let noticeable = demand * T::of(NOTICEABLE);
+                let slack = T::of(if moved <= noticeable { 1e3 } else { 10.0 * NOTICEABLE });
+                let is_close = error <= allowed || self.error(slack) <= noticeable;
                 return Progress { iterations, converged: is_balanced && is_close };
             }
             self.guess(core::mem::replace(&mut kept, T::ONE), extrapolation);
@@ -68,7 +76,8 @@ impl<T: Real> Island<'_, T> {
 
             // Under a great ratio of masses, each update is nearly as large as the last. The sum of
             // all that would follow is a geometric series.
-            let (change, slides) = self.finish_update();
+            let (change, slides);
+            (change, moved, slides) = self.finish_update(goal);
             let ratio = change / last_change;
             let is_slow = is_linear && !slides && ratio > T::of(0.3) && ratio < T::of(0.9995);
             last_change = if is_slow || extrapolation > T::ZERO { T::ZERO } else { change };
@@ -130,7 +139,8 @@ impl<T: Real> Island<'_, T> {
             // Between updates, `slope` is the last change in the impulses.
             let last = core::mem::replace(&mut row.slope, [T::ZERO; 3]);
             let own = row.impulse;
-            row.recenter(core::array::from_fn(|k| own[k] * kept + last[k] * extrapolation));
+            row.recenter(core::array::from_fn(|k| row.center[k] * kept + last[k] * extrapolation));
+            row.earlier = row.rate();
             let guess = row.guess();
             add_impulse(jacobian, &core::array::from_fn(|k| guess[k] - own[k]), self.step);
         }
@@ -216,18 +226,21 @@ impl<T: Real> Island<'_, T> {
         if excess > negligible() { excess / sqrt(effect) } else { T::ZERO }
     }
 
-    /// Centres each row on its impulses. Returns the size of their change, and whether any row slides.
+    /// Centres each row on its impulses, unless its rates are within `goal`. Returns the size of that
+    /// change, the largest change in a rate, and whether any row slides.
     #[inline(always)]
-    fn finish_update(&mut self) -> (T, bool) {
-        let (mut square, mut slides) = (T::ZERO, false);
+    fn finish_update(&mut self, goal: T) -> (T, T, bool) {
+        let (mut square, mut moved, mut slides) = (T::ZERO, T::ZERO, false);
         for (row, _) in self.rows.iter() {
-            row.slope = core::array::from_fn(|k| row.impulse[k] - row.center[k]);
+            let (center, rate) = (row.next_center(goal), row.rate());
+            row.slope = core::array::from_fn(|k| center[k] - row.center[k]);
             square += dot(&row.slope, &row.slope) * row.inverse_mass;
+            moved = max(moved, largest(core::array::from_fn(|k| rate[k] - row.earlier[k])));
             slides |= row.slides();
             // A point that carries no load yet is first taken to grip.
             row.grips = row.mode.grips || row.impulse[0] == T::ZERO && row.grips;
-            row.recenter(row.impulse);
+            row.recenter(center);
         }
-        (sqrt(square), slides)
+        (sqrt(square), moved, slides)
     }
 }

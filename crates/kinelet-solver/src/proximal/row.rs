@@ -20,7 +20,8 @@ pub enum Cone<T> {
     /// Coulomb friction: a disc whose radius is this coefficient times the first row's impulse.
     Sliding(T),
     /// Rolling and spinning friction, for the rows that follow a `Sliding` point. These lengths times
-    /// that point's normal impulse are the disc's radius, and the bound on the first row.
+    /// that point's normal impulse are the disc's radius, and the bound on the first row. The two must
+    /// share a velocity, so that they are in one island.
     Turning(T, T),
 }
 
@@ -64,6 +65,8 @@ pub struct ProximalRow<T> {
     pub(super) center: [T; 3],
     /// `bias + B u + compliance λ̂`.
     pub(super) residual: [T; 3],
+    /// Its rates before this update.
+    pub(super) earlier: [T; 3],
     /// `B` times Newton's step.
     pub(super) slope: [T; 3],
     /// The inverse of the softness or of the compliance: for the first row, and for the other two.
@@ -92,6 +95,7 @@ impl<T: Real> ProximalRow<T> {
         skip: NONE,
         center: [T::ZERO; 3],
         residual: [T::ZERO; 3],
+        earlier: [T::ZERO; 3],
         slope: [T::ZERO; 3],
         gain: [T::ZERO; 2],
         radius: T::ZERO,
@@ -178,6 +182,28 @@ impl<T: Real> ProximalRow<T> {
     pub(super) fn freeze_friction(&mut self, pressed: &mut T) {
         self.bound_friction(pressed);
         self.cone = Cone::Disc(self.radius);
+    }
+
+    /// Its impulses, but `λ̂` for rigid rows whose rates are already within `goal`. Redundant rows always
+    /// contradict each other a little, and following that would shift all of their load to one side.
+    #[inline(always)]
+    pub(super) fn next_center(&self, goal: T) -> [T; 3] {
+        let (mut center, [first, a, b]) = (self.impulse, self.residual.map(abs));
+        let goal = goal + self.rounding();
+        if first <= goal && self.compliance == T::ZERO && self.mode.holds {
+            center[0] = self.center[0];
+        }
+        if max(a, b) <= goal && self.mode.grips {
+            (center[1], center[2]) = (self.center[1], self.center[2]);
+        }
+        center
+    }
+
+    /// The error in its rates that no solve can remove.
+    #[inline(always)]
+    fn rounding(&self) -> T {
+        let give = clamp(self.compliance, self.inverse_mass * T::of(0.01), self.inverse_mass);
+        (self.speed + largest(self.impulse) * give) * T::of(4.0) * T::EPSILON
     }
 
     /// Moves `λ̂` to `center`.
@@ -284,7 +310,13 @@ impl<T: Real> ProximalRow<T> {
         ]);
         let mut errors =
             [abs(wanted[0] - own[0]), abs(wanted[1] - own[1]), abs(wanted[2] - own[2])];
-        if self.is_triple && !mode.grips {
+        // Between the bounds that is the rate itself, which a large impulse would round away.
+        if mode.holds {
+            errors[0] = abs(rest[0]) * first;
+        }
+        if mode.grips {
+            errors = [errors[0], abs(rest[1]) * mass, abs(rest[2]) * mass];
+        } else if self.is_triple {
             let allowed = self.radius * slack;
             errors =
                 [errors[0], max(errors[1] - allowed, T::ZERO), max(errors[2] - allowed, T::ZERO)];
@@ -292,8 +324,7 @@ impl<T: Real> ProximalRow<T> {
         if !mode.holds && matches!(self.cone, Cone::Turning(..)) {
             errors[0] = max(errors[0] - self.high * slack, T::ZERO);
         }
-        let rounding = (self.speed + largest(*own) * w) * T::of(4.0) * T::EPSILON;
-        largest(errors) * w - rounding
+        largest(errors) * w - self.rounding()
     }
 
     /// `R |λ|`: the error in its rates if `λ̂` were zero.
