@@ -89,7 +89,8 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
     let joints = Vec::from_iter(axes.iter().map(|axis| axis.joint));
     let mut motion = open(&arguments.motion, &joints, output::is_standard_output(&arguments.out))?;
     output::warn(motion.warnings());
-    let motors = Motors::new(&axes, &couplings, motion.efforts())?;
+    let turns = if urdf.chain().is_none() { urdf.motor_couplings() } else { Vec::new() };
+    let motors = Motors::new(&axes, &turns, motion.efforts())?;
     for (index, (axis, effort)) in axes.iter().zip(motion.efforts()).enumerate() {
         if effort.is_some() && !motors.is_measured(index) {
             let name = axis.joint.name();

@@ -84,7 +84,7 @@ impl Structure {
             by_direction: law.viscous[0] != law.viscous[1],
             by_load: law.load_ratio != [0.0; 2],
         });
-        Self { laws: laws.collect(), couplings: robot.couplings(), delay: 0.0 }
+        Self { laws: laws.collect(), couplings: robot.motor_couplings(), delay: 0.0 }
     }
 
     /// Each joint that turns this motor, with its ratio.
