@@ -13,6 +13,12 @@ struct Hardware;
 #[doc = include_str!("../docs/measures.md")]
 struct Measures;
 
+#[doc = include_str!("../docs/motion.md")]
+struct Motion;
+
+#[doc = include_str!("../docs/optimal-control.md")]
+struct OptimalControl;
+
 #[doc = include_str!("../docs/recorder.md")]
 struct Recorder;
 

@@ -8,7 +8,7 @@ type Job = fn() -> Result<(), Box<dyn Error>>;
 
 macro_rules! jobs {
     ($($name:ident),*) => {
-        const JOBS: &[(&str, Job)] = &[$((stringify!($name), $name::run)),*];
+        const JOBS: &[(&str, Job)] = &[$((stringify!($name), || $name::run().map_err(Into::into))),*];
         $(
             #[test]
             fn $name() {
@@ -31,6 +31,9 @@ mod haptic_tool;
 mod leg_force;
 mod payload;
 mod prediction;
+mod retargeting;
+mod two_wheeler;
+mod weight_sharing;
 
 jobs!(
     gravity_compensation,
@@ -45,7 +48,10 @@ jobs!(
     cartesian_impedance,
     contact_sensing,
     payload,
-    prediction
+    prediction,
+    retargeting,
+    two_wheeler,
+    weight_sharing
 );
 
 fn main() -> ExitCode {

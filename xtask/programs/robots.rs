@@ -59,6 +59,67 @@ macro_rules! closes_as_the_file_says {
     };
 }
 
+/// With a payload and a wrench on each frame in turn, and friction that grows with the load.
+macro_rules! has_the_derivatives {
+    ($robot:ident, $urdf:ident) => {
+        const N: usize = $robot::VELOCITIES;
+        let (model, mut scratch) = ($robot::MODEL, [Word::UNINIT; $robot::WORDS]);
+        let mut data = Robot::new(model, &mut scratch).unwrap();
+        let mut memory = vec![Word::UNINIT; Derivatives::words_for(&model)];
+        let mut expected = Derivatives::new(&model, &mut memory).unwrap();
+        let laws = [JointFriction::new(0.4, 0.2).load_ratio(0.2, 0.3).smoothing(0.6); N];
+        let payload = Inertia::new(0.5, [0.02, -0.05, 0.03], [3e-3, 4e-3, 5e-3, 1e-4, 2e-4, 3e-4]);
+        let (mut spread, frames) =
+            ((1..).map(|k| 1.5 * f64::from(k * k).sin()), model.frames().len());
+        let same = |found: &[f64], expected: &[f64]| {
+            let size = expected.iter().fold(1.0, |size, x| x.abs().max(size));
+            let near = found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= 1e-11 * size);
+            assert!(near, "{found:?} is not {expected:?}");
+        };
+        for index in 0..frames {
+            let [q, v, x, wrench] =
+                [model.positions(), N, N, 6].map(|n| Vec::from_iter(spread.by_ref().take(n)));
+            let wrenches = [(
+                FrameId::new((index + 3) % frames),
+                Wrench::from_array(wrench.try_into().unwrap()),
+            )];
+            let loaded =
+                Loads::new().with_payload(FrameId::new(index), payload).with_external(&wrenches);
+            for loads in [&Loads::new(), &loaded.with_losses(Losses::Given(&laws))] {
+                let (mut y, mut found, mut code) =
+                    ([0.0; N], [[[0.0; N]; N]; 3], $robot::Specialized);
+                for is_forward in [false, true] {
+                    if is_forward {
+                        data.forward_dynamics_derivatives(loads, &q, &v, &x, &mut expected)
+                            .unwrap();
+                        code.forward_dynamics_derivatives(loads, &q, &v, &x, &mut y, &mut found)
+                            .unwrap();
+                    } else {
+                        data.inverse_dynamics_derivatives(loads, &q, &v, &x, &mut expected)
+                            .unwrap();
+                        code.inverse_dynamics_derivatives(loads, &q, &v, &x, &mut y, &mut found)
+                            .unwrap();
+                    }
+                    same(&y, expected.value());
+                    same(found[0].as_flattened(), expected.by_position());
+                    same(found[1].as_flattened(), expected.by_velocity());
+                    same(found[2].as_flattened(), expected.by_input());
+                }
+                let [mut ours, mut theirs] = [[Wrench::ZERO; N]; 2];
+                let center = code.centroidal_momentum_matrix(loads, &q, &mut ours).unwrap();
+                same(
+                    center.as_slice(),
+                    data.centroidal_momentum_matrix(loads, &q, &mut theirs).unwrap().as_slice(),
+                );
+                same(
+                    ours.map(|it| it.to_array()).as_flattened(),
+                    theirs.map(|it| it.to_array()).as_flattened(),
+                );
+            }
+        }
+    };
+}
+
 fn main() {
     include!(env!("KINELET_CASES"));
 }

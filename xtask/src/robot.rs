@@ -16,6 +16,8 @@ pub const EVERYTHING: &str = "crates/kinelet-model/tests/robots/everything.urdf"
 
 /// Leaves the Panda its seven joints.
 pub const PANDA_LOCK: [&str; 2] = ["--lock", "panda_finger_joint1"];
+/// The options that generate all the code that there is for a robot.
+pub const WHOLE: [&str; 2] = ["--form", "derivatives"];
 
 /// The folder of public robots.
 pub fn references() -> Result<PathBuf> {

@@ -39,7 +39,7 @@ pub enum Task {
     },
     /// Measure cost and accuracy beside the peers
     Bench {
-        /// A scene, arm or scaling; or python alone, to time a call from Python
+        /// A scene, arm, scaling or control; or python alone, to time a call from Python
         #[arg(value_name = "NAME")]
         names: Vec<String>,
         #[command(flatten)]

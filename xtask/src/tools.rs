@@ -137,6 +137,20 @@ pub fn need_debian(program: &str, packages: &[&str]) -> Result<()> {
     Ok(present().then_some(()).ok_or(Missing { tool: program.into(), install })?)
 }
 
+/// Makes sure that the Cortex-M4F's C compiler has the C++ library too.
+pub fn need_chip_cpp() -> Result<()> {
+    const PACKAGE: &str = "libstdc++-arm-none-eabi-newlib";
+    let present = || {
+        let found = Command::new("arm-none-eabi-g++").arg("-print-file-name=libstdc++.a").read();
+        found.is_ok_and(|path| Path::new(path.trim()).is_absolute())
+    };
+    if !present() {
+        try_apt(PACKAGE);
+    }
+    let install = format!("sudo apt-get install {PACKAGE}");
+    Ok(present().then_some(()).ok_or(Missing { tool: PACKAGE.into(), install })?)
+}
+
 fn is_root() -> bool {
     Command::new("id").arg("-u").read().is_ok_and(|id| id.trim() == "0")
 }

@@ -44,9 +44,32 @@ enum kinelet_status
     KINELET_ERROR_TIME = 9,
     // A closed chain cannot be at these positions, or is singular on the way there.
     KINELET_ERROR_UNREACHABLE = 10,
+    // A move's target is outside its limits, or it would pass one on the way.
+    KINELET_ERROR_LIMITS = 11,
+    // No gain stabilises the model with these weights or this noise.
+    KINELET_ERROR_NO_GAIN = 12,
+    // The listed freedoms are too many or too few.
+    KINELET_ERROR_FREEDOMS = 13,
 };
 #ifndef __cplusplus
 typedef int32_t kinelet_status;
+#endif // __cplusplus
+
+// Whether a solve found the optimum.
+enum kinelet_solution
+#ifdef __cplusplus
+  : int32_t
+#endif // __cplusplus
+ {
+    // It did, to within rounding.
+    KINELET_OPTIMAL = 0,
+    // The hard bounds cannot all hold.
+    KINELET_INFEASIBLE = 1,
+    // It reached its limit of iterations. The next solve goes on from there.
+    KINELET_UNFINISHED = 2,
+};
+#ifndef __cplusplus
+typedef int32_t kinelet_solution;
 #endif // __cplusplus
 
 // Estimates a velocity from an encoder's counts, each of `unit` rad or m, by one of four methods.
@@ -55,12 +78,95 @@ typedef struct kinelet_estimator kinelet_estimator;
 // Renders effects on a knob or a slider.
 typedef struct kinelet_haptic_axis kinelet_haptic_axis;
 
+// A linear model predictive controller. Whatever happens, its input is within its bounds.
+typedef struct kinelet_mpc kinelet_mpc;
+
+// Minimises x' h x / 2 + g' x, with bounds on x and on the rows of a x. Each solve starts from the
+// bounds that were active in the last.
+typedef struct kinelet_qp kinelet_qp;
+
 // The control laws and the observer of the robot that the library was built with. Each tick gives
 // it the state, and then calls a law. A closed chain's `q`, `v` and `tau` are for its driven joints.
 typedef struct kinelet_robot kinelet_robot;
 
 // The scene that the library was built with. It has the bits of `kinelet run`.
 typedef struct kinelet_scene kinelet_scene;
+
+// The setpoints of a machine's axes, which can be sent to a new target in any tick, in the least
+// time. A call that is refused changes nothing, so the last move goes on.
+typedef struct kinelet_trajectory kinelet_trajectory;
+
+// lower <= states . x + inputs . u <= upper, in every step of the horizon. One on states alone holds
+// after each step, and one with inputs in it at the start of each.
+typedef struct kinelet_bound {
+    // One for each state, or null for zeros.
+    const float *states;
+    // One for each input, or null for zeros.
+    const float *inputs;
+    // Perhaps -INFINITY.
+    float lower;
+    // Perhaps INFINITY.
+    float upper;
+    // 0 for a hard bound. Otherwise, to pass it by s costs weight s^2.
+    float weight;
+} kinelet_bound;
+
+// The steps a x + b u + drift, at a cost of u' r u + x' q x in each. Matrices are stored row by row.
+// A controller copies all of it.
+typedef struct kinelet_mpc_def {
+    // The length of x.
+    size_t states;
+    // The length of u.
+    size_t inputs;
+    // The number of steps.
+    size_t horizon;
+    // States by states.
+    const float *a;
+    // States by inputs.
+    const float *b;
+    // States by states, and positive semidefinite.
+    const float *q;
+    // Inputs by inputs, and positive definite.
+    const float *r;
+    // In place of the last q, or null for the cost of an endless horizon.
+    const float *terminal;
+    // Or null for zeros.
+    const float *drift;
+    // The least value of each input. If both are null, there are no such bounds.
+    const float *input_lower;
+    // The greatest.
+    const float *input_upper;
+    // The other bounds.
+    const struct kinelet_bound *bounds;
+    // How many there are.
+    size_t bound_count;
+    // The limit of a solve's work, or 0 for one that is not expected to be reached.
+    uint32_t max_iterations;
+} kinelet_mpc_def;
+
+// How a solve ended.
+typedef struct kinelet_report {
+    // Whether it found the optimum.
+    kinelet_solution solution;
+    // How many times a bound was made active, or released.
+    uint32_t iterations;
+    // The most by which the result passes a bound, in that bound's units.
+    float violation;
+} kinelet_report;
+
+// What one axis may do, in rad or m and s.
+typedef struct kinelet_limits {
+    // Positive, and perhaps INFINITY.
+    float velocity;
+    // Positive.
+    float acceleration;
+    // Positive.
+    float jerk;
+    // The least position. If both are 0, there is no range.
+    float lower;
+    // The greatest position.
+    float upper;
+} kinelet_limits;
 
 // What an axis feels like, in rad and N m, or m and N. An effect whose values are all zero is off.
 typedef struct kinelet_effects {
@@ -131,6 +237,180 @@ typedef struct kinelet_frame_target {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// The bytes of scratch for any of `kinelet_lqr`, `kinelet_kalman_gain` and `kinelet_reduce_model`,
+// with this many states, and this many inputs or measurements.
+size_t kinelet_design_bytes(size_t states, size_t inputs);
+
+// The `gain` K, with a row for each input, of the feedback u = -K x that minimises the sum of
+// x' q x + u' r u for the steps a x + b u.
+kinelet_status kinelet_lqr(void *scratch,
+                           size_t bytes,
+                           size_t states,
+                           size_t inputs,
+                           const float *a,
+                           const float *b,
+                           const float *q,
+                           const float *r,
+                           float *gain);
+
+// The `gain` L, with a row for each state, of the steady Kalman filter's correction
+// x += L (y - c x), from the covariances of the process noise in one step and of the measurement noise.
+kinelet_status kinelet_kalman_gain(void *scratch,
+                                   size_t bytes,
+                                   size_t states,
+                                   size_t measurements,
+                                   const float *a,
+                                   const float *c,
+                                   const float *process,
+                                   const float *measurement,
+                                   float *gain);
+
+// A rolling or standing machine's model, without the motions that its contacts forbid. The whole
+// state is the positions of its `coordinates`, then their rates. `freedoms` has the index of one for
+// each of the `count` ways in which it can move, and the reduced state is their positions, then their
+// rates.
+kinelet_status kinelet_reduce_model(void *scratch,
+                                    size_t bytes,
+                                    size_t coordinates,
+                                    size_t inputs,
+                                    const float *a,
+                                    const float *b,
+                                    const size_t *freedoms,
+                                    size_t count,
+                                    float *reduced_a,
+                                    float *reduced_b);
+
+// The bytes for a controller with this definition's sizes, or 0 if it is null.
+size_t kinelet_mpc_bytes(const struct kinelet_mpc_def *definition);
+
+// A controller with a reference of zero.
+kinelet_status kinelet_mpc_init(void *memory,
+                                size_t bytes,
+                                const struct kinelet_mpc_def *definition,
+                                struct kinelet_mpc **mpc);
+
+// Takes another model, cost and bounds of the same sizes. The reference and the warm start stay, and
+// so does the limit of work if the new one is 0.
+kinelet_status kinelet_mpc_replace(struct kinelet_mpc *mpc,
+                                   const struct kinelet_mpc_def *definition);
+
+// Makes the cost count the departures from these states and inputs. Each has a row for every step,
+// one row for all, or a length of 0 for zeros. The first row of `x` is for after the first step.
+kinelet_status kinelet_mpc_set_reference(struct kinelet_mpc *mpc,
+                                         const float *x,
+                                         size_t x_length,
+                                         const float *u,
+                                         size_t u_length);
+
+// Moves the bounds of the inputs, which costs next to nothing.
+kinelet_status kinelet_mpc_set_input_bounds(struct kinelet_mpc *mpc,
+                                            const float *lower,
+                                            const float *upper,
+                                            size_t inputs);
+
+// Moves one of the other bounds, likewise.
+kinelet_status kinelet_mpc_set_bound(struct kinelet_mpc *mpc,
+                                     size_t index,
+                                     float lower,
+                                     float upper);
+
+// Plans from the state `x`, and gives the input `u` to apply now. If the hard bounds cannot hold, it
+// is the best with them made soft and stiff. If `x` is refused, it is the last one.
+kinelet_status kinelet_mpc_solve(struct kinelet_mpc *mpc,
+                                 const float *x,
+                                 size_t states,
+                                 float *u,
+                                 size_t inputs,
+                                 struct kinelet_report *report);
+
+// The bytes for a program of this size.
+size_t kinelet_qp_bytes(size_t variables, size_t rows);
+
+// A program with no matrices and no bounds yet. `max_iterations` limits the work of a solve; 0 is a
+// limit that is not expected to be reached.
+kinelet_status kinelet_qp_init(void *memory,
+                               size_t bytes,
+                               size_t variables,
+                               size_t rows,
+                               uint32_t max_iterations,
+                               struct kinelet_qp **qp);
+
+// Sets `h`, which must be positive definite, and `a`, each row by row. This factors `h`, so call it
+// only when one of them changes.
+kinelet_status kinelet_qp_set_matrices(struct kinelet_qp *qp,
+                                       const float *h,
+                                       const float *a,
+                                       size_t variables,
+                                       size_t rows);
+
+// Bounds each variable, then each row. Equal bounds make an equality, and infinite ones none.
+kinelet_status kinelet_qp_set_bounds(struct kinelet_qp *qp,
+                                     const float *lower,
+                                     const float *upper,
+                                     size_t length);
+
+// Finds `x` for the gradient `g`. Unless the report says that it is optimal, it need not be within
+// any bound.
+kinelet_status kinelet_qp_solve(struct kinelet_qp *qp,
+                                const float *g,
+                                float *x,
+                                size_t variables,
+                                struct kinelet_report *report);
+
+// The bytes for this many axes: at most KINELET_TRAJECTORY_BYTES_PER_AXIS for each.
+size_t kinelet_trajectory_bytes(size_t axes);
+
+// Axes with these limits, at rest at `position`.
+kinelet_status kinelet_trajectory_init(void *memory,
+                                       size_t bytes,
+                                       const struct kinelet_limits *limits,
+                                       const float *position,
+                                       size_t axes,
+                                       struct kinelet_trajectory **trajectory);
+
+// Heads for rest at these positions. A target that has not changed costs no new plan.
+kinelet_status kinelet_trajectory_move_to(struct kinelet_trajectory *trajectory,
+                                          const float *position,
+                                          size_t axes);
+
+// Heads for these velocities; zeros are the quickest stop. An axis with a position limit ahead
+// stops there.
+kinelet_status kinelet_trajectory_move_at(struct kinelet_trajectory *trajectory,
+                                          const float *velocity,
+                                          size_t axes);
+
+// Heads for rest at `target`, or else for that velocity, from another state than the present
+// setpoints, such as to take over a machine that is moving.
+kinelet_status kinelet_trajectory_restart(struct kinelet_trajectory *trajectory,
+                                          const float *position,
+                                          const float *velocity,
+                                          const float *acceleration,
+                                          const float *target,
+                                          bool to_velocity,
+                                          size_t axes);
+
+// Sets the limits for the moves that follow, and whether their axes arrive together, as at first.
+kinelet_status kinelet_trajectory_set_limits(struct kinelet_trajectory *trajectory,
+                                             const struct kinelet_limits *limits,
+                                             size_t axes,
+                                             bool synchronized);
+
+// Adds `offset` to an axis's position, target and range. For a shaft that keeps turning, take a
+// turn off here whenever one is taken off the measured angle.
+kinelet_status kinelet_trajectory_shift(struct kinelet_trajectory *trajectory,
+                                        size_t axis,
+                                        float offset);
+
+// Moves the setpoints on, and gives them. Unless it is null, `remaining_ns` gets the time until no
+// velocity changes any more.
+kinelet_status kinelet_trajectory_step(struct kinelet_trajectory *trajectory,
+                                       uint64_t step_ns,
+                                       float *position,
+                                       float *velocity,
+                                       float *acceleration,
+                                       size_t axes,
+                                       uint64_t *remaining_ns);
 
 // A third-order tracking loop, the one to take by default. Start with a time constant of 8 ms for
 // a 12-bit encoder at 1 kHz, and shorten it for a finer one.
@@ -239,6 +519,26 @@ kinelet_status kinelet_robot_observe(struct kinelet_robot *robot,
                                      const float *applied,
                                      float *external,
                                      size_t velocities);
+
+// The torques `tau` that give the acceleration `a` in the present state, and their derivatives by q,
+// v and a: three square `matrices` in a row, each row by row. A closed chain has none of these calls.
+kinelet_status kinelet_robot_inverse_dynamics_derivatives(const struct kinelet_robot *robot,
+                                                          const float *a,
+                                                          float *tau,
+                                                          float *matrices,
+                                                          size_t velocities);
+
+// The same for the acceleration `a` that `tau` gives, by q, v and tau.
+kinelet_status kinelet_robot_forward_dynamics_derivatives(const struct kinelet_robot *robot,
+                                                          const float *tau,
+                                                          float *a,
+                                                          float *matrices,
+                                                          size_t velocities);
+
+// The `matrix` of six rows whose product with v is the momentum about the centre of mass.
+kinelet_status kinelet_robot_centroidal_momentum_matrix(const struct kinelet_robot *robot,
+                                                        float *matrix,
+                                                        size_t velocities);
 
 // The torques that make the robot and its payload weightless. Like every law, it keeps `tau` within
 // the effort limits, and zeroes it on an error.

@@ -31,6 +31,12 @@ pub enum kinelet_status {
     KINELET_ERROR_TIME = 9,
     /// A closed chain cannot be at these positions, or is singular on the way there.
     KINELET_ERROR_UNREACHABLE = 10,
+    /// A move's target is outside its limits, or it would pass one on the way.
+    KINELET_ERROR_LIMITS = 11,
+    /// No gain stabilises the model with these weights or this noise.
+    KINELET_ERROR_NO_GAIN = 12,
+    /// The listed freedoms are too many or too few.
+    KINELET_ERROR_FREEDOMS = 13,
 }
 
 use kinelet_status::*;
@@ -52,6 +58,9 @@ pub extern "C" fn kinelet_message(status: i32) -> *const c_char {
         8 => c"the snapshot is damaged, cut short, or of another scene",
         9 => c"the sample is earlier than the one before; extend a wrapping timer to 64 bits",
         10 => c"the closed chain is out of reach or singular there; check its encoders' zeros",
+        11 => c"the target is outside the limits, or the axis is too fast to stop within them",
+        12 => c"no gain is stable; some lasting motion has no input, measurement, weight or noise",
+        13 => c"list one coordinate for each way in which the machine can move, and no other",
         _ => c"not a status",
     };
     message.as_ptr()

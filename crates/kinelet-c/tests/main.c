@@ -20,11 +20,12 @@ void *block(size_t bytes) {
 }
 
 int main(void) {
-    for (int32_t status = KINELET_OK; status <= KINELET_ERROR_UNREACHABLE; status++) {
+    for (int32_t status = KINELET_OK; status <= KINELET_ERROR_FREEDOMS; status++) {
         TRUE(strcmp(kinelet_message(status), kinelet_message(-1)) != 0);
     }
 #ifdef KINELET_SCENE_BYTES
     test_axis();
+    test_control();
     test_robot();
     test_scene();
 #else

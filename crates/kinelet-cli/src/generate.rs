@@ -38,6 +38,8 @@ enum Form {
     Specialized,
     /// The model as data alone, for a robot of any size
     Data,
+    /// As `specialized`, with the derivatives of dynamics and the centroidal momentum matrix
+    Derivatives,
 }
 
 const EXAMPLES: &str = "\
@@ -66,8 +68,8 @@ fn write_c(arguments: &Arguments) -> Result<()> {
         "C is generated for a robot; for a scene, build the library `kinelet-c`"
     );
     ensure!(
-        *form != Some(Form::Data) && precision.as_deref() != Some("f64"),
-        "generated C is specialised, in `float`; `--form data` and `--precision f64` are for Rust"
+        form.is_none_or(|form| form == Form::Specialized) && precision.as_deref() != Some("f64"),
+        "generated C is specialised, in `float`; another `--form` and `--precision f64` are for Rust"
     );
     let urdf = robot.load(file, *floating)?;
     let generated = urdf.generate_c(&out.file_stem().unwrap_or_default().to_string_lossy())?;
@@ -93,7 +95,11 @@ fn write_c(arguments: &Arguments) -> Result<()> {
 fn write_rust(arguments: &Arguments) -> Result<()> {
     let Arguments { file, out, robot, floating, form, precision } = arguments;
     let generated = if Urdf::recognizes(file) {
-        let form = if *form == Some(Form::Data) { RobotForm::Data } else { RobotForm::Specialized };
+        let form = match form {
+            None | Some(Form::Specialized) => RobotForm::Specialized,
+            Some(Form::Data) => RobotForm::Data,
+            Some(Form::Derivatives) => RobotForm::Derivatives,
+        };
         let wide = precision.as_deref() == Some("f64");
         let precision = if wide { Precision::F64 } else { Precision::F32 };
         robot.load(file, *floating)?.generate(form, precision)?

@@ -12,6 +12,7 @@ mod identify;
 mod inspect;
 mod layout;
 mod output;
+mod plan;
 mod progress;
 mod recording;
 mod report;
@@ -38,6 +39,7 @@ enum Command {
     Example(example::Arguments),
     Run(run::Arguments),
     Inspect(inspect::Arguments),
+    Plan(plan::Arguments),
     Torques(torques::Arguments),
     Excite(excite::Arguments),
     Identify(identify::Arguments),
@@ -51,6 +53,7 @@ Examples:
   kinelet example four-bar
   kinelet run four-bar.toml --report four-bar.html
   kinelet inspect four-bar.toml
+  kinelet plan arm.urdf waypoints.csv --out motion.csv
   kinelet torques arm.urdf motion.csv > torques.csv
   kinelet identify arm.urdf log.csv --out fitted
   kinelet generate four-bar.toml --out src/four_bar.rs
@@ -66,6 +69,7 @@ pub fn execute(words: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Example(arguments) => example::execute(&arguments),
         Command::Run(arguments) => run::execute(&arguments),
         Command::Inspect(arguments) => inspect::execute(&arguments),
+        Command::Plan(arguments) => plan::execute(&arguments),
         Command::Torques(arguments) => torques::execute(&arguments),
         Command::Excite(arguments) => excite::execute(&arguments),
         Command::Identify(arguments) => identify::execute(&arguments),

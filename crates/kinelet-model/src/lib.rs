@@ -50,6 +50,7 @@ mod table;
 mod text;
 mod tokens;
 mod urdf;
+mod waypoints;
 mod xml;
 
 pub use build::fixture::Fixture;
@@ -64,3 +65,4 @@ pub use text::decode_text;
 // Named so that rustc loads it, and finds the physics already compiled.
 use kinelet_prebuilt as _;
 pub use urdf::{Urdf, UrdfChain, UrdfDrive, UrdfLink, UrdfOptions};
+pub use waypoints::{Waypoint, Waypoints};

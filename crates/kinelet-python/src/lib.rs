@@ -6,6 +6,7 @@
 
 mod array;
 mod batch;
+mod control;
 mod error;
 mod identify;
 mod precision;
@@ -29,6 +30,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("Error", module.py().get_type::<error::Error>())?;
     module.add("Fault", module.py().get_type::<error::Fault>())?;
     module.add_class::<robot::MomentumObserver>()?;
+    control::register(module)?;
     module.add_class::<robot::Robot>()?;
     module.add_class::<scene::Scene>()?;
     module.add_function(wrap_pyfunction!(identify::identify, module)?)?;

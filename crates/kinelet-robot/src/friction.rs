@@ -110,6 +110,20 @@ impl<T: Real> JointFriction<T> {
         dry.torque(desired, load) + self.viscous[usize::from(measured < T::ZERO)] * measured
     }
 
+    /// The derivatives of [`torque`](Self::torque) by the velocity and by the load. A jump has none.
+    pub fn slopes(&self, velocity: T, load: T) -> (T, T) {
+        let (side, relative) = (usize::from(velocity < T::ZERO), velocity / self.stribeck_speed);
+        let excess = self.excess * exp(-relative * relative);
+        let dry = self.coulomb[side] + excess + self.load_ratio[side] * abs(load);
+        let (direction, ramp) = if abs(velocity) < self.smoothing {
+            (velocity / self.smoothing, dry / self.smoothing)
+        } else {
+            (sign(velocity), T::ZERO)
+        };
+        let fading = direction * excess * (relative + relative) / self.stribeck_speed;
+        (self.viscous[side] + ramp - fading, direction * self.load_ratio[side] * sign(load))
+    }
+
     /// The dry and the viscous friction, each the mean of both directions.
     pub(crate) fn means(&self) -> (T, T) {
         let mean = |[positive, negative]: [T; 2]| (positive + negative) * T::HALF;

@@ -7,6 +7,7 @@
 //!   does. No call depends on an earlier one.
 //! - [`Loads`] holds what may change at run time: gravity, a payload, friction, external wrenches.
 //! - [`Kinematics`] answers many questions about one state from one pass over the tree.
+//! - [`Derivatives`] holds those of inverse or forward dynamics, for optimal control.
 //! - A [`Controller`] has the control laws and inverse kinematics, for any [`Dynamics`].
 //! - [`MomentumObserver`] senses contact, and [`PayloadEstimator`] weighs a load, with no sensor.
 //! - [`ClosedChain`] makes a five-bar or a delta look like a robot with only its driven joints.
@@ -36,9 +37,11 @@
 
 mod algorithm;
 pub mod articulated;
+mod centroidal;
 mod chain;
 mod configuration;
 mod control;
+mod derivatives;
 mod drive;
 mod dynamics;
 mod error;
@@ -58,6 +61,7 @@ pub use control::{
     CartesianImpedance, Controller, Gains, InverseKinematics, JointTarget, PoseError, Saturation,
     SoftStop,
 };
+pub use derivatives::Derivatives;
 pub use drive::{CurrentCommand, Drive, DriveDef, EncoderSide};
 pub use dynamics::{Dynamics, FrameMotion};
 pub use error::{ModelError, ModelProblem, RobotError};

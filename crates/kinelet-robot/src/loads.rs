@@ -43,6 +43,19 @@ impl<T: Real> Losses<'_, T> {
         self.apply(coordinates, v, tau, |tau, lost| tau - lost, JointFriction::load)
     }
 
+    /// The derivatives of the friction of the `coordinate` with this `index`, by its `velocity` and
+    /// by the `load` that it passes on.
+    #[inline]
+    pub fn slopes(&self, coordinate: &Coordinate<T>, index: usize, velocity: T, load: T) -> (T, T) {
+        match self {
+            Self::None => (T::ZERO, T::ZERO),
+            Self::Damping | Self::Model => (coordinate.damping, T::ZERO),
+            Self::Given(frictions) => {
+                frictions.get(index).map_or((T::ZERO, T::ZERO), |law| law.slopes(velocity, load))
+            }
+        }
+    }
+
     /// Adds the torques that hold the joints' springs at `q`, as [`add`](Self::add) does friction.
     #[inline]
     pub fn add_springs(&self, coordinates: &[Coordinate<T>], q: &[T], tau: &mut [T]) {

@@ -57,6 +57,7 @@ mod pivoting;
 mod problem;
 mod projection;
 pub mod proximal;
+pub mod qp;
 mod report;
 mod restitution;
 mod row;

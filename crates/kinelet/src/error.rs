@@ -79,6 +79,15 @@ errors! {
     /// A step could not be linearised.
     #[cfg(feature = "world")]
     Linearize(kinelet_world::LinearizeError),
+    /// A quadratic program was refused.
+    #[cfg(feature = "solver")]
+    Qp(kinelet_solver::qp::QpError),
+    /// A move was refused.
+    #[cfg(feature = "control")]
+    Move(kinelet_control::MoveError),
+    /// A regulator, a filter or a predictive controller was refused.
+    #[cfg(feature = "control")]
+    Control(kinelet_control::ControlError),
 }
 
 impl core::error::Error for Error {}

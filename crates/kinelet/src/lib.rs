@@ -29,6 +29,8 @@ mod error;
 
 pub use error::Error;
 
+#[cfg(feature = "control")]
+pub use kinelet_control as control;
 #[cfg(feature = "hal")]
 pub use kinelet_hal as hal;
 pub use kinelet_math as math;

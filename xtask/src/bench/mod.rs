@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: cost and accuracy on the chip and the host, beside the peers and the goals.
 
 mod chip;
+mod control;
 mod host;
 pub mod python;
 
@@ -52,9 +53,16 @@ impl Skipped {
 
 pub fn run(project: &Project, names: &[&str], options: Options) -> Result<()> {
     let (on_chip, on_host) = (options.chip || !options.host, options.host || !options.chip);
+    let others = Vec::from_iter(names.iter().copied().filter(|&name| name != control::NAME));
+    if on_chip && names.is_empty() || names.contains(&control::NAME) {
+        control::run(project, options.write)?;
+    }
+    if others.is_empty() && !names.is_empty() {
+        return Ok(());
+    }
     let whole = names.is_empty() && on_chip && on_host;
     ensure!(whole || !options.write, "--write takes no filter, since {PAGE} shows one whole run");
-    let mut goals = Goals::read(&project.root)?.select(names)?;
+    let mut goals = Goals::read(&project.root)?.select(&others)?;
 
     let mut skipped = Skipped::default();
     let mut scenes = Vec::new();

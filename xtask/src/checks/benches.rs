@@ -11,7 +11,14 @@ use std::process::Command;
 use std::thread;
 
 const DENY: [&str; 3] = ["--", "-D", "warnings"];
-const CPP: [&str; 2] = ["mujoco_arm.cpp", "pinocchio_arm.cpp"];
+const CPP: [&str; 6] = [
+    "mpc_daqp.cpp",
+    "mpc_loop.cpp",
+    "mpc_loop.h",
+    "mpc_tinympc.cpp",
+    "mujoco_arm.cpp",
+    "pinocchio_arm.cpp",
+];
 
 pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     let folder = project.root.join("benches/python");
@@ -34,8 +41,8 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
         &["ruff", "format", "--check"][..],
         &["ruff", "check"],
         &["mypy", "."],
-        &["clang-format", "--dry-run", "-Werror", CPP[0], CPP[1]],
-        &["cpplint", "--quiet", CPP[0], CPP[1]],
+        &[&["clang-format", "--dry-run", "-Werror"], &CPP[..]].concat(),
+        &[&["cpplint", "--quiet"], &CPP[..]].concat(),
     ] {
         let mut command = Command::new(programs.join(words[0]));
         command.current_dir(&folder).args(&words[1..]);

@@ -10,7 +10,8 @@ use std::collections::BTreeSet;
 use std::fs;
 
 /// What each layer, and the facade with only that layer, may pull in beyond `math` and `state`.
-const NEEDS: [(&str, &[&str]); 7] = [
+const NEEDS: [(&str, &[&str]); 8] = [
+    ("control", &["solver"]),
     ("hal", &["measure"]),
     ("measure", &[]),
     ("rigid", &["shape", "solver"]),

@@ -23,7 +23,8 @@ pub fn firmware(project: &Project, tally: &mut Tally) -> Result<()> {
     tools::need_target(project, tools::CORTEX_M4F)?;
     // So that generated code is linted too.
     let kinelet = Kinelet::build(project)?;
-    let robot = robot::generate(project, &kinelet, "any", robot::EVERYTHING.as_ref(), &[])?;
+    let robot =
+        robot::generate(project, &kinelet, "any", robot::EVERYTHING.as_ref(), &robot::WHOLE)?;
     let all = snapshots::generate(project, &kinelet, &snapshots::available(project, tally)?)?;
     let scene = kinelet.generate(project, &project.root.join(EVERYTHING))?;
     let linted = firmware::cargo(project, "clippy")

@@ -6,6 +6,7 @@ use anyhow::Result;
 /// Programs that other checks build in their own way, or that only give figures on demand.
 const OTHERS: &[&str] = &[
     "arm",
+    "derivative-cost",
     "hashes",
     "no-panic",
     "one-derivative",

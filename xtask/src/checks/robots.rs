@@ -10,6 +10,9 @@ use serde_json::Value;
 use std::fs;
 use std::path::PathBuf;
 
+/// The macro that checks the derivatives, which are generated only for it.
+const DERIVATIVES: &str = "has_the_derivatives";
+
 /// One way to read one URDF.
 #[derive(Clone, Default)]
 pub struct Case {
@@ -39,7 +42,7 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     tally.record("the public robots are found", references.map(drop));
     tally.record("generated code matches the data", compare(project, &kinelet, &cases));
 
-    let everything = robot::generate(project, &kinelet, "any", EVERYTHING.as_ref(), &[])?;
+    let everything = robot::generate(project, &kinelet, "any", EVERYTHING.as_ref(), &robot::WHOLE)?;
     let timed = robot::panda(project, &kinelet).unwrap_or(everything.clone());
     tally.record(
         "lanes have the scalar's bits",
@@ -64,7 +67,12 @@ pub fn own() -> Vec<Case> {
     vec![
         example("arm", "has_the_arms_drives"),
         example("five-bar", "closes_as_the_file_says"),
-        Case { name: "everything.floating".into(), floating: true, ..everything.clone() },
+        Case {
+            name: "everything.floating".into(),
+            floating: true,
+            more: Some(DERIVATIVES),
+            ..everything.clone()
+        },
         everything,
     ]
 }
@@ -93,7 +101,10 @@ fn compare(project: &Project, kinelet: &Kinelet, cases: &[Case]) -> Result<()> {
     let mut text = String::new();
     for (case, precision) in cases.iter().flat_map(|case| [(case, "f32"), (case, "f64")]) {
         let Case { name, urdf, floating, ignore_mimic, drives, more } = case;
-        let flags = [case.flags(), vec!["--precision", precision]].concat();
+        let mut flags = [case.flags(), vec!["--precision", precision]].concat();
+        // They are slow to compile, and their equations are the same in either precision.
+        let more = more.filter(|&more| more != DERIVATIVES || precision == "f64");
+        flags.extend(robot::WHOLE.into_iter().filter(|_| more == Some(DERIVATIVES)));
         let name = format!("{name}.{precision}");
         let code = robot::generate(project, kinelet, &name, urdf, &flags)?;
         let drives = String::from_iter(drives.iter().map(|file| format!(".drives({file:?})")));

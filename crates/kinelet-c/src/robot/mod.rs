@@ -2,6 +2,8 @@
 
 #[cfg(chain)]
 mod chain;
+#[cfg(not(chain))]
+pub mod derivatives;
 pub mod laws;
 #[cfg(not(chain))]
 mod tree;

@@ -7,9 +7,9 @@ use kinelet_robot::{Coordinate, CoordinateKind, Drive, Joint, Model};
 /// A joint that the motion moves.
 pub(crate) struct Axis<'a> {
     pub(crate) joint: Joint<'a, f64>,
-    pub(super) limits: Coordinate<f64>,
+    pub(crate) limits: Coordinate<f64>,
     /// With `--drives`; and its torque constant, if the file gives one.
-    pub(super) drive: Option<(Drive<f64>, Option<f64>)>,
+    pub(crate) drive: Option<(Drive<f64>, Option<f64>)>,
 }
 
 /// A quantity in proportion to a joint's torque or to its speed.
@@ -24,7 +24,7 @@ pub(crate) struct Gauge {
 
 impl<'a> Axis<'a> {
     /// The driven joints of a closed chain, or else every joint with a coordinate of its own.
-    pub(super) fn all(urdf: &Urdf, model: &Model<'a, f64>, with_drives: bool) -> Vec<Self> {
+    pub(crate) fn all(urdf: &Urdf, model: &Model<'a, f64>, with_drives: bool) -> Vec<Self> {
         let mut joints = Vec::from_iter(model.joints().iter().filter(|it| it.mimic().is_none()));
         if let Some(chain) = urdf.chain() {
             let owner = |index| joints.iter().copied().find(|it| it.velocities().contains(index));

@@ -8,7 +8,7 @@ mod table;
 
 pub(crate) use axis::Axis;
 pub(crate) use findings::Findings;
-pub(crate) use motors::Loading;
+pub(crate) use motors::{Loading, Motors};
 
 use crate::output::{self, Output};
 use crate::progress::Watched;
@@ -19,7 +19,6 @@ use kinelet_model::{Error, Motion, MotionRow};
 use kinelet_robot::{
     ClosedChain, Dynamics, Joint, JointFriction, Loads, Losses, Robot, RobotError, Transmission,
 };
-use motors::Motors;
 use std::io;
 use std::path::{Path, PathBuf};
 use summary::Summary;
@@ -56,7 +55,7 @@ Examples:
   kinelet torques arm.urdf motion.csv --out torques.csv --report torques.html";
 
 /// A robot with one entry of `q` for each [`Axis`].
-enum Mechanism<'a> {
+pub(crate) enum Mechanism<'a> {
     Tree(Robot<'a, f64>),
     Closed(Box<ClosedChain<'a, f64, Robot<'a, f64>>>),
 }
@@ -149,7 +148,7 @@ fn open(path: &Path, joints: &[Joint<'_, f64>], printing: bool) -> Result<Motion
 
 impl Mechanism<'_> {
     /// `lossless` is scratch. The driven joints' friction is that of `transmission`.
-    fn torques(
+    pub(crate) fn torques(
         &mut self,
         loads: &Loads<'_, f64>,
         transmission: &Transmission<'_, f64>,

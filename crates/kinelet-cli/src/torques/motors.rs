@@ -9,13 +9,13 @@ use kinelet_robot::Coupling;
 pub(crate) struct Loading {
     pub(crate) tau: Vec<f64>,
     /// Its motor's torque times the gear ratio, and its speed over that.
-    pub(super) motor_tau: Vec<f64>,
+    pub(crate) motor_tau: Vec<f64>,
     pub(super) motor_v: Vec<f64>,
     /// The joint torque that the row gives, or NaN.
     pub(crate) measured: Vec<f64>,
 }
 
-pub(super) struct Motors<'a> {
+pub(crate) struct Motors<'a> {
     couplings: &'a [Coupling<f64>],
     /// Each motor's share of each joint's torque; empty with no couplings.
     shares: Vec<Vec<f64>>,
@@ -24,14 +24,14 @@ pub(super) struct Motors<'a> {
 }
 
 impl Loading {
-    pub(super) fn new(axes: usize) -> Self {
+    pub(crate) fn new(axes: usize) -> Self {
         let [tau, motor_tau, motor_v, measured] = [(); 4].map(|()| vec![0.0; axes]);
         Self { tau, motor_tau, motor_v, measured }
     }
 }
 
 impl<'a> Motors<'a> {
-    pub(super) fn new(
+    pub(crate) fn new(
         axes: &[Axis<'_>],
         couplings: &'a [Coupling<f64>],
         efforts: impl Iterator<Item = Option<Effort>>,
@@ -51,7 +51,7 @@ impl<'a> Motors<'a> {
     }
 
     /// Fills in all of `loading` from its `tau`.
-    pub(super) fn complete(&self, row: &MotionRow, loading: &mut Loading) {
+    pub(crate) fn complete(&self, row: &MotionRow, loading: &mut Loading) {
         let Loading { tau, motor_tau, motor_v, measured } = loading;
         motor_tau.clone_from(tau);
         for (motor, shares) in motor_tau.iter_mut().zip(&self.shares) {

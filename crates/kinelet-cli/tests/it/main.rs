@@ -5,6 +5,7 @@ mod generate;
 mod identify;
 mod inspect;
 mod machines;
+mod plan;
 mod real_logs;
 mod recordings;
 mod report;

@@ -6,7 +6,7 @@ use crate::{Folder, Outcome};
 const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/robots");
 
 /// The example robots, and `motion` in `m.csv`.
-fn folder(motion: &str) -> Folder {
+pub(crate) fn folder(motion: &str) -> Folder {
     let folder = Folder::with_scene("duration = 1");
     for entry in std::fs::read_dir(EXAMPLES).unwrap().map(Result::unwrap) {
         std::fs::copy(entry.path(), folder.path().join(entry.file_name())).unwrap();
@@ -16,7 +16,7 @@ fn folder(motion: &str) -> Folder {
 }
 
 #[track_caller]
-fn column(outcome: &Outcome, name: &str) -> Vec<f64> {
+pub(crate) fn column(outcome: &Outcome, name: &str) -> Vec<f64> {
     assert_eq!(outcome.status, 0, "{outcome:?}");
     let mut lines = outcome.stdout.lines();
     let index = lines.next().unwrap().split(',').position(|heading| heading == name).unwrap();

@@ -15,8 +15,13 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// The layout of `text`, if this delimiter gives it a header.
-    pub(super) fn find(text: &[u8], delimiter: u8) -> Option<Self> {
+    /// The layout of `text`, if this delimiter gives it a header: a row with a column of time, or with
+    /// a heading that `is_known`.
+    pub(super) fn find(
+        text: &[u8],
+        delimiter: u8,
+        is_known: &dyn Fn(&str) -> bool,
+    ) -> Option<Self> {
         let (mut records, mut layout) = (Records::new(text, delimiter), None::<Self>);
         let (mut rows, mut in_numbers, mut above) = (0, false, Vec::new());
         while records.advance().ok()? {
@@ -24,7 +29,9 @@ impl Layout {
             let filled = Vec::from_iter(records.cells().filter(|cell| !cell.is_empty()));
             let numbers = filled.iter().filter(|cell| is_number(cell)).count();
             let is_names = filled.len() > 1 && (numbers == 0 || is_time(filled[0]));
-            if !in_numbers && is_names && filled.iter().any(|cell| is_time(cell)) {
+            let is_untimed = || numbers == 0 && filled.iter().any(|cell| is_known(cell));
+            if !in_numbers && (is_names && filled.iter().any(|cell| is_time(cell)) || is_untimed())
+            {
                 let (line, headings) =
                     (records.line(), records.cells().map(String::from).collect());
                 let decimals = Decimals::between(delimiter);

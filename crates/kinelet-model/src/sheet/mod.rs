@@ -18,7 +18,7 @@ use layout::Layout;
 use number::{Decimals, Mistake};
 use records::Records;
 use ros::Messages;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
@@ -43,8 +43,8 @@ pub(crate) struct Column {
 }
 
 /// What became of the header.
-pub(crate) struct Columns {
-    pub(crate) time: Column,
+pub(crate) struct Columns<Time = Column> {
+    pub(crate) time: Time,
     /// One for each that was wanted.
     pub(crate) found: Vec<Option<Column>>,
     /// The other headings.
@@ -71,6 +71,21 @@ impl Column {
 impl<'r> Sheet<'r> {
     /// Reads down to the header. Messages call the file `path`.
     pub(crate) fn new(bytes: impl Read + 'r, path: &Path) -> Result<Self, Error> {
+        Self::with_header_of(bytes, path, &[])
+    }
+
+    /// The same where the header may have no time, if it has one of the `wanted` columns.
+    pub(crate) fn with_header_of(
+        bytes: impl Read + 'r,
+        path: &Path,
+        wanted: &[Wanted],
+    ) -> Result<Self, Error> {
+        let names: HashSet<_> =
+            wanted.iter().flat_map(|it| &it.names).map(|name| fold(name)).collect();
+        let is_known = |heading: &str| {
+            !names.is_empty()
+                && readings(heading).iter().any(|(name, _)| names.contains(&fold(name)))
+        };
         let unreadable =
             |why: &dyn Display| Error::new(format!("cannot read it: {why}")).in_file(path);
         let text = TextReader::new(bytes).map_err(|why| unreadable(&why))?;
@@ -78,14 +93,24 @@ impl<'r> Sheet<'r> {
         (&mut text).take(PREVIEW).read_to_end(&mut preview).map_err(|why| unreadable(&why))?;
         let whole =
             &preview[..preview.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1)];
-        let layouts = DELIMITERS.iter().filter_map(|&delimiter| Layout::find(whole, delimiter));
+        let layouts =
+            DELIMITERS.iter().filter_map(|&delimiter| Layout::find(whole, delimiter, &is_known));
         // A title can pass for a header, but it is above the true one.
-        let layout = layouts.rev().max_by_key(|layout| (layout.line, layout.delimiter != b' '));
+        let layout = layouts.rev().max_by_key(|layout| {
+            let known = layout.headings.iter().filter(|heading| is_known(heading)).count();
+            (layout.line, known, layout.delimiter != b' ')
+        });
         let Layout { delimiter, rows, mut headings, decimals, .. } = layout.ok_or_else(|| {
             let help = match whole.iter().filter(|&&byte| byte == b'"').count() % 2 {
                 0 => "start it with a row of names, such as `t,shoulder,elbow`",
                 _ => "a quote is left open, and may hide it; close the quote",
             };
+            if let Some(name) = wanted.first().and_then(|it| it.names.last()) {
+                let help = format!("start it with a row of names, such as `{}`", excerpt(name));
+                return Error::new("it has no header that names a joint")
+                    .in_file(path)
+                    .with_help(help);
+            }
             Error::new("it has no header with a column `t`").in_file(path).with_help(help)
         })?;
         let mut first_rows = Records::new(whole, delimiter);
@@ -104,6 +129,19 @@ impl<'r> Sheet<'r> {
     /// without a `prefix/`, and then as a ROS topic. Call it before the first row, so that errors
     /// point at the header.
     pub(crate) fn columns(&self, wanted: &[Wanted]) -> Result<Columns, Error> {
+        let Columns { time, found, unknown } = self.untimed_columns(wanted)?;
+        Ok(Columns {
+            time: time.ok_or_else(|| self.error("it has no column `t`"))?,
+            found,
+            unknown,
+        })
+    }
+
+    /// The same where the time may be absent.
+    pub(crate) fn untimed_columns(
+        &self,
+        wanted: &[Wanted],
+    ) -> Result<Columns<Option<Column>>, Error> {
         let time = Wanted { names: TIME.map(String::from).into(), dimension: Dimension::Time };
         let wanted = Vec::from_iter([&time].into_iter().chain(wanted));
         let (mut exact, mut folded) = (HashMap::new(), HashMap::new());
@@ -159,8 +197,7 @@ impl<'r> Sheet<'r> {
                 return Err(self.error(message).with_help("remove or rename one"));
             }
         }
-        let time = found.remove(0).ok_or_else(|| self.error("it has no column `t`"))?;
-        Ok(Columns { time, found, unknown })
+        Ok(Columns { time: found.remove(0), found, unknown })
     }
 
     /// Moves to the next row of numbers, and says whether there is one.
@@ -234,6 +271,10 @@ impl<'r> Sheet<'r> {
             && self.records.cells().count() == self.headings.len()
             && !layout::is_time(&self.headings[0])
             && self.records.cells().skip(1).any(number::is_number)
+    }
+
+    pub(crate) fn is_empty(&self, column: Column) -> bool {
+        cell(&self.records, &self.messages, column.index).is_empty()
     }
 
     /// A cell of this row, in SI units.

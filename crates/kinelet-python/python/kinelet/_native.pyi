@@ -10,15 +10,22 @@ _Precision: TypeAlias = Literal["f32", "f64"]
 _Losses: TypeAlias = bool | Literal["damping", "drives"]
 _Command: TypeAlias = tuple[_Array, NDArray[np.bool_] | bool]
 _Log: TypeAlias = StrPath | tuple[ArrayLike, ArrayLike, ArrayLike]
+_Status: TypeAlias = Literal["optimal", "infeasible", "unfinished"]
 _Wrenches: TypeAlias = dict[str, ArrayLike]
 
 __all__ = [
     "Error",
     "Fault",
     "MomentumObserver",
+    "Move",
+    "Mpc",
+    "Qp",
     "Robot",
     "Scene",
     "identify",
+    "kalman_gain",
+    "lqr",
+    "reduced_model",
 ]
 __version__: str
 
@@ -88,6 +95,25 @@ class Robot:
         inertia: ArrayLike | None = None,
     ) -> None: ...
     def remove_payload(self) -> None: ...
+
+    # Derivatives
+    def inverse_dynamics_derivatives(
+        self,
+        q: ArrayLike,
+        v: ArrayLike,
+        a: ArrayLike,
+        losses: _Losses = True,
+        external: _Wrenches | None = None,
+    ) -> tuple[_Array, _Array, _Array]: ...
+    def forward_dynamics_derivatives(
+        self,
+        q: ArrayLike,
+        v: ArrayLike,
+        tau: ArrayLike,
+        losses: _Losses = True,
+        external: _Wrenches | None = None,
+    ) -> tuple[_Array, _Array, _Array]: ...
+    def centroidal_momentum_matrix(self, q: ArrayLike) -> _Array: ...
 
     # Dynamics
     def inverse_dynamics(
@@ -265,3 +291,94 @@ class Scene:
         every: int = 1,
         report: StrPath | None = None,
     ) -> dict[str, _Array]: ...
+
+@final
+class Move:
+    def __new__(
+        cls,
+        position: ArrayLike,
+        velocity: ArrayLike,
+        acceleration: ArrayLike,
+        target: ArrayLike,
+        max_velocity: ArrayLike,
+        max_acceleration: ArrayLike,
+        max_jerk: ArrayLike,
+        *,
+        lower: ArrayLike | None = None,
+        upper: ArrayLike | None = None,
+        to_velocity: bool = False,
+        synchronized: bool = True,
+        precision: _Precision = "f64",
+    ) -> Move: ...
+    @property
+    def duration(self) -> float: ...
+    def at(self, t: ArrayLike) -> tuple[_Array, _Array, _Array]: ...
+
+@final
+class Mpc:
+    def __new__(
+        cls,
+        a: ArrayLike,
+        b: ArrayLike,
+        q: ArrayLike,
+        r: ArrayLike,
+        horizon: int,
+        u_min: ArrayLike | None = None,
+        u_max: ArrayLike | None = None,
+        x_min: ArrayLike | None = None,
+        x_max: ArrayLike | None = None,
+        terminal: ArrayLike | None = None,
+        *,
+        x_weight: ArrayLike | None = None,
+        c: ArrayLike | None = None,
+        d: ArrayLike | None = None,
+        y_min: ArrayLike | None = None,
+        y_max: ArrayLike | None = None,
+        y_weight: ArrayLike | None = None,
+        drift: ArrayLike | None = None,
+        max_iterations: int | None = None,
+        precision: _Precision = "f64",
+    ) -> Mpc: ...
+    def solve(self, x: ArrayLike) -> _Array: ...
+    def set_reference(self, x: ArrayLike | None = None, u: ArrayLike | None = None) -> None: ...
+    def set_model(self, a: ArrayLike, b: ArrayLike, drift: ArrayLike | None = None) -> None: ...
+    @property
+    def status(self) -> _Status | None: ...
+    @property
+    def iterations(self) -> int: ...
+    @property
+    def violation(self) -> float: ...
+
+@final
+class Qp:
+    def __new__(
+        cls,
+        h: ArrayLike,
+        a: ArrayLike | None = None,
+        *,
+        y_weight: ArrayLike | None = None,
+        max_iterations: int | None = None,
+        precision: _Precision = "f64",
+    ) -> Qp: ...
+    def solve(
+        self,
+        g: ArrayLike,
+        x_min: ArrayLike | None = None,
+        x_max: ArrayLike | None = None,
+        y_min: ArrayLike | None = None,
+        y_max: ArrayLike | None = None,
+    ) -> _Array: ...
+    @property
+    def status(self) -> _Status | None: ...
+    @property
+    def iterations(self) -> int: ...
+    @property
+    def violation(self) -> float: ...
+
+def lqr(a: ArrayLike, b: ArrayLike, q: ArrayLike, r: ArrayLike) -> tuple[_Array, _Array]: ...
+def kalman_gain(
+    a: ArrayLike, c: ArrayLike, process: ArrayLike, measurement: ArrayLike
+) -> tuple[_Array, _Array]: ...
+def reduced_model(
+    a: ArrayLike, b: ArrayLike, freedoms: list[int]
+) -> tuple[_Array, _Array, _Array]: ...

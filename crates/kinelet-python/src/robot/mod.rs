@@ -1,6 +1,7 @@
 //! `Robot`: loading one, and what it is made of.
 
 mod control;
+mod derivatives;
 mod dynamics;
 mod kinematics;
 mod loads;

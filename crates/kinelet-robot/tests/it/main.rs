@@ -15,6 +15,7 @@ macro_rules! both_precisions {
 mod chains;
 mod closed_loop;
 mod control;
+mod derivatives;
 mod drives;
 mod extremes;
 mod friction;

@@ -21,6 +21,7 @@ mod diagnostics;
 mod laws;
 mod oracle;
 mod proximal;
+mod qp;
 mod random;
 mod recorded;
 mod refusal;

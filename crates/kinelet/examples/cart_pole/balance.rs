@@ -3,9 +3,10 @@
 use core::convert::Infallible;
 use core::f32::consts::TAU;
 
+use kinelet::control::{Lqr, MatrixView};
 use kinelet::hal::sim::{BridgeWires, EncoderWires, SimulatedEncoder, SimulatedMotor};
 use kinelet::hal::{Axis, CounterEncoder, Encoder, Guard, MotorDriver, TorqueMap, WrappingCounter};
-use kinelet::math::nalgebra::{Matrix4, Vector4};
+use kinelet::math::nalgebra::Vector4;
 use kinelet::math::{Pose, Vector3, abs, max, rotation};
 use kinelet::measure::{Counts, Feed, TrackingLoop};
 use kinelet::shape::{MassProperties, Shape};
@@ -41,18 +42,6 @@ impl Outcome {
     pub(crate) fn is_balanced(&self) -> bool {
         self.cart_error < 0.005 && self.pole_error < 0.005
     }
-}
-
-/// The gains that minimise the sum of `xᵀ Q x + u²`, by iterating Riccati's equation.
-fn lqr(model: &Linearization<f32, 4, 1>, weights: [f32; 4]) -> Vector4<f32> {
-    let (a, b, q) = (model.a(), model.b(), Matrix4::from_diagonal(&weights.into()));
-    let (mut cost, mut gains) = (q, Vector4::zeros());
-    for _ in 0..5000 {
-        gains = a.transpose() * (cost * b) / (1.0 + b.dot(&(cost * b)));
-        let closed = a - b * gains.transpose();
-        cost = q + gains * gains.transpose() + closed.transpose() * cost * closed;
-    }
-    gains
 }
 
 /// It knows only the traits, so on a board it takes the board's timers and pins instead.
@@ -94,9 +83,12 @@ pub(crate) fn run() -> Result<Outcome, kinelet::Error> {
     let coordinates = [StateCoordinate::Joint(rail), StateCoordinate::Joint(pivot)];
     let inputs = [ControlInput::Force(coordinates[0])];
     let mut scratch = [Word::UNINIT; Linearization::<f32, 4, 1>::words(&CAPACITY, StateSize::ZERO)];
-    let upright =
+    let upright: Linearization<f32, 4, 1> =
         world.linearize(&LinearizationDef::new(STEP, &coordinates, &inputs), &mut scratch)?;
-    let gains = lqr(&upright, [100.0, 100.0, 1.0, 1.0]);
+    let weights = MatrixView::diagonal(&[100.0, 100.0, 1.0, 1.0]);
+    let mut scratch = [Word::UNINIT; Lqr::<f32>::words(4, 1)];
+    let lqr = Lqr::new(upright.a(), upright.b(), weights, &[[1.0]], &mut scratch)?;
+    let gains = Vector4::from_fn(|state, _| lqr.gain().get(0, state));
 
     let bridge = BridgeWires::new(2000);
     let (cart_wires, pole_wires) = (EncoderWires::new(), EncoderWires::new());

@@ -80,6 +80,14 @@ fn arm(table: &mut Table) {
     table.passed &= back.iter().zip(a).all(|(back, a)| (back - a).abs() < 1e-3);
     let (_, bytes) = stack::measure(|| robot.forward_dynamics(loads, q, v, tau, back));
     defmt::println!("forward_dynamics: {} bytes of stack", bytes);
+    let mut memory = [Word::UNINIT; Derivatives::<f32>::words(7, 7)];
+    let out = &mut Derivatives::new(&model, &mut memory).unwrap();
+    table.row("inverse_dynamics_derivatives", NO_BUDGET, || {
+        robot.inverse_dynamics_derivatives(loads, q, v, a, hide(out))
+    });
+    table.row("forward_dynamics_derivatives", 45_000, || {
+        robot.forward_dynamics_derivatives(loads, q, v, tau, hide(out))
+    });
     table.row("frame_pose", NO_BUDGET, || robot.frame_pose(hand, q));
     table.row("frame_jacobian", NO_BUDGET, || robot.frame_jacobian(hand, q, hide(&mut columns)));
 

@@ -11,10 +11,10 @@ type Values<'g> = Vec<Expression<'g>>;
 
 /// A robot at the posture that the generated function calls `at`.
 pub(super) struct Equations<'a, 'g> {
-    graph: &'g Graph,
-    model: &'a Model<'a, f64>,
-    links: &'a [Link<'g>],
-    placements: Vec<Placement<'g>>,
+    pub(super) graph: &'g Graph,
+    pub(super) model: &'a Model<'a, f64>,
+    pub(super) links: &'a [Link<'g>],
+    pub(super) placements: Vec<Placement<'g>>,
 }
 
 impl<'a, 'g> Equations<'a, 'g> {
@@ -30,16 +30,16 @@ impl<'a, 'g> Equations<'a, 'g> {
         Self { graph, model, links, placements: placements.collect() }
     }
 
-    fn input(&self, name: &'static str) -> impl Fn(usize) -> Expression<'g> {
+    pub(super) fn input(&self, name: &'static str) -> impl Fn(usize) -> Expression<'g> {
         move |i| self.graph.input(format!("{name}[{i}]"))
     }
 
     /// The acceleration of the world that stands in for gravity.
-    fn lift(&self) -> Vector<'g> {
+    pub(super) fn lift(&self) -> Vector<'g> {
         -Vector(from_fn(self.input("gravity")))
     }
 
-    fn heading(&self, what: &str, link: &Link<'g>) {
+    pub(super) fn heading(&self, what: &str, link: &Link<'g>) {
         self.graph.heading(format!("{what} {}.", link.title));
     }
 

@@ -5,6 +5,7 @@
 //! running them on symbols (`expression`) with the robot's constants (`skeleton`).
 
 mod c;
+mod derivatives;
 mod drives;
 mod equations;
 mod expression;
@@ -40,6 +41,9 @@ pub enum RobotForm {
     Specialized,
     /// The model as data alone.
     Data,
+    /// `Specialized`, and also the derivatives of dynamics and the centroidal momentum matrix. It is
+    /// some five times as long to compile.
+    Derivatives,
 }
 
 impl Urdf {
@@ -58,11 +62,11 @@ impl Urdf {
         );
         let mut module =
             format!("{IMPORTS}\n{}\n{gravity}\n{}", data.write(), drives::write(self, &data));
-        if form == RobotForm::Specialized {
+        if form != RobotForm::Data {
             check_fits(&model).map_err(|error| {
                 error.in_file(file).with_help("generate the model as data, with `--form data`")
             })?;
-            module = format!("{module}\n{}", specialized::write(&model, precision));
+            module = format!("{module}\n{}", specialized::write(&model, form, precision));
         }
         let code = super::enclose(file, &module);
         Ok(Generated { code, inputs, warnings: self.warnings().to_vec() })

@@ -5,21 +5,25 @@ use super::expression::{Expression, Graph};
 use super::indent;
 use super::listing::{Language, Listing, list};
 use super::skeleton::{links, path};
-use crate::Precision;
+use crate::{Precision, RobotForm};
 use kinelet_robot::{Freedom, Model};
 
 const EQUATIONS: &str = include_str!("text/equations.rs.in");
 const DYNAMICS: &str = include_str!("text/dynamics.rs.in");
+const DERIVATIVE_EQUATIONS: &str = include_str!("text/derivative_equations.rs.in");
+const DERIVATIVES: &str = include_str!("text/derivatives.rs.in");
 
 pub(super) type Algorithm = for<'a, 'g> fn(&Equations<'a, 'g>) -> Vec<Expression<'g>>;
 
-pub(super) fn write(model: &Model<'_, f64>, precision: Precision) -> String {
+pub(super) fn write(model: &Model<'_, f64>, form: RobotForm, precision: Precision) -> String {
     let n = model.velocities();
-    let body = |algorithm: Algorithm, rows: Option<usize>| {
+    let listing = |algorithm: Algorithm| {
         let graph = Graph::default();
         let results = algorithm(&Equations::new(&graph, model, &links(model, precision)));
-        block(list(&graph, &results, Language::Rust(precision)), rows)
+        list(&graph, &results, Language::Rust(precision))
     };
+    let body = |algorithm: Algorithm, rows: Option<usize>| block(listing(algorithm), rows);
+    let with_derivatives = form == RobotForm::Derivatives;
     let paths = Vec::from_iter((0..model.bodies().len()).map(|body| path(model, body)));
     let floating = model.bodies().iter().filter(|body| body.freedom() == Freedom::Floating);
     let quaternions = Vec::from_iter(floating.map(|body| body.position() + 3));
@@ -30,7 +34,8 @@ pub(super) fn write(model: &Model<'_, f64>, precision: Precision) -> String {
     let angles =
         Vec::from_iter(links(model, precision).iter().filter_map(|l| hinge_angle(&graph, l)));
     let angles = list(&graph, &angles, Language::Rust(precision));
-    let equations = fill(EQUATIONS, |name| match name {
+    let text = [EQUATIONS, if with_derivatives { DERIVATIVE_EQUATIONS } else { "" }].concat();
+    let equations = fill(&text, |name| match name {
         "hinges" => angles.results.len().to_string(),
         "angles" => {
             let array = format!("let angles: [T; HINGES] = [{}];", angles.results.join(", "));
@@ -43,10 +48,19 @@ pub(super) fn write(model: &Model<'_, f64>, precision: Precision) -> String {
         "mass_matrix" => body(|e| e.mass_matrix(), Some(n)),
         "generalized_momentum" => body(|e| e.generalized_momentum(), Some(2)),
         "solve" => body(|e| e.solve(), Some(2)),
+        "inverse_dynamics_derivatives" => {
+            matrices(listing(|e| e.inverse_dynamics_derivatives()), n)
+        }
+        "centroidal_momentum_matrix" => centroidal(listing(|e| e.centroidal_momentum_matrix())),
         "locate" => Vec::from_iter((0..paths.len()).map(|i| arm(model, i, precision))).join("\n"),
         _ => unreachable!("the text has no other gap"),
     });
-    fill(DYNAMICS, |name| match name {
+    // They go at the end of the last module, whose private parts they use.
+    let text = match DYNAMICS.strip_suffix("}\n").filter(|_| with_derivatives) {
+        Some(open) => format!("{open}{}\n}}\n", indent(DERIVATIVES, 4)),
+        None => DYNAMICS.to_owned(),
+    };
+    fill(&text, |name| match name {
         "quaternions" => format!("{quaternions:?}"),
         _ => equations.trim_end().to_owned(),
     })
@@ -75,6 +89,25 @@ fn block(Listing { mut statements, results }: Listing, rows: Option<usize>) -> S
         }
     }
     statements.join("\n") + "\n]"
+}
+
+/// Lines that each hold an array of `length` of these results.
+fn rows(results: &[String], length: usize) -> String {
+    Vec::from_iter(results.chunks(length).map(|row| format!("        [{}],", row.join(", "))))
+        .join("\n")
+}
+
+/// The statements, then the results as an array of `n` by `n` matrices.
+fn matrices(Listing { statements, results }: Listing, n: usize) -> String {
+    let all = results.chunks(n * n).map(|matrix| format!("    [\n{}\n    ],\n", rows(matrix, n)));
+    format!("{}\n[\n{}]", statements.join("\n"), String::from_iter(all))
+}
+
+/// The statements, then the columns, the centre and the mass.
+fn centroidal(Listing { statements, results }: Listing) -> String {
+    let (columns, [x, y, z, mass]) = results.split_last_chunk().expect("they come last");
+    let (statements, columns) = (statements.join("\n"), rows(columns, 6));
+    format!("{statements}\n(\n    [\n{columns}\n    ],\n    [{x}, {y}, {z}],\n    {mass},\n)")
 }
 
 /// Replaces each `«name»` in `text`, indenting what replaces it as its line is.

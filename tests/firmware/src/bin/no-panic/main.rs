@@ -7,6 +7,7 @@
 
 mod component;
 mod contact;
+mod control;
 mod hal;
 mod handler;
 mod haptics;
@@ -27,6 +28,7 @@ use core::hint::black_box;
 fn calls<T: kinelet_math::Real>() {
     component::calls::<T>();
     contact::calls::<T>();
+    control::calls::<T>();
     hal::calls::<T>();
     haptics::calls::<T>();
     math::calls::<T>();
