@@ -90,7 +90,8 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
     ensure!(urdf.chain().is_none() || couplings.is_empty(), "a closed chain cannot have couplings");
     let (frictions, offsets): (Vec<_>, Vec<_>) = own().map(|i| (frictions[i], offsets[i])).unzip();
     let transmission = Transmission::new(&frictions, &couplings, &offsets);
-    let motors = Motors::new(&axes, &couplings, own().map(|_| None))?;
+    let turns = if urdf.chain().is_none() { urdf.motor_couplings() } else { Vec::new() };
+    let motors = Motors::new(&axes, &turns, own().map(|_| None))?;
     let (loads, mut loading) = (Loads::under(urdf.gravity()), Loading::new(axes.len()));
     let (mut row, mut lossless) = (MotionRow::default(), vec![0.0; axes.len()]);
     let mut dynamics = |state: &State| -> Result<Vec<f64>> {
