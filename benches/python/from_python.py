@@ -6,6 +6,7 @@ Usage: from_python.py ROBOTS_FOLDER, with the package and peers.txt installed. I
 import sys
 import time
 import timeit
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -59,6 +60,7 @@ def step(name: str) -> None:
 
 
 if __name__ == "__main__":
+    warnings.filterwarnings("ignore", ".*missing meshes")
     print("| call | Kinelet, µs | the peer, µs | peer |\n|---|---|---|---|")
     arm(Path(sys.argv[1]) / "panda.urdf")
     for name in every_scene(None):

@@ -3,7 +3,7 @@
 use crate::error::refused;
 use kinelet_math::{Matrix3, Pose, Real, Twist, rotation};
 use kinelet_robot::RobotError;
-use pyo3::buffer::PyBuffer;
+use pyo3::buffer::{PyBuffer, ReadOnlyCell};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyFloat, PyTuple};
@@ -112,7 +112,11 @@ impl FromPyObject<'_, '_> for Array {
                 PyBuffer::get(&converted)?
             }
         };
-        Ok(Self { shape: buffer.shape().to_vec(), values: buffer.to_vec(py)? })
+        let values = match buffer.as_slice(py) {
+            Some(cells) => cells.iter().map(ReadOnlyCell::get).collect(),
+            None => buffer.to_vec(py)?,
+        };
+        Ok(Self { shape: buffer.shape().to_vec(), values })
     }
 }
 

@@ -7,6 +7,7 @@ use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 use std::array::from_fn;
 use std::fmt::Display;
+use std::iter::repeat_n;
 
 /// From this many samples on, other threads run meanwhile, and Ctrl-C is heard between such runs.
 const RUN: [usize; 2] = [16, 1 << 14];
@@ -24,8 +25,14 @@ pub(crate) fn map<T: Real, E: Display, const N: usize, const M: usize>(
 ) -> PyResult<[Array; M]> {
     let leading = leading_axes(&inputs)?;
     let count = leading.iter().product::<usize>();
-    let mut given = inputs.map(|(.., shape)| vec![T::ZERO; shape.iter().product()]);
-    let mut made = shapes.map(|shape| vec![T::ZERO; shape.iter().product()]);
+    let size = |shape: &[usize]| shape.iter().product::<usize>();
+    let (given, made) = (inputs.map(|(.., shape)| size(shape)), shapes.map(size));
+    // One allocation, and not `vec!`'s zeroed one, which is slower. A short call would spend a
+    // sixth of its time on a block for each sample.
+    let mut scratch = Vec::from_iter(repeat_n(T::ZERO, given.iter().chain(&made).sum()));
+    let mut rest = &mut scratch[..];
+    let mut take = |size| rest.split_off_mut(..size).expect("the sizes were summed");
+    let (mut given, mut made) = (given.map(&mut take), made.map(&mut take));
     let mut outputs =
         from_fn(|k| Array { shape: [leading, shapes[k]].concat(), values: Vec::new() });
     for (output, sample) in outputs.iter_mut().zip(&made) {
