@@ -22,7 +22,7 @@ from mujoco_scenes import every_scene
 
 # Makes, in its starting state, the call that is timed.
 Start = Callable[[], Callable[[], object]]
-ROUNDS = 15
+ROUNDS = 150
 
 
 def compare(name: str, peer: str, calls: int, ours: Start, theirs: Start) -> None:
@@ -44,7 +44,7 @@ def arm(urdf: Path) -> None:
     theirs = partial(pinocchio.rnea, model, model.createData(), *state)
     np.testing.assert_allclose(robot.inverse_dynamics(*state, losses=False), theirs(), atol=1e-9)
     ours = partial(robot.inverse_dynamics, *state)
-    compare("the Panda's inverse dynamics", "Pinocchio", 20_000, lambda: ours, lambda: theirs)
+    compare("the Panda's inverse dynamics", "Pinocchio", 1000, lambda: ours, lambda: theirs)
 
 
 def step(name: str) -> None:
