@@ -120,9 +120,9 @@ fn example(project: &Project) -> Result<()> {
 /// It exports only its own names, and it cannot panic, since a panic would call `abort`.
 fn check_symbols(archive: &[u8]) -> Result<()> {
     for member in object::read::archive::ArchiveFile::parse(archive)?.members() {
-        for symbol in
-            object::File::parse(member?.data(archive)?)?.symbols().filter(|it| it.is_global())
-        {
+        // A copy, since an archive aligns its members to only two bytes.
+        let bytes = member?.data(archive)?.to_vec();
+        for symbol in object::File::parse(&*bytes)?.symbols().filter(|it| it.is_global()) {
             let name = symbol.name()?;
             let own = name.to_ascii_lowercase().starts_with("kinelet_");
             ensure!(own || symbol.is_undefined(), "the library exports `{name}`");
