@@ -54,7 +54,8 @@ pub fn factor<T: Real>(
         let (first, mut pivot) = (i.wrapping_sub(left.len()), *diagonal);
         for k in 0..left.len() {
             let other = earlier.get(place(first.wrapping_add(k))).and_then(<[T]>::split_last);
-            let (Some((inverse, other)), (done, [entry, ..])) = (other, left.split_at_mut(k))
+            let (Some((inverse, other)), Some((done, [entry, ..]))) =
+                (other, left.split_at_mut_checked(k))
             else {
                 return Err(i);
             };

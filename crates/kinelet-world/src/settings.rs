@@ -64,7 +64,7 @@ impl<T: Real> Settings<T> {
         /// is a [fault](crate::Fault::TooFast), so lower it to what your deadline allows.
         max_substeps get_max_substeps count: u32;
         /// The most Newton iterations in one solve of contacts, loops, limits and motors, 1 to 10,000.
-        /// Default 60.
+        /// Default 200.
         iterations get_iterations count: u32;
         /// The most that the square of a substep times the change in a joint's acceleration may be: in
         /// radians, or as a fraction of the joint's size. A substep's own error is about a twelfth of

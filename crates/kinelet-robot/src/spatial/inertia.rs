@@ -84,7 +84,8 @@ impl<T: Real> Inertia<T> {
     pub fn rotated(&self, axes: &Matrix3<T>) -> Self {
         let [x, y, z] = axes.data.0;
         let row = |i: usize| Vector3::new(x[i], y[i], z[i]);
-        let turned = [0, 1, 2].map(|i| self.rotational.times(&row(i)));
+        let turn = |i: usize| self.rotational.times(&row(i));
+        let turned = [turn(0), turn(1), turn(2)];
         let rotational = Symmetric::from_fn(|i, j| turned[i].dot(&row(j)));
         Self { mass: self.mass, moment: kinelet_math::mul(axes, &self.moment), rotational }
     }

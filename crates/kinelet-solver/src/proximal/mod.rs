@@ -104,7 +104,7 @@ impl ProximalSize {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Effort<T> {
-    /// The most Newton iterations for one island. Default 60.
+    /// The most Newton iterations for one island. Default 200.
     pub iterations: u32,
     /// The error in any row's rate that is small enough, as a share of the largest rate that the
     /// island's rows have to stop, or of 1 if that is less. Default 3e-5, and 1e-7 in `f64`.
@@ -114,7 +114,7 @@ pub struct Effort<T> {
 impl<T: Real> Effort<T> {
     /// The defaults.
     pub fn new() -> Self {
-        Self { iterations: 60, tolerance: T::of(if T::BITS == 32 { 3e-5 } else { 1e-7 }) }
+        Self { iterations: 200, tolerance: T::of(if T::BITS == 32 { 3e-5 } else { 1e-7 }) }
     }
 }
 

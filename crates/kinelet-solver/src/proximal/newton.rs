@@ -1,6 +1,6 @@
 //! The proximal updates of one island, and the Newton iterations within each.
 
-use kinelet_math::{Real, abs, all_finite, max, min, rolled, sqrt};
+use kinelet_math::{Real, abs, clamp, max, min, rolled, sqrt};
 
 use super::hessian::{add_impulse, rates};
 use super::island::Island;
@@ -14,9 +14,11 @@ const MOST_DEMAND: f64 = 1.0;
 /// The most by which a warm start is relaxed towards zero. The first update restores every load that
 /// the motion needs, but not those that only cancel each other in redundant rows, which so die away.
 const RELAXATION: f64 = 0.25;
-/// The most updates that may pass without lowering the error by a tenth. Rows that contradict each
-/// other never converge, and only grow their impulses.
-const PATIENCE: u32 = 3;
+/// The most updates that may pass without lowering the error by a tenth: if it is small, and if it is
+/// noticeable. Rows that contradict each other never converge, and only grow their impulses.
+const PATIENCE: [u32; 2] = [3, 10];
+/// The least share of the way by which an update moves the loads that bound friction.
+const LEAST_FRICTION_SHARE: f64 = 0.2;
 /// The most by which slowly shrinking updates are extrapolated.
 const EXTRAPOLATION: f64 = 1000.0;
 /// A warm start that is within this many tolerances is that of a steady state. It is solved to as many
@@ -38,30 +40,34 @@ impl<T: Real> Island<'_, T> {
         let demand = min(demand, T::of(MOST_DEMAND));
         let (allowed, slack) =
             (max(demand * effort.tolerance, negligible()), effort.tolerance * T::of(10.0));
-        let mut goal = allowed;
-        let relaxation = min(T::of(RELAXATION), demand * T::of(NOTICEABLE) / soft_rate);
+        let (mut goal, noticeable) = (allowed, demand * T::of(NOTICEABLE));
+        let relaxation = min(T::of(RELAXATION), noticeable / soft_rate);
         let mut kept = if relax && relaxation > T::ZERO { T::ONE - relaxation } else { T::ONE };
-        let (mut iterations, mut best, mut stalled) = (0, T::INFINITY, 0);
+        let (mut iterations, mut longest, mut best, mut stalled) = (0, 1, T::INFINITY, 0);
         let (mut last_change, mut extrapolation, mut moved) = (T::ZERO, T::ZERO, T::INFINITY);
-        let mut is_balanced = all_finite(&*self.step);
+        let (mut is_balanced, mut friction_share) = (true, T::ONE);
         loop {
             let error = self.error(slack);
             stalled = if error < best * T::of(0.9) { 0 } else { stalled + 1 };
             best = if iterations == 0 { T::INFINITY } else { min(best, error) };
             // An update that is cut short is worse than none.
-            let is_spent =
-                iterations >= effort.iterations - effort.iterations / 4 || stalled > PATIENCE;
+            let is_spent = iterations + longest > effort.iterations
+                || stalled > PATIENCE[usize::from(error > noticeable)];
             if iterations == 0 && relax && error > allowed && error < allowed * T::of(STEADY) {
                 (goal, kept) = (allowed / T::of(STEADY), T::ONE);
             }
             if error <= goal || is_spent || error.partial_cmp(&allowed).is_none() {
                 // Load that shifts among redundant points, and friction with it, moves nothing.
-                let noticeable = demand * T::of(NOTICEABLE);
                 let slack = T::of(if moved <= noticeable { 1e3 } else { 10.0 * NOTICEABLE });
                 let is_close = error <= allowed || self.error(slack) <= noticeable;
-                return Progress { iterations, converged: is_balanced && is_close };
+                let is_finite = rolled(&*self.velocities).all(|it| abs(it.change) < T::INFINITY);
+                return Progress { iterations, converged: is_balanced && is_close && is_finite };
+            }
+            if iterations > 0 {
+                friction_share = self.relax_friction(friction_share);
             }
             self.guess(core::mem::replace(&mut kept, T::ONE), extrapolation);
+            let first = iterations;
             iterations += 1;
             let mut is_linear = true;
             let mut imbalance = self.take_step(T::ONE, true);
@@ -72,7 +78,8 @@ impl<T: Real> Island<'_, T> {
                 let share = self.search_line();
                 (imbalance, iterations) = (self.take_step(share, false), iterations + 1);
             }
-            is_balanced = imbalance <= T::of(NOTICEABLE);
+            (is_balanced, longest) =
+                (imbalance <= T::of(NOTICEABLE), longest.max(iterations - first));
 
             // Under a great ratio of masses, each update is nearly as large as the last. The sum of
             // all that would follow is a geometric series.
@@ -124,10 +131,33 @@ impl<T: Real> Island<'_, T> {
     fn error(&mut self, slack: T) -> T {
         let (mut error, mut pressed) = (T::ZERO, T::ZERO);
         for (row, _) in self.rows.iter() {
-            row.bound_friction(&mut pressed);
+            row.bound_friction(row.impulse[0], &mut pressed);
             error = max(error, row.error(slack));
         }
         error
+    }
+
+    /// Bounds friction by loads that are moved a share of the way to the normal impulses, and returns that
+    /// share, given the `last`. The whole way can go to and fro for ever in a wedge, so the share follows
+    /// Aitken's rule: `ω = −ω₀ r₀·(r − r₀) / |r − r₀|²`, for this update's mismatches `r` and the last's.
+    #[inline(never)]
+    fn relax_friction(&mut self, last: T) -> T {
+        let (mut along, mut square, mut before) = (T::ZERO, T::ZERO, T::ZERO);
+        for (row, _) in self.rows.iter() {
+            let mismatch = row.friction_mismatch();
+            let old = core::mem::replace(&mut row.mismatch, mismatch);
+            let change = (mismatch - old) * row.inverse_mass;
+            (along, square) = (along - old * change, square + (mismatch - old) * change);
+            before += old * old;
+        }
+        let share =
+            if before > T::ZERO && along > T::ZERO { last * along / square } else { T::ONE };
+        let (share, mut pressed) = (clamp(share, T::of(LEAST_FRICTION_SHARE), T::ONE), T::ZERO);
+        for (row, _) in self.rows.iter() {
+            row.relax_load(share);
+            row.bound_friction(row.load, &mut pressed);
+        }
+        share
     }
 
     /// Centres the update on the impulses, times `kept` and moved on by `extrapolation` times their
@@ -226,13 +256,17 @@ impl<T: Real> Island<'_, T> {
         if excess > negligible() { excess / sqrt(effect) } else { T::ZERO }
     }
 
-    /// Centres each row on its impulses, unless its rates are within `goal`. Returns the size of that
-    /// change, the largest change in a rate, and whether any row slides.
+    /// Centres each row on its impulses. Returns the size of that change, the largest change in a rate,
+    /// and whether any row slides.
+    ///
+    /// Once every rigid row is within `goal`, those keep their centres while friction settles. Redundant
+    /// rows always contradict each other a little, and following that would shift their load to one side.
     #[inline(always)]
     fn finish_update(&mut self, goal: T) -> (T, T, bool) {
         let (mut square, mut moved, mut slides) = (T::ZERO, T::ZERO, false);
+        let is_met = goal > negligible() && self.rows.iter().all(|(row, _)| row.is_within(goal));
         for (row, _) in self.rows.iter() {
-            let (center, rate) = (row.next_center(goal), row.rate());
+            let (center, rate) = (row.next_center(is_met), row.rate());
             row.slope = core::array::from_fn(|k| center[k] - row.center[k]);
             square += dot(&row.slope, &row.slope) * row.inverse_mass;
             moved = max(moved, largest(core::array::from_fn(|k| rate[k] - row.earlier[k])));

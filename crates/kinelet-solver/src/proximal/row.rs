@@ -72,6 +72,10 @@ pub struct ProximalRow<T> {
     /// The inverse of the softness or of the compliance: for the first row, and for the other two.
     pub(super) gain: [T; 2],
     pub(super) radius: T,
+    /// The normal impulse that bounds its friction in this update, and by how much the last update's
+    /// result exceeded that, where it mattered.
+    pub(super) load: T,
+    pub(super) mismatch: T,
     pub(super) mode: Mode,
     /// Its mode when Newton's matrix was last factored.
     pub(super) factored_mode: Mode,
@@ -99,6 +103,8 @@ impl<T: Real> ProximalRow<T> {
         slope: [T::ZERO; 3],
         gain: [T::ZERO; 2],
         radius: T::ZERO,
+        load: T::ZERO,
+        mismatch: T::ZERO,
         mode: Mode { holds: false, grips: false },
         factored_mode: Mode { holds: false, grips: false },
     };
@@ -149,17 +155,34 @@ impl<T: Real> ProximalRow<T> {
         if !matches!(self.cone, Cone::Turning(..)) {
             self.impulse[0] = clamp(self.impulse[0], self.low, self.high);
         }
-        self.center = self.impulse;
+        (self.center, self.load, self.mismatch) = (self.impulse, self.impulse[0], T::ZERO);
+    }
+
+    /// How much more friction its normal impulse allows than it was allowed, unless it needs neither.
+    #[inline(always)]
+    pub(super) fn friction_mismatch(&self) -> T {
+        let Cone::Sliding(coefficient) = self.cone else { return T::ZERO };
+        let [normal, a, b] = self.impulse;
+        let radius = coefficient * normal;
+        let is_idle = self.mode.grips && a * a + b * b <= radius * radius;
+        if is_idle { T::ZERO } else { coefficient * (normal - self.load) }
+    }
+
+    /// Moves its load by this `share` of the way to its normal impulse.
+    #[inline(always)]
+    pub(super) fn relax_load(&mut self, share: T) {
+        let share = if self.mismatch == T::ZERO { T::ONE } else { share };
+        self.load += (self.impulse[0] - self.load) * share;
     }
 
     /// Takes the friction bounds from the present impulses. `pressed` carries a point's normal impulse
     /// to the rows that follow it.
     #[inline(always)]
-    pub(super) fn bound_friction(&mut self, pressed: &mut T) {
+    pub(super) fn bound_friction(&mut self, load: T, pressed: &mut T) {
         self.radius = match self.cone {
             Cone::Disc(radius) => radius,
             Cone::Sliding(coefficient) => {
-                *pressed = max(self.impulse[0], T::ZERO);
+                *pressed = max(load, T::ZERO);
                 coefficient * *pressed
             }
             Cone::Turning(rolling, spinning) => {
@@ -173,30 +196,36 @@ impl<T: Real> ProximalRow<T> {
     #[inline(always)]
     pub(super) fn follow_load(&mut self, [normal, a, b]: &[T; 3]) {
         let Cone::Sliding(coefficient) = self.cone else { return };
-        let radius = coefficient * max(min(*normal, self.high), T::ZERO);
+        let load = max(min(*normal, self.high), T::ZERO);
+        let radius = coefficient * load;
         if self.radius == T::ZERO || *a * *a + *b * *b < radius * radius {
-            self.radius = radius;
+            (self.load, self.radius) = (load, radius);
         }
     }
 
     pub(super) fn freeze_friction(&mut self, pressed: &mut T) {
-        self.bound_friction(pressed);
+        self.bound_friction(self.impulse[0], pressed);
         self.cone = Cone::Disc(self.radius);
     }
 
-    /// Its impulses, but `λ̂` for rigid rows whose rates are already within `goal`. Redundant rows always
-    /// contradict each other a little, and following that would shift all of their load to one side.
+    /// Which of its rows are rigid and between their bounds.
     #[inline(always)]
-    pub(super) fn next_center(&self, goal: T) -> [T; 3] {
-        let (mut center, [first, a, b]) = (self.impulse, self.residual.map(abs));
-        let goal = goal + self.rounding();
-        if first <= goal && self.compliance == T::ZERO && self.mode.holds {
-            center[0] = self.center[0];
-        }
-        if max(a, b) <= goal && self.mode.grips {
-            (center[1], center[2]) = (self.center[1], self.center[2]);
-        }
-        center
+    fn rigid_lanes(&self) -> [bool; 3] {
+        [self.mode.holds && self.compliance == T::ZERO, self.mode.grips, self.mode.grips]
+    }
+
+    /// Whether the rates of those are within `goal`.
+    #[inline(always)]
+    pub(super) fn is_within(&self, goal: T) -> bool {
+        let (rigid, goal) = (self.rigid_lanes(), goal + self.rounding());
+        (0..3).all(|k| !rigid[k] || abs(self.residual[k]) <= goal)
+    }
+
+    /// Its impulses, but `λ̂` for those rows if they are to `keep` it.
+    #[inline(always)]
+    pub(super) fn next_center(&self, keep: bool) -> [T; 3] {
+        let rigid = self.rigid_lanes();
+        core::array::from_fn(|k| if keep && rigid[k] { self.center[k] } else { self.impulse[k] })
     }
 
     /// The error in its rates that no solve can remove.
@@ -317,12 +346,12 @@ impl<T: Real> ProximalRow<T> {
         if mode.grips {
             errors = [errors[0], abs(rest[1]) * mass, abs(rest[2]) * mass];
         } else if self.is_triple {
-            let allowed = self.radius * slack;
+            let allowed = max(self.radius, max(abs(own[1]), abs(own[2]))) * slack;
             errors =
                 [errors[0], max(errors[1] - allowed, T::ZERO), max(errors[2] - allowed, T::ZERO)];
         }
         if !mode.holds && matches!(self.cone, Cone::Turning(..)) {
-            errors[0] = max(errors[0] - self.high * slack, T::ZERO);
+            errors[0] = max(errors[0] - max(self.high, abs(own[0])) * slack, T::ZERO);
         }
         largest(errors) * w - self.rounding()
     }

@@ -16,7 +16,7 @@ use crate::step::Substep;
 
 /// Points this close, as a share of the smaller shape's radius, are kept even at rest, so that a
 /// push from a third body finds them ready.
-const SKIN: f64 = 0.01;
+pub(super) const SKIN: f64 = 0.01;
 /// An overlap or a slip below this share of that radius is left alone.
 const SLOP: f64 = 1e-5;
 /// Names the point in the middle of a line of contact, beside the feature of that line's first end.

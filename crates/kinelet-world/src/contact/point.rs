@@ -8,6 +8,7 @@ use kinelet_math::{Real, Vector3, Wrench, abs, max, min, mul, norm, perpendicula
 use kinelet_solver::proximal::{Cone, ProximalRow};
 
 use super::Material;
+use super::detect::SKIN;
 use super::record::Record;
 use crate::body::{Body, zero};
 use crate::elastic::{Elastic, Ringing};
@@ -136,6 +137,12 @@ impl<T: Real> Point<T> {
         anchors: None,
         error: zero(),
     };
+
+    /// The radius of the smaller shape.
+    #[inline(always)]
+    pub(super) fn size(&self) -> T {
+        self.skin * T::of(1.0 / SKIN)
+    }
 
     /// The components of a world vector along its axes.
     #[inline(always)]
@@ -275,15 +282,15 @@ impl<T: Real> Point<T> {
             self.freeze(row, substep);
         }
         if self.material.resists_turning() {
-            let turns = |sign: T| self.axes.map(|axis| Wrench::new(zero(), axis * sign));
+            // These rows are forces at arm's length, so that their rates compare with the others'.
+            let (arm, Material { rolling, spinning, .. }) = (self.size(), self.material);
+            let turns = |arm: T| self.axes.map(|axis| Wrench::new(zero(), axis * arm));
             let (_, row) = builder
-                .add_triple(&[(self.bodies[0], turns(-T::ONE)), (self.bodies[1], turns(T::ONE))])?;
-            (row.bias, row.cone) = (
-                self.along(&spin).into(),
-                Cone::Turning(self.material.rolling, self.material.spinning),
-            );
-            row.impulse =
-                guess.map_or(zero(), |old| self.along(&old.torque) * substep.warm_start).into();
+                .add_triple(&[(self.bodies[0], turns(-arm)), (self.bodies[1], turns(arm))])?;
+            row.bias = (self.along(&spin) * arm).into();
+            row.cone = Cone::Turning(rolling / arm, spinning / arm);
+            let warm_start = substep.warm_start / arm;
+            row.impulse = guess.map_or(zero(), |old| self.along(&old.torque) * warm_start).into();
         }
         Some(())
     }
@@ -350,7 +357,7 @@ impl<T: Real> Point<T> {
         let mut law = Elastic {
             stiffness: stiffness * self.share,
             stretch: self.reach,
-            size: self.skin * T::of(100.0),
+            size: self.size(),
             ..damper
         };
         if law.frequency_squared(row.diagonal()[0], h) > T::PI * T::PI {

@@ -58,14 +58,16 @@ impl<'m, T: Real> ContactStages<'m, T> for Contacts<'m, T> {
     }
 
     fn add_rows(&mut self, builder: &mut RowBuilder<'_, '_, '_, '_, T>) {
-        let (first, is_frozen) = (builder.solver.rows().len(), self.frozen.is_some());
+        let is_frozen = self.frozen.is_some();
         for point in rolled(self.points.iter_mut()) {
             point.add_rows(builder, self.records.at(point.record as usize), is_frozen);
         }
-        if builder.solver.rows().len() > first {
-            self.points
-                .chunk_by(|_, next| !next.leads)
-                .for_each(|patch| share_load(patch, builder.solver));
+        let mut rest = &*self.points;
+        while let [_, later @ ..] = rest {
+            let count = 1 + rolled(later).take_while(|point| !point.leads).count();
+            let Some((patch, after)) = rest.split_at_checked(count) else { break };
+            share_load(patch, builder.solver);
+            rest = after;
         }
     }
 
@@ -197,8 +199,9 @@ impl<T: Real> Point<T> {
         (record.position, record.normal, record.separation) =
             (self.position, self.axes[0], self.start_gap(h));
         record.force = self.sum(&impulse) / h;
-        record.torque = turning
-            .map_or(zero(), |it| self.sum(&(Vector3::from(it.impulse) + self.retired[1])) / h);
+        record.torque = turning.map_or(zero(), |it| {
+            self.sum(&(Vector3::from(it.impulse) + self.retired[1])) * (self.size() / h)
+        });
         (record.velocity, record.curvature) =
             (self.sum(&(end - self.turn)), self.sum(&self.curvature));
         record.earlier_curvature = self.earlier_curvature;

@@ -153,6 +153,9 @@ pub(crate) struct Mimic<T> {
     pub(crate) force: T,
 }
 
+/// A node, its coordinates and its axes.
+type NodeParts<'a, T> = (&'a Node<T>, &'a [Coordinate<T>], &'a [Axis<T>]);
+
 pub(crate) struct Forest<'m, T: Real> {
     nodes: Stack<'m, Node<T>>,
     segments: Stack<'m, Segment<T>>,
@@ -269,9 +272,8 @@ impl<'m, T: Real> Forest<'m, T> {
         self.coordinates.at_mut(axis as usize).zip(self.axes.at_mut(axis as usize))
     }
 
-    /// A node with its coordinates and its axes.
     #[inline(always)]
-    pub(crate) fn joint(&self, index: u32) -> Option<(&Node<T>, &[Coordinate<T>], &[Axis<T>])> {
+    pub(crate) fn joint(&self, index: u32) -> Option<NodeParts<'_, T>> {
         let [start, end] = self.segment(index)?.axes;
         let span = Span { start, end };
         Some((self.node(index)?, self.coordinates.span(span)?, self.axes.span(span)?))

@@ -178,7 +178,8 @@ impl<T: Real> Joint<T> {
             for lane in (0..3).filter(|&lane| held[block][lane] && !acts[lane]) {
                 builder.solver.erase(index, lane);
             }
-            let singular = Singular::find(builder.solver, index, acts, largest);
+            let turn = speed / self.size * substep.h;
+            let singular = Singular::find(builder.solver, index, acts, largest, turn);
             let (mut rates, mut guess) = (
                 self.closure.start[block] + self.closure.curvature[block] * substep.h,
                 guess[block],

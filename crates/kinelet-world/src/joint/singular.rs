@@ -6,7 +6,7 @@
 //! that leaves the loop's velocity nearly right. Momentum then carries the mechanism straight through.
 //! The combination is also stretched to the size of the others, so that the solver converges on it.
 
-use kinelet_math::{Matrix3, PrincipalAxes, Real, Vector3, abs, clamp, min, sqrt};
+use kinelet_math::{Matrix3, PrincipalAxes, Real, Vector3, abs, clamp, max, min, sqrt};
 use kinelet_solver::proximal::Proximal;
 
 use crate::body::zero;
@@ -14,6 +14,9 @@ use crate::body::zero;
 /// The share of a loop's inverse mass below which a combination of its rows is nearly singular.
 /// It is about the square of the angle from the singular pose.
 const NEARLY_SINGULAR: f64 = 3e-3;
+/// A combination is also nearly singular within this many substeps' turn of that pose. Any nearer, its
+/// row changes so much in a substep that the passes which find `κ` diverge.
+const SUBSTEPS_AHEAD: f64 = 1.5;
 /// The share below which it holds only what rounding and gaps make, and is left out.
 const REDUNDANT: f64 = 1e-7;
 /// How wrong the velocity along it may be, as a share of the bodies' speed.
@@ -32,42 +35,49 @@ pub(super) struct Singular<T: Real>([(Vector3<T>, T); 2]);
 impl<T: Real> Singular<T> {
     pub(super) const NONE: Self = Self([(zero(), T::ONE); 2]);
 
-    /// Finds and stretches those of the solver's rows at `index`, given which of the rows act and the
-    /// inverse mass to compare with.
+    /// Finds and stretches those of the solver's rows at `index`, given which of the rows act, the
+    /// inverse mass to compare with, and how far the loop turns in the substep, rad.
     #[inline(always)]
     pub(super) fn find(
         solver: &mut Proximal<'_, T>,
         index: u32,
         acts: [bool; 3],
         scale: T,
+        turn: T,
     ) -> Self {
+        let angle = min(turn * T::of(SUBSTEPS_AHEAD), T::of(0.3));
+        let least = max(T::of(NEARLY_SINGULAR), angle * angle);
         let mut matrix = Matrix3::from(solver.delassus(index)) * (T::ONE / scale);
         (0..3).filter(|&lane| !acts[lane]).for_each(|lane| matrix.data.0[lane][lane] = T::ONE);
         // By Sylvester's criterion, whether every eigenvalue is above the threshold.
-        let ([[a, b, c], [_, d, e], [_, _, f]], least) = (matrix.data.0, T::of(NEARLY_SINGULAR));
+        let [[a, b, c], [_, d, e], [_, _, f]] = matrix.data.0;
         let (a, d, f) = (a - least, d - least, f - least);
         let determinant = (a * d - b * b) * f - a * e * e + (b + b) * c * e - d * c * c;
         let is_regular = a > T::ZERO && a * d > b * b && determinant > T::ZERO;
-        if is_regular { Self::NONE } else { Self::stretch(solver, index, &matrix, scale) }
+        if is_regular { Self::NONE } else { Self::stretch(solver, index, &matrix, scale, least) }
     }
 
     #[cold]
     #[inline(never)]
-    fn stretch(solver: &mut Proximal<'_, T>, index: u32, matrix: &Matrix3<T>, scale: T) -> Self {
+    fn stretch(
+        solver: &mut Proximal<'_, T>,
+        index: u32,
+        matrix: &Matrix3<T>,
+        scale: T,
+        least: T,
+    ) -> Self {
         let PrincipalAxes { values, axes } = PrincipalAxes::new(matrix);
-        let small =
-            values.iter().zip(axes.data.0).filter(|(value, _)| **value < T::of(NEARLY_SINGULAR));
+        let small = values.iter().zip(axes.data.0).filter(|(value, _)| **value < least);
         let (mut found, mut count) = (Self::NONE, 0);
         for (_, axis) in small {
             let share = solver.inverse_mass_along(index, &axis) / scale;
-            let Some(own) = found.0.get_mut(count).filter(|_| share < T::of(NEARLY_SINGULAR))
-            else {
+            let Some(own) = found.0.get_mut(count).filter(|_| share < least) else {
                 continue;
             };
             *own = (
                 axis.into(),
                 if share > T::of(REDUNDANT) {
-                    sqrt(T::of(NEARLY_SINGULAR) / share)
+                    sqrt(max(T::of(NEARLY_SINGULAR) / share, T::ONE))
                 } else {
                     T::ZERO
                 },
