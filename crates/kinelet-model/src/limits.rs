@@ -75,6 +75,8 @@ pub(crate) const MJCF_FILES: usize = 1_000;
 /// Sets of geoms that collide alike, each of which is tried against every other.
 pub(crate) const MJCF_COLLIDERS: usize = 2_000;
 pub(crate) const MJCF_KEYFRAMES: usize = 1_000;
+/// Of a tendon that an actuator pulls.
+pub(crate) const TENDON_JOINTS: usize = 100;
 
 // The robots of a scene.
 pub(crate) const ROBOTS: usize = 256;

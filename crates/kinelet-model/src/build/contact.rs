@@ -1,14 +1,19 @@
 use super::shape::constant_pose;
 use super::staged::{Staged, call, chain, plain, real};
 use super::{Builder, Stop, mistake, refused};
-use crate::scene::body::Body;
+use crate::Urdf;
+use crate::scene::body::{self, Body};
 use crate::scene::material::{self, Groups, Surface};
 use crate::scene::shape::{Kind, Shape};
 use crate::source::Place;
 use kinelet_math::{Pose, Real};
+use kinelet_robot::LinkJointKind;
 use kinelet_solver::{Friction, LawError, Restitution};
 use kinelet_world::{ColliderDef, Material};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+
+/// For each robot, the pairs of its links that overlap at the start, by their index among the bodies.
+pub(crate) type Overlaps = Vec<Vec<[usize; 2]>>;
 
 impl<T: Real> Builder<'_, T> {
     pub(super) fn add_collider(&mut self, index: usize, body: &Body) -> Result<(), Stop> {
@@ -57,19 +62,16 @@ impl<T: Real> Builder<'_, T> {
         Ok(())
     }
 
-    /// Leaves out the pairs of each robot's links that overlap in its starting pose.
-    pub(super) fn exclude_overlaps(&mut self) -> Result<(), Stop> {
+    /// Leaves out the pairs of each robot's links that overlap in its starting pose. An earlier trial
+    /// may have found them, and then the world need not have room to look.
+    pub(super) fn exclude_overlaps(&mut self, known: Option<&Overlaps>) -> Result<(), Stop> {
         let scene = self.scene;
-        let places: HashMap<_, _> =
-            self.bodies.iter().enumerate().map(|(i, body)| (body.value, i)).collect();
         for (index, robot) in scene.robots.iter().enumerate() {
-            let mut pairs = Vec::new();
-            if robot.self_collision {
-                let note = &mut |a, b| pairs.push([places[&a], places[&b]]);
-                let found =
-                    self.world.value.exclude_overlapping_links(self.robots[index].value, note);
-                found.map_err(refused(scene, &robot.place))?;
-            }
+            let pairs = match known {
+                Some(known) => known[index].clone(),
+                None if robot.self_collision => self.find_overlaps(index)?,
+                None => Vec::new(),
+            };
             for &pair @ [a, b] in &pairs {
                 self.listing.heading(
                     "Overlapping links",
@@ -82,12 +84,54 @@ impl<T: Real> Builder<'_, T> {
         Ok(())
     }
 
+    /// A file may hold several machines and loose objects, which still meet each other. So do the geoms
+    /// of a `<pair>`.
+    fn find_overlaps(&mut self, index: usize) -> Result<Vec<[usize; 2]>, Stop> {
+        let (scene, robot, mut found) = (self.scene, &self.scene.robots[index], Vec::new());
+        let (world, refused) = (&mut self.world.value, refused(scene, &robot.place));
+        let note = &mut |a, b| found.push([a, b]);
+        world.exclude_overlapping_links(self.robots[index].value, note).map_err(&refused)?;
+
+        let places: HashMap<_, _> = self.bodies.iter().map(|body| body.value).zip(0..).collect();
+        let link = |body: usize| match scene.bodies[body].kind {
+            body::Kind::Link { frame, .. } => frame,
+            _ => unreachable!("only links are reported"),
+        };
+        let paired = robot.urdf.setup.as_ref().map(|setup| setup.contacts.paired_links());
+        let (paired, bases, mut pairs) = (paired.unwrap_or_default(), bases(&robot.urdf), vec![]);
+        for handles in found {
+            let pair = handles.map(|handle| places[&handle]);
+            let [a, b] = pair.map(link);
+            if bases[a] == bases[b] && !paired.contains(&[a.min(b), a.max(b)]) {
+                pairs.push(pair);
+            } else {
+                world.exclude_pair(handles[0], handles[1], false).map_err(&refused)?;
+            }
+        }
+        Ok(pairs)
+    }
+
     fn exclude(&mut self, bodies: [usize; 2], place: &Place) -> Result<(), Stop> {
         let ([a, b], world) = (bodies.map(|body| self.end(Some(body))), &mut self.world);
         let excluded = call!(world.exclude_pair(a, b, plain(true))).question();
         self.listing.run(excluded.map_err(refused(self.scene, place))?);
         Ok(())
     }
+}
+
+/// For each link, the first link of its machine: one that floats, or a child of an MJCF file's world.
+fn bases(urdf: &Urdf) -> Vec<usize> {
+    let mut memory = Vec::new();
+    let joints = urdf.model::<f64>(&mut memory).joints().iter();
+    let floating = joints.filter(|joint| joint.kind() == LinkJointKind::Floating);
+    let floating = HashSet::<_>::from_iter(floating.map(|joint| joint.name()));
+    let mut bases = Vec::new();
+    for (index, link) in urdf.links().iter().enumerate() {
+        let holds =
+            |&parent: &usize| !(floating.contains(link.joint()) || (parent == 0 && urdf.is_mjcf()));
+        bases.push(link.parent().filter(holds).map_or(index, |parent| bases[parent]));
+    }
+    bases
 }
 
 fn material<T: Real>(surface: &Surface) -> Result<Staged<Material<T>>, LawError> {

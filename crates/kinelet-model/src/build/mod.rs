@@ -23,6 +23,7 @@ use crate::scene::names::End;
 use crate::source::Place;
 use crate::{Error, Scene};
 use bumpalo::Bump;
+use contact::Overlaps;
 pub(crate) use coupler::Path;
 use kinelet_math::Real;
 use kinelet_state::Word;
@@ -54,8 +55,7 @@ pub(crate) struct Builder<'s, T: Real> {
     pub(crate) springs: Vec<Staged<SpringHandle>>,
     pub(crate) forces: Vec<Staged<ConstantForce<T>>>,
     pub(crate) robots: Vec<Staged<RobotHandle>>,
-    /// For each robot, the pairs of its links that overlap at the start.
-    pub(crate) overlaps: Vec<Vec<[usize; 2]>>,
+    pub(crate) overlaps: Overlaps,
     pub(crate) couplers: Vec<Staged<Coupler<T>>>,
     /// One for each coupler.
     pub(crate) paths: Vec<Option<Staged<Path<'s, T>>>>,
@@ -95,14 +95,14 @@ impl<'s, T: Real> Builder<'s, T> {
             capacity = capacity.robot(&robot.urdf.model::<T>(&mut Vec::new()));
         }
         // Only a trial can tell how many links, loops, limits and motors there are.
-        let least = loop {
-            match Builder::<T>::attempt(scene, &Bump::new(), Listing::default(), capacity) {
-                Ok(trial) => break trial.world.value.capacity_needed(),
+        let (least, overlaps) = loop {
+            match Builder::<T>::attempt(scene, &Bump::new(), Listing::default(), capacity, None) {
+                Ok(trial) => break (trial.world.value.capacity_needed(), trial.overlaps),
                 Err(Stop::Full(pool, needed)) => capacity = grown::<T>(capacity, pool, needed),
                 Err(Stop::Mistake(error)) => return Err(error),
             }
         };
-        Self::attempt(scene, storage, listing, least).map_err(|stop| match stop {
+        Self::attempt(scene, storage, listing, least, Some(&overlaps)).map_err(|stop| match stop {
             Stop::Mistake(error) => error,
             Stop::Full(pool, _) => Error::new(format!("the world miscounted its {pool}; a bug")),
         })
@@ -113,6 +113,7 @@ impl<'s, T: Real> Builder<'s, T> {
         storage: &'s Bump,
         listing: Listing,
         capacity: Capacity,
+        overlaps: Option<&Overlaps>,
     ) -> Result<Self, Stop> {
         if !fits::<T>(capacity) {
             let help = "use a lower `max_contacts`, or fewer shapes that can touch, limits and motors \
@@ -147,7 +148,7 @@ impl<'s, T: Real> Builder<'s, T> {
         builder.add_bodies()?;
         builder.add_pairs()?;
         builder.add_joints()?;
-        builder.exclude_overlaps()?;
+        builder.exclude_overlaps(overlaps)?;
         builder.add_springs()?;
         builder.add_forces();
         builder.add_couplers()?;

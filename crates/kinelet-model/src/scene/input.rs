@@ -39,6 +39,13 @@ pub(super) fn add_all(tables: &[Table], scene: &mut Scene) -> Result<(), Error> 
             None => of_columns(table, &axes, scene)?,
         };
         for (axis, channel, signal) in given {
+            if channel == 2 && has_weaker_servo(&axes[axis], scene) {
+                scene.warnings.push(table.error(format!(
+                    "beside this torque, the servo of {:?} may use all that is left of the joint's \
+                     effort limit, which is more than its own `forcerange`",
+                    excerpt(&axes[axis].name)
+                )));
+            }
             let new = || Input { axis: axes[axis].clone(), signals: [None, None, None] };
             if inputs.entry(axis).or_insert_with(new).signals[channel].replace(signal).is_some() {
                 let (name, key) = (excerpt(&axes[axis].name), CHANNELS[channel]);
@@ -49,6 +56,13 @@ pub(super) fn add_all(tables: &[Table], scene: &mut Scene) -> Result<(), Error> 
     }
     scene.inputs = inputs.into_values().collect();
     Ok(())
+}
+
+/// Whether an axis has a servo with a limit below the joint's, as when it has a motor too.
+fn has_weaker_servo(axis: &Axis, scene: &Scene) -> bool {
+    let Some(robot) = axis.robot.map(|robot| &scene.robots[robot]) else { return false };
+    let limit = || robot.urdf.model::<f64>(&mut Vec::new()).coordinates()[axis.index].max_force();
+    robot.servos.iter().any(|servo| servo.index == axis.index && servo.max_force < limit())
 }
 
 fn of_columns(table: &Table, axes: &[Axis], scene: &Scene) -> Result<Vec<Given>, Error> {

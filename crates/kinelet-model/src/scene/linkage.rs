@@ -131,7 +131,8 @@ pub(super) fn joints(robots: &[Robot], bodies: &[Body]) -> Vec<Joint> {
                 force: None,
                 break_force: None,
                 break_torque: None,
-                collide: None,
+                // An MJCF file's own rules say which of its bodies meet.
+                collide: robot.urdf.is_mjcf().then_some(true),
             });
         }
     }

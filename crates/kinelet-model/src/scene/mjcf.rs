@@ -1,9 +1,9 @@
-//! What a scene takes from an MJCF file besides its tree: a starting state, actuators, and the
+//! What a scene takes from an MJCF file besides its tree: a starting state, and the
 //! rules by which its geoms meet. A file can also be a whole scene.
 
 use super::body::Body;
 use super::material::{Friction, Groups, Pair, Surface};
-use super::robot::{Robot, Servo};
+use super::robot::Robot;
 use crate::error::{excerpt, suggest};
 use crate::limits::PAIRS;
 use crate::source::Source;
@@ -11,7 +11,7 @@ use crate::table::Table;
 use crate::urdf::mjcf::{Grip, Keyframe};
 use crate::{Error, Urdf, UrdfOptions};
 use kinelet_robot::Freedom;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 /// How long a file runs as it stands, and its longest substep, s.
@@ -67,41 +67,6 @@ pub(super) fn keyframe<'u>(table: &Table, urdf: &'u Urdf) -> Result<Option<&'u K
         value.error(format!("the robot has no keyframe {:?}", excerpt(name))).with_help(help)
     })?;
     Ok(Some(found))
-}
-
-/// The indices in `v` that the file's actuators drive.
-pub(super) fn actuated(urdf: &Urdf) -> Vec<usize> {
-    let actuators = urdf.setup.iter().flat_map(|setup| setup.actuators.iter().flatten());
-    actuators.map(|actuator| actuator.coordinate).collect()
-}
-
-/// What the actuators do at a keyframe's controls: servos, and constant torques.
-pub(super) fn controls(
-    urdf: &Urdf,
-    keyframe: Option<&Keyframe>,
-) -> (Vec<Servo>, Vec<(usize, f64)>) {
-    let (Some(setup), Some(keyframe)) = (&urdf.setup, keyframe) else { return Default::default() };
-    let mut sums = BTreeMap::<usize, [f64; 3]>::new();
-    for (actuator, control) in setup.actuators.iter().zip(&keyframe.controls) {
-        let Some(it) = actuator else { continue };
-        let [torque, stiffness, damping] = sums.entry(it.coordinate).or_default();
-        *torque += it.gain * control.max(it.range[0]).min(it.range[1]) + it.bias;
-        (*stiffness, *damping) = (*stiffness + it.stiffness, *damping + it.damping);
-    }
-    let (mut servos, mut torques, mut memory) = (Vec::new(), Vec::new(), Vec::new());
-    let coordinates = urdf.model::<f64>(&mut memory).coordinates();
-    for (index, [torque, stiffness, damping]) in sums {
-        let max_force = coordinates[index].max_force();
-        let servo = Servo { index, target: 0.0, velocity: 0.0, stiffness, damping, max_force };
-        if stiffness > 0.0 {
-            servos.push(Servo { target: torque / stiffness, ..servo });
-        } else if damping > 0.0 {
-            servos.push(Servo { velocity: torque / damping, ..servo });
-        } else if torque != 0.0 {
-            torques.push((index, torque.clamp(-max_force, max_force)));
-        }
-    }
-    (servos, torques)
 }
 
 pub(super) fn surface(grip: Grip) -> Surface {
@@ -169,12 +134,13 @@ pub(super) fn add_pairs(
 ///
 /// Of two that must not meet, the later leaves the group of the earlier out of those that it meets.
 /// A member joins the first group on which all other members can still agree. New groups are taken
-/// from `free`, the highest first.
+/// from `free`, the highest first. When none is left, a member is parted from others by `pairs`.
 pub(super) fn assign_groups(
     robot: &mut Robot,
     members: &[Member],
     bodies: &mut [Body],
     free: &mut u32,
+    pairs: &mut Vec<Pair>,
     source: &Source,
 ) {
     let Some(contacts) = robot.urdf.setup.as_ref().map(|setup| &setup.contacts) else { return };
@@ -187,13 +153,16 @@ pub(super) fn assign_groups(
     };
     // Each group's bit, and whether each member must meet it. The first is that of every other shape.
     let mut groups = vec![(Groups::DEFAULT.0, vec![Some(true); members.len()])];
-    let mut lacks_groups = false;
+    let (mut parted, mut neighbors) = (Vec::new(), Vec::new());
     for (own, member) in members.iter().enumerate() {
         let wishes = Vec::from_iter(members.iter().enumerate().map(|(index, other)| {
             let (a, b) = (carrier(member), carrier(other));
             let meets = contacts.between(member.collider, other.collider).is_some();
             // The world itself keeps a link from its own body and from its neighbours.
             let is_apart = a == b || carries(a, b) || carries(b, a);
+            if meets && is_apart && a != b && index > own {
+                neighbors.push([member.body, other.body]);
+            }
             (!is_apart && (meets || index > own)).then_some(meets)
         }));
         let agrees = |known: &[Option<bool>]| {
@@ -202,7 +171,8 @@ pub(super) fn assign_groups(
         let index = groups.iter().position(|group| agrees(&group.1)).unwrap_or(groups.len());
         if index == groups.len() {
             let Some(bit) = free.checked_ilog2() else {
-                lacks_groups = true;
+                let refused = members.iter().zip(&wishes).filter(|it| *it.1 == Some(false));
+                parted.extend(refused.map(|(other, _)| [member.body, other.body]));
                 continue;
             };
             *free -= 1 << bit;
@@ -215,10 +185,41 @@ pub(super) fn assign_groups(
         let refused = groups.iter().filter(|group| group.1[own] == Some(false));
         bodies[member.body].groups.1 = refused.fold(u32::MAX, |meets, group| meets & !group.0);
     }
-    if lacks_groups {
-        let message = "its contact filters and exclusions need over 32 groups, so some geoms meet that should not";
-        robot
-            .warnings
-            .push(source.error(&robot.place, message).with_help("add `self_collision = false`"));
+    if let Some((&[a, b], others)) = neighbors.split_first().filter(|_| robot.self_collision) {
+        let mut message = format!(
+            "contact between neighbouring links is not supported, so {:?} and {:?} pass through each \
+             other, though its file has them meet",
+            excerpt(&bodies[a].name),
+            excerpt(&bodies[b].name)
+        );
+        if !others.is_empty() {
+            message += &format!("; likewise {} more pairs", others.len());
+        }
+        let help = "give the joint between them a `range` that ends where they touch";
+        robot.warnings.push(source.error(&robot.place, message).with_help(help));
+    }
+    parted.retain(|pair| robot.self_collision || pair.iter().any(|&body| !bodies[body].is_free()));
+    exclude(robot, &parted, pairs, source);
+}
+
+/// Keeps each two of `parted` from meeting, whether or not the scene has a pair of them.
+fn exclude(robot: &mut Robot, parted: &[[usize; 2]], pairs: &mut Vec<Pair>, source: &Source) {
+    let ordered = |[a, b]: [usize; 2]| [a.min(b), a.max(b)];
+    let given: HashMap<_, _> = pairs.iter().map(|pair| ordered(pair.bodies)).zip(0..).collect();
+    for &bodies in parted {
+        if let Some(&index) = given.get(&ordered(bodies)) {
+            let pair: &mut Pair = &mut pairs[index];
+            pair.collides = false;
+        } else if pairs.len() < PAIRS {
+            let (place, surface) = (robot.place.clone(), Surface::default());
+            pairs.push(Pair { place, bodies, surface, collides: false });
+        } else {
+            let message = format!(
+                "its contact filters and exclusions need over 32 groups and {PAIRS} pairs, so some \
+                 geoms meet that should not"
+            );
+            let help = "add `self_collision = false`";
+            return robot.warnings.push(source.error(&robot.place, message).with_help(help));
+        }
     }
 }

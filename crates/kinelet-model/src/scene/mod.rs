@@ -1,5 +1,6 @@
 //! Scene files, read into a description in `f64`. There is a module for each kind of table.
 
+mod actuator;
 mod axis;
 pub(crate) mod body;
 pub(crate) mod coupler;
@@ -184,7 +185,7 @@ impl Scene {
         let mut free_groups =
             bodies.iter().fold(!material::Groups::DEFAULT.0, |free, body| free & !body.groups.0);
         for (robot, members) in robots.iter_mut().zip(&members) {
-            mjcf::assign_groups(robot, members, &mut bodies, &mut free_groups, &source);
+            mjcf::assign_groups(robot, members, &mut bodies, &mut free_groups, &mut pairs, &source);
             mjcf::add_pairs(robot, members, &mut pairs, &source);
         }
         let of_model = robots.iter().find(|robot| robot.urdf.setup.is_some());

@@ -1,5 +1,6 @@
 //! `[[robot]]`.
 
+use super::actuator::{self, Controls};
 use super::body::Frame;
 use super::linkage::{self, Tie};
 use super::mjcf;
@@ -150,13 +151,26 @@ fn read(table: &Table, name: String, has_company: bool) -> Result<Robot, Error> 
     } else {
         ties
     };
-    let actuated = mjcf::actuated(&urdf);
+    let actuated = actuator::actuated(&urdf);
     let controller = table.optional("controller", |value| {
         read_controller(&value.table()?, &model, (driven, &actuated), &q)
     })?;
     let ((servos, torques), compensates_gravity) = match controller {
         Some((servos, compensates_gravity)) => ((servos, Vec::new()), compensates_gravity),
-        None => (mjcf::controls(&urdf, keyframe), false),
+        None => {
+            let Controls { servos, torques, merged } = actuator::controls(&urdf, keyframe);
+            let leaders = model.joints().iter().filter(|joint| joint.mimic().is_none());
+            let merged = leaders.filter(|joint| merged.contains(&joint.velocities().start));
+            let names = Vec::from_iter(merged.map(|joint| joint.name())).join(", ");
+            if !names.is_empty() {
+                warnings.push(table.error(format!(
+                    "servos that drive one joint and have force limits of their own are not supported, \
+                     so they act as one, with the sum of their limits: {}",
+                    excerpt(&names)
+                )));
+            }
+            ((servos, torques), false)
+        }
     };
     let self_collision =
         table.optional("self_collision", Value::flag)?.unwrap_or(urdf.setup.is_some());

@@ -20,15 +20,21 @@ fn parse(sections: &str, bodies: &str) -> Result<Urdf, Error> {
 
 /// The last row of a second's run of the file as it stands, from its first keyframe if it has one.
 fn run(sections: &str, bodies: &str) -> HashMap<String, f64> {
+    run_for(500, sections, bodies).0
+}
+
+/// The row after so many steps of 2 ms, and the warnings.
+fn run_for(steps: usize, sections: &str, bodies: &str) -> (HashMap<String, f64>, String) {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("m.xml");
     fs::write(&file, model(sections, bodies)).unwrap();
     let scene = Scene::load_model(&file, sections.contains("<key ").then_some("0")).unwrap();
     let storage = Storage::new();
     let mut simulation = Simulation::<f64>::new(&scene, &storage).unwrap();
-    (0..500).for_each(|_| _ = simulation.step().unwrap());
+    let warnings = String::from_iter(simulation.warnings().iter().map(Error::to_string));
+    (0..steps).for_each(|_| _ = simulation.step().unwrap());
     let names = simulation.columns().iter().map(|it| it.name().trim_start_matches("m/").to_owned());
-    names.zip(simulation.row()).collect()
+    (names.zip(simulation.row()).collect(), warnings)
 }
 
 #[track_caller]
@@ -195,6 +201,115 @@ fn actuators_hold_a_weight_as_their_gains_and_controls_say() {
 }
 
 #[test]
+fn each_actuator_and_each_tied_joint_keeps_its_own_force_limit() {
+    // `k` moves twice as far as `j`, and across gravity. The speed of `j` settles at its force over 40.
+    let bodies = |j: &str, k: &str| {
+        format!(
+            "<body><joint name='j' type='slide' damping='40' {j}/><geom size='0.1' mass='0.6'/></body>
+             <body pos='0 1 0'><joint name='k' type='slide' axis='1 0 0' {k}/><geom size='0.1' mass='0.1'/></body>"
+        )
+    };
+    let tied = "<equality><joint joint1='k' joint2='j' polycoef='0 2'/></equality><tendon>\
+                <fixed name='t'><joint joint='j' coef='1'/><joint joint='k' coef='1'/></fixed></tendon>";
+    let (weak, strong) =
+        ("<motor joint='j' forcerange='-5 5'/>", "<motor joint='j' forcerange='-99 99'/>");
+    let (servo, capped) =
+        ("<position joint='j' kp='1e4' forcerange='-5 5'/>", "actuatorfrcrange='-3 3'");
+    for (actuators, controls, [j, k], force) in [
+        ([weak, strong], "50 2", ["", ""], 7.0),
+        ([servo, strong], "9 2", ["", ""], 7.0),
+        ([servo, strong], "-9 20", ["", ""], 15.0),
+        ([servo, strong], "-9 4", [capped, ""], -1.0),
+        ([servo, strong], "9 4", [capped, ""], 3.0),
+        ([servo, servo], "9 9", ["", ""], 10.0),
+        (["<motor joint='k'/>", ""], "50", ["", capped], 6.0),
+        (["<motor joint='k'/>", ""], "5", [capped, ""], 10.0),
+        (["<position joint='k' kp='1e4'/>", weak], "9 1", ["", capped], 7.0),
+        (["<motor tendon='t'/>", ""], "5", ["", capped], 11.0),
+    ] {
+        let sections = format!(
+            "{tied}<actuator>{}</actuator><keyframe><key ctrl='{controls}'/></keyframe>",
+            actuators.concat()
+        );
+        let (row, warnings) = run_for(500, &sections, &bodies(j, k));
+        assert_near(row["j.v"], (force - 0.6 * G) / 40.0, 1e-4);
+        assert_eq!(warnings, "");
+    }
+    let two = format!("<actuator>{servo}<velocity joint='j' kv='3'/></actuator>");
+    assert!(run_for(0, &two, &bodies("", "")).1.contains("act as one"));
+}
+
+#[test]
+fn a_damping_ratio_is_of_the_inertia_that_the_actuator_feels() {
+    // The 3 kg slide freely on the 1 kg, which therefore is critically damped alone: ω is 10 rad/s.
+    let row = run_for(
+        100,
+        "<option gravity='0 0 0'/><keyframe><key qpos='1 0'/></keyframe>
+         <actuator><position joint='j' kp='25' gear='2' dampratio='1'/></actuator>",
+        "<body><joint name='j' type='slide'/><geom size='0.1' mass='1'/>
+         <body><joint type='slide'/><geom size='0.1' mass='3'/></body></body>",
+    );
+    assert_near(row.0["j.q"], 3.0 * (-2.0_f64).exp(), 5e-3);
+}
+
+#[test]
+fn separate_bodies_that_start_overlapped_or_tied_still_meet() {
+    let ball = |name: &str, z: f64, joint: &str| {
+        format!("<body name='{name}' pos='0 0 {z}'>{joint}<geom name='{name}' size='0.1'/>")
+    };
+    for joint in ["<freejoint/>", "<joint type='slide'/>"] {
+        let (lower, upper) = (ball("lower", 0.1, joint), ball("upper", 0.298, joint));
+        let (row, warnings) = run_for(200, "", &format!("{FLOOR}{lower}</body>{upper}</body>"));
+        assert_near(row["upper.z"], 0.3, 1e-3);
+        assert_eq!(warnings, "");
+    }
+    // Links of one robot are parted, unless they are a pair.
+    let slide = "<joint type='slide'/>";
+    let (lower, upper) = (ball("lower", 0.1, slide), ball("upper", 0.298, slide));
+    let robot = format!("{FLOOR}<body>{lower}</body>{upper}</body></body>");
+    let (row, warnings) = run_for(200, "", &robot);
+    assert!(row["upper.z"] < 0.11 && warnings.contains("overlap at the start"), "{warnings}");
+    let pair = "<contact><pair geom1='lower' geom2='upper'/></contact>";
+    assert_near(run(pair, &robot)["upper.z"], 0.3, 1e-3);
+
+    // A ball that swings down about a point above another comes to rest against it.
+    let (fixed, free) = (ball("post", 0.1, slide), ball("bob", 0.0, "<freejoint/>"));
+    let free = free.replace("0 0 0", "0.3 0 0.4");
+    let tie = "<equality><connect body1='bob' body2='post' anchor='-0.3 0 0'/></equality>";
+    let row = run(tie, &format!("{FLOOR}{fixed}</body>{free}</body>"));
+    assert_near(row["bob.x"].hypot(row["bob.z"] - 0.1), 0.2, 1e-3);
+}
+
+#[test]
+fn a_pair_of_a_parent_and_its_child_is_named() {
+    let (_, warnings) = run_for(
+        0,
+        "<contact><pair geom1='a' geom2='b'/></contact>",
+        "<body><joint/><geom name='a' size='1'/><body pos='0 0 3'><joint/><geom name='b' size='1'/></body></body>",
+    );
+    assert!(warnings.contains("\"m/a\" and \"m/b\" pass through each other"), "{warnings}");
+}
+
+#[test]
+fn exclusions_hold_when_they_need_more_groups_than_there_are() {
+    let stack = |k: usize| {
+        let ball = |name, z| {
+            format!(
+                "<body name='{name}{k}' pos='{k} 0 {z}'><joint type='slide'/><geom size='0.1'/></body>"
+            )
+        };
+        ball("lower", 0.1) + &ball("upper", 0.3)
+    };
+    let exclude = |k| format!("<exclude body1='lower{k}' body2='upper{k}'/>");
+    let sections = format!("<contact>{}</contact>", String::from_iter((0..35).map(exclude)));
+    let bodies = String::from_iter((0..36).map(stack)) + FLOOR;
+    let (row, warnings) = run_for(150, &sections, &bodies);
+    (0..35).for_each(|k| assert_near(row[&format!("upper{k}.z")], 0.1, 1e-3));
+    assert_near(row["upper35.z"], 0.3, 1e-3);
+    assert_eq!(warnings, "");
+}
+
+#[test]
 fn a_damped_free_body_falls_at_its_terminal_speed() {
     let row = run(
         "",
@@ -270,6 +385,16 @@ fn what_is_not_supported_is_named_and_the_rest_is_not() {
             "not linear",
         ),
         ("", "<joint type='ball' range='0 30'/>", "ball joint, and left out: `range`"),
+        (
+            "<contact><pair geom1='a' geom2='b' friction='0.1 2'/></contact>",
+            "<geom name='a' size='1'/><body><joint/><geom name='b' size='1'/></body>",
+            "differs by direction",
+        ),
+        (
+            "<actuator><general joint='j' biastype='affine' biasprm='0 0 1'/></actuator>",
+            "",
+            "this actuator",
+        ),
         ("", "<geom type='hfield' hfield='h'/>", "hfield"),
         ("", "<joint dampng='1'/>", "did you mean `damping`?"),
         ("", "<composite type='cable'/>", "<composite>"),

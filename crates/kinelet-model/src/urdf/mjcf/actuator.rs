@@ -5,25 +5,50 @@ use super::Document;
 use super::body::Bodies;
 use super::defaults::{ACTUATORS, Layered};
 use super::equality::leader;
+use super::joint::Joint;
+use super::keyframe;
 use super::names::Names;
 use super::setup::Actuator;
 use crate::Error;
-use crate::limits::{LINKS, ROBOT_FREEDOMS};
-use crate::urdf::{Urdf, Warnings};
+use crate::limits::{LINKS, ROBOT_FREEDOMS, TENDON_JOINTS};
+use crate::mesh::search::Missing;
+use crate::urdf::tree::Tree;
+use crate::urdf::{Urdf, UrdfOptions, Warnings};
 use crate::xml::Element;
-use kinelet_robot::{Dynamics, Loads};
+use kinelet_robot::{Dynamics, Loads, Losses};
+use std::collections::{BTreeMap, HashMap};
 
 const UNLIMITED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 
+/// Joints, by their index, each with the slope of an actuator's length in its coordinate.
+type Terms = Vec<(usize, f64)>;
+
 /// An actuator whose length is `moment q + offset`, before the model has numbered its joint.
 pub(super) struct Draft<'d> {
-    joint: &'d str,
+    element: Element<'d>,
+    terms: Terms,
+    /// The joint that has the coordinate `q`.
+    leader: usize,
     moment: f64,
     offset: f64,
     gain: f64,
     /// `b₀`, `b₁` and `b₂`. As in MuJoCo, a positive `b₂` is a damping ratio.
     bias: [f64; 3],
+    /// Of its control, and of its force.
     range: [f64; 2],
+    forces: [f64; 2],
+    /// The most force in either direction.
+    max_force: f64,
+    shares: Vec<Share>,
+}
+
+/// The part of an actuator's force that reaches its coordinate through one joint.
+struct Share {
+    joint: usize,
+    /// The coordinate's torque for a unit of the force.
+    moment: f64,
+    /// That joint's `actuatorfrcrange`, as a torque on the coordinate.
+    limit: f64,
 }
 
 /// Gives each joint the effort limit of its actuators. `None` for one that is left out.
@@ -34,7 +59,7 @@ pub(super) fn read_all<'d>(
 ) -> Result<Vec<Option<Draft<'d>>>, Error> {
     let (tendons, mut tendon_names) = (document.entries("tendon"), Names::new("tendon"));
     tendons.iter().try_for_each(|tendon| tendon_names.add(tendon, tendon))?;
-    let (mut drafts, mut efforts) = (Vec::new(), vec![None; bodies.joints.len()]);
+    let mut drafts = Vec::new();
     for element in document.entries("actuator") {
         if drafts.len() == LINKS {
             return Err(
@@ -46,8 +71,10 @@ pub(super) fn read_all<'d>(
             continue;
         }
         let it = document.defaults.apply(&element, None)?;
-        let (Some((joint, moment, offset)), Some((gain, bias))) =
-            (length(&element, bodies, &tendon_names)?, law(&it)?)
+        let [gear, ..] = it.leading("gear", [1.0, 0.0, 0.0, 0.0, 0.0, 0.0])?;
+        let terms = terms(&element, gear, bodies, &tendon_names)?;
+        let (Some((leader, moment, offset)), Some((gain, bias))) =
+            (length(&terms, &bodies.joints), law(&it)?)
         else {
             let why = "its force must be linear in its control and in one hinge or slide";
             warnings.add(|| {
@@ -56,13 +83,11 @@ pub(super) fn read_all<'d>(
             drafts.push(None);
             continue;
         };
-        let [gear, ..] = it.leading("gear", [1.0, 0.0, 0.0, 0.0, 0.0, 0.0])?;
-        let (moment, offset) = (gear * moment, gear * offset);
         let mut range = it
             .range("ctrlrange", "ctrllimited")?
             .filter(|_| !document.compiler.disables("clampctrl"));
         if let (Some(share @ 1e-9..), Some([low, high])) =
-            (it.number("inheritrange")?, bodies.joints[joint].range)
+            (it.number("inheritrange")?, bodies.joints[terms[0].0].range)
         {
             range = Some([-share, share].map(|side| (low + high + side * (high - low)) / 2.0));
         }
@@ -71,22 +96,57 @@ pub(super) fn read_all<'d>(
             let ([a, b], [least, most]) = ([gain * low, gain * high], forces.unwrap_or(UNLIMITED));
             forces = Some([a.min(b), a.max(b)].map(|force| force.clamp(least, most)));
         }
-        let effort =
-            if moment == 0.0 { 0.0 } else { moment.abs() * symmetric(forces, &element, warnings) };
-        efforts[joint] = Some(efforts[joint].unwrap_or(0.0) + effort);
         drafts.push(Some(Draft {
-            joint: bodies.joints[joint].name,
+            max_force: if moment == 0.0 { 0.0 } else { symmetric(forces, &element, warnings) },
+            shares: shares(&terms, moment, &bodies.joints),
+            range: range.unwrap_or(UNLIMITED),
+            forces: forces.unwrap_or(UNLIMITED),
+            element,
+            terms,
+            leader,
             moment,
             offset,
             gain,
             bias,
-            range: range.unwrap_or(UNLIMITED),
         }));
     }
-    for (joint, effort) in bodies.joints.iter_mut().zip(efforts) {
-        joint.max_force = joint.max_force.min(effort.unwrap_or(f64::INFINITY));
-    }
+    limit_efforts(&drafts, &mut bodies.joints);
     Ok(drafts)
+}
+
+/// The force is divided among a tendon's joints only if one of them limits its own part.
+fn shares(terms: &Terms, moment: f64, joints: &[Joint<'_>]) -> Vec<Share> {
+    if terms.iter().all(|&(joint, _)| joints[joint].max_force == f64::INFINITY) {
+        return vec![Share { joint: terms[0].0, moment, limit: f64::INFINITY }];
+    }
+    let share = |&(joint, slope): &(usize, f64)| {
+        let (_, multiplier, _) = leader(joints, joint);
+        Share {
+            joint,
+            moment: slope * multiplier,
+            limit: scaled(joints[joint].max_force, multiplier),
+        }
+    };
+    terms.iter().map(share).collect()
+}
+
+/// A limit on a force, as one on `moment` times that force.
+fn scaled(limit: f64, moment: f64) -> f64 {
+    if moment == 0.0 { 0.0 } else { limit * moment.abs() }
+}
+
+/// A coordinate's effort limit is the sum of what each joint that is tied to it lets through.
+fn limit_efforts(drafts: &[Option<Draft<'_>>], joints: &mut [Joint<'_>]) {
+    let mut efforts = BTreeMap::<usize, BTreeMap<usize, f64>>::new();
+    for draft in drafts.iter().flatten() {
+        for share in &draft.shares {
+            let effort = efforts.entry(draft.leader).or_default().entry(share.joint).or_default();
+            *effort = share.limit.min(*effort + scaled(draft.max_force, share.moment));
+        }
+    }
+    for (leader, through) in efforts {
+        joints[leader].max_force = through.values().sum();
+    }
 }
 
 /// An effort limit, which is the same both ways.
@@ -107,35 +167,42 @@ pub(super) fn symmetric(
     limit
 }
 
-/// The joint whose coordinate an actuator's length follows, and the slope and offset of that.
-fn length(
+/// The joints of an actuator's transmission; none if that is of another kind.
+fn terms(
     element: &Element<'_>,
+    gear: f64,
     bodies: &Bodies<'_>,
     tendons: &Names<'_, &Element<'_>>,
-) -> Result<Option<(usize, f64, f64)>, Error> {
+) -> Result<Terms, Error> {
     let mut terms = Vec::new();
     if let Some(key) =
         ["joint", "jointinparent"].into_iter().find(|key| element.attribute(key).is_some())
     {
-        terms.push((bodies.joint_names.find(element, key)?, 1.0));
+        terms.push((bodies.joint_names.find(element, key)?, gear));
     } else if element.attribute("tendon").is_some() {
         for term in tendons.find(element, "tendon")?.children("joint") {
-            terms.push((
-                bodies.joint_names.find(&term, "joint")?,
-                term.number("coef")?.unwrap_or(1.0),
-            ));
+            if terms.len() == TENDON_JOINTS {
+                return Err(term.error(format!("it has over {TENDON_JOINTS} joints, the limit")));
+            }
+            let coefficient = term.number("coef")?.unwrap_or(1.0);
+            terms.push((bodies.joint_names.find(&term, "joint")?, gear * coefficient));
         }
     }
+    Ok(terms)
+}
+
+/// The joint whose coordinate an actuator's length follows, and the slope and offset of that.
+fn length(terms: &Terms, joints: &[Joint<'_>]) -> Option<(usize, f64, f64)> {
     let mut sum = None;
-    for (joint, coefficient) in terms {
-        let (owner, multiplier, shift) = leader(&bodies.joints, joint);
+    for &(joint, coefficient) in terms {
+        let (owner, multiplier, shift) = leader(joints, joint);
         let (first, slope, offset) = sum.unwrap_or((owner, 0.0, 0.0));
-        if owner != first || bodies.joints[owner].kind.velocities() != 1 {
-            return Ok(None);
+        if owner != first || joints[owner].kind.velocities() != 1 {
+            return None;
         }
         sum = Some((owner, slope + coefficient * multiplier, offset + coefficient * shift));
     }
-    Ok(sum)
+    sum
 }
 
 /// The gain and the bias. Each layer is a shortcut that rewrites some of what those before it set.
@@ -165,37 +232,80 @@ fn law(it: &Layered<'_>) -> Result<Option<(f64, [f64; 3])>, Error> {
     }
     Ok(match types {
         ["none", "fixed", "none"] => Some((gain, [0.0; 3])),
-        ["none", "fixed", "affine"] if bias[1] <= 0.0 => Some((gain, bias)),
+        // Only a position servo has a damping ratio; in any other, `b₂ > 0` would feed energy in.
+        ["none", "fixed", "affine"] if bias[1] <= 0.0 && (bias[2] <= 0.0 || gain == -bias[1]) => {
+            Some((gain, bias))
+        }
         _ => None,
     })
 }
 
-/// Puts each actuator on its coordinate. A damping ratio is of the inertia at `q`.
-pub(super) fn attach(
-    drafts: Vec<Option<Draft<'_>>>,
-    urdf: &Urdf,
-    q: &[f64],
-) -> Vec<Option<Actuator>> {
+/// Turns each damping ratio into a damping, `2 ratio √(kp m)`. As in MuJoCo, `m = 1 / (J M⁻¹ Jᵀ)` is
+/// the inertia that the actuator feels at `qpos0`, in the tree with no equalities: `untied`.
+pub(super) fn resolve_damping_ratios(
+    drafts: &mut [Option<Draft<'_>>],
+    untied: Tree<'_>,
+    joints: &[Joint<'_>],
+    warnings: &mut Warnings,
+) -> Result<(), Error> {
+    let drafts = Vec::from_iter(drafts.iter_mut().flatten().filter(|draft| draft.bias[2] > 0.0));
+    if drafts.is_empty() {
+        return Ok(());
+    }
+    let urdf =
+        Urdf::assemble(untied, &UrdfOptions::new(), Warnings::default(), Missing::default())?;
     let mut memory = Vec::new();
     let mut robot = urdf.robot::<f64>(&mut memory);
-    let (model, mut matrix) = (*robot.model(), Vec::new());
-    let n = model.velocities();
-    if n <= ROBOT_FREEDOMS && drafts.iter().flatten().any(|draft| draft.bias[2] > 0.0) {
-        matrix.resize(n * n, 0.0);
-        _ = robot.mass_matrix(&Loads::new(), q, &mut matrix);
+    let (model, loads) = (*robot.model(), Loads::under([0.0; 3]).with_losses(Losses::None));
+    let indices = model.joints().iter().map(|joint| (joint.name(), joint.velocities().start));
+    let (indices, start) =
+        (HashMap::<_, _>::from_iter(indices), keyframe::reference(joints, &model, 0));
+    for draft in drafts {
+        let (mut tau, mut a) = (start.v.clone(), start.v.clone());
+        draft.terms.iter().for_each(|&(joint, slope)| tau[indices[joints[joint].name]] += slope);
+        let is_known = tau.len() <= ROBOT_FREEDOMS
+            && robot.forward_dynamics(&loads, &start.q, &start.v, &tau, &mut a).is_ok();
+        let response: f64 = tau.iter().zip(&a).map(|(tau, a)| tau * a).sum();
+        if is_known && response > 0.0 {
+            draft.bias[2] *= -2.0 * (draft.gain / response).sqrt();
+        } else {
+            draft.bias[2] = 0.0;
+            let message = "its `dampratio` is left out: the inertia that it moves is not known";
+            warnings.add(|| draft.element.error(message).with_help("give it a `kv`"));
+        }
     }
-    let attach =
-        |Draft { joint, moment, offset, gain, bias: [constant, by_length, by_rate], range }| {
-            let coordinate = model.find_joint(joint)?.velocities().start;
-            let (stiffness, inertia) =
-                (-by_length * moment * moment, matrix.get(coordinate * (n + 1)).unwrap_or(&0.0));
-            let damping = if by_rate > 0.0 {
-                2.0 * by_rate * (stiffness * inertia).sqrt()
-            } else {
-                -by_rate * moment * moment
-            };
-            let bias = moment * (constant + by_length * offset);
-            Some(Actuator { coordinate, gain: gain * moment, bias, stiffness, damping, range })
-        };
-    drafts.into_iter().map(|draft| draft.and_then(attach)).collect()
+    Ok(())
+}
+
+/// Puts each share of each actuator on its coordinate.
+pub(super) fn attach(
+    drafts: &[Option<Draft<'_>>],
+    joints: &[Joint<'_>],
+    urdf: &Urdf,
+) -> Vec<Actuator> {
+    let (mut memory, mut actuators) = (Vec::new(), Vec::new());
+    let model = urdf.model::<f64>(&mut memory);
+    for (control, draft) in drafts.iter().enumerate() {
+        let Some(it) = draft else { continue };
+        let Some(joint) = model.find_joint(joints[it.leader].name) else { continue };
+        let [constant, by_length, by_rate] = it.bias;
+        let is_servo = by_length != 0.0 || by_rate != 0.0;
+        let forces = if is_servo { [-it.max_force, it.max_force] } else { it.forces };
+        actuators.extend(it.shares.iter().map(|&Share { joint: through, moment, limit }| {
+            let [a, b] = forces.map(|force| if moment == 0.0 { 0.0 } else { moment * force });
+            Actuator {
+                control,
+                coordinate: joint.velocities().start,
+                gain: moment * it.gain,
+                bias: moment * (constant + by_length * it.offset),
+                stiffness: -by_length * moment * it.moment,
+                damping: -by_rate * moment * it.moment,
+                range: it.range,
+                torques: [a.min(b), a.max(b)],
+                joint: through,
+                joint_limit: limit,
+            }
+        }));
+    }
+    actuators
 }

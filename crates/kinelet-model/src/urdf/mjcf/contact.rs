@@ -4,6 +4,7 @@ use super::Document;
 use super::body::Bodies;
 use super::defaults::Layered;
 use crate::Error;
+use crate::urdf::Warnings;
 use std::collections::{HashMap, HashSet};
 
 /// A geom's attributes of contact.
@@ -97,7 +98,11 @@ impl Contacts {
         pairs.flat_map(|pair| ["geom1", "geom2"].map(|key| pair.attribute(key))).flatten().collect()
     }
 
-    pub(super) fn read<'d>(document: &Document<'d>, bodies: &Bodies<'d>) -> Result<Self, Error> {
+    pub(super) fn read<'d>(
+        document: &Document<'d>,
+        bodies: &Bodies<'d>,
+        warnings: &mut Warnings,
+    ) -> Result<Self, Error> {
         let (mut excluded, mut pairs) = (HashSet::new(), HashMap::new());
         for entry in document.entries("contact") {
             if entry.tag() == "exclude" {
@@ -108,17 +113,32 @@ impl Contacts {
                 let (it, find) = (document.defaults.apply(&entry, None)?, |key| {
                     bodies.geom_names.find(&entry, key)
                 });
-                let [sliding, _, spinning, rolling, _] =
+                let [sliding, across, spinning, rolling, rolling_across] =
                     friction(&it, [1.0, 1.0, 0.005, 0.0001, 0.0001])?;
-                if let (Some(a), Some(b)) = (find("geom1")?, find("geom2")?) {
-                    pairs.insert(
-                        ordered(a, b),
-                        Grip::new(dimensions(&it)?, [sliding, spinning, rolling]),
+                let dimensions = dimensions(&it)?;
+                let grip = Grip::new(dimensions, [sliding, spinning, rolling]);
+                if grip != Grip::new(dimensions, [across, spinning, rolling_across]) {
+                    let message = format!(
+                        "friction that differs by direction is not supported, so its first direction's \
+                         is used for both: {} in sliding, and {} in rolling",
+                        grip.sliding, grip.rolling
                     );
+                    let help = "a pair's `friction` is two sliding coefficients (1 if left out), a \
+                                spinning one, and two rolling ones";
+                    warnings.add(|| entry.error(message).with_help(help));
+                }
+                if let (Some(a), Some(b)) = (find("geom1")?, find("geom2")?) {
+                    pairs.insert(ordered(a, b), grip);
                 }
             }
         }
         Ok(Self { colliders: bodies.colliders.clone(), excluded, pairs })
+    }
+
+    /// The links of each `<pair>`, with the lower index first.
+    pub(crate) fn paired_links(&self) -> HashSet<[usize; 2]> {
+        let link = |collider: usize| self.colliders[collider].link;
+        self.pairs.keys().map(|&[a, b]| ordered(link(a), link(b))).collect()
     }
 
     /// The friction with which two colliders meet; `None` if they pass through each other.

@@ -35,7 +35,6 @@ pub(super) fn read_all<'d>(
             _ => {}
         }
     }
-    (0..bodies.joints.len()).for_each(|index| pass_range_to_leader(&mut bodies.joints, index));
     Ok(loops)
 }
 
@@ -88,6 +87,10 @@ fn tie_joints(
 }
 
 /// A mimic joint has no limits of its own, so its leader takes them.
+pub(super) fn pass_ranges_to_leaders(joints: &mut [Joint<'_>]) {
+    (0..joints.len()).for_each(|index| pass_range_to_leader(joints, index));
+}
+
 fn pass_range_to_leader(joints: &mut [Joint<'_>], index: usize) {
     let (owner, multiplier, offset) = leader(joints, index);
     let Some(range) = joints[index].range.filter(|_| owner != index && multiplier != 0.0) else {

@@ -19,7 +19,7 @@ mod setup;
 mod unsupported;
 
 pub(crate) use contact::Grip;
-pub(crate) use setup::{Equality, Keyframe, Setup};
+pub(crate) use setup::{Actuator, Equality, Keyframe, Setup};
 
 use super::{Urdf, UrdfOptions, Warnings};
 use crate::Error;
@@ -64,9 +64,12 @@ pub(super) fn read(root: &Element<'_>, options: &UrdfOptions) -> Result<Urdf, Er
     unsupported::check(&includes, root, &mut warnings);
 
     let mut bodies = Bodies::read(&document, root, &names, &mut missing, &mut warnings)?;
+    let untied = bodies.tree(root);
     let equalities = equality::read_all(&document, &mut bodies, options, &mut warnings)?;
-    let actuators = actuator::read_all(&document, &mut bodies, &mut warnings)?;
-    let contacts = contact::Contacts::read(&document, &bodies)?;
+    let mut actuators = actuator::read_all(&document, &mut bodies, &mut warnings)?;
+    actuator::resolve_damping_ratios(&mut actuators, untied, &bodies.joints, &mut warnings)?;
+    equality::pass_ranges_to_leaders(&mut bodies.joints);
+    let contacts = contact::Contacts::read(&document, &bodies, &mut warnings)?;
     warnings.merge_repeats();
     // A file that says what floats is taken at its word.
     let is_free = bodies.joints.iter().any(|joint| joint.kind == LinkJointKind::Floating);
@@ -88,7 +91,7 @@ pub(super) fn read(root: &Element<'_>, options: &UrdfOptions) -> Result<Urdf, Er
     let model = urdf.model::<f64>(&mut memory);
     let start = keyframe::reference(&bodies.joints, &model, actuators.len());
     let keyframes = keyframe::read_all(&document, &bodies.joints, &model, actuators.len())?;
-    let actuators = actuator::attach(actuators, &urdf, &start.q);
+    let actuators = actuator::attach(&actuators, &bodies.joints, &urdf);
     if let Some(first) = equalities.first() {
         let message =
             "its loops are closed in a scene, but open in torques and in generated dynamics";

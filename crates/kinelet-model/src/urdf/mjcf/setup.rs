@@ -11,8 +11,7 @@ pub(crate) struct Setup {
     /// MuJoCo's `qpos0`, at rest and with no controls.
     pub(crate) start: Keyframe,
     pub(crate) keyframes: Vec<Keyframe>,
-    /// `None` for one that is left out.
-    pub(crate) actuators: Vec<Option<Actuator>>,
+    pub(crate) actuators: Vec<Actuator>,
     pub(crate) equalities: Vec<Equality>,
     pub(crate) contacts: Contacts,
 }
@@ -22,13 +21,16 @@ pub(crate) struct Keyframe {
     pub(crate) name: String,
     pub(crate) q: Vec<f64>,
     pub(crate) v: Vec<f64>,
-    /// One for each actuator.
+    /// One for each of the file's actuators, even those that are left out.
     pub(crate) controls: Vec<f64>,
 }
 
-/// The torque `gain u + bias − stiffness q − damping v` on one coordinate, for a control `u`.
+/// The torque `gain u + bias − stiffness q − damping v` on one coordinate, for a control `u`. An
+/// actuator that pulls a tendon may be one of these for each of the tendon's joints.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Actuator {
+    /// In a keyframe's `controls`.
+    pub(crate) control: usize,
     /// In `v`.
     pub(crate) coordinate: usize,
     pub(crate) gain: f64,
@@ -37,6 +39,11 @@ pub(crate) struct Actuator {
     pub(crate) damping: f64,
     /// The lowest and highest `u`.
     pub(crate) range: [f64; 2],
+    /// The lowest and highest torque.
+    pub(crate) torques: [f64; 2],
+    /// The file's joint through which it acts, and the limit on the sum of all that do.
+    pub(crate) joint: usize,
+    pub(crate) joint_limit: f64,
 }
 
 /// Two frames, each on a link, whose origins are held together, and for a weld their axes too.
