@@ -32,8 +32,9 @@ pub(super) struct Summary<'s> {
     work: [u64; 2],
     /// The steps in which a solve did not converge.
     unconverged: u64,
-    /// The joint that has gone furthest past its speed limit: its name, its speed and that limit.
-    overspeed: Option<(String, f64, f64)>,
+    /// The joint that has gone furthest past its speed limit: its name, its speed, that limit, and
+    /// whether it has a motor.
+    overspeed: Option<(String, f64, f64, bool)>,
     /// The least and greatest of each of [`coordinates`].
     travel: Vec<[f64; 2]>,
 }
@@ -119,10 +120,17 @@ impl<'s> Summary<'s> {
     }
 
     fn speeding(&self) -> Option<String> {
-        let (name, speed, limit) = self.overspeed.as_ref()?;
+        let (name, speed, limit, has_motor) = self.overspeed.as_ref()?;
+        let help = match has_motor {
+            true => "lower its gains, or move its target gradually",
+            false => {
+                "no servo holds it back; give its robot a `controller` of the kind `pd`, or the \
+                      joint more damping"
+            }
+        };
         Some(format!(
             "joint {name} reaches a speed of {}, over its limit of {limit}; a simulation does not enforce \
-             that\n  help: lower its gains, or move its target gradually",
+             that\n  help: {help}",
             rounded(*speed)
         ))
     }
@@ -147,9 +155,10 @@ impl<'s> Summary<'s> {
         }
         for joint in coordinates(simulation) {
             let worst =
-                self.overspeed.as_ref().map_or(SPEED_MARGIN, |(_, speed, limit)| speed / limit);
+                self.overspeed.as_ref().map_or(SPEED_MARGIN, |(_, speed, limit, _)| speed / limit);
             if joint.max_speed > 0.0 && joint.speed > joint.max_speed * worst {
-                self.overspeed = Some((joint.full_name(), joint.speed, joint.max_speed));
+                self.overspeed =
+                    Some((joint.full_name(), joint.speed, joint.max_speed, joint.has_motor));
             }
         }
         for (name, handle) in simulation.joints() {
@@ -259,6 +268,7 @@ struct Coordinate<'s> {
     q: f64,
     speed: f64,
     max_speed: f64,
+    has_motor: bool,
 }
 
 impl Coordinate<'_> {
@@ -275,7 +285,8 @@ fn coordinates<'a, T: Real>(
         let joint = simulation.world().joint(handle).ok()?;
         let unit = crate::inspect::coordinate_unit(joint.kind())?;
         let (q, speed) = (joint.position().as_f64(), joint.velocity().as_f64().abs());
-        Some(Coordinate { robot: None, name, unit, q, speed, max_speed: f64::INFINITY })
+        let (max_speed, has_motor) = (f64::INFINITY, joint.motor().is_some());
+        Some(Coordinate { robot: None, name, unit, q, speed, max_speed, has_motor })
     });
     let robots = simulation.robots().filter_map(|(name, handle)| {
         let robot = simulation.world().robot(handle).ok()?;
@@ -290,7 +301,9 @@ fn coordinates<'a, T: Real>(
             let (q, speed) =
                 (robot.position(index).ok()?.as_f64(), robot.velocity(index).ok()?.as_f64().abs());
             let max_speed = robot.model().coordinates()[index].max_speed().as_f64();
-            Some(Coordinate { robot: Some(name), name: joint.name(), unit, q, speed, max_speed })
+            let has_motor = robot.motor(index).ok()?.is_some();
+            let (robot, name) = (Some(name), joint.name());
+            Some(Coordinate { robot, name, unit, q, speed, max_speed, has_motor })
         }))
     });
     own.chain(robots.flatten())

@@ -162,3 +162,31 @@ fn generate_takes_a_urdfs_options_and_refuses_them_for_a_scene() {
     assert_eq!(folder.kinelet("generate scene.toml -o - --floating").status, 1);
     assert_eq!(folder.kinelet("generate arm.urdf -o arm.urdf").status, 1);
 }
+
+#[test]
+fn the_advice_on_a_joint_that_is_too_fast_suits_what_drives_it() {
+    let folder = folder("");
+    let robot = "duration = 1\n[[robot]]\nurdf = 'arm.urdf'\n";
+    let servo = "controller = { kind = 'pd', stiffness = 500, target = 1.5 }";
+    for (controller, advice) in [("", "no servo holds it back"), (servo, "lower its gains")] {
+        folder.write("scene.toml", format!("{robot}{controller}"));
+        let said = folder.kinelet("run scene.toml").stderr;
+        assert!(said.contains(advice), "{said}");
+    }
+}
+
+#[test]
+fn a_differential_keeps_its_coupling_with_no_drive_or_only_one() {
+    let folder =
+        folder("t,waist,shoulder,elbow,waist.v,shoulder.v,elbow.v\n0,0,0,0,0,1,2\n1,0,0,0,0,1,2\n");
+    let differential = "<transmission name='t'><type>DifferentialTransmission</type><actuator name='m'/>\
+                        <actuator name='n'/><joint name='shoulder'/><joint name='elbow'/></transmission>";
+    let arm = folder.read("arm.urdf").replace("</robot>", &format!("{differential}</robot>"));
+    folder.write("arm.urdf", arm);
+    for drives in ["format = 1", "[[drive]]\njoint = 'elbow'"] {
+        folder.write("d.toml", drives);
+        let outcome = folder.kinelet("torques arm.urdf m.csv --drives d.toml");
+        let speeds = ["shoulder", "elbow"].map(|it| column(&outcome, &format!("{it}.motor_speed")));
+        assert_eq!([speeds[0][0], speeds[1][0]], [3.0, -1.0]);
+    }
+}

@@ -127,7 +127,7 @@ fn a_mimic_joint_adds_its_inertia_by_the_multiplier_squared() {
 #[test]
 fn primitive_shapes_are_kept_and_the_rest_does_no_harm() {
     let text = robot(
-        "<!-- a -- b --><gazebo><sensor:camera/>this & that</gazebo><xacro:property name='x'/>
+        "<!-- a -- b --><gazebo><sensor:camera/>this & that</gazebo>
          <link name='a &amp; b'>
            <visual><geometry><box size='${x}'/></geometry></visual>
            <collision><geometry><mesh filename='package://gone.stl'/></geometry></collision>
@@ -154,6 +154,7 @@ fn what_is_suspect_is_a_warning_that_names_its_link_or_joint() {
         (wheel("").replace("ixy='0'", ""), "lacks <inertia ixy>"),
         (wheel("<mimic joint='gone'/>"), "joint \"to_wheel\": it mimics \"gone\""),
         (wheel("") + "<xacro:stairs/>", "<xacro:stairs> is left over"),
+        (wheel("") + "<xacro:property name='x'/><xacro:arg name='y'/>", "<xacro:property> is left"),
         (wheel("<Limit effort='1'/>"), "did you mean <limit>?"),
         (wheel("<dynamic damping='1'/>"), "joint \"to_wheel\": <dynamic> is ignored"),
         (wheel("<dynamics dampnig='1'/>"), "did you mean `damping`?"),
