@@ -37,7 +37,8 @@ fn real<'a>(file: &Model<'a, f64>) -> Result<Robot<'a, f64>, Box<dyn Error>> {
     Ok(Robot::new(model, vec![Word::UNINIT; Robot::words_for(&model)].leak())?)
 }
 
-fn follow(urdf: &Urdf, path: &Path, log: &mut impl Write) -> Result<(), Box<dyn Error>> {
+/// Writes the log of the motion in `path`.
+pub(crate) fn follow(urdf: &Urdf, path: &Path, log: &mut impl Write) -> Result<(), Box<dyn Error>> {
     let mut memory = Vec::new();
     let mut believed = urdf.robot::<f64>(&mut memory);
     let (mut machine, n) = (real(believed.model())?, believed.velocities());

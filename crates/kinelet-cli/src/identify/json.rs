@@ -17,6 +17,7 @@ pub fn identification_json(fit: &Identification) -> String {
             "gravity": it.gravity,
             "gravity_deviation": it.gravity_deviation,
             "stuck": it.stuck,
+            "clipped": it.clipped,
             "couplings": Map::from_iter(couplings),
             "parameters": all(&it.parameters),
         })

@@ -103,5 +103,9 @@ fn method(fit: &Identification) -> Vec<[String; 2]> {
     }
     let stuck = fit.joints.iter().map(|it| format!("{:?} {:.0}%", it.name, 100.0 * it.stuck));
     facts.push(["discounted as stuck".into(), Vec::from_iter(stuck).join(", ")]);
+    let clipped = fit.joints.iter().filter(|it| it.clipped > 0.0);
+    let clipped = clipped.map(|it| format!("{:?} {:.1}%", it.name, 100.0 * it.clipped));
+    let clipped = Vec::from_iter(clipped).join(", ");
+    facts.extend((!clipped.is_empty()).then(|| ["discounted as clipped".into(), clipped]));
     facts
 }

@@ -1,7 +1,12 @@
 //! `excite` and `identify`, on logs that `torques` makes from a robot whose values are known.
 
+#[path = "../../examples/machine.rs"]
+#[expect(dead_code, reason = "it is a program too")]
+mod sticky;
+
 use crate::Folder;
 use crate::report::data;
+use kinelet_model::{Urdf, UrdfOptions};
 use serde_json::Value;
 use std::fs;
 
@@ -159,6 +164,23 @@ fn inertias_friction_and_a_delay_are_found_from_currents() {
 }
 
 #[test]
+fn gearboxes_that_stick_do_not_bias_the_delay() {
+    let folder = Folder::with_scene("");
+    folder.write("robot.urdf", ARM);
+    folder.write("real.toml", DRIVES);
+    assert_eq!(folder.kinelet("excite robot.urdf --drives real.toml --out motion.csv").status, 0);
+    let (file, mut log) = (|name| folder.path().join(name), Vec::new());
+    let urdf =
+        Urdf::load(file("robot.urdf"), &UrdfOptions::new().drives(file("real.toml"))).unwrap();
+    sticky::follow(&urdf, &file("motion.csv"), &mut log).unwrap();
+    folder.write("log.csv", log);
+    let found =
+        folder.kinelet("identify robot.urdf log.csv --drives real.toml --out fit --json").json();
+    // A current is logged 3 ms after it is set, and acts for the millisecond that follows.
+    assert_found(&found["delay"], 0.0025, 0.001);
+}
+
+#[test]
 fn a_coupled_transmission_is_found() {
     let drives = "[[drive]]\njoint = 'elbow'\ncoupling = { shoulder = -1 }\nrotor_inertia = 0.01\n\
                   friction = { coulomb = 0.4, viscous = 0.2, smoothing = 0.02 }\n\
@@ -223,6 +245,68 @@ fn a_poor_log_is_called_so_and_no_input_is_overwritten() {
         refusal(&|log| _ = log.0.pop(), "x").contains("no torque or current for joint \"elbow\"")
     );
     assert_eq!(folder.read("robot.urdf"), ARM);
+}
+
+#[test]
+fn a_log_with_a_wrong_sign_or_unit_is_refused_and_nothing_is_written() {
+    let folder = machine(ARM, &heavier(), DRIVES, "");
+    let (currents, torques) = (log(&folder, ".current"), log(&folder, ".tau"));
+    for (log, column, factor, expected) in [
+        (&currents, "waist.current", -1.0, "of \"waist\" has the wrong sign"),
+        (&currents, "shoulder.current", -1.0, "of \"shoulder\" has the wrong sign"),
+        (&currents, "elbow.current", -1.0, "of \"elbow\" has the wrong sign"),
+        (&torques, ".tau", -1.0, "\"waist\", \"shoulder\", \"elbow\" has the wrong sign"),
+        (&currents, ".current", 1e3, "times its `max_current`"),
+        (&currents, "waist.current", 1e3, "times its `max_current`"),
+        (&torques, "elbow.tau", 1e3, "times its effort limit"),
+    ] {
+        let mut log = log.clone();
+        log.each(column, |all| all.iter_mut().for_each(|it| *it *= factor));
+        folder.write("log.csv", log.text());
+        let outcome = folder.kinelet("identify robot.urdf log.csv --drives real.toml --out fit");
+        assert!(outcome.status == 1 && outcome.stderr.contains(expected), "{column}: {outcome:?}");
+        assert!(!folder.path().join("fit/robot.urdf").exists());
+    }
+    // Torques at the motors' shafts are within every limit.
+    let mut small = torques;
+    small.each(".tau", |all| all.iter_mut().for_each(|it| *it /= 50.0));
+    assert!(fit(&folder, &small, "")["warnings"].to_string().contains("over fourfold"));
+}
+
+#[test]
+fn clipped_samples_are_named_and_discounted() {
+    let folder = machine(ARM, &heavier(), DRIVES, "");
+    let clipped = |share: f64| {
+        let mut log = log(&folder, ".current");
+        log.each("shoulder.current", |all| {
+            let mut sizes = Vec::from_iter(all.iter().map(|it| it.abs()));
+            sizes.sort_by(f64::total_cmp);
+            let rail = sizes[((1.0 - share) * sizes.len() as f64) as usize];
+            all.iter_mut().for_each(|it| *it = it.clamp(-rail, rail));
+        });
+        log
+    };
+    let found = fit(&folder, &clipped(0.3), "--drives real.toml");
+    assert!(found["warnings"].to_string().contains("of \\\"shoulder\\\" is clipped"), "{found}");
+    assert!((found["joints"][1]["clipped"].as_f64().unwrap() - 0.3).abs() < 0.05);
+    assert_predicts(&folder, "fit/robot.urdf");
+
+    folder.write("log.csv", clipped(0.7).text());
+    let outcome = folder.kinelet("identify robot.urdf log.csv --drives real.toml --out fit");
+    assert!(outcome.status == 1 && outcome.stderr.contains("is clipped in 70%"), "{outcome:?}");
+}
+
+#[test]
+fn an_excitation_is_refused_a_limit_that_is_wider_than_the_robots() {
+    let folder = Folder::with_scene("");
+    folder.write("robot.urdf", ARM);
+    for wider in
+        ["--range elbow=-30:30", "--range elbow=0:3", "--speed elbow=20", "--effort elbow=11"]
+    {
+        let outcome = folder.kinelet(&format!("excite robot.urdf --duration 1 {wider}"));
+        assert!(outcome.status == 1 && outcome.stderr.contains("beyond its limit"), "{outcome:?}");
+    }
+    folder.table("excite robot.urdf --duration 1 --range elbow=-2.601:inf");
 }
 
 #[test]

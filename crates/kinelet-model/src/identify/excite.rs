@@ -12,7 +12,7 @@ use super::runs::Activity;
 use super::unknowns::Unknowns;
 use crate::error::{excerpt, suggest};
 use crate::{Error, Urdf};
-use kinelet_robot::{CoordinateKind, Dynamics, Losses, RobotError};
+use kinelet_robot::{Coordinate, CoordinateKind, Dynamics, Losses, RobotError};
 use std::f64::consts::{PI, TAU};
 
 /// The share of each limit that is used, which leaves room for a controller's error.
@@ -27,6 +27,8 @@ const FADE: f64 = 0.1;
 const COARSE: f64 = 240.0;
 const FINE: f64 = 6000.0;
 const DRAWS: usize = 150;
+/// A setting may pass a limit by this share of it, as when it is that limit rounded.
+const ROUNDING: f64 = 0.01;
 
 /// The settings of an [`Excitation`]: by default 30 s, from the pose nearest to 0 within the range.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,6 +67,30 @@ struct Series {
     middle: f64,
     /// Each term's angular frequency, amplitude and phase.
     terms: Vec<[f64; 3]>,
+}
+
+impl Setting {
+    /// The refusal of one that would widen a limit. It may be in degrees, and so be meant as a narrow one.
+    fn beyond(self, limits: &Coordinate<f64>, joint: &str) -> Option<Error> {
+        let (lower, upper) = (limits.lower(), limits.upper());
+        let passes =
+            |value: f64, limit: f64| value.is_finite() && value > limit + ROUNDING * limit.abs();
+        let (speed, effort) = (limits.max_speed(), limits.max_force());
+        let what = match self {
+            Self::Range(from, to) if passes(-from, -lower) || passes(to, upper) => {
+                format!("the range {from} to {to} is beyond its limits, {lower} to {upper}")
+            }
+            Self::Speed(most) if speed > 0.0 && passes(most, speed) => {
+                format!("the speed {most} is beyond its limit, {speed}")
+            }
+            Self::Effort(most) if passes(most, effort) => {
+                format!("the effort {most} is beyond its limit, {effort}")
+            }
+            _ => return None,
+        };
+        let help = "a limit can only be narrowed, in rad, m, s and N";
+        Some(Error::new(format!("joint {:?}: {what}", excerpt(joint))).with_help(help))
+    }
 }
 
 impl ExcitationDef {
@@ -123,6 +149,7 @@ impl Default for ExcitationDef {
 
 impl Excitation {
     /// Designs a motion for `robot`. It knows nothing of collisions: keep clear of them with ranges.
+    /// A range, speed or effort beyond the robot's own limit is refused.
     pub fn new(robot: &Urdf, definition: &ExcitationDef) -> Result<Self, Error> {
         let mut memory = Vec::new();
         let model = robot.model::<f64>(&mut memory);
@@ -179,13 +206,21 @@ impl Excitation {
             let refuse = |why: &str| Err(Error::new(format!("joint {:?}: {why}", excerpt(name))));
             let (mut start, [mut lower, mut upper]) = (None, [limits.lower(), limits.upper()]);
             let (mut speed, mut effort) = (limits.max_speed(), limits.max_force());
+            let mut is_ranged = false;
             for (_, setting) in definition.settings.iter().filter(|it| it.0 == name) {
+                if let Some(error) = setting.beyond(limits, name) {
+                    return Err(error);
+                }
                 match *setting {
                     Setting::Start(at) if at.is_finite() => start = Some(at),
                     Setting::Range(from, to) if from <= to => {
                         (lower, upper) = (lower.max(from), upper.min(to));
+                        is_ranged = true;
                     }
-                    Setting::Speed(most) if most > 0.0 => speed = speed.min(most),
+                    Setting::Speed(most) if most > 0.0 => {
+                        // A limit of 0 in a file means that it is not known.
+                        speed = if speed > 0.0 { speed.min(most) } else { most };
+                    }
                     Setting::Effort(most) if most > 0.0 => effort = effort.min(most),
                     _ => return refuse("a range must rise, and a limit be positive"),
                 }
@@ -197,6 +232,12 @@ impl Excitation {
             } else if slides && !(upper - lower).is_finite() {
                 return refuse("it slides without limits; give it a range");
             } else if !slides {
+                if is_ranged && upper - lower > (1.0 + ROUNDING) * TAU {
+                    warnings.push(format!(
+                        "the range of joint {name:?} is over a turn, so half a turn each way is the most \
+                         that is used; a range is in rad"
+                    ));
+                }
                 // One turn shows all that a hinge can.
                 (lower, upper) = (lower.max(start - PI), upper.min(start + PI));
             }

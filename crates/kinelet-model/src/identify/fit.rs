@@ -15,6 +15,11 @@ const MISMATCH: f64 = 0.06;
 /// A stuck joint's torque may be anywhere within its friction, and stays there for many windows.
 /// Its error is taken to be this many times that friction.
 const STUCK_ERROR: f64 = 3.0;
+/// A clipped window's error is taken to be this many times the torque's size, times the square of the
+/// share that is clipped: a peak that is cut for longer is also cut deeper.
+const CLIPPED_ERROR: f64 = 10.0;
+/// A motor that is slower than this share of its RMS speed may be breaking away or coming to a stop.
+const SLOW: f64 = 0.3;
 /// No torque is trusted to better than this share of its size.
 const PRECISION: f64 = 1e-3;
 
@@ -71,6 +76,28 @@ impl<'a> Fit<'a> {
         windows::sum(runs, pieces, weights, structure, machine, unknowns)
     }
 
+    /// The same fit, without the windows in which a joint's motor is slow or may be stuck. A joint that
+    /// would be left with under a fifth of its windows keeps them all.
+    pub(super) fn while_sliding(&self) -> Result<Self, RobotError> {
+        let all = windows::compare(self.runs, &self.pieces, &self.structure, &self.machine)?;
+        let (joints, mut weights) = (self.structure.laws.len(), self.weights.clone());
+        for joint in 0..joints {
+            let slides = |window: &[Comparison]| {
+                self.structure.turned_by(joint).all(|(motor, _)| {
+                    let Comparison { stuck, speed, .. } = window[motor];
+                    stuck == 0.0 && speed.abs() >= SLOW * self.runs.activity[motor].speed
+                })
+            };
+            if 5 * all.chunks(joints).filter(|it| slides(it)).count() >= all.len() / joints {
+                let windows = all.chunks(joints).zip(weights.chunks_mut(joints));
+                windows.filter(|it| !slides(it.0)).for_each(|(_, weights)| weights[joint] = 0.0);
+            }
+        }
+        let (pieces, structure, values) =
+            (self.pieces.clone(), self.structure.clone(), self.values.clone());
+        Ok(Self { pieces, structure, values, machine: self.machine.clone(), weights, ..*self })
+    }
+
     pub(super) fn problem(
         &self,
         sums: &[Sums],
@@ -103,7 +130,9 @@ impl<'a> Fit<'a> {
                 let motors = self.structure.turned_by(joint);
                 motors.map(|(m, ratio)| ratio.abs() * window[m].stuck * bands[m]).sum::<f64>()
             };
-            let moving = all.chunks(joints).filter(|window| window[joint].stuck < 0.1);
+            let moving = all
+                .chunks(joints)
+                .filter(|window| window[joint].stuck < 0.1 && !window[joint].is_clipped());
             let mut errors = Vec::from_iter(moving.map(error));
             if errors.len() < 10 {
                 errors = all.chunks(joints).map(error).collect();
@@ -115,7 +144,9 @@ impl<'a> Fit<'a> {
             for (index, window) in all.chunks(joints).enumerate() {
                 let usual = noise.hypot(MISMATCH * window[joint].predicted);
                 let variance = (noise * (error(window).abs() / (OUTLIER * usual)).max(1.0)).powi(2);
-                let variance = variance + (STUCK_ERROR * stuck(window)).powi(2);
+                let clipped =
+                    CLIPPED_ERROR * window[joint].clipped.powi(2) * self.unknowns.torques[joint];
+                let variance = variance + (STUCK_ERROR * stuck(window)).powi(2) + clipped.powi(2);
                 self.weights[index * joints + joint] = 1.0 / variance;
             }
         }

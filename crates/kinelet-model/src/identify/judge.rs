@@ -4,7 +4,7 @@ use super::files::Changes;
 use super::filter::rms;
 use super::fit::Fit;
 use super::machine::Machine;
-use super::matrix::dot;
+use super::matrix::{add_scaled, dot};
 use super::outcome::*;
 use super::runs::{FOLDS, Piece, Runs};
 use super::solve::Problem;
@@ -18,6 +18,17 @@ use std::f64::consts::PI;
 const POOR: f64 = 0.5;
 /// A log is called too poor for gravity if it leaves that torque this uncertain, as a share of it.
 const UNSURE: f64 = 0.05;
+/// A gravity torque that is this many times the file's, or the reverse, is suspect.
+const UNLIKE: f64 = 4.0;
+
+/// The RMS of one joint's gravity torque over poses within the limits.
+struct Gravity {
+    fitted: f64,
+    deviation: f64,
+    file: f64,
+    /// That of the fitted torque less the file's.
+    change: f64,
+}
 
 /// The solution, with its uncertainty.
 struct Posterior<'a> {
@@ -54,17 +65,19 @@ pub(super) fn judge(
         let own = |all: &[Comparison]| Vec::from_iter(all.chunks(names.len()).map(|it| it[joint]));
         let (before, after) = (own(&before), own(&after));
         let others = fit.structure.turning(joint).skip(1);
+        let whole = || trace.iter().filter(|it| !it.is_clipped);
         JointFit {
             name: names[joint].to_owned(),
             kind: model.coordinates()[joint].kind(),
             parameters: found.drive(joint),
             couplings: others.map(|(other, ratio)| (names[other].to_owned(), ratio)).collect(),
-            torque: rms(trace.iter().map(|it| it.measured)),
-            error_before: rms(trace.iter().map(|it| it.measured - it.before)),
-            error_after: rms(trace.iter().map(|it| it.measured - it.after)),
-            gravity: gravity[joint][0],
-            gravity_deviation: gravity[joint][1],
+            torque: rms(whole().map(|it| it.measured)),
+            error_before: rms(whole().map(|it| it.measured - it.before)),
+            error_after: rms(whole().map(|it| it.measured - it.after)),
+            gravity: gravity[joint].fitted,
+            gravity_deviation: gravity[joint].deviation,
             stuck: after.iter().map(|it| it.stuck).sum::<f64>() / after.len() as f64,
+            clipped: after.iter().map(|it| it.clipped).sum::<f64>() / after.len() as f64,
             friction: friction_curve(&before, &after),
             trace,
         }
@@ -86,7 +99,7 @@ pub(super) fn judge(
         rows: 0,
         cutoff: fit.runs.cutoff,
         window: fit.runs.window(),
-        warnings: warnings(&joints, fit),
+        warnings: warnings(&joints, &gravity, fit),
         changes: Changes::new(robot, model, fit.unknowns, &found.values, &found.fitted, &joints),
         joints,
     })
@@ -170,17 +183,17 @@ impl Posterior<'_> {
                     measured: after.measured,
                     before: before.predicted,
                     after: after.predicted,
+                    is_clipped: after.is_clipped(),
                 });
             }
         }
         Ok(traces)
     }
 
-    /// For each joint, the RMS gravity torque and its deviation, over poses within the limits.
-    fn gravity(&self) -> Result<Vec<[f64; 2]>, RobotError> {
+    fn gravity(&self) -> Result<Vec<Gravity>, RobotError> {
         const POSES: usize = 64;
         let (coordinates, blocks) = (&self.file.coordinates, &self.fit.unknowns.blocks);
-        let (mut scratch, mut sums) = (Vec::new(), vec![[0.0; 2]; coordinates.len()]);
+        let (mut scratch, mut sums) = (Vec::new(), vec![[0.0; 4]; coordinates.len()]);
         let mut robot = self.fitted.robot(&mut scratch);
         let mut regressor = vec![0.0; coordinates.len() * 4 * blocks.len()];
         let mut random = fastrand::Rng::with_seed(0);
@@ -195,13 +208,21 @@ impl Posterior<'_> {
             for (sum, of_joint) in sums.iter_mut().zip(regressor.chunks(4 * blocks.len())) {
                 let columns = blocks.iter().zip(of_joint.chunks(4));
                 let mut row = Vec::from_iter(columns.flat_map(|(block, four)| block.columns(four)));
-                sum[0] += dot(&row, &self.values).powi(2);
+                let (fitted, file) = (dot(&row, &self.values), dot(&row, &self.fit.unknowns.file));
                 row.resize(self.values.len(), 0.0);
                 row.iter_mut().zip(&self.problem.spread).for_each(|(y, spread)| *y *= spread);
-                sum[1] += self.problem.factor.inverse_form(&row);
+                let variance = self.problem.factor.inverse_form(&row);
+                add_scaled(
+                    sum,
+                    1.0,
+                    &[fitted * fitted, variance, file * file, (fitted - file).powi(2)],
+                );
             }
         }
-        Ok(sums.into_iter().map(|sum| sum.map(|it| (it / POSES as f64).sqrt())).collect())
+        let roots = sums.into_iter().map(|sum| sum.map(|it| (it / POSES as f64).sqrt()));
+        Ok(roots
+            .map(|[fitted, deviation, file, change]| Gravity { fitted, deviation, file, change })
+            .collect())
     }
 }
 
@@ -224,14 +245,12 @@ fn friction_curve(before: &[Comparison], after: &[Comparison]) -> Vec<FrictionPo
     const BINS: usize = 20;
     let fastest = after.iter().fold(f64::MIN_POSITIVE, |most, it| it.speed.abs().max(most));
     let mut bins = [[0.0; 5]; 2 * BINS + 1];
-    for (before, it) in before.iter().zip(after).filter(|(_, it)| it.stuck < 0.5) {
+    for (before, it) in
+        before.iter().zip(after).filter(|(_, it)| it.stuck < 0.5 && !it.is_clipped())
+    {
         let bin = &mut bins[((1.0 + it.speed / fastest) * BINS as f64) as usize];
         let measured = it.friction + it.measured - it.predicted;
-        super::matrix::add_scaled(
-            bin,
-            1.0,
-            &[1.0, it.speed, measured, before.friction, it.friction],
-        );
+        add_scaled(bin, 1.0, &[1.0, it.speed, measured, before.friction, it.friction]);
     }
     let means = bins.into_iter().filter(|bin| bin[0] > 0.0).map(|bin| bin.map(|sum| sum / bin[0]));
     let point = |[_, speed, measured, before, after]: [f64; 5]| FrictionPoint {
@@ -243,7 +262,7 @@ fn friction_curve(before: &[Comparison], after: &[Comparison]) -> Vec<FrictionPo
     means.map(point).collect()
 }
 
-fn warnings(joints: &[JointFit], fit: &Fit<'_>) -> Vec<String> {
+fn warnings(joints: &[JointFit], gravity: &[Gravity], fit: &Fit<'_>) -> Vec<String> {
     let mut warnings = Vec::new();
     let mut warn = |applies: &dyn Fn(usize, &JointFit) -> bool, text: &str| {
         let named = joints.iter().enumerate().filter(|&(index, joint)| applies(index, joint));
@@ -259,6 +278,22 @@ fn warnings(joints: &[JointFit], fit: &Fit<'_>) -> Vec<String> {
         &|_, it| it.gravity_deviation > UNSURE * it.gravity && it.gravity > 0.05 * it.torque,
         "the log is too poor for the gravity torque of JOINTS, which is uncertain by over 5%; log \
          wider and longer motions, such as `kinelet excite` writes",
+    );
+    warn(
+        &|_, it| it.clipped > 0.002,
+        "the log is too poor where the torque of JOINTS is clipped, so those samples are discounted, and \
+         the fit is not tried at higher torques; widen the sensor's range, or move more gently",
+    );
+    warn(
+        &|index, it| {
+            let Gravity { fitted, file, change, .. } = gravity[index];
+            let (less, more) = (fitted.min(file), fitted.max(file));
+            let is_opposed = change > 0.9 * (fitted + file);
+            file > 1e-6 * fitted && more > 0.5 * it.torque && (more > UNLIKE * less || is_opposed)
+        },
+        "the fitted gravity torque of JOINTS opposes the file's, or differs from it over fourfold; unless \
+         the file is that wrong, check the signs and units of the columns, the gear ratios and torque \
+         constants, and the joints' zeros",
     );
     warn(
         &|_, it| it.error_after >= 0.98 * it.error_before,

@@ -1,5 +1,6 @@
 //! Positions and torques as they were measured.
 
+use super::clipping;
 use crate::error::excerpt;
 use crate::{Effort, Error, Motion, Urdf};
 use kinelet_robot::{Joint, LinkJointKind, Model};
@@ -25,6 +26,8 @@ pub struct Log {
     pub(super) effort: Vec<Vec<f64>>,
     /// Whether a joint's effort is only its own motor's share, as a current is.
     pub(super) per_motor: Vec<bool>,
+    /// For each joint, the lowest and highest effort if it is clipped there, and otherwise infinite.
+    pub(super) rails: Vec<[f64; 2]>,
     warnings: Vec<Error>,
 }
 
@@ -86,7 +89,7 @@ impl Log {
             return Err(problem);
         }
         log.warnings.append(&mut problems);
-        Ok(log.unwrapped(&joints))
+        Ok(log.unwrapped(&joints).with_rails())
     }
 
     /// From the times `t` (s), and for each time a row of `q` and of `tau` in the order of `v`.
@@ -106,7 +109,7 @@ impl Log {
         for ((t, q), tau) in t.iter().zip(q.chunks(count)).zip(tau.chunks(count)) {
             log.push(t - log.start, q, tau.iter().copied());
         }
-        Ok(log.unwrapped(&joints))
+        Ok(log.unwrapped(&joints).with_rails())
     }
 
     /// How many rows it has.
@@ -122,7 +125,21 @@ impl Log {
     fn empty(path: &Path, joints: usize) -> Self {
         let (q, effort) = (vec![Vec::new(); joints], vec![Vec::new(); joints]);
         let (path, per_motor) = (path.to_owned(), vec![false; joints]);
-        Self { path, start: 0.0, t: Vec::new(), q, effort, per_motor, warnings: Vec::new() }
+        let (t, rails, warnings) = (Vec::new(), Vec::new(), Vec::new());
+        Self { path, start: 0.0, t, q, effort, per_motor, rails, warnings }
+    }
+
+    fn with_rails(mut self) -> Self {
+        let moving = (1..self.rows()).filter(|&k| self.q.iter().any(|q| q[k] != q[k - 1]));
+        let rails =
+            |effort: &Vec<f64>| clipping::rails(&Vec::from_iter(moving.clone().map(|k| effort[k])));
+        self.rails = self.effort.iter().map(rails).collect();
+        self
+    }
+
+    /// Whether a joint's true effort may have been beyond this one.
+    pub(super) fn is_clipped(&self, joint: usize, effort: f64) -> bool {
+        self.rails[joint].contains(&effort)
     }
 
     /// A row with the time of the one before it is a repeat.

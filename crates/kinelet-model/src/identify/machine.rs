@@ -12,6 +12,7 @@ use kinelet_state::Word;
 /// between the directions. A log of a moving joint cannot tell the two apart.
 const ASYMMETRY: f64 = 0.2;
 
+#[derive(Clone)]
 pub(super) struct Machine {
     bodies: Vec<Body<f64>>,
     pub(super) coordinates: Vec<Coordinate<f64>>,

@@ -1,10 +1,11 @@
 //! Fitting a robot's inertias and drives to logs of the real machine.
 //!
 //! The method is inverse dynamics identification by weighted least squares. `runs` filters the logs,
-//! `windows` sums the normal equations, `fit` weighs them, `search` chooses what they are not linear
-//! in, `solve` keeps the result physically possible, `judge` tries it on held-back data, and `files`
-//! writes it.
+//! `windows` sums the normal equations, `fit` weighs them, `plausible` refuses wrong signs and units,
+//! `search` chooses what the equations are not linear in, `solve` keeps the result physically possible,
+//! `judge` tries it on held-back data, and `files` writes it.
 
+mod clipping;
 mod excite;
 mod files;
 mod filter;
@@ -15,6 +16,7 @@ mod log;
 mod machine;
 mod matrix;
 mod outcome;
+mod plausible;
 mod pseudo_inertia;
 mod runs;
 mod search;
@@ -29,10 +31,11 @@ pub use outcome::{
     Estimate, Evidence, FrictionPoint, Identification, JointFit, LinkFit, TracePoint,
 };
 
+use crate::error::excerpt;
 use crate::{Error, Urdf};
 use filter::rms;
 use fit::Fit;
-use kinelet_robot::{Model, RobotError};
+use kinelet_robot::Model;
 use machine::Machine;
 use runs::{Activity, Runs};
 use unknowns::{Structure, Unknowns};
@@ -61,12 +64,13 @@ const SEARCH_WINDOWS: usize = 1200;
 /// ```
 ///
 /// # Errors
-/// The logs are too short, nothing in them moves, or they were read for another robot.
+/// The logs are too short, nothing in them moves, or they were read for another robot; or a joint's
+/// torque has the wrong sign, is far beyond its limit, or is mostly clipped.
 pub fn identify(robot: &Urdf, logs: &[Log], checks: &[Log]) -> Result<Identification, Error> {
     let mut memory = Vec::new();
     let model = robot.model::<f64>(&mut memory);
-    let joints = log::driven_joints(robot, &model)?.len();
-    if let Some(log) = logs.iter().chain(checks).find(|log| log.q.len() != joints) {
+    let joints = log::driven_joints(robot, &model)?;
+    if let Some(log) = logs.iter().chain(checks).find(|log| log.q.len() != joints.len()) {
         return Err(Error::new("it was read for a robot with other joints").in_file(&log.path));
     }
     let refuse = |logs: &[Log], message: &str, help: &str| {
@@ -88,30 +92,42 @@ pub fn identify(robot: &Urdf, logs: &[Log], checks: &[Log]) -> Result<Identifica
     if check.is_none() && !checks.is_empty() {
         return Err(refuse(checks, "the log is too short to check the fit on", HELP));
     }
-    let mut found = estimate(robot, &model, &runs, check.as_ref()).map_err(|_| {
+    let overflow = |_| {
         refuse(logs, "the log's numbers are too large to fit", "check the units of its columns")
-    })?;
-    found.rows = logs.iter().map(Log::rows).sum();
-    Ok(found)
-}
-
-fn estimate(
-    robot: &Urdf,
-    model: &Model<'_, f64>,
-    runs: &Runs,
-    check: Option<&Runs>,
-) -> Result<Identification, RobotError> {
+    };
     let (structure, sample) =
         (Structure::of_file(robot, &runs.activity), runs.sample(SEARCH_WINDOWS));
-    let file = Machine::of_file(robot, model);
-    let all = windows::compare(runs, &sample, &structure, &file)?;
-    let unknowns = Unknowns::new(robot, model, &runs.activity, torque_sizes(&all, model));
+    let file = Machine::of_file(robot, &model);
+    let all = windows::compare(&runs, &sample, &structure, &file).map_err(overflow)?;
+    let mut warnings = Vec::new();
+    for log in logs.iter().chain(checks) {
+        let of_log = plausible::check_sizes(robot, &model, log, &all)?;
+        warnings.extend(of_log.into_iter().map(|it| format!("{}: {it}", log.path.display())));
+    }
 
-    let mut fit = Fit::new(runs, &unknowns, sample, structure, file);
-    let delay_deviation = search::search(&mut fit)?;
+    let unknowns = Unknowns::new(robot, &model, &runs.activity, torque_sizes(&all, &model));
+    let mut fit = Fit::new(&runs, &unknowns, sample, structure, file);
+    let sums = fit.improve().and_then(|_| fit.improve()).map_err(overflow)?;
+    let reversed = plausible::reversed_joints(&fit, &sums);
+    if !reversed.is_empty() {
+        let name = |&joint: &usize| format!("{:?}", excerpt(joints[joint].name()));
+        let message = format!(
+            "the log is too poor to fit: the torque of {} has the wrong sign for its motion",
+            Vec::from_iter(reversed.iter().map(name)).join(", ")
+        );
+        let help = "check the sign of its torque or current and of its `gear_ratio`, and that its \
+                    position rises about its axis";
+        return Err(refuse(logs, &message, help));
+    }
+
+    let delay_deviation = search::search(&mut fit).map_err(overflow)?;
     fit.pieces.clone_from(&runs.pieces);
-    let sums = fit.improve()?;
-    judge::judge(robot, model, &fit, &sums, check, delay_deviation)
+    let sums = fit.improve().map_err(overflow)?;
+    let mut found = judge::judge(robot, &model, &fit, &sums, check.as_ref(), delay_deviation)
+        .map_err(overflow)?;
+    found.rows = logs.iter().map(Log::rows).sum();
+    found.warnings.append(&mut warnings);
+    Ok(found)
 }
 
 /// The size of each joint's torque, measured or predicted, and never 0.

@@ -90,6 +90,8 @@ pub struct JointFit {
     pub gravity_deviation: f64,
     /// The share of the time for which its motor stood still, or nearly.
     pub stuck: f64,
+    /// The share of the time for which its measured torque was clipped.
+    pub clipped: f64,
     /// The torques on held-back data.
     pub trace: Vec<TracePoint>,
     /// Its friction, by rising speed.
@@ -108,6 +110,8 @@ pub struct TracePoint {
     pub before: f64,
     /// What the fit predicts.
     pub after: f64,
+    /// Whether the measured torque is clipped, so that the errors leave this window out.
+    pub is_clipped: bool,
 }
 
 /// The mean friction of the windows near one speed.

@@ -36,6 +36,9 @@ pub(super) struct Run {
     pub(super) step: f64,
     pub(super) q: Vec<Vec<f64>>,
     pub(super) effort: Vec<Vec<f64>>,
+    /// For each joint, 1 where its effort is clipped and 0 elsewhere, filtered like that effort. Empty
+    /// if it never is.
+    pub(super) clipped: Vec<Vec<f64>>,
     pub(super) per_motor: Vec<bool>,
     /// The samples from one window to the next.
     pub(super) hop: usize,
@@ -191,7 +194,15 @@ impl Stretch<'_> {
             thin(smooth)
         });
         let efforts = self.log.effort.iter().map(|effort| self.even(&effort[self.rows.clone()]));
+        let clipped = self.log.effort.iter().enumerate().map(|(joint, efforts)| {
+            let flags = efforts[self.rows.clone()].iter().map(|&it| self.log.is_clipped(joint, it));
+            match flags.clone().any(|is_clipped| is_clipped) {
+                true => thin(low_pass(&self.even(&Vec::from_iter(flags.map(f64::from))), cycles)),
+                false => Vec::new(),
+            }
+        });
         Run {
+            clipped: clipped.collect(),
             start: self.log.start + self.log.t[self.rows.start],
             step,
             q: q.collect(),

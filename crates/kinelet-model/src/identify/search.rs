@@ -17,10 +17,8 @@ const COUPLING_GAIN: f64 = 0.25;
 /// Student's t for four degrees of freedom, which chance exceeds one time in twenty.
 const CONSISTENT: f64 = 2.13;
 
-/// Settles `fit.structure`, and gives the delay's standard deviation, s.
+/// Settles the structure of a `fit` that has its weights, and gives the delay's standard deviation, s.
 pub(super) fn search(fit: &mut Fit<'_>) -> Result<f64, RobotError> {
-    fit.improve()?;
-    fit.improve()?;
     find_delay(fit)?;
     fit.improve()?;
     if fit.structure.couplings.is_empty() {
@@ -34,21 +32,29 @@ pub(super) fn search(fit: &mut Fit<'_>) -> Result<f64, RobotError> {
     find_delay(fit)
 }
 
+/// Only sliding joints are timed. A joint that sticks turns back later than its torque does, by no fixed
+/// time, and that step in friction would outweigh all else that shows the delay.
 fn find_delay(fit: &mut Fit<'_>) -> Result<f64, RobotError> {
-    let delayed = |delay| Structure { delay, ..fit.structure.clone() };
-    let chi_squared = |delay| {
-        let sums = fit.sums(&delayed(delay))?;
-        let values = fit.problem(&sums, None)?.unconstrained();
+    let sliding = fit.while_sliding()?;
+    let delayed = |delay| Structure { delay, ..sliding.structure.clone() };
+    // For each joint and fold.
+    let costs = |delay| {
+        let sums = sliding.sums(&delayed(delay))?;
+        let values = sliding.problem(&sums, None)?.unconstrained();
         let folds = sums.iter().flat_map(|joint| (0..FOLDS).map(|fold| joint.cost(fold, &values)));
-        Ok(folds.sum::<f64>())
+        Ok(Vec::from_iter(folds))
     };
     let longest = fit.runs.longest_delay();
     let reach = 0.1 * longest;
-    let (delay, least) = minimize([reach - longest, longest - reach], chi_squared)?;
-    // χ² rises by 1 at one standard deviation.
-    let rise = 0.5 * (chi_squared(delay - reach)? + chi_squared(delay + reach)?) - least;
-    let deviation = (reach / rise.max(0.0).sqrt()).min(longest);
-    let held_back = |delay| fit.held_back_costs(&fit.sums(&delayed(delay))?);
+    let (delay, least) =
+        minimize([reach - longest, longest - reach], |delay| Ok(costs(delay)?.iter().sum()))?;
+    let (earlier, later) = (costs(delay - reach)?, costs(delay + reach)?);
+    let rise = (0.5 * earlier.iter().chain(&later).sum::<f64>() - least).max(0.0);
+    // χ² rises by 1 at one standard deviation. Where joints or folds disagree by more than that, the
+    // scatter of their slopes gives it (the sandwich estimator).
+    let scatter = earlier.iter().zip(&later).map(|(a, b)| (0.25 * (b - a)).powi(2)).sum::<f64>();
+    let deviation = (reach * scatter.max(rise).sqrt() / rise).min(longest);
+    let held_back = |delay| sliding.held_back_costs(&sliding.sums(&delayed(delay))?);
     let total = |all: Vec<Costs>| from_fn(|fold| all.iter().map(|joint| joint[fold]).sum());
     let (none, with) = (total(held_back(0.0)?), total(held_back(delay)?));
     let (structure, deviation) = match delay.abs() > 2.0 * deviation && is_consistent(&none, &with)

@@ -15,8 +15,17 @@ pub(super) struct Comparison {
     pub(super) predicted: f64,
     /// The share of the window for which the motor may have been stuck.
     pub(super) stuck: f64,
+    /// The share of it for which the measured torque was clipped.
+    pub(super) clipped: f64,
     pub(super) speed: f64,
     pub(super) friction: f64,
+}
+
+impl Comparison {
+    /// Whether enough of the window is clipped to falsify its mean.
+    pub(super) fn is_clipped(&self) -> bool {
+        self.clipped > 0.05
+    }
 }
 
 /// One joint's weighted sums of `[y τ]ᵀ [y τ]` over each fold, where `y` is its row of the
@@ -34,14 +43,16 @@ struct State {
     a: Vec<f64>,
     /// Less what holds the joints' springs, which are not fitted.
     measured: Vec<f64>,
+    /// Near 1 where that is clipped.
+    clipped: Vec<f64>,
     /// The torques with no losses.
     lossless: Vec<f64>,
 }
 
 impl State {
     fn new(joints: usize) -> Self {
-        let [q, v, a, measured, lossless] = [(); 5].map(|()| vec![0.0; joints]);
-        Self { q, v, a, measured, lossless }
+        let [q, v, a, measured, clipped, lossless] = [(); 6].map(|()| vec![0.0; joints]);
+        Self { q, v, a, measured, clipped, lossless }
     }
 
     fn read(
@@ -61,7 +72,12 @@ impl State {
             (self.v[j], self.a[j]) = rates(&run.q[j], k, run.step);
             let motors = structure.turned_by(j);
             let shares = motors.filter(|&(m, _)| m == j || run.per_motor[j] && run.per_motor[m]);
-            self.measured[j] = shares.map(|(motor, ratio)| ratio * effort(motor)).sum();
+            (self.measured[j], self.clipped[j]) = (0.0, 0.0);
+            for (motor, ratio) in shares {
+                self.measured[j] += ratio * effort(motor);
+                let clipped = run.clipped[motor].get(before).map_or(0.0, |it| it.abs());
+                self.clipped[j] = self.clipped[j].max(clipped);
+            }
         }
         Losses::Model.remove_springs(&machine.coordinates, &self.q, &mut self.measured);
         robot.inverse_dynamics(&machine.loads, &self.q, &self.v, &self.a, &mut self.lossless)
@@ -114,19 +130,19 @@ pub(super) fn compare(
     for piece in pieces {
         let sample = |run: &Run, k, values: &mut [f64]| {
             state.read(run, k, structure, machine, &mut robot)?;
-            let State { v, a, measured, lossless, .. } = &state;
+            let State { v, a, measured, clipped, lossless, .. } = &state;
             transmission.torques(&machine.coordinates, v, a, lossless, &mut tau)?;
             for (j, values) in values.as_chunks_mut().0.iter_mut().enumerate() {
                 let speed = transmission.motor_speed(j, v);
                 let friction = machine.frictions[j].torque(speed, lossless[j]);
                 let stuck = f64::from(speed.abs() < slowest[j]);
-                *values = [measured[j], tau[j], stuck, speed, friction];
+                *values = [measured[j], tau[j], stuck, clipped[j], speed, friction];
             }
             Ok(())
         };
-        average(runs, piece, 5 * joints, sample, |means| {
-            for &[measured, predicted, stuck, speed, friction] in means.as_chunks().0 {
-                all.push(Comparison { measured, predicted, stuck, speed, friction });
+        average(runs, piece, 6 * joints, sample, |means| {
+            for &[measured, predicted, stuck, clipped, speed, friction] in means.as_chunks().0 {
+                all.push(Comparison { measured, predicted, stuck, clipped, speed, friction });
             }
         })?;
     }
@@ -212,6 +228,13 @@ fn carried_bodies(machine: &Machine, joint: usize) -> Vec<usize> {
 }
 
 impl Sums {
+    /// The same for a measured torque of the opposite sign.
+    pub(super) fn reversed(&self) -> Self {
+        let (mut folds, last) = (self.folds.clone(), self.columns.len() - 1);
+        folds.iter_mut().for_each(|fold| (0..last).for_each(|k| fold[(last, k)] *= -1.0));
+        Self { columns: self.columns.clone(), folds }
+    }
+
     /// The weighted sum of squared errors over one fold.
     pub(super) fn cost(&self, fold: usize, values: &[f64]) -> f64 {
         let x = Vec::from_iter(self.columns.iter().map(|&k| values.get(k).map_or(-1.0, |&x| x)));
