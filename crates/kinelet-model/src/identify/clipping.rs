@@ -3,9 +3,6 @@
 /// The distinct values nearest to an end that are compared. A signal with no more than these is a set
 /// of steps, whose highest is as true as the others.
 const LEVELS: usize = 8;
-/// A smooth peak stays on a converter's last level for at most `1 / (√2 − 1)` times as long as on the
-/// one before.
-const PILE_UP: usize = 3;
 /// Fewer samples than this at one value may be chance.
 const LEAST_SAMPLES: usize = 10;
 /// A reading that is held for fewer samples in a row than this is a spike.
@@ -32,8 +29,9 @@ fn upper_rail(values: impl Iterator<Item = f64>) -> f64 {
         }
         levels.truncate(LEVELS + 1);
     }
-    let piles_up =
-        |count| count >= LEAST_SAMPLES && levels[1..4].iter().all(|it| count > PILE_UP * it.1);
+    // A noisy signal is ever rarer towards its peaks. A clean peak may pass this too, which costs the fit
+    // only those samples.
+    let piles_up = |count| count >= LEAST_SAMPLES && levels[1..4].iter().all(|it| count > it.1);
     match levels.first() {
         Some(&(rail, count)) if levels.len() > LEVELS && piles_up(count) => rail,
         _ => f64::INFINITY,

@@ -20,6 +20,8 @@ const POOR: f64 = 0.5;
 const UNSURE: f64 = 0.05;
 /// A gravity torque that is this many times the file's, or the reverse, is suspect.
 const UNLIKE: f64 = 4.0;
+/// Clipping for less than this share of the time is named only if the fit is far off there.
+const OFTEN_CLIPPED: f64 = 0.05;
 
 /// The RMS of one joint's gravity torque over poses within the limits.
 struct Gravity {
@@ -280,7 +282,11 @@ fn warnings(joints: &[JointFit], gravity: &[Gravity], fit: &Fit<'_>) -> Vec<Stri
          wider and longer motions, such as `kinelet excite` writes",
     );
     warn(
-        &|_, it| it.clipped > 0.002,
+        &|_, it| {
+            let errors =
+                it.trace.iter().filter(|at| at.is_clipped).map(|at| at.measured - at.after);
+            it.clipped > OFTEN_CLIPPED || rms(errors) > 2.0 * it.error_after
+        },
         "the log is too poor where the torque of JOINTS is clipped, so those samples are discounted, and \
          the fit is not tried at higher torques; widen the sensor's range, or move more gently",
     );

@@ -109,15 +109,20 @@ pub fn identify(robot: &Urdf, logs: &[Log], checks: &[Log]) -> Result<Identifica
     let mut fit = Fit::new(&runs, &unknowns, sample, structure, file);
     let sums = fit.improve().and_then(|_| fit.improve()).map_err(overflow)?;
     let reversed = plausible::reversed_joints(&fit, &sums);
-    if !reversed.is_empty() {
-        let name = |&joint: &usize| format!("{:?}", excerpt(joints[joint].name()));
-        let message = format!(
-            "the log is too poor to fit: the torque of {} has the wrong sign for its motion",
-            Vec::from_iter(reversed.iter().map(name)).join(", ")
-        );
-        let help = "check the sign of its torque or current and of its `gear_ratio`, and that its \
-                    position rises about its axis";
-        return Err(refuse(logs, &message, help));
+    let names = |only_sure: bool| {
+        let joints = reversed.iter().filter(|it| it.1 || !only_sure).map(|it| joints[it.0].name());
+        Vec::from_iter(joints.map(|name| format!("{:?}", excerpt(name)))).join(", ")
+    };
+    let (sure, all) = (names(true), names(false));
+    let help = "check the sign of its torque or current and of its `gear_ratio`, and that its position \
+                rises about its axis";
+    if !sure.is_empty() {
+        let why = format!("the torque of {sure} has the wrong sign for its motion");
+        return Err(refuse(logs, &format!("the log is too poor to fit: {why}"), help));
+    } else if !all.is_empty() {
+        warnings.push(format!(
+            "the log is too poor to trust: the torque of {all} is fitted better with the opposite sign; {help}"
+        ));
     }
 
     let delay_deviation = search::search(&mut fit).map_err(overflow)?;

@@ -21,8 +21,12 @@ const FAR_OVER_LIMIT: f64 = 10.0;
 const FAR_OVER_PREDICTION: f64 = 100.0;
 /// A log is refused if a joint's torque is clipped for over this share of it.
 const MOSTLY_CLIPPED: f64 = 0.5;
-/// A torque is reversed if its opposite is fitted with this share of the χ², or less.
+/// A torque is suspect if its opposite is fitted with under this share of the χ².
 const REVERSED: f64 = 0.5;
+/// It is surely reversed if that share is under this, or if the opposite is fitted to within this share of
+/// its size. A link that vibrates can suggest a negative inertia, but fits neither sign well.
+const SURELY_REVERSED: f64 = 0.15;
+const WELL_FITTED: f64 = 0.15;
 /// Errors below this share of a torque are all equally good.
 const NEGLIGIBLE: f64 = 3e-3;
 
@@ -77,33 +81,31 @@ pub(super) fn check_sizes(
     Ok(warnings)
 }
 
-/// The joints whose torque a possible robot explains far better with the opposite sign. Inertia and
-/// friction are positive, which fixes that sign whatever the file says of their size.
+/// The joints whose torque a possible robot explains better with the opposite sign, each with whether
+/// that is beyond doubt. Inertia and friction are positive, which fixes the sign whatever the file says
+/// of their size.
 ///
 /// Each joint is fitted alone, so that one that is reversed does not count against the others.
-pub(super) fn reversed_joints(fit: &Fit<'_>, sums: &[Sums]) -> Vec<usize> {
-    let Some(shared) = Problem::new(fit.unknowns, sums, None, fit.doubt).map(|it| it.constrained())
-    else {
-        return Vec::new();
-    };
-    let cost = |sums: &Sums, values: &[f64]| {
-        let total = |values: &[f64]| (0..FOLDS).map(|fold| sums.cost(fold, values)).sum::<f64>();
-        total(values) + NEGLIGIBLE.powi(2) * total(&vec![0.0; values.len()])
-    };
-    let is_reversed = |own: &Sums| {
+pub(super) fn reversed_joints(fit: &Fit<'_>, sums: &[Sums]) -> Vec<(usize, bool)> {
+    let Ok(shared) = fit.problem(sums, None).map(|it| it.constrained()) else { return Vec::new() };
+    let test = |joint: usize| {
+        let total = |sums: &Sums, values: &[f64]| {
+            (0..FOLDS).map(|fold| sums.cost(fold, values)).sum::<f64>()
+        };
+        let (own, opposite) = (&sums[joint], &sums[joint].reversed());
+        let whole = total(own, &vec![0.0; shared.len()]);
+        let cost = |sums, values: &[f64]| total(sums, values) + NEGLIGIBLE.powi(2) * whole;
         let alone =
             |sums| Problem::new(fit.unknowns, slice::from_ref(sums), None, fit.doubt.max(1.0));
-        let (opposite, as_logged) = (own.reversed(), alone(own)?);
-        let reversed = alone(&opposite)?;
+        let reversed = alone(opposite)?;
         // These two bound the costs below, and spare most joints the constrained fits.
-        if cost(&opposite, &reversed.unconstrained()) > REVERSED * cost(own, &shared) {
-            return Some(false);
+        if cost(opposite, &reversed.unconstrained()) > REVERSED * cost(own, &shared) {
+            return None;
         }
-        Some(
-            cost(&opposite, &reversed.constrained())
-                < REVERSED * cost(own, &as_logged.constrained()),
-        )
+        let left = cost(opposite, &reversed.constrained());
+        let share = left / cost(own, &alone(own)?.constrained());
+        let is_sure = share < SURELY_REVERSED || left < WELL_FITTED.powi(2) * whole;
+        (share < REVERSED).then_some((joint, is_sure))
     };
-    let moves = |&joint: &usize| fit.runs.activity[joint].moves();
-    (0..sums.len()).filter(moves).filter(|&joint| is_reversed(&sums[joint]) == Some(true)).collect()
+    (0..sums.len()).filter(|&joint| fit.runs.activity[joint].moves()).filter_map(test).collect()
 }
