@@ -19,13 +19,40 @@ fn names_become_distinct_identifiers_and_comments() {
     assert_eq!(inputs, ["everything.toml", "wedge.obj", "finger.urdf", "stroke.csv", "flex.csv"]);
 }
 
+/// What a compiler would take for code in generated Rust or C: all but strings and line comments.
+pub(crate) fn outside_text(code: &str) -> String {
+    let mut kept = String::new();
+    for line in code.lines() {
+        let (mut characters, mut is_quoted) = (line.chars().peekable(), false);
+        while let Some(character) = characters.next() {
+            match character {
+                '"' => is_quoted = !is_quoted,
+                '\\' if is_quoted => _ = characters.next(),
+                _ if is_quoted => {}
+                '/' if characters.peek() == Some(&'/') => break,
+                _ => kept.push(character),
+            }
+        }
+        kept.push('\n');
+    }
+    kept
+}
+
 #[test]
-fn no_name_escapes_its_comment() {
-    let text = "duration = 1\n[[body]]\nkind = 'fixed'\nname = \"a\\u202e\\u2028 evil();\"";
-    let generated = Scene::parse(text, "x\nevil();.toml").unwrap().generate().unwrap();
-    assert!(generated.code().is_ascii());
-    for line in generated.code().lines() {
-        assert!(!line.split("//").next().unwrap().contains("evil()"), "{line}");
+fn no_name_escapes_its_comment_or_its_string() {
+    // As TOML writes each name, and as Rust does.
+    for (name, literal) in [
+        (r#""a\u202e\u2028 evil();""#, r#""a\u{202e}\u{2028} evil();""#),
+        (r#"'a", evil(), "'"#, r#""a\", evil(), \"""#),
+        (r#"'a\", evil(), // \'"#, r#""a\\\", evil(), // \\""#),
+    ] {
+        let text = format!("duration = 1\n[[body]]\nkind = 'fixed'\nname = {name}");
+        let generated = Scene::parse(&text, "x\nevil();.toml").unwrap().generate().unwrap();
+        let code = generated.code();
+        assert!(code.is_ascii());
+        assert!(code.contains(&format!("NAMES: &[&str] = &[{literal}];")), "{code}");
+        let outside = outside_text(code);
+        assert!(outside.contains("pub a_evil: BodyHandle,") && !outside.contains("evil("), "{code}");
     }
 }
 

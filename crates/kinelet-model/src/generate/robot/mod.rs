@@ -57,7 +57,7 @@ impl Urdf {
         let (model, file): (_, &PathBuf) = (self.model::<f64>(&mut memory), &inputs[0]);
         let data = Data { model: &model, precision };
         let gravity = format!(
-            "/// The file's gravity, m/s², for `Loads::under`.\npub const GRAVITY: [Scalar; 3] = [{}];\n",
+            "/// The file's gravity, m/s^2, for `Loads::under`.\npub const GRAVITY: [Scalar; 3] = [{}];\n",
             data.numbers(self.gravity())
         );
         let mut module =

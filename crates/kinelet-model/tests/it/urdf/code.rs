@@ -1,7 +1,8 @@
 //! `cargo xtask test robots` compiles generated robots, and compares them with the data.
 
 use super::{joint, link, parse};
-use kinelet_model::{Precision, RobotForm, generate};
+use crate::generated::outside_text;
+use kinelet_model::{Precision, RobotForm, Urdf, UrdfOptions, generate};
 
 #[test]
 fn names_become_distinct_constants_and_stay_text() {
@@ -13,6 +14,10 @@ fn names_become_distinct_constants_and_stay_text() {
         assert!(generated.code().contains(constant), "{constant}");
     }
     assert!(generated.code().contains(r#"Joint::from_parts("a \"b\" */ {c}\nevil();","#));
+    let c = Urdf::load(path, &UrdfOptions::new()).unwrap().generate_c("robot").unwrap();
+    for code in [generated.code(), c.source(), c.header()] {
+        assert!(code.is_ascii() && !outside_text(code).contains("evil("));
+    }
 }
 
 #[test]
