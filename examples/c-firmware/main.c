@@ -21,6 +21,7 @@ int main(void) {
     kinelet_robot *robot;
     size_t arm;
     uint64_t hash;
+    check(kinelet_check_arithmetic());
     check(kinelet_scene_init(scene_memory, sizeof scene_memory, &scene));
     check(kinelet_robot_init(robot_memory, sizeof robot_memory, 200.0f, &robot));
     check(kinelet_scene_find_robot("arm", &arm));

@@ -50,6 +50,20 @@ enum kinelet_status
     KINELET_ERROR_NO_GAIN = 12,
     // The listed freedoms are too many or too few.
     KINELET_ERROR_FREEDOMS = 13,
+    // The joint has no drive, or its drive has no encoder.
+    KINELET_ERROR_DRIVE = 14,
+    // An encoder has not been started, so its turn is not known.
+    KINELET_ERROR_NOT_STARTED = 15,
+    // An absolute encoder's reading fits more than one position within the limits.
+    KINELET_ERROR_AMBIGUOUS = 16,
+    // An absolute encoder's reading fits no position within the limits.
+    KINELET_ERROR_OUT_OF_LIMITS = 17,
+    // An absolute encoder's reading is not within its counts a turn.
+    KINELET_ERROR_READING = 18,
+    // The processor takes or gives subnormal numbers as zero.
+    KINELET_ERROR_SUBNORMAL = 19,
+    // The processor does not round to nearest.
+    KINELET_ERROR_ROUNDING = 20,
 };
 #ifndef __cplusplus
 typedef int32_t kinelet_status;
@@ -71,6 +85,11 @@ enum kinelet_solution
 #ifndef __cplusplus
 typedef int32_t kinelet_solution;
 #endif // __cplusplus
+
+// Turns one joint's encoder counts into its position, and its torque into motor current. The joint
+// has no position until `kinelet_drive_find_turn`, `kinelet_drive_home` or
+// `kinelet_drive_trust_zero` has started its encoder, and has none again if one of those fails.
+typedef struct kinelet_drive kinelet_drive;
 
 // Estimates a velocity from an encoder's counts, each of `unit` rad or m, by one of four methods.
 typedef struct kinelet_estimator kinelet_estimator;
@@ -192,6 +211,16 @@ typedef struct kinelet_pose {
     float rotation[4];
 } kinelet_pose;
 
+// A torque as a drive can give it.
+typedef struct kinelet_command {
+    // The motor's current, A. With no torque constant in the files, it is the motor's torque.
+    float current;
+    // The joint's torque after the limit: what to feed the observer or an anti-windup.
+    float torque;
+    // Whether the current limit changed the torque.
+    bool saturated;
+} kinelet_command;
+
 // Where the joints should be, and how hard to pull them there.
 typedef struct kinelet_joint_target {
     // The length of `position`.
@@ -237,6 +266,10 @@ typedef struct kinelet_frame_target {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// Checks that arithmetic keeps subnormal numbers and rounds to nearest, as it must to give a host's
+// bits. Call it once, in the task or interrupt that runs the loop.
+kinelet_status kinelet_check_arithmetic(void);
 
 // The bytes of scratch for any of `kinelet_lqr`, `kinelet_kalman_gain` and `kinelet_reduce_model`,
 // with this many states, and this many inputs or measurements.
@@ -539,6 +572,52 @@ kinelet_status kinelet_robot_forward_dynamics_derivatives(const struct kinelet_r
 kinelet_status kinelet_robot_centroidal_momentum_matrix(const struct kinelet_robot *robot,
                                                         float *matrix,
                                                         size_t velocities);
+
+// The drive of the `joint` that has this index in the robot's `v`.
+kinelet_status kinelet_drive_init(void *memory,
+                                  size_t bytes,
+                                  size_t joint,
+                                  struct kinelet_drive **drive);
+
+// Starts an absolute encoder from its first `reading`, in the one turn that puts the joint within
+// `limits`: two values, the lower and the upper. Null gives the joint's own. A joint may be beyond a
+// limit by 2% of the encoder's turn; with no limits, and one turn of the encoder to its own, it is
+// within +-pi. Behind most gearboxes the turn is ambiguous, as it is with null on a coupled motor:
+// home the joint, or park it and give limits around that pose.
+kinelet_status kinelet_drive_find_turn(struct kinelet_drive *drive,
+                                       int64_t reading,
+                                       const float *limits);
+
+// Starts an encoder that has this `count`, with whole turns, when the joint is at `position`.
+kinelet_status kinelet_drive_home(struct kinelet_drive *drive, int64_t count, float position);
+
+// Starts an encoder whose count already has its whole turns from the drives file's zero.
+kinelet_status kinelet_drive_trust_zero(struct kinelet_drive *drive);
+
+// The joint's `position`, from its encoder's `count` with whole turns. After
+// `kinelet_drive_find_turn`, give it the plain readings instead, less than half a turn apart, and it
+// counts the turns. Unless it is null, `unwrapped` gets the count with whole turns, for an
+// estimator. For an encoder on a coupled motor, the position includes the other joints' shares.
+kinelet_status kinelet_drive_position(struct kinelet_drive *drive,
+                                      int64_t count,
+                                      float *position,
+                                      int64_t *unwrapped);
+
+// The joint's velocity, from its encoder's. That of one count a second is an estimator's `unit`.
+kinelet_status kinelet_drive_velocity(const struct kinelet_drive *drive,
+                                      float counts_per_second,
+                                      float *velocity);
+
+// The motor's current for a joint's `torque`, within the drive's limit, and whether that cut it.
+// After an error, the command is zeros.
+kinelet_status kinelet_drive_command(const struct kinelet_drive *drive,
+                                     float torque,
+                                     struct kinelet_command *command);
+
+// The joint's torque that a `current` makes, before friction.
+kinelet_status kinelet_drive_torque(const struct kinelet_drive *drive,
+                                    float current,
+                                    float *torque);
 
 // The torques that make the robot and its payload weightless. Like every law, it keeps `tau` within
 // the effort limits, and zeroes it on an error.

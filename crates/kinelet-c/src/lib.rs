@@ -12,6 +12,7 @@
 #[cfg(panic = "unwind")]
 extern crate std;
 
+pub mod arithmetic;
 pub mod control;
 pub mod estimator;
 pub mod haptics;

@@ -37,6 +37,20 @@ pub enum kinelet_status {
     KINELET_ERROR_NO_GAIN = 12,
     /// The listed freedoms are too many or too few.
     KINELET_ERROR_FREEDOMS = 13,
+    /// The joint has no drive, or its drive has no encoder.
+    KINELET_ERROR_DRIVE = 14,
+    /// An encoder has not been started, so its turn is not known.
+    KINELET_ERROR_NOT_STARTED = 15,
+    /// An absolute encoder's reading fits more than one position within the limits.
+    KINELET_ERROR_AMBIGUOUS = 16,
+    /// An absolute encoder's reading fits no position within the limits.
+    KINELET_ERROR_OUT_OF_LIMITS = 17,
+    /// An absolute encoder's reading is not within its counts a turn.
+    KINELET_ERROR_READING = 18,
+    /// The processor takes or gives subnormal numbers as zero.
+    KINELET_ERROR_SUBNORMAL = 19,
+    /// The processor does not round to nearest.
+    KINELET_ERROR_ROUNDING = 20,
 }
 
 use kinelet_status::*;
@@ -61,6 +75,13 @@ pub extern "C" fn kinelet_message(status: i32) -> *const c_char {
         11 => c"the target is outside the limits, or the axis is too fast to stop within them",
         12 => c"no gain is stable; some lasting motion has no input, measurement, weight or noise",
         13 => c"list one coordinate for each way in which the machine can move, and no other",
+        14 => c"the joint has no drive or no encoder; give it one in the drives file",
+        15 => c"the encoder's turn is not known; find it, home the joint, or trust the file's zero",
+        16 => c"the reading fits several turns; home the joint, or park it and give narrow limits",
+        17 => c"the reading is outside the joint's limits; check the encoder's zero and sign",
+        18 => c"an absolute encoder's reading must be from 0 to one less than its counts a turn",
+        19 => c"subnormals are flushed to zero; clear FZ in FPSCR and FPDSCR, or avoid ROM floats",
+        20 => c"results are not rounded to nearest; clear RMode in FPSCR and FPDSCR",
         _ => c"not a status",
     };
     message.as_ptr()

@@ -27,6 +27,13 @@ void test_chain(void) {
     OK(kinelet_robot_frame_pose(robot, frames[0], &end));
     NEAR(loaded[1] - bare[1], 0.5f * 9.81f * (end.position[2] - tip.position[2]) / 0.001f, 2e-3f);
 
+    // A drive goes by its index among the driven joints. Its limits are -0.5 and 3.6 rad.
+    kinelet_drive *right;
+    OK(kinelet_drive_init(block(KINELET_DRIVE_BYTES), KINELET_DRIVE_BYTES, 1, &right));
+    OK(kinelet_drive_find_turn(right, 16000, NULL));
+    OK(kinelet_drive_position(right, 16000, &bare[0], NULL));
+    NEAR(bare[0], -384 * 6.2831853f / 16384, 1e-6f);
+
     // The cranks cross, and the way there leads through a singular pose.
     const float crossed[2] = {0, 3.14f};
     OK(kinelet_robot_set_state(robot, apart, 2, still, 2));

@@ -21,6 +21,7 @@ void *block(size_t bytes);
 void test_axis(void);
 void test_chain(void);
 void test_control(void);
+void test_drive(void);
 void test_robot(void);
 void test_scene(void);
 

@@ -3,10 +3,10 @@
 use crate::error::refused;
 use kinelet_math::{Matrix3, Pose, Real, Twist, rotation};
 use kinelet_robot::RobotError;
-use pyo3::buffer::{PyBuffer, ReadOnlyCell};
+use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyFloat, PyTuple};
+use pyo3::types::{IntoPyDict, PyFloat, PyMappingProxy, PyTuple};
 
 /// A copy of an array, row by row. As an argument it takes whatever NumPy can convert, and as a
 /// result it becomes a NumPy array, or a `float` if it has no axes.
@@ -68,6 +68,18 @@ impl Array {
     }
 }
 
+/// The value of an attribute. It is a copy, so NumPy is told to refuse a write to it, which would
+/// change nothing.
+pub(crate) struct ReadOnly(pub(crate) Array);
+
+/// The same for an attribute that maps names to values.
+pub(crate) fn read_only_map<'py>(
+    py: Python<'py>,
+    pairs: impl IntoPyDict<'py>,
+) -> PyResult<Bound<'py, PyMappingProxy>> {
+    Ok(PyMappingProxy::new(py, pairs.into_py_dict(py)?.as_mapping()))
+}
+
 /// A shape as Python writes it.
 pub(crate) fn show(shape: &[usize]) -> String {
     let sizes = Vec::from_iter(shape.iter().map(usize::to_string)).join(", ");
@@ -112,11 +124,7 @@ impl FromPyObject<'_, '_> for Array {
                 PyBuffer::get(&converted)?
             }
         };
-        let values = match buffer.as_slice(py) {
-            Some(cells) => cells.iter().map(ReadOnlyCell::get).collect(),
-            None => buffer.to_vec(py)?,
-        };
-        Ok(Self { shape: buffer.shape().to_vec(), values })
+        Ok(Self { shape: buffer.shape().to_vec(), values: buffer.to_vec(py)? })
     }
 }
 
@@ -134,6 +142,18 @@ impl<'py> IntoPyObject<'py> for Array {
             _ => empty.call1((PyTuple::new(py, &self.shape)?,))?,
         };
         PyBuffer::get(&array)?.copy_from_slice(py, &self.values)?;
+        Ok(array)
+    }
+}
+
+impl<'py> IntoPyObject<'py> for ReadOnly {
+    type Target = PyAny;
+    type Output = Bound<'py, PyAny>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        let array = self.0.into_pyobject(py)?;
+        array.call_method1("setflags", (false,))?;
         Ok(array)
     }
 }

@@ -34,6 +34,27 @@ def test_gravity_a_payload_and_a_wrench_load_it(pendulum):
     assert_allclose(raised, [0.62])
 
 
+def test_no_attribute_takes_a_write_that_would_change_nothing(arm, root):
+    scene, tried = kinelet.Scene.load(root / "benches/scenes/four-bar.toml"), set()
+    for owner in [arm, scene]:
+        for name in dir(owner):
+            value = getattr(owner, name)
+            if name.startswith("_") or callable(value) or isinstance(value, str | int | float):
+                continue
+            with pytest.raises((ValueError, TypeError), match=r"read-only|item assignment"):
+                value[0] = 0
+            tried.add(name)
+    assert {"max_forces", "gravity", "lower", "joints", "frames", "columns"} <= tried
+
+
+def test_an_attribute_is_changed_as_a_whole(arm):
+    limits = arm.max_forces.copy()
+    limits[1] = 1.5
+    arm.max_forces = limits
+    arm.max_forces = arm.max_forces
+    assert_array_equal(arm.max_forces, [12, 1.5, 10])
+
+
 def test_forward_dynamics_undoes_inverse_dynamics_over_a_batch(arm):
     q, v, a = states(arm, 5, 40)
     tau = arm.inverse_dynamics(q, v, a)

@@ -29,7 +29,8 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
             tally.record(&format!("clippy, with the {robot}"), lint_rust(project, robot));
             tally.record(&format!("the {robot}'s C tests, under sanitizers"), test(project, robot));
         }
-        tally.record("the firmware example", example(project));
+        let outcome = example(project, tally);
+        tally.record("the firmware example", outcome);
         let (linters, written) = tools.join().expect("no panic");
         let current = written.and_then(|written| {
             let same = written == fs::read_to_string(project.root.join(CRATE).join(HEADER))?;
@@ -96,7 +97,7 @@ fn test(project: &Project, robot: &str) -> Result<()> {
 }
 
 /// As its readme says.
-fn example(project: &Project) -> Result<()> {
+fn example(project: &Project, tally: &mut Tally) -> Result<()> {
     c_compiler::need_chip(project)?;
     tools::need_debian("cmake", &["cmake", "make"])?;
     let (source, copy) = (project.root.join(EXAMPLE), Outside::new(project, "c-firmware")?);
@@ -105,7 +106,8 @@ fn example(project: &Project) -> Result<()> {
     let hash = Kinelet::build(project)?.run(&scene)?["hash"].clone();
     let parts = Parts { scene: Some(scene), robot: Some(robot), ..Parts::default() };
     c_library::write(project, tools::CORTEX_M4F, &library, &parts)?;
-    check_symbols(&fs::read(library.join("libkinelet.a"))?)?;
+    let symbols = check_symbols(&fs::read(library.join("libkinelet.a"))?);
+    tally.record("only its own symbols, and no panic", symbols);
     serde_json::from_slice::<serde_json::Value>(&fs::read(library.join("library.json"))?)?;
     for words in
         [&["-B", "build", "-DCMAKE_TOOLCHAIN_FILE=cortex-m4f.cmake"][..], &["--build", "build"]]
@@ -141,6 +143,8 @@ fn lint_c(project: &Project, programs: &Path) -> Result<()> {
     let folder = project.scratch(&format!("c-library/{ARM}"))?;
     let (generated, urdf) = (folder.join("robot.c"), Path::new(robot::EVERYTHING));
     robot::generate_to(project, &Kinelet::build(project)?, &generated, urdf, &["--floating"])?;
+    let arm = Path::new("examples/robots/arm.urdf");
+    robot::generate_to(project, &Kinelet::build(project)?, &folder.join("arm.c"), arm, &[])?;
     let mut tidy = Command::new(programs.join("clang-tidy"));
     tidy.current_dir(&folder)
         .arg("--quiet")

@@ -14,7 +14,7 @@ use std::process::Command;
 use std::{fs, thread};
 
 /// The lines that `c/answers.c` prints.
-const KINDS: &str = "gravity inverse forward mass pose Jacobian friction drive";
+const KINDS: &str = "gravity inverse forward mass pose Jacobian friction drive encoder";
 
 /// What else firmware is built with.
 const OPTIONS: [&[&str]; 3] = [&["-Os"], &["-O3", "-flto"], &["-Og", "-mfloat-abi=soft"]];
@@ -46,6 +46,7 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     let fast = host(&folders[0]).args(["-ffast-math", "-fsyntax-only", "robot.c"]).output()?;
     let refused = String::from_utf8_lossy(&fast.stderr).contains("-fno-fast-math");
     tally.record("fast math is refused", refused.then_some(()).context("it compiles"));
+    tally.record("the manual's example", manual(project, &kinelet));
     tally.record("the Panda's cost", cost(project, &kinelet));
     Ok(())
 }
@@ -69,11 +70,7 @@ fn prepare(project: &Project, kinelet: &Kinelet, cases: &[Case]) -> Result<Vec<P
         for out in [&rust, &c] {
             robot::generate_to(project, kinelet, out, &case.urdf, &case.flags())?;
         }
-        let code = fs::read_to_string(&rust)?;
-        let drives =
-            code.lines().filter_map(|line| line.split_once(": DriveDef<")?.0.rsplit(' ').next());
-        let drives = String::from_iter(drives.map(|name| format!(", {name}")));
-        text += &format!("case!({rust:?}, {answers:?}{drives});\n");
+        text += &format!("case!({rust:?}, {answers:?});\n");
         folders.push(folder);
     }
     let file = project.scratch("generated-c")?.join("cases.rs");
@@ -120,6 +117,23 @@ fn same_answers(folder: &Path, found: &str) -> Result<()> {
     let wrong = Vec::from_iter(KINDS.split(' ').enumerate().filter(differs).map(|(_, kind)| kind));
     ensure!(wrong.is_empty(), "these differ from the Rust's: {}", wrong.join(", "));
     Ok(())
+}
+
+/// Runs the first C in `docs/c.md` under `c/manual.c`, with an absolute encoder on each joint.
+fn manual(project: &Project, kinelet: &Kinelet) -> Result<()> {
+    let folder = project.scratch("generated-c/manual")?;
+    let page = fs::read_to_string(project.root.join("docs/c.md"))?;
+    let code = page.split("```c\n").nth(1).and_then(|rest| rest.split("```").next());
+    fs::write(folder.join("example.c"), code.context("the page has no C")?)?;
+    let (urdf, drives) = (Path::new("examples/robots/arm.urdf"), "xtask/c/absolute.drives.toml");
+    robot::generate_to(project, kinelet, &folder.join("arm.c"), urdf, &["--drives", drives])?;
+    host(&folder)
+        .args(["-fsanitize=undefined", "-fno-sanitize-recover=all"])
+        .args(["-I.", "-o", "manual", "arm.c", "example.c"])
+        .arg(project.root.join("xtask/c/manual.c"))
+        .arg("-lm")
+        .run()?;
+    Command::new(folder.join("manual")).run()
 }
 
 fn cost(project: &Project, kinelet: &Kinelet) -> Result<()> {

@@ -20,6 +20,11 @@ pub(super) const FRICTIONS: [JointFriction<f32>; VELOCITIES] = {
     laws
 };
 
+/// The index in the tree's `v` of an entry of this mechanism's.
+pub(super) fn tree_index(joint: usize) -> Option<usize> {
+    CHAIN_DRIVEN.get(joint).copied()
+}
+
 pub(super) fn new(memory: &'static mut [Word]) -> Outcome<Mechanism> {
     Ok(ClosedChain::new(Specialized, &CHAIN, memory)?)
 }

@@ -4,6 +4,7 @@
 mod chain;
 #[cfg(not(chain))]
 pub mod derivatives;
+pub mod drive;
 pub mod laws;
 #[cfg(not(chain))]
 mod tree;

@@ -9,6 +9,10 @@ pub(super) type Mechanism = Specialized;
 
 pub(super) const WORDS: usize = 0;
 
+pub(super) fn tree_index(joint: usize) -> Option<usize> {
+    (joint < VELOCITIES).then_some(joint)
+}
+
 pub(super) fn new(_: &'static mut [Word]) -> Outcome<Mechanism> {
     Ok(Specialized)
 }

@@ -52,7 +52,10 @@ fn no_name_escapes_its_comment_or_its_string() {
         assert!(code.is_ascii());
         assert!(code.contains(&format!("NAMES: &[&str] = &[{literal}];")), "{code}");
         let outside = outside_text(code);
-        assert!(outside.contains("pub a_evil: BodyHandle,") && !outside.contains("evil("), "{code}");
+        assert!(
+            outside.contains("pub a_evil: BodyHandle,") && !outside.contains("evil("),
+            "{code}"
+        );
     }
 }
 

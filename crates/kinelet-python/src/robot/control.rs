@@ -4,7 +4,7 @@
 use super::loads::{LossesChoice, Wrenches, wrenches};
 use super::mechanism::Mechanism;
 use super::{Loaded, Robot, find_frame, with_robot};
-use crate::array::{self, Array};
+use crate::array::{self, Array, ReadOnly};
 use crate::batch;
 use crate::error::refused;
 use kinelet_math::{Real, Twist, Wrench};
@@ -89,8 +89,8 @@ fn gains<T: Real>(stiffness: &Array, damping: &Array, count: usize) -> PyResult<
 impl Robot {
     /// The most that the laws command of each joint; the file's effort limits until they are set.
     #[getter]
-    fn max_forces(&self, py: Python<'_>) -> Array {
-        with_robot!(self, py, |it| Array::of(it.controller.max_forces().iter().copied()))
+    fn max_forces(&self, py: Python<'_>) -> ReadOnly {
+        ReadOnly(with_robot!(self, py, |it| Array::of(it.controller.max_forces().iter().copied())))
     }
 
     #[setter]

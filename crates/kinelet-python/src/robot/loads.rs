@@ -1,7 +1,7 @@
 //! Gravity and a payload, which a `Robot` keeps; losses and external wrenches, which a call is given.
 
 use super::{Robot, find_frame, with_robot};
-use crate::array::Array;
+use crate::array::{Array, ReadOnly};
 use crate::error::refused;
 use kinelet_math::{Real, Wrench, all_finite};
 use kinelet_model::Urdf;
@@ -97,8 +97,8 @@ impl FromPyObject<'_, '_> for LossesChoice {
 impl Robot {
     /// Gravity, m/s², in world axes; the file's until it is set. A URDF's is 9.81 along -z.
     #[getter]
-    fn gravity(&self, py: Python<'_>) -> Array {
-        with_robot!(self, py, |it| Array::of(it.standing.loads.gravity().iter().copied()))
+    fn gravity(&self, py: Python<'_>) -> ReadOnly {
+        ReadOnly(with_robot!(self, py, |it| Array::of(it.standing.loads.gravity().iter().copied())))
     }
 
     #[setter]

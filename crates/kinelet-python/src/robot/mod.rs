@@ -11,7 +11,7 @@ mod sensing;
 
 pub(crate) use sensing::MomentumObserver;
 
-use crate::array::Array;
+use crate::array::{Array, ReadOnly, read_only_map};
 use crate::error::{refused, unknown, warn};
 use crate::precision::{self, Either};
 use kinelet_math::Real;
@@ -21,7 +21,7 @@ use kinelet_state::Word;
 use loads::Standing;
 use mechanism::Mechanism;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyMappingProxy, PyTuple};
 use self_cell::{MutBorrow, self_cell};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -32,6 +32,8 @@ use std::sync::Mutex;
 /// `q` has `positions` entries, and `v`, `a` and `tau` have `velocities`. Any of them may have
 /// leading axes, for a batch, which the results then have too. If the drives file closes loops,
 /// they are for the driven joints alone.
+///
+/// Its attributes are read-only copies. To change `gravity` or `max_forces`, assign the whole of it.
 #[pyclass(frozen, module = "kinelet")]
 pub(crate) struct Robot {
     pub(crate) cell: Mutex<Cell>,
@@ -162,7 +164,7 @@ impl Robot {
 
     /// Each joint's first index in `v`, by name. A mimic joint has none, nor a chain's passive one.
     #[getter]
-    fn joints<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+    fn joints<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyMappingProxy>> {
         let joints = with_robot!(self, py, |it| {
             let own = it.model.joints().iter().filter(|joint| joint.mimic().is_none());
             let index = |start| it.indices.iter().position(|&index| index == start);
@@ -170,37 +172,40 @@ impl Robot {
                 Some((joint.name().to_owned(), index(joint.velocities().start)?))
             }))
         });
-        pyo3::types::IntoPyDict::into_py_dict(joints, py)
+        read_only_map(py, joints)
     }
 
     /// The names of its frames: one for each link.
     #[getter]
-    fn frames(&self, py: Python<'_>) -> Vec<String> {
-        with_robot!(self, py, |it| it.model.frames().iter().map(|it| it.name().into()).collect())
+    fn frames<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let names = with_robot!(self, py, |it| {
+            Vec::from_iter(it.model.frames().iter().map(|frame| frame.name().to_owned()))
+        });
+        PyTuple::new(py, names)
     }
 
     /// The lowest position of each entry of `v`.
     #[getter]
-    fn lower(&self, py: Python<'_>) -> Array {
-        with_robot!(self, py, |it| Array::of(
+    fn lower(&self, py: Python<'_>) -> ReadOnly {
+        ReadOnly(with_robot!(self, py, |it| Array::of(
             it.controller.dynamics_mut().coordinates().iter().map(Coordinate::lower)
-        ))
+        )))
     }
 
     /// The highest position of each entry of `v`.
     #[getter]
-    fn upper(&self, py: Python<'_>) -> Array {
-        with_robot!(self, py, |it| Array::of(
+    fn upper(&self, py: Python<'_>) -> ReadOnly {
+        ReadOnly(with_robot!(self, py, |it| Array::of(
             it.controller.dynamics_mut().coordinates().iter().map(Coordinate::upper)
-        ))
+        )))
     }
 
     /// The highest speed of each entry of `v`.
     #[getter]
-    fn max_speeds(&self, py: Python<'_>) -> Array {
-        with_robot!(self, py, |it| Array::of(
+    fn max_speeds(&self, py: Python<'_>) -> ReadOnly {
+        ReadOnly(with_robot!(self, py, |it| Array::of(
             it.controller.dynamics_mut().coordinates().iter().map(Coordinate::max_speed)
-        ))
+        )))
     }
 
     fn __repr__(&self, py: Python<'_>) -> String {

@@ -2,7 +2,7 @@
 
 use super::loads::LossesChoice;
 use super::{Robot, with_robot};
-use crate::array::Array;
+use crate::array::{Array, ReadOnly};
 use crate::batch;
 use pyo3::prelude::*;
 
@@ -11,14 +11,14 @@ impl Robot {
     /// A row for each moving body: its mass, its mass times its centre, and `xx, yy, zz, xy, xz, yz`
     /// about its origin.
     #[getter]
-    fn inertial_parameters(&self, py: Python<'_>) -> Array {
-        with_robot!(self, py, |it| {
+    fn inertial_parameters(&self, py: Python<'_>) -> ReadOnly {
+        ReadOnly(with_robot!(self, py, |it| {
             let bodies = it.model.bodies();
             Array::new(
                 &[bodies.len(), 10],
                 bodies.iter().flat_map(|body| body.inertia().parameters()),
             )
-        })
+        }))
     }
 
     /// The matrix whose product with `inertial_parameters.ravel()` is the inverse dynamics, with no

@@ -5,7 +5,7 @@ mod linearize;
 mod record;
 mod snapshot;
 
-use crate::array::Array;
+use crate::array::{Array, read_only_map};
 use crate::error::{Fault, refused, unknown, warn};
 use crate::precision::{self, Either};
 use kinelet_cli::Report;
@@ -13,7 +13,7 @@ use kinelet_math::Real;
 use kinelet_model::{Precision, Simulation, Storage};
 use kinelet_world::{BodyHandle, JointHandle, RobotHandle};
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyDict};
+use pyo3::types::PyMappingProxy;
 use self_cell::self_cell;
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -223,12 +223,12 @@ impl Scene {
 
     /// The unit of each column, by its name in `kinelet run --csv`.
     #[getter]
-    fn columns<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+    fn columns<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyMappingProxy>> {
         let pair =
             |column: &kinelet_model::Column| (column.name().to_owned(), column.unit().to_owned());
         let columns =
             with_scene!(self, py, |it| Vec::from_iter(it.simulation.columns().iter().map(pair)));
-        columns.into_py_dict(py)
+        read_only_map(py, columns)
     }
 
     /// The present value of a column.

@@ -16,6 +16,14 @@ pub(super) fn write(urdf: &Urdf, data: &Data<'_>) -> String {
             text(drive.joint())
         )
     }));
+    let by_index = |item: &dyn Fn(&UrdfDrive) -> Option<String>| {
+        lines((0..data.model.velocities()).map(|index| {
+            let found = urdf.drives().iter().find(|drive| drive.coordinate() == index);
+            found.and_then(item).map_or_else(|| "None,".into(), |item| format!("Some({item}),"))
+        }))
+    };
+    let definitions = by_index(&|drive| Some(format!("drives::{}", names[drive.joint()])));
+    let encoders = by_index(&|drive| drive.encoder.map(|(side, ..)| encoder(side, data)));
     let frictions = lines(urdf.frictions.iter().map(|law| friction(law, data) + ","));
     let couplings = lines(urdf.couplings().iter().map(|&Coupling { motor, joint, ratio }| {
         let ratio = data.numbers([ratio]);
@@ -32,6 +40,21 @@ pub mod drives {{
 {drives}
 }}
 
+/// The drive of each entry of `v`.
+pub const DRIVES: [Option<DriveDef<Scalar>>; VELOCITIES] = [
+{definitions}
+];
+
+/// The encoder of each of those drives.
+pub const ENCODERS: [Option<EncoderSide<Scalar>>; VELOCITIES] = [
+{encoders}
+];
+
+/// The motors that turn with another joint than their own.
+pub const COUPLINGS: &[::kinelet::robot::Coupling<Scalar>] = &[
+{couplings}
+];
+
 /// The whole friction law of each entry of `v`, for `Losses::Given` and friction compensation.
 pub const FRICTIONS: [JointFriction<Scalar>; VELOCITIES] = [
 {frictions}
@@ -39,9 +62,7 @@ pub const FRICTIONS: [JointFriction<Scalar>; VELOCITIES] = [
 
 /// The same laws with the drives' couplings and torque offsets.
 pub const TRANSMISSION: ::kinelet::robot::Transmission<'static, Scalar> =
-    ::kinelet::robot::Transmission::new(&FRICTIONS, &[
-{couplings}
-], &[
+    ::kinelet::robot::Transmission::new(&FRICTIONS, COUPLINGS, &[
 {offsets}
 ]);
 {chain}"
@@ -56,17 +77,21 @@ fn settings(drive: &UrdfDrive, data: &Data<'_>) -> Vec<String> {
         .extend(drive.max_current.is_finite().then(|| number("max_current", drive.max_current)));
     settings.push(number("rotor_inertia", drive.rotor_inertia));
     settings.extend(drive.friction.map(|law| format!(".friction({})", friction(&law, data))));
-    if let Some((encoder, count, position)) = drive.encoder {
-        let (side, counts) = match encoder {
-            EncoderSide::Motor(counts) => ("Motor", counts),
-            EncoderSide::Joint(counts) => ("Joint", counts),
-            EncoderSide::Linear(counts) => ("Linear", counts),
-            _ => unreachable!("files have no other encoder"),
-        };
-        settings.push(format!(".encoder(EncoderSide::{side}({}))", data.numbers([counts])));
+    if let Some((side, count, position)) = drive.encoder {
+        settings.push(format!(".encoder({})", encoder(side, data)));
         settings.push(format!(".zero({count}, {})", data.numbers([position])));
     }
     settings
+}
+
+fn encoder(side: EncoderSide<f64>, data: &Data<'_>) -> String {
+    let (side, counts) = match side {
+        EncoderSide::Motor(counts) => ("Motor", counts),
+        EncoderSide::Joint(counts) => ("Joint", counts),
+        EncoderSide::Linear(counts) => ("Linear", counts),
+        _ => unreachable!("files have no other encoder"),
+    };
+    format!("EncoderSide::{side}({})", data.numbers([counts]))
 }
 
 fn friction(law: &FrictionLaw, data: &Data<'_>) -> String {

@@ -15,11 +15,12 @@ use crate::{Error, Urdf};
 use std::path::Path;
 
 const HEADER: &str = include_str!("../text/robot.h.in");
-const SOURCE: [&str; 5] = [
+const SOURCE: [&str; 6] = [
     include_str!("../text/numbers.c.in"),
     include_str!("../text/equations.c.in"),
     include_str!("../text/frames.c.in"),
     include_str!("../text/drives.c.in"),
+    include_str!("../text/encoders.c.in"),
     include_str!("../text/dynamics.c.in"),
 ];
 

@@ -5,7 +5,7 @@ use crate::generate::robot::listing::Language;
 use crate::generate::robot::skeleton::path;
 use crate::urdf::FrictionLaw;
 use crate::{Urdf, UrdfDrive};
-use kinelet_robot::{Body, Frame, Freedom, Joint, Model};
+use kinelet_robot::{Body, Coordinate, EncoderSide, Frame, Freedom, Joint, Model};
 
 /// What fills the gap of this `name`, if it is one for constants. Theirs start with `prefix`.
 pub(super) fn write(
@@ -59,7 +59,8 @@ pub(super) fn write(
         "frictions" => lines(urdf.frictions.iter().map(friction)),
         "drives" => lines((0..model.velocities()).map(|index| {
             let found = urdf.drives().iter().find(|drive| drive.coordinate() == index);
-            found.map_or_else(|| "{0.0f, 0.0f, 0.0f, 0.0f, 0},".to_owned(), drive)
+            let none = || format!("{{{}, 0, 0, 0}},", list(&[0.0; 7]));
+            found.map_or_else(none, |given| drive(given, &model.coordinates()[index]))
         })),
         "quaternions" => {
             let floating = bodies.filter(|body| body.freedom() == Freedom::Floating);
@@ -90,17 +91,29 @@ fn friction(law: &FrictionLaw) -> String {
     format!("{{{pairs}, {}}},", list(&[law.stribeck[0], law.stribeck[1], law.smoothing]))
 }
 
-fn drive(given: &UrdfDrive) -> String {
-    // The two factors are rounded as the Rust rounds them.
+fn drive(given: &UrdfDrive, coordinate: &Coordinate<f64>) -> String {
+    // The factors are rounded as the Rust rounds them.
     let drive = given.drive::<f32>();
     let (per_count, count, position) = match given.encoder {
         Some((_, count, position)) => (drive.resolution().into(), count, position),
         None => (0.0, 0, 0.0),
     };
-    let limit = given.max_current.min(f32::MAX.into());
-    let factors = list(&[drive.torque(1.0).into(), limit, per_count, position]);
+    let (counts, is_shared) = match given.encoder {
+        Some((EncoderSide::Motor(counts), ..)) => (counts, !given.coupling.is_empty()),
+        Some((EncoderSide::Joint(counts), ..)) => (counts, false),
+        _ => (0.0, false),
+    };
+    // Fewer than three counts show no direction.
+    let counts = counts.abs() as f32;
+    let is_absolute = counts.fract() == 0.0 && (3.0..i64::MAX as f32).contains(&counts);
+    let turn_counts = if is_absolute { counts as i64 } else { 0 };
+    let (per_ampere, max_torque) = (drive.torque(1.0).into(), drive.max_force().into());
+    let (lower, upper) = (coordinate.lower(), coordinate.upper());
+    let values = [per_ampere, given.max_current, max_torque, per_count, position, lower, upper];
+    let values = list(&values.map(|value| value.clamp(f32::MIN.into(), f32::MAX.into())));
     let count = if count == i64::MIN { "INT64_MIN".to_owned() } else { count.to_string() };
-    format!("{{{factors}, {count}}}, // {}", text(given.joint()))
+    let (is_shared, name) = (u8::from(is_shared), text(given.joint()));
+    format!("{{{values}, {is_shared}, {count}, {turn_counts}}}, // {name}")
 }
 
 fn index(body: Option<usize>) -> String {
