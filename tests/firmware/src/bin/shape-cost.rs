@@ -12,7 +12,7 @@ use kinelet_shape::*;
 fn main() -> ! {
     let corners: [[f32; 3]; 8] =
         core::array::from_fn(|i| [1, 2, 4].map(|bit| if i & bit == 0 { -0.05 } else { 0.05 }));
-    let (mut vertices, mut faces, mut outlines) = (corners, [HullFace::default(); 6], [0; 24]);
+    let (mut vertices, mut faces, mut outlines) = (corners, [HullFace::default(); 16], [0; 48]);
     let hull = ConvexHull::build(&corners, &mut vertices, &mut faces, &mut outlines).unwrap();
     let square = [[-0.5, -0.5, 0.0], [0.5, -0.5, 0.0], [0.5, 0.5, 0.0], [-0.5, 0.5, 0.0]];
     let (mut neighbors, mut nodes) = ([[0; 3]; 2], [MeshNode::default(); 3]);
