@@ -67,6 +67,8 @@ pub struct Axis<T: Real> {
     /// Its viscous damping times the step, `h d`. The share `θ = (1 + z) / (2 + z)` of it joins the
     /// pivot, where `z = h d / D`: the midpoint rule if it is weak, and implicit Euler if it is strong.
     pub damping: T,
+    /// What a spring along it adds to the pivot: `h² k / 4` under the midpoint rule.
+    pub stiffness: T,
     /// A lower bound on the inertia that it moves, which stands in for a pivot lost in rounding.
     pub least_inertia: T,
     /// What a pass reads and overwrites: a force, a scaled value, or an acceleration.
@@ -75,6 +77,8 @@ pub struct Axis<T: Real> {
     gain: Wrench<T>,
     /// `1 / √D`.
     inverse_root: T,
+    /// `θ`.
+    implicitness: T,
 }
 
 impl<T: Real> Axis<T> {
@@ -84,10 +88,12 @@ impl<T: Real> Axis<T> {
         turns: false,
         armature: T::ZERO,
         damping: T::ZERO,
+        stiffness: T::ZERO,
         least_inertia: T::ZERO,
         value: T::ZERO,
         gain: Wrench::ZERO,
         inverse_root: T::ZERO,
+        implicitness: T::ZERO,
     };
 
     /// `sᵀ f`: the part of a load that acts along it.
@@ -100,6 +106,18 @@ impl<T: Real> Axis<T> {
     #[inline(always)]
     pub fn inverse_inertia(&self) -> T {
         self.inverse_root * self.inverse_root
+    }
+
+    /// `θ` after [`factor`], if it has any damping.
+    #[inline(always)]
+    pub fn implicitness(&self) -> T {
+        self.implicitness
+    }
+
+    /// What its damping and its spring added to the pivot in [`factor`].
+    #[inline(always)]
+    pub fn added_inertia(&self) -> T {
+        self.damping * self.implicitness + self.stiffness
     }
 
     /// Takes this axis's share out of `load`, with `force` acting along it, and returns it scaled.
@@ -136,8 +154,10 @@ pub fn factor<T: Real>(segments: &mut [Segment<T>], axes: &mut [Axis<T>]) {
             }
             pivot += axis.armature;
             if axis.damping > T::ZERO {
-                pivot += axis.damping * ((pivot + axis.damping) / (pivot + pivot + axis.damping));
+                axis.implicitness = (pivot + axis.damping) / (pivot + pivot + axis.damping);
+                pivot += axis.damping * axis.implicitness;
             }
+            pivot += axis.stiffness;
             axis.inverse_root = T::ONE / sqrt(pivot);
             axis.gain = column * axis.inverse_root;
             own.inertia = own.inertia.minus_outer(&axis.gain, &axis.gain);

@@ -7,6 +7,7 @@ use kinelet_solver::proximal::{Proximal, ProximalRow};
 use crate::elastic::{Elastic, Ringing};
 use crate::pool::NONE;
 use crate::rows::{RowBuilder, Term};
+use crate::servo::Servo;
 use crate::step::{Estimate, Substep};
 use crate::{JointCoordinate, Motor};
 
@@ -75,6 +76,8 @@ impl<T: Real> DriveState<T> {
 #[derive(Clone, Copy)]
 pub(crate) struct DriveRows<T> {
     indices: [u32; 4],
+    /// Its motor, if that has no row.
+    pub(crate) servo: Option<Servo<T>>,
     /// Whether the limit's row is for the upper limit, and whether an earlier solve has passed it.
     is_upper: bool,
     is_passed: bool,
@@ -92,6 +95,7 @@ pub(crate) struct DriveRows<T> {
 impl<T: Real> DriveRows<T> {
     pub(crate) const NONE: Self = Self {
         indices: [NONE; 4],
+        servo: None,
         is_upper: false,
         is_passed: false,
         gaps: [T::INFINITY; 2],
@@ -113,9 +117,9 @@ impl<T: Real> DriveRows<T> {
         let h = substep.h;
         self.slop = axis.unit * T::of(1e-6) + abs(axis.coordinate.rest()) * T::of(4.0) * T::EPSILON;
         let limit = self.choose_limit(axis, state.forces[LIMIT], substep);
-        let present =
-            [limit.is_some(), axis.motor.is_some(), axis.friction.is_some(), axis.spring.is_some()];
-        (self.indices, self.ringing) = ([NONE; 4], [Ringing::NONE; 2]);
+        let has_motor = axis.motor.is_some() && self.servo.is_none();
+        let present = [limit.is_some(), has_motor, axis.friction.is_some(), axis.spring.is_some()];
+        self.indices = [NONE; 4];
         let mut is_first = true;
         for kind in (0..4).filter(|&kind| present[kind]) {
             let added =
@@ -147,7 +151,10 @@ impl<T: Real> DriveRows<T> {
                             );
                             self.ringing[0] = law.apply(row, substep);
                         }
-                        None => row.bias[0] -= motor.target_velocity(),
+                        None => {
+                            row.bias[0] -= motor.target_velocity();
+                            self.ringing[0] = Ringing::NONE;
+                        }
                     }
                 }
                 (FRICTION, _, _, Some([low, high]), _) => (row.low, row.high) = (low * h, high * h),
@@ -206,8 +213,8 @@ impl<T: Real> DriveRows<T> {
         }
     }
 
-    /// Notes how its springs ring. Returns whether this `change` in its rate takes it past a limit that
-    /// has no row.
+    /// Notes how its springs ring, and whether this `change` in its rate takes it past a limit that has
+    /// no row.
     #[inline(always)]
     pub(crate) fn review(
         &mut self,
@@ -215,7 +222,7 @@ impl<T: Real> DriveRows<T> {
         change: T,
         h: T,
         estimate: &mut Estimate<T>,
-    ) -> bool {
+    ) {
         for (ringing, kind) in self.ringing.iter().zip([MOTOR, SPRING]) {
             if let Some(row) = solver.rows().get(self.indices[kind] as usize) {
                 estimate.note_ringing(ringing.error(row));
@@ -224,11 +231,9 @@ impl<T: Real> DriveRows<T> {
         let further = change * h * T::HALF;
         let [lower, upper] = [self.gaps[0] + further, self.gaps[1] - further];
         let has_row = self.indices[LIMIT] != NONE && self.is_upper == (upper < lower);
-        let is_passed = min(lower, upper) < -self.slop && !has_row;
-        if is_passed {
-            (self.is_upper, self.is_passed) = (upper < lower, true);
+        if min(lower, upper) < -self.slop && !has_row {
+            (self.is_upper, self.is_passed, estimate.passed_a_limit) = (upper < lower, true, true);
         }
-        is_passed
     }
 
     /// Keeps the rows' forces, and returns their sum.
@@ -243,6 +248,9 @@ impl<T: Real> DriveRows<T> {
         for (force, index) in state.forces.iter_mut().zip(self.indices) {
             *force = solver.rows().get(index as usize).map_or(T::ZERO, |row| row.impulse[0] * rate);
             sum += *force;
+        }
+        if let Some(servo) = &self.servo {
+            state.forces[MOTOR] = servo.force();
         }
         state.mean_motor_force = match substep.weight {
             weight if weight < T::ONE => {

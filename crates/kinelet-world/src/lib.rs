@@ -64,6 +64,7 @@ mod pool;
 mod profile;
 mod robot;
 mod rows;
+mod servo;
 mod settings;
 mod snapshot;
 mod spring;

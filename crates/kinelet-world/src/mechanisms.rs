@@ -20,6 +20,15 @@ const PASS_TOLERANCE: f64 = 1e-4;
 /// The most by which a pass may shrink the last one's error before the substep counts as too long.
 const CONTRACTION: f64 = 0.3;
 
+/// How position motors enter a solve.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Motors {
+    /// As [`Servo`](crate::servo::Servo)s where they can, on the first try.
+    Servos,
+    /// As rows, which keep their bounds whatever happens.
+    Rows,
+}
+
 /// The stages of joints, of robots or of springs. Each kind is reached only through this table, which
 /// its first `add` sets, so firmware links the kinds that it has.
 pub(crate) trait Element<T: Real> {
@@ -30,7 +39,7 @@ pub(crate) trait Element<T: Real> {
     /// Follows the forest to the middle of the substep.
     fn follow(&mut self, _: &Forest<'_, T>) {}
     /// Adds the forces and dampings that need no row.
-    fn apply_forces(&self, _: &mut Forest<'_, T>, _: &Bodies<'_, T>, _h: T) {}
+    fn apply_forces(&mut self, _: &mut Forest<'_, T>, _: &Bodies<'_, T>, _h: T, _: Motors) {}
     fn add_rows(&mut self, builder: &mut RowBuilder<'_, '_, '_, '_, T>);
     /// Corrects its rows for the forest's new mean velocities.
     fn update_rows(
@@ -46,13 +55,13 @@ pub(crate) trait Element<T: Real> {
     fn hold(&self, _: &Solved<'_, '_, T>, _: &mut Forest<'_, T>) -> T {
         T::ZERO
     }
-    /// Notes how its springs ring, and returns whether a limit that has no row was passed.
+    /// Notes how its springs ring, and whether a limit or a bound that has no row was passed.
     fn review(
         &mut self,
         solved: &Solved<'_, '_, T>,
         forest: &Forest<'_, T>,
         estimate: &mut Estimate<T>,
-    ) -> bool;
+    );
     /// Keeps its rows' forces, and adds them to the forest's loads.
     fn record(&mut self, solved: &Solved<'_, '_, T>, forest: &mut Forest<'_, T>);
     /// Reads what the forest's joints passed on, once every load is recorded.
@@ -85,7 +94,7 @@ pub(crate) trait MechanismStages<'m, T: Real> {
     fn begin_step(&mut self);
     fn begin_substep(&mut self, bodies: &mut Bodies<'m, T>, has_other_rows: bool);
     fn drift(&mut self, bodies: &mut Bodies<'m, T>, seconds: T);
-    fn factor(&mut self, bodies: &Bodies<'m, T>, substep: &Substep<T>);
+    fn factor(&mut self, bodies: &Bodies<'m, T>, substep: &Substep<T>, motors: Motors);
     fn add_rows(
         &mut self,
         bodies: &mut Bodies<'m, T>,
@@ -119,7 +128,6 @@ pub(crate) struct Mechanisms<'m, T: Real> {
     pub(crate) springs: Springs<'m, T>,
     /// How much of [`Capacity::drives`] is taken, and the most that ever was.
     drives: [usize; 2],
-    passed_a_limit: bool,
     stages: Option<Stages<'m, T>>,
     /// [`take_in`](Self::take_in), once there is a joint or a spring.
     take_in: Option<fn(&mut Self, &mut Bodies<'m, T>, bool)>,
@@ -141,7 +149,6 @@ impl<'m, T: Real> Mechanisms<'m, T> {
             robots: Robots::new(arena, capacity)?,
             springs: Springs::new(arena, capacity)?,
             drives: [0; 2],
-            passed_a_limit: false,
             stages: None,
             take_in: None,
         })
@@ -184,11 +191,6 @@ impl<'m, T: Real> Mechanisms<'m, T> {
         self.activate();
         self.take_in = Some(Self::take_in);
         self.forest.invalidate(Stale::Everything);
-    }
-
-    #[inline(always)]
-    pub(crate) fn passed_a_limit(&self) -> bool {
-        self.passed_a_limit
     }
 
     /// Makes the forest agree with what the caller has set.
@@ -253,9 +255,9 @@ impl<'m, T: Real> MechanismStages<'m, T> for Mechanisms<'m, T> {
         self.each(|element, forest| element.follow(forest));
     }
 
-    fn factor(&mut self, bodies: &Bodies<'m, T>, substep: &Substep<T>) {
+    fn factor(&mut self, bodies: &Bodies<'m, T>, substep: &Substep<T>, motors: Motors) {
         self.forest.clear_loads(substep);
-        self.each(|element, forest| element.apply_forces(forest, bodies, substep.h));
+        self.each(|element, forest| element.apply_forces(forest, bodies, substep.h, motors));
         self.forest.factor(bodies, substep.h);
     }
 
@@ -309,7 +311,7 @@ impl<'m, T: Real> MechanismStages<'m, T> for Mechanisms<'m, T> {
             }
         }
         let Self { forest, joints, robots, springs, .. } = self;
-        let (solved, mut passed) = (Solved { solver, bodies, substep }, false);
+        let solved = Solved { solver, bodies, substep };
         let mut estimate = forest.estimate(substep, &mut |forest| {
             let mut work = T::ZERO;
             each(joints, robots, springs, |element| work += element.hold(&solved, forest));
@@ -317,8 +319,7 @@ impl<'m, T: Real> MechanismStages<'m, T> for Mechanisms<'m, T> {
         });
         let share = slowest / T::of(CONTRACTION);
         estimate.note_turn(share * share, pass.worst);
-        self.each(|element, forest| passed |= element.review(&solved, forest, &mut estimate));
-        self.passed_a_limit = passed;
+        self.each(|element, forest| element.review(&solved, forest, &mut estimate));
         estimate
     }
 

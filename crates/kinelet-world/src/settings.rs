@@ -50,7 +50,7 @@ impl<T: Real> Settings<T> {
             iterations: effort.iterations,
             step_tolerance: T::of(1e-3),
             solver_tolerance: effort.tolerance,
-            gap_tolerance: T::of(1e-6),
+            gap_tolerance: T::of(if T::BITS == 32 { 1e-6 } else { 1e-7 }),
             gap_limit: T::of(0.02),
             push_out_speed: T::of(0.1),
         }
@@ -74,7 +74,7 @@ impl<T: Real> Settings<T> {
         /// further iteration. Default 3e-5, and 1e-7 in `f64`.
         solver_tolerance get_solver_tolerance fraction: T;
         /// The gap in a joint that closes a loop, as a fraction of its size, that needs no correction.
-        /// Default 1e-6.
+        /// Default 1e-6, and 1e-7 in `f64`.
         gap_tolerance get_gap_tolerance fraction: T;
         /// The gap, as a fraction of a joint's size, past which the step faults. Default 0.02;
         /// infinity allows any.

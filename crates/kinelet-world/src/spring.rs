@@ -205,7 +205,7 @@ impl<T: Real> Element<T> for Springs<'_, T> {
         solved: &Solved<'_, '_, T>,
         _: &Forest<'_, T>,
         estimate: &mut Estimate<T>,
-    ) -> bool {
+    ) {
         for (_, spring) in self.iter() {
             let rows = solved
                 .solver
@@ -216,7 +216,6 @@ impl<T: Real> Element<T> for Springs<'_, T> {
             rows.zip(&spring.ringing)
                 .for_each(|(row, ringing)| estimate.note_ringing(ringing.error(row)));
         }
-        false
     }
 
     fn record(&mut self, solved: &Solved<'_, '_, T>, forest: &mut Forest<'_, T>) {

@@ -106,7 +106,7 @@ test("names stay text, and a fault is shown with the run up to it", async () => 
   const name = `</script><img src=x><!-- "é" 'ü' &amp; $& /* script */ 腕`;
   const rotor = `[[body]]\nname = ${JSON.stringify(name)}\nmass = 1\ninertia = [1, 2, 2.5]\n`;
   const torque = `[[force]]\nbody = ${JSON.stringify(name)}\ntorque = [1e4, 0, 0]\n`;
-  save("é&amp;.toml", `duration = 1\n${rotor}${torque}`);
+  save("é&amp;.toml", `duration = 1\n${rotor}${torque}[solver]\nmax_substeps = 4\n`);
   await withReport("run é&amp;.toml", async (page) => {
     await screenshot(page, "fault");
     assert.equal(await page.locator("h1").innerText(), "é&amp;.toml");

@@ -227,34 +227,35 @@ impl<'m, T: Real> Proximal<'m, T> {
         const { assert!(N == 1 || N == 3, "rows come singly or in threes") };
         let room = self.entries.get_mut(self.entry_count..)?;
         let (mut count, mut lowest, mut is_sorted) = (0, NONE, true);
+        let mut diagonal = [T::ZERO; 3];
         jacobian.visit(|index, values| {
+            (0..N).for_each(|k| diagonal[k] += values[k] * values[k]);
             if let Some(entry) = room.get_mut(count) {
                 entry.index = index;
                 entry.values = core::array::from_fn(|k| values.get(k).copied().unwrap_or(T::ZERO));
             }
             (count, is_sorted, lowest) = (count + 1, is_sorted && index < lowest, index);
         });
-        self.finish_row(count, is_sorted, N == 3)
+        self.finish_row(count, is_sorted.then_some(diagonal), N == 3)
     }
 
+    /// Makes a row of the last `count` entries, whose `diagonal` is known if they are in falling order.
     #[inline(never)]
     fn finish_row(
         &mut self,
         mut count: usize,
-        is_sorted: bool,
+        diagonal: Option<[T; 3]>,
         is_triple: bool,
     ) -> Option<(u32, &mut ProximalRow<T>)> {
         let entries = self.entries.get_mut(self.entry_count..)?.get_mut(..count)?;
-        if !is_sorted {
+        let diagonal = diagonal.unwrap_or_else(|| {
             count = sort_and_merge(entries);
-        }
+            let square = |sum: [T; 3], it: &Entry<T>| core::array::from_fn(|k| sum[k] + it.values[k] * it.values[k]);
+            rolled(entries.iter().take(count)).fold([T::ZERO; 3], square)
+        });
         let known = self.velocity_count.min(self.links.len());
         if entries.first().is_some_and(|highest| highest.index as usize >= known) {
             return None;
-        }
-        let mut diagonal = [T::ZERO; 3];
-        for entry in rolled(entries.iter().take(count)) {
-            (0..3).for_each(|k| diagonal[k] += entry.values[k] * entry.values[k]);
         }
         let row = self.rows.get_mut(self.row_count)?;
         let span = [self.entry_count as u32, (self.entry_count + count) as u32];

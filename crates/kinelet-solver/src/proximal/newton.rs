@@ -36,10 +36,11 @@ impl<T: Real> Island<'_, T> {
     /// Updates until the rows' laws hold. The first update starts from relaxed impulses if `relax`.
     #[inline(never)]
     pub(super) fn solve(&mut self, effort: &Effort<T>, relax: bool) -> Progress {
-        let (demand, soft_rate) = self.start();
-        let demand = min(demand, T::of(MOST_DEMAND));
-        let (allowed, slack) =
-            (max(demand * effort.tolerance, negligible()), effort.tolerance * T::of(10.0));
+        self.start();
+        let slack = effort.tolerance * T::of(10.0);
+        let mut error = self.error(slack);
+        let (demand, soft_rate) = self.demand(|demand| error <= demand * effort.tolerance);
+        let allowed = max(demand * effort.tolerance, negligible());
         let (mut goal, noticeable) = (allowed, demand * T::of(NOTICEABLE));
         let relaxation = min(T::of(RELAXATION), noticeable / soft_rate);
         let mut kept = if relax && relaxation > T::ZERO { T::ONE - relaxation } else { T::ONE };
@@ -47,7 +48,6 @@ impl<T: Real> Island<'_, T> {
         let (mut last_change, mut extrapolation, mut moved) = (T::ZERO, T::ZERO, T::INFINITY);
         let (mut is_balanced, mut friction_share) = (true, T::ONE);
         loop {
-            let error = self.error(slack);
             stalled = if error < best * T::of(0.9) { 0 } else { stalled + 1 };
             best = if iterations == 0 { T::INFINITY } else { min(best, error) };
             // An update that is cut short is worse than none.
@@ -90,28 +90,16 @@ impl<T: Real> Island<'_, T> {
             last_change = if is_slow || extrapolation > T::ZERO { T::ZERO } else { change };
             extrapolation =
                 if is_slow { min(ratio / (T::ONE - ratio), T::of(EXTRAPOLATION)) } else { T::ZERO };
+            error = self.error(slack);
         }
     }
 
-    /// Applies the rows' impulses. Returns the largest rate that they have to stop, and the largest
-    /// that their softness would let through.
+    /// Applies the rows' impulses.
     #[inline(always)]
-    fn start(&mut self) -> (T, T) {
-        for (u, velocity) in rolled(self.step.iter_mut().zip(&*self.velocities)) {
-            *u = velocity.free + velocity.retired;
-        }
-        let (mut demand, mut soft_rate) = (T::ZERO, T::ZERO);
+    fn start(&mut self) {
+        self.coast();
         for (row, jacobian) in self.rows.iter() {
             row.prepare();
-            let free = rates(jacobian, self.step);
-            demand = max(demand, row.demand(free[0]));
-            if row.is_triple && !matches!(row.cone, Cone::Sliding(_)) && row.grips {
-                demand =
-                    max(demand, largest([T::ZERO, row.bias[1] + free[1], row.bias[2] + free[2]]));
-            }
-            soft_rate = max(soft_rate, row.soft_rate());
-        }
-        for (row, jacobian) in self.rows.iter() {
             add_impulse(jacobian, &row.impulse, self.step);
         }
         for (row, jacobian) in self.rows.iter() {
@@ -122,6 +110,34 @@ impl<T: Real> Island<'_, T> {
         }
         for (u, velocity) in rolled(self.step.iter().zip(&mut *self.velocities)) {
             (velocity.change, velocity.gradient) = (*u, T::ZERO);
+        }
+    }
+
+    /// Makes the step the change that forces alone would give.
+    #[inline(always)]
+    fn coast(&mut self) {
+        for (u, velocity) in rolled(self.step.iter_mut().zip(&*self.velocities)) {
+            *u = velocity.free + velocity.retired;
+        }
+    }
+
+    /// The largest rate that the rows have to stop, and the largest that their softness would let
+    /// through. It looks no further once the first `is_enough` to need no update.
+    #[inline(always)]
+    fn demand(&mut self, is_enough: impl Fn(T) -> bool) -> (T, T) {
+        self.coast();
+        let (mut demand, mut soft_rate) = (T::ZERO, T::ZERO);
+        for (row, jacobian) in self.rows.iter() {
+            let free = rates(jacobian, self.step);
+            demand = max(demand, row.demand(free[0]));
+            if row.is_triple && !matches!(row.cone, Cone::Sliding(_)) && row.grips {
+                demand =
+                    max(demand, largest([T::ZERO, row.bias[1] + free[1], row.bias[2] + free[2]]));
+            }
+            (demand, soft_rate) = (min(demand, T::of(MOST_DEMAND)), max(soft_rate, row.soft_rate()));
+            if is_enough(demand) {
+                break;
+            }
         }
         (demand, soft_rate)
     }

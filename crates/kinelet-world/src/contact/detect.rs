@@ -240,7 +240,7 @@ impl<T: Real> Meeting<'_, '_, T> {
         for (found, share) in
             patch.points().iter().map(|it| (it, share)).chain(middle.iter().map(|it| (it, T::HALF)))
         {
-            self.add_point(found, &normal, share, self.points.len() == first);
+            self.add_point(found, &normal, self.material, share, self.points.len() == first);
         }
     }
 
@@ -257,7 +257,7 @@ impl<T: Real> Meeting<'_, '_, T> {
     }
 
     #[inline(never)]
-    fn add_point(&mut self, found: &ContactPoint<T>, normal: &Vector3<T>, share: T, leads: bool) {
+    fn add_point(&mut self, found: &ContactPoint<T>, normal: &Vector3<T>, material: &Material<T>, share: T, leads: bool) {
         let matched = self.find_record(found, normal);
         if self.is_frozen && !matched.and_then(|at| self.old.get(at)).is_some_and(Record::is_loaded)
         {
@@ -279,7 +279,7 @@ impl<T: Real> Meeting<'_, '_, T> {
         let rounding = (abs(height.x) + abs(height.y) + abs(height.z)) * T::EPSILON;
         (point.slop, point.skin) =
             (rounding + rounding + self.size * T::of(SLOP), self.size * T::of(SKIN));
-        (point.material, point.share, point.leads) = (*self.material, share, leads);
+        (point.material, point.share, point.leads) = (*material, share, leads);
     }
 }
 

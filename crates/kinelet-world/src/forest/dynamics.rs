@@ -8,7 +8,7 @@ use kinelet_math::{Real, Twist, Vector3, Wrench, abs, max, rolled};
 use kinelet_robot::articulated::{self, ArticulatedInertia};
 use kinelet_solver::proximal::Proximal;
 
-use super::energy::{Balance, WORTH_CHECKING};
+use super::energy::WORTH_CHECKING;
 use super::{Forest, Node};
 use crate::body::{Bodies, Body};
 use crate::rows::Term;
@@ -25,12 +25,18 @@ pub(crate) struct Pass<T> {
 }
 
 impl<T: Real> Forest<'_, T> {
-    /// Starts a substep's loads afresh, and guesses that the accelerations stay as they were.
+    /// How long the last accelerations are taken to act in a substep, s.
+    #[inline(always)]
+    pub(super) fn warm_start(&self, substep: &Substep<T>) -> T {
+        if self.is_smooth { substep.warm_start } else { T::ZERO }
+    }
+
+    /// Starts a substep's loads afresh, and guesses that the accelerations go on changing as they did.
     #[inline(always)]
     pub(crate) fn clear_loads(&mut self, substep: &Substep<T>) {
-        let seconds = if self.is_smooth { substep.warm_start } else { T::ZERO };
+        let seconds = self.warm_start(substep);
         for own in rolled(self.coordinates.iter_mut()) {
-            (own.force, own.change) = (T::ZERO, own.acceleration * seconds);
+            (own.force, own.change) = (T::ZERO, (own.acceleration + own.jerk * seconds) * seconds);
         }
         for (node, segment) in rolled(self.nodes.iter_mut().zip(self.segments.iter_mut())) {
             (node.load, node.world_inertia) = (Wrench::ZERO, node.inertia.rotated(&node.axes));
@@ -72,7 +78,8 @@ impl<T: Real> Forest<'_, T> {
     #[inline(always)]
     pub(crate) fn drive(&mut self, axis: u32, force: T, damping: T, h: T) {
         if let Some((own, axis)) = self.freedom_mut(axis) {
-            (own.force, axis.damping) = (own.force + force - damping * own.velocity, damping * h);
+            own.force += force - damping * own.velocity;
+            (axis.damping, axis.stiffness) = (damping * h, T::ZERO);
         }
     }
 
@@ -267,6 +274,7 @@ impl<T: Real> Forest<'_, T> {
         if !(substep.is_retry || is_first) {
             // That gain is in the past, so it calls for one halving, and is never a fault.
             estimate.note_ringing(self.balance.error);
+            estimate.gain = if self.is_wary() { self.balance.error } else { T::ZERO };
         }
         if error > T::ONE {
             if is_first {
@@ -296,7 +304,7 @@ impl<T: Real> Forest<'_, T> {
         }
         let work = hold(self);
         rolled(self.axes.iter_mut().zip(self.coordinates.iter()))
-            .for_each(|(axis, own)| axis.value = own.last_force);
+            .for_each(|(axis, own)| axis.value = own.last_force + axis.added_inertia() * own.acceleration);
         articulated::pass_inward(&mut self.segments, &mut self.axes);
         articulated::pass_outward(&mut self.segments, &mut self.axes);
         let error =
@@ -369,14 +377,13 @@ impl<T: Real> Forest<'_, T> {
     /// Takes the new velocities, and keeps the accelerations and the loads that gave them.
     #[inline(always)]
     pub(crate) fn kick(&mut self, substep: &Substep<T>) {
-        match self.checks_energy {
-            true => self.check_energy(substep),
-            false => self.balance = Balance::NONE,
-        }
+        self.balance_energy(substep);
         let rate = T::ONE / substep.h;
-        for own in rolled(self.coordinates.iter_mut()) {
-            own.velocity += own.change;
-            (own.acceleration, own.last_force) = (own.change * rate, own.force);
+        let per_second = if self.is_smooth { rate } else { T::ZERO };
+        for (own, axis) in rolled(self.coordinates.iter_mut().zip(self.axes.iter())) {
+            let last = core::mem::replace(&mut own.acceleration, own.change * rate);
+            (own.velocity, own.jerk) = (own.velocity + own.change, (own.acceleration - last) * per_second);
+            own.last_force = own.force - axis.added_inertia() * own.acceleration;
         }
         rolled(self.nodes.iter_mut()).for_each(|node: &mut Node<T>| node.last_load = node.load);
         self.is_continuous = true;

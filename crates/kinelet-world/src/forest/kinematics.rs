@@ -3,15 +3,72 @@
 use core::ops::Range;
 
 use kinelet_math::{
-    Real, Twist, UnitQuaternion, Vector3, add_compensated, mul, rolled, rotation, sin_cos,
+    Matrix3, Real, Twist, UnitQuaternion, Vector3, add_compensated, mul, rolled, rotation, sin_cos,
 };
+use kinelet_robot::articulated::Axis;
 
-use super::{Forest, Node};
+use super::{Coordinate, Forest, Node};
 use crate::BodyKind;
-use crate::body::{Bodies, Body, State, identity, turned, zero};
+use crate::body::{Bodies, Body, State, turned};
 use crate::pool::NONE;
+use crate::step::Substep;
 
 impl<T: Real> Node<T> {
+    /// Finds its rotation and its angular velocity, and the directions of the axes that it turns about.
+    #[inline(always)]
+    fn turn(
+        &mut self,
+        base: &State<T>,
+        base_axes: &Matrix3<T>,
+        coordinates: &[Coordinate<T>],
+        axes: &mut [Axis<T>],
+    ) {
+        let (mut turn, mut spin) = (base.rotation * self.rotation, base.velocity.angular);
+        match (coordinates, axes) {
+            ([.., a, b, c], [.., x, y, z]) if self.turns_freely => {
+                let [u, v, w] = base_axes.data.0;
+                (x.direction, y.direction, z.direction) = (u.into(), v.into(), w.into());
+                spin += mul(base_axes, &Vector3::new(a.velocity, b.velocity, c.velocity));
+            }
+            (_, axes) => {
+                for (own, axis) in rolled(coordinates.iter().zip(axes)).filter(|it| it.1.turns) {
+                    turn *= about(&own.local, own.position, own.remainder);
+                    axis.direction = turn * own.local;
+                    spin += axis.direction * own.velocity;
+                }
+            }
+        }
+        // One step of Newton's method keeps a long chain's quaternions at unit length.
+        let excess = T::of(1.5) - turn.coords.dot(&turn.coords) * T::HALF;
+        self.frame.rotation = UnitQuaternion::new_unchecked(turn.into_inner() * excess);
+        (self.axes, self.frame.velocity.angular) = (rotation::to_matrix(&self.frame.rotation), spin);
+    }
+
+    /// Finds its position and its linear velocity, and the directions of the axes that it slides along.
+    /// Returns its offset from its parent's origin.
+    #[inline(always)]
+    fn slide(
+        &mut self,
+        base: &State<T>,
+        base_axes: &Matrix3<T>,
+        coordinates: &[Coordinate<T>],
+        axes: &mut [Axis<T>],
+    ) -> Vector3<T> {
+        let (mut offset, mut fine) = (mul(base_axes, &self.anchor), base.remainder);
+        let mut velocity = base.velocity.linear;
+        for (own, axis) in rolled(coordinates.iter().zip(axes)).take_while(|it| !it.1.turns) {
+            axis.direction = mul(base_axes, &own.local);
+            velocity += axis.direction * own.velocity;
+            // A short slide beside a long anchor is partly lost in their sum.
+            let (anchor, slide) = (offset, axis.direction * own.position);
+            offset += slide;
+            fine += (anchor - offset) + slide + axis.direction * own.remainder;
+        }
+        self.frame.place_beside(&State { remainder: fine, ..*base }, &offset);
+        self.frame.velocity.linear = velocity + base.velocity.angular.cross(&offset);
+        offset
+    }
+
     /// From its origin to the centre of mass of a body that follows it, in world axes.
     #[inline(always)]
     pub(crate) fn lever(&self, body: &Body<T>) -> Vector3<T> {
@@ -91,45 +148,22 @@ impl<T: Real> Forest<'_, T> {
     /// Forward kinematics: the frames of these nodes and the directions of their axes.
     #[inline(never)]
     pub(crate) fn place(&mut self, nodes: Range<usize>) {
-        let ground = (State::REST, identity());
         for index in nodes {
             let (Some((earlier, [node, ..])), Some(segment)) =
                 (self.nodes.split_at_mut_checked(index), self.segments.at_mut(index))
             else {
                 break;
             };
+            let (Some(coordinates), Some(axes)) =
+                (self.coordinates.get(segment.axis_range()), self.axes.get_mut(segment.axis_range()))
+            else {
+                break;
+            };
             let parent = earlier.get(segment.parent as usize);
             let (base, base_axes) =
-                parent.map_or((&ground.0, &ground.1), |it| (&it.frame, &it.axes));
-            let (mut offset, mut fine) = (mul(base_axes, &node.anchor), zero());
-            let (mut turn, mut own) = (base.rotation * node.rotation, Twist::ZERO);
-            let coordinates = self.coordinates.get(segment.axis_range()).unwrap_or_default();
-            let axes = self.axes.get_mut(segment.axis_range()).unwrap_or_default();
-            for (coordinate, axis) in rolled(coordinates.iter().zip(axes)) {
-                if axis.turns && !node.turns_freely {
-                    axis.direction = turn * coordinate.local;
-                    turn *= about(&coordinate.local, coordinate.position, coordinate.remainder);
-                } else {
-                    axis.direction = mul(base_axes, &coordinate.local);
-                }
-                if axis.turns {
-                    own.angular += axis.direction * coordinate.velocity;
-                } else {
-                    own.linear += axis.direction * coordinate.velocity;
-                    // A short slide beside a long anchor is partly lost in their sum.
-                    let (anchor, slide) = (offset, axis.direction * coordinate.position);
-                    offset += slide;
-                    fine += (anchor - offset) + slide + axis.direction * coordinate.remainder;
-                }
-            }
-            segment.offset = offset;
-            node.frame.place_beside(base, &offset);
-            node.frame.remainder += fine;
-            node.frame.velocity = base.velocity.shifted(&offset) + own;
-            // One step of Newton's method keeps a long chain's quaternions at unit length.
-            let excess = T::of(1.5) - turn.coords.dot(&turn.coords) * T::HALF;
-            node.frame.rotation = UnitQuaternion::new_unchecked(turn.into_inner() * excess);
-            node.axes = rotation::to_matrix(&node.frame.rotation);
+                parent.map_or((&self.ground.0, &self.ground.1), |it| (&it.frame, &it.axes));
+            node.turn(base, base_axes, coordinates, axes);
+            segment.offset = node.slide(base, base_axes, coordinates, axes);
         }
     }
 
@@ -221,9 +255,9 @@ impl<T: Real> Forest<'_, T> {
         both.map_or(Twist::ZERO, |(node, segment)| segment.motion.shifted(&node.lever(body)))
     }
 
-    /// The same before the solve, from the changes that have been guessed.
+    /// The same before the solve, if the accelerations stay as they were.
     #[inline(never)]
-    pub(crate) fn guessed_change_of(&self, body: &Body<T>) -> Twist<T> {
+    pub(crate) fn guessed_change_of(&self, body: &Body<T>, substep: &Substep<T>) -> Twist<T> {
         let (mut sum, mut index) = (Twist::ZERO, body.node);
         while let Some(((node, coordinates, axes), segment)) =
             self.joint(index).zip(self.segment(index))
@@ -231,11 +265,11 @@ impl<T: Real> Forest<'_, T> {
             let mut own = Twist::ZERO;
             for (coordinate, axis) in rolled(coordinates.iter().zip(axes)) {
                 *(if axis.turns { &mut own.angular } else { &mut own.linear }) +=
-                    axis.direction * coordinate.change;
+                    axis.direction * coordinate.acceleration;
             }
             (sum, index) = (sum + own.shifted(&node.frame.offset_to(&body.now)), segment.parent);
         }
-        sum
+        sum * self.warm_start(substep)
     }
 }
 

@@ -117,8 +117,9 @@ pub(crate) struct Coordinate<T: Real> {
     pub(crate) velocity: T,
     /// The change in velocity over this substep, as far as it is known.
     pub(crate) change: T,
-    /// Over the last substep.
+    /// Over the last substep, and how fast that was changing; zero if it jumped.
     pub(crate) acceleration: T,
+    jerk: T,
     /// The force along it in this substep, and in the last one with those of its rows.
     pub(crate) force: T,
     pub(crate) last_force: T,
@@ -135,6 +136,7 @@ impl<T: Real> Coordinate<T> {
             velocity: o,
             change: o,
             acceleration: o,
+            jerk: o,
             force: o,
             last_force: o,
             local,
@@ -162,6 +164,8 @@ pub(crate) struct Forest<'m, T: Real> {
     coordinates: Stack<'m, Coordinate<T>>,
     axes: Stack<'m, Axis<T>>,
     mimics: Stack<'m, Mimic<T>>,
+    /// The frame and the axes of every root's parent.
+    ground: (State<T>, Matrix3<T>),
     /// How many nodes, and how many axes, are robots'.
     robot_share: [usize; 2],
     stale: Stale,
@@ -206,6 +210,7 @@ impl<'m, T: Real> Forest<'m, T> {
             coordinates: Stack::new(arena, axes, Coordinate::along(zero()))?,
             axes: Stack::new(arena, axes, Axis::EMPTY)?,
             mimics: Stack::new(arena, mimics, mimic)?,
+            ground: (State::REST, identity()),
             robot_share: [0; 2],
             stale: Stale::Nothing,
             is_cut: false,
@@ -265,6 +270,11 @@ impl<'m, T: Real> Forest<'m, T> {
     #[inline(always)]
     pub(crate) fn coordinate(&self, axis: u32) -> Option<&Coordinate<T>> {
         self.coordinates.at(axis as usize)
+    }
+
+    #[inline(always)]
+    pub(crate) fn freedom(&self, axis: u32) -> Option<(&Coordinate<T>, &Axis<T>)> {
+        self.coordinates.at(axis as usize).zip(self.axes.at(axis as usize))
     }
 
     #[inline(always)]

@@ -142,7 +142,7 @@ impl<T: Real> Forest<'_, T> {
             return;
         }
         rolled(self.axes.iter_mut())
-            .for_each(|axis| (axis.value, axis.damping) = (T::ZERO, T::ZERO));
+            .for_each(|axis| [axis.value, axis.damping, axis.stiffness] = [T::ZERO; 3]);
         articulated::factor(&mut self.segments, &mut self.axes);
         articulated::pass_inward(&mut self.segments, &mut self.axes);
         articulated::pass_outward(&mut self.segments, &mut self.axes);

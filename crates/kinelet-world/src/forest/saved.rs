@@ -3,19 +3,20 @@
 use kinelet_math::{Real, Wrench, abs, rotation};
 use kinelet_state::{StateError, StateReader, StateSize};
 
+use super::energy::Balance;
 use super::{Coordinate, Forest, Stale};
 use crate::body::{Bodies, zero};
 use crate::joint::Joints;
 
 const NODE_REALS: usize = 10;
-const AXIS_REALS: usize = 5;
+const AXIS_REALS: usize = 6;
 
 impl<T: Real> Forest<'_, T> {
     /// What this many nodes, axes and mimic joints take.
     pub(crate) const fn saved_size([nodes, axes, mimics]: [usize; 3]) -> StateSize {
         let reals =
             nodes.saturating_mul(NODE_REALS).saturating_add(axes.saturating_mul(AXIS_REALS));
-        StateSize::new(4, reals.saturating_add(mimics).saturating_add(2))
+        StateSize::new(4, reals.saturating_add(mimics).saturating_add(4))
     }
 
     /// The nodes and the axes that are saved. Those that the plan does not use are zeros, so that the
@@ -55,9 +56,11 @@ impl<T: Real> Forest<'_, T> {
         for index in 0..axes {
             let own = self.coordinates.get(index).filter(|_| index < lasting[1]).copied();
             let own = own.unwrap_or(Coordinate::along(zero()));
-            write(&[own.position, own.remainder, own.velocity, own.acceleration, own.last_force])?;
+            write(&[own.position, own.remainder, own.velocity])?;
+            write(&[own.acceleration, own.jerk, own.last_force])?;
         }
-        write(&[self.balance.expected, self.balance.error])?;
+        let Balance { expected, error, excess, peak } = self.balance;
+        write(&[expected, error, excess, peak])?;
         self.mimics.iter().try_for_each(|mimic| write(&[mimic.force]))
     }
 
@@ -91,13 +94,14 @@ impl<T: Real> Forest<'_, T> {
             }
         }
         for index in 0..axes {
-            let saved = reader.read_array()?;
+            let (state, history) = (reader.read_array()?, reader.read_array()?);
             if let Some(own) = self.coordinates.get_mut(index).filter(|_| index < lasting[1]) {
-                [own.position, own.remainder, own.velocity, own.acceleration, own.last_force] =
-                    saved;
+                [own.position, own.remainder, own.velocity] = state;
+                [own.acceleration, own.jerk, own.last_force] = history;
             }
         }
-        [self.balance.expected, self.balance.error] = reader.read_array()?;
+        let [expected, error, excess, peak] = reader.read_array()?;
+        self.balance = Balance { expected, error, excess, peak };
         self.mimics
             .iter_mut()
             .try_for_each(|mimic| reader.read_real().map(|force| mimic.force = force))?;

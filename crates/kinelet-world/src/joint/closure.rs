@@ -15,6 +15,7 @@ use crate::forest::Forest;
 use crate::mechanisms::Solved;
 use crate::pool::NONE;
 use crate::rows::{EMPTY_ROW, RowBuilder};
+use crate::step::Substep;
 
 /// The angle, rad, within which axes are parallel but for rounding.
 const PARALLEL: f64 = 1e-6;
@@ -116,16 +117,17 @@ impl<T: Real> Joint<T> {
         curvature
     }
 
-    /// `J Δv`, for the changes in velocity that the forest has guessed.
+    /// `J Δv`, if the accelerations stay as they were.
     #[cold]
     #[inline(never)]
     fn guessed_change(
         directions: &Directions<T>,
         ends: [&Body<T>; 2],
         forest: &Forest<'_, T>,
+        substep: &Substep<T>,
     ) -> [Vector3<T>; 2] {
         let [a, b] = [0, 1]
-            .map(|side| forest.guessed_change_of(ends[side]).shifted(&directions.levers[side]));
+            .map(|side| forest.guessed_change_of(ends[side], substep).shifted(&directions.levers[side]));
         directions.along(&(b.linear - a.linear), &(b.angular - a.angular))
     }
 
@@ -179,7 +181,7 @@ impl<T: Real> Joint<T> {
                 builder.solver.erase(index, lane);
             }
             let turn = speed / self.size * substep.h;
-            let singular = Singular::find(builder.solver, index, acts, largest, turn);
+            let singular = Singular::find(builder.solver, index, acts, largest, turn, builder.forest.is_wary());
             let (mut rates, mut guess) = (
                 self.closure.start[block] + self.closure.curvature[block] * substep.h,
                 guess[block],
@@ -189,6 +191,7 @@ impl<T: Real> Joint<T> {
                     &directions,
                     builder.bodies.pair(self.bodies)?,
                     builder.forest,
+                    substep,
                 )[block];
                 let falling =
                     norm(&substep.gravity) * substep.settings.solver_tolerance * T::of(4.0);

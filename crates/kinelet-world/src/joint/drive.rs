@@ -10,6 +10,7 @@ use crate::error::{finite, non_negative, require};
 use crate::forest::Forest;
 use crate::pool::NONE;
 use crate::rows::{RowBuilder, Term};
+use crate::servo::{Servo, ServoAxis};
 use crate::{Error, Motor};
 
 #[derive(Clone, Copy, Debug)]
@@ -108,6 +109,20 @@ impl<T: Real> Joint<T> {
             let [(_, on_a), (_, on_b)] = self.axis_sides(ends);
             on_a.power(&ends[0].change(forest)) + on_b.power(&ends[1].change(forest))
         })
+    }
+
+    /// Gives the forest its motor, unless that needs a row.
+    #[inline(never)]
+    pub(super) fn apply_servo(&self, forest: &mut Forest<'_, T>, h: T) -> Option<Servo<T>> {
+        let (drive, own) = (self.drive()?, forest.coordinate(self.axis)?);
+        let travel = JointCoordinate::from_turns(self.now.travel.turns(), own.position);
+        let axis = ServoAxis {
+            index: self.axis,
+            coordinate: travel.minus(&drive.zero),
+            unit: self.unit(),
+            last_force: self.drive_state.motor_force(),
+        };
+        Servo::apply(drive.motor.as_ref()?, &axis, forest, h)
     }
 
     #[inline(never)]

@@ -4,7 +4,8 @@
 //! Rounding in the links' lengths turns the crossing into a sharp bend, which an exact solve would follow
 //! onto the other branch. So along such a combination the last accelerations are kept, for as long as
 //! that leaves the loop's velocity nearly right. Momentum then carries the mechanism straight through.
-//! The combination is also stretched to the size of the others, so that the solver converges on it.
+//! The combination is also stretched to the size of the others, so that the solver converges on it. In a loop
+//! that is jammed there, that lets forces grow until they do work, so a gain in energy ends it.
 
 use kinelet_math::{Matrix3, PrincipalAxes, Real, Vector3, abs, clamp, max, min, sqrt};
 use kinelet_solver::proximal::Proximal;
@@ -36,7 +37,8 @@ impl<T: Real> Singular<T> {
     pub(super) const NONE: Self = Self([(zero(), T::ONE); 2]);
 
     /// Finds and stretches those of the solver's rows at `index`, given which of the rows act, the
-    /// inverse mass to compare with, and how far the loop turns in the substep, rad.
+    /// inverse mass to compare with, and how far the loop turns in the substep, rad. Nothing is stretched if the
+    /// step `is_wary`.
     #[inline(always)]
     pub(super) fn find(
         solver: &mut Proximal<'_, T>,
@@ -44,6 +46,7 @@ impl<T: Real> Singular<T> {
         acts: [bool; 3],
         scale: T,
         turn: T,
+        is_wary: bool,
     ) -> Self {
         let angle = min(turn * T::of(SUBSTEPS_AHEAD), T::of(0.3));
         let least = max(T::of(NEARLY_SINGULAR), angle * angle);
@@ -54,7 +57,7 @@ impl<T: Real> Singular<T> {
         let (a, d, f) = (a - least, d - least, f - least);
         let determinant = (a * d - b * b) * f - a * e * e + (b + b) * c * e - d * c * c;
         let is_regular = a > T::ZERO && a * d > b * b && determinant > T::ZERO;
-        if is_regular { Self::NONE } else { Self::stretch(solver, index, &matrix, scale, least) }
+        if is_regular { Self::NONE } else { Self::stretch(solver, index, &matrix, scale, least, is_wary) }
     }
 
     #[cold]
@@ -65,6 +68,7 @@ impl<T: Real> Singular<T> {
         matrix: &Matrix3<T>,
         scale: T,
         least: T,
+        is_wary: bool,
     ) -> Self {
         let PrincipalAxes { values, axes } = PrincipalAxes::new(matrix);
         let small = values.iter().zip(axes.data.0).filter(|(value, _)| **value < least);
@@ -76,10 +80,10 @@ impl<T: Real> Singular<T> {
             };
             *own = (
                 axis.into(),
-                if share > T::of(REDUNDANT) {
-                    sqrt(max(T::of(NEARLY_SINGULAR) / share, T::ONE))
-                } else {
-                    T::ZERO
+                match (share > T::of(REDUNDANT), is_wary) {
+                    (false, _) => T::ZERO,
+                    (true, true) => T::ONE,
+                    (true, false) => sqrt(max(T::of(NEARLY_SINGULAR) / share, T::ONE)),
                 },
             );
             count += 1;

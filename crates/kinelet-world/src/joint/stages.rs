@@ -6,7 +6,7 @@ use kinelet_solver::proximal::Proximal;
 use super::{Joint, JointCoordinate, JointKind, Joints};
 use crate::body::{Bodies, Body};
 use crate::forest::{Forest, Stale};
-use crate::mechanisms::{Element, Solved};
+use crate::mechanisms::{Element, Motors, Solved};
 use crate::pool::NONE;
 use crate::rows::RowBuilder;
 use crate::step::{Estimate, Substep};
@@ -72,14 +72,16 @@ impl<T: Real> Element<T> for Joints<'_, T> {
         self.closures(bodies).for_each(|(joint, ends)| joint.note_start_rates(ends));
     }
 
-    fn apply_forces(&self, forest: &mut Forest<'_, T>, bodies: &Bodies<'_, T>, h: T) {
-        for (_, joint) in self.iter().filter(|(_, joint)| joint.is_active()) {
+    fn apply_forces(&mut self, forest: &mut Forest<'_, T>, bodies: &Bodies<'_, T>, h: T, motors: Motors) {
+        for (_, joint) in self.iter_mut().filter(|(_, joint)| joint.is_active()) {
             let Some(drive) = joint.drive() else { continue };
             if joint.node != NONE {
                 forest.drive(joint.axis, drive.force, drive.damping, h);
             } else if drive.force != T::ZERO {
                 forest.apply(bodies, &joint.axis_terms(bodies, T::ONE), drive.force);
             }
+            let may_be_servo = drive.motor.is_some() && motors == Motors::Servos;
+            joint.drive_rows.servo = if may_be_servo { joint.apply_servo(forest, h) } else { None };
         }
     }
 
@@ -125,13 +127,14 @@ impl<T: Real> Element<T> for Joints<'_, T> {
         solved: &Solved<'_, '_, T>,
         forest: &Forest<'_, T>,
         estimate: &mut Estimate<T>,
-    ) -> bool {
-        let mut passed = false;
+    ) {
         for (_, joint) in self.iter_mut().filter(|(_, joint)| joint.has_drive_rows()) {
             let change = joint.axis_change(forest, solved.bodies);
-            passed |= joint.drive_rows.review(solved.solver, change, solved.substep.h, estimate);
+            joint.drive_rows.review(solved.solver, change, solved.substep.h, estimate);
+            if let Some(servo) = &mut joint.drive_rows.servo {
+                servo.review(joint.axis, forest, solved.substep, estimate);
+            }
         }
-        passed
     }
 
     fn record(&mut self, solved: &Solved<'_, '_, T>, forest: &mut Forest<'_, T>) {

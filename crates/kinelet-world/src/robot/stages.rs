@@ -1,6 +1,7 @@
 //! The robots' part in each stage of a substep.
 
 use kinelet_math::{Real, Vector3, abs, max, rolled};
+use kinelet_robot::articulated::Axis;
 use kinelet_robot::{Coordinate, JointFriction};
 use kinelet_solver::proximal::Proximal;
 
@@ -9,8 +10,9 @@ use super::{Freedom, Robots};
 use crate::body::Bodies;
 use crate::drive::{DriveRows, DriveState, DrivenAxis};
 use crate::forest::{Forest, Mimic};
-use crate::mechanisms::{Element, Solved};
+use crate::mechanisms::{Element, Motors, Solved};
 use crate::rows::{RowBuilder, Term};
+use crate::servo::{Servo, ServoAxis};
 use crate::step::{Estimate, Substep};
 use crate::{Fault, RobotHandle};
 
@@ -41,6 +43,25 @@ fn gaps<T: Real>(coordinate: &Coordinate<T>, position: T) -> [T; 2] {
 }
 
 impl<T: Real> Freedom<T> {
+    /// One radian, or a slider's size.
+    #[inline(always)]
+    fn unit(&self, axis: &Axis<T>, forest: &Forest<'_, T>) -> Option<T> {
+        Some(if axis.turns { T::ONE } else { forest.node(self.node)?.size })
+    }
+
+    /// Gives the forest its motor, unless that needs a row.
+    #[inline(always)]
+    fn apply_servo(&self, forest: &mut Forest<'_, T>, h: T) -> Option<Servo<T>> {
+        let (motor, (own, axis)) = (self.motor.as_ref()?, forest.freedom(self.axis)?);
+        let axis = ServoAxis {
+            index: self.axis,
+            coordinate: own.position.into(),
+            unit: self.unit(axis, forest)?,
+            last_force: self.drive_state.motor_force(),
+        };
+        Servo::apply(motor, &axis, forest, h)
+    }
+
     #[inline(always)]
     fn add_rows(
         &mut self,
@@ -48,7 +69,7 @@ impl<T: Real> Freedom<T> {
         builder: &mut RowBuilder<'_, '_, '_, '_, T>,
     ) -> Option<()> {
         let [limited, _, rubs, sprung] = self.present(coordinate);
-        let (node, [own], [axis]) = builder.forest.joint(self.node)? else { return None };
+        let (own, axis) = builder.forest.freedom(self.axis)?;
         let applied = self.force + self.drive_state.motor_force();
         let friction = || match &self.friction {
             Some(law) => dry_bounds(law, own.velocity, applied),
@@ -58,7 +79,7 @@ impl<T: Real> Freedom<T> {
             terms: &[Term::Axis(self.node, self.axis, T::ONE)],
             coordinate: own.position.into(),
             rates: [own.velocity; 2],
-            unit: if axis.turns { T::ONE } else { node.size },
+            unit: self.unit(axis, builder.forest)?,
             gaps: limited.then(|| gaps(coordinate, own.position)),
             motor: self.motor.as_ref(),
             friction: rubs.then(friction),
@@ -106,7 +127,7 @@ impl<T: Real> Element<T> for Robots<'_, T> {
         }
     }
 
-    fn apply_forces(&self, forest: &mut Forest<'_, T>, _: &Bodies<'_, T>, h: T) {
+    fn apply_forces(&mut self, forest: &mut Forest<'_, T>, _: &Bodies<'_, T>, h: T, motors: Motors) {
         for robot in self.robots.iter() {
             let freedoms = robot.freedoms.of(&self.freedoms);
             for (index, (freedom, coordinate)) in
@@ -133,6 +154,10 @@ impl<T: Real> Element<T> for Robots<'_, T> {
                 }
             }
         }
+        for freedom in rolled(self.freedoms.iter_mut()) {
+            let may_be_servo = freedom.is_driven && motors == Motors::Servos;
+            freedom.drive_rows.servo = if may_be_servo { freedom.apply_servo(forest, h) } else { None };
+        }
     }
 
     fn add_rows(&mut self, builder: &mut RowBuilder<'_, '_, '_, '_, T>) {
@@ -158,13 +183,14 @@ impl<T: Real> Element<T> for Robots<'_, T> {
         solved: &Solved<'_, '_, T>,
         forest: &Forest<'_, T>,
         estimate: &mut Estimate<T>,
-    ) -> bool {
-        let mut passed = false;
+    ) {
         self.each_driven(|freedom, _| {
             let change = forest.coordinate(freedom.axis).map_or(T::ZERO, |own| own.change);
-            passed |= freedom.drive_rows.review(solved.solver, change, solved.substep.h, estimate);
+            freedom.drive_rows.review(solved.solver, change, solved.substep.h, estimate);
+            if let Some(servo) = &mut freedom.drive_rows.servo {
+                servo.review(freedom.axis, forest, solved.substep, estimate);
+            }
         });
-        passed
     }
 
     fn record(&mut self, solved: &Solved<'_, '_, T>, forest: &mut Forest<'_, T>) {

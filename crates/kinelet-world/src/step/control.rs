@@ -53,10 +53,16 @@ pub(crate) struct Estimate<T> {
     /// An error that calls for shorter substeps but is never a fault, such as that in the phase of a
     /// ringing spring, which is stable at any length.
     pub(crate) ringing: T,
+    /// The same for a gain in energy that has been adding up, which may call for any number of substeps.
+    pub(crate) gain: T,
+    /// Whether a limit that has no row was passed.
+    pub(crate) passed_a_limit: bool,
+    /// Whether a [`Servo`](crate::servo::Servo) passed its bound, which voids the result.
+    pub(crate) is_saturated: bool,
 }
 
 impl<T: Real> Estimate<T> {
-    pub(crate) const EXACT: Self = Self { error: T::ZERO, worst: Mover::Body(0), ringing: T::ZERO };
+    pub(crate) const EXACT: Self = Self { error: T::ZERO, worst: Mover::Body(0), ringing: T::ZERO, gain: T::ZERO, passed_a_limit: false, is_saturated: false };
 
     #[inline(always)]
     pub(crate) fn note(&mut self, error: T, mover: Mover) {
@@ -145,11 +151,16 @@ impl<T: Real> Schedule<T> {
         self.done >= self.count
     }
 
+    /// Whether `substep` ends the step.
+    #[inline(always)]
+    pub(super) fn is_last(&self) -> bool {
+        self.done + 1 == self.count
+    }
+
     /// Makes `substep` the next one to try.
     #[inline(always)]
     pub(super) fn plan(&mut self, control: &Control<T>) {
-        let (index, substep) = (self.done + 1, &mut self.substep);
-        let is_last = index == self.count;
+        let (index, is_last, substep) = (self.done + 1, self.is_last(), &mut self.substep);
         substep.end = self.start
             + if is_last { self.duration } else { share(self.duration, index, self.count) };
         substep.h = self.seconds / T::of_i32(self.count as i32);
@@ -162,7 +173,7 @@ impl<T: Real> Schedule<T> {
     #[inline(always)]
     pub(super) fn refine(&mut self, estimate: &Estimate<T>, control: &mut Control<T>) -> bool {
         let rings = estimate.ringing > T::ONE && 2 * self.count <= RINGING_SUBSTEPS;
-        let refines = (estimate.error > T::ONE || rings) && 2 * self.count <= self.most;
+        let refines = (max(estimate.error, estimate.gain) > T::ONE || rings) && 2 * self.count <= self.most;
         self.substep.is_retry = refines;
         if refines {
             (self.count, self.done) = (2 * self.count, 2 * self.done);
@@ -180,7 +191,7 @@ impl<T: Real> Schedule<T> {
             return;
         }
         let ringing = if self.count > RINGING_SUBSTEPS { T::ZERO } else { estimate.ringing };
-        let is_calm = max(estimate.error, ringing) < T::of(CALM_ERROR);
+        let is_calm = max(max(estimate.error, estimate.gain), ringing) < T::of(CALM_ERROR);
         control.calm = if is_calm { control.calm.saturating_add(1) } else { 0 };
         if control.calm >= CALM_SUBSTEPS && self.done.is_multiple_of(2) {
             (self.count, self.done) = (self.count / 2, self.done / 2);

@@ -18,6 +18,7 @@ pub(crate) use control::{Control, Estimate, Mover, Substep};
 pub(crate) use report::Solves;
 pub use report::StepReport;
 
+use crate::mechanisms::Motors;
 use crate::profile::Lap;
 use crate::rows::RowBuilder;
 use crate::{Component, Constraints, Fault, Forces, RobotHandle, Solution, World};
@@ -78,10 +79,16 @@ impl<T: Real> World<'_, T> {
                 components.add_rows(&mut Constraints { world: self, substep });
                 self.fault.map_or(Ok(()), Err)?;
                 let estimate = self.solve(substep, &mut solves);
-                searches += 1;
-                if searches == SEARCHES || estimate.error > T::ONE || !self.outran_rows(substep) {
-                    break estimate;
+                if !estimate.is_saturated {
+                    searches += 1;
+                    if searches == SEARCHES
+                        || estimate.error > T::ONE
+                        || !(self.outran_contacts(substep) || estimate.passed_a_limit)
+                    {
+                        break estimate;
+                    }
                 }
+                self.factor_mechanisms(substep, Motors::Rows);
             };
             if !schedule.refine(&estimate, &mut self.control) {
                 break estimate;
@@ -91,19 +98,23 @@ impl<T: Real> World<'_, T> {
         if estimate.error > T::ONE {
             return Err(self.blame(&estimate));
         }
-        report.unconverged += u32::from(!solves.converged);
 
-        let substep = schedule.substep;
-        self.advance(&substep);
-        self.correct_positions(&substep, &mut solves);
-        schedule.accept(&estimate, &mut self.control);
-        self.finish_substep(&substep, schedule.is_over())?;
+        let substep = &schedule.substep;
+        self.advance(substep);
+        let has_gained = self.mechanisms.forest.has_gained_energy();
+        report.unconverged += u32::from(!solves.converged || has_gained);
+        if self.mechanisms.stages().is_some() || !self.solver.rows().is_empty() {
+            self.correct_positions(substep, &mut solves);
+        }
+        self.finish_substep(substep, schedule.is_last())?;
         report.substeps += 1;
         report.iterations = report.iterations.saturating_add(solves.iterations);
 
-        components.read_solution(&Solution { world: self, substep: &substep });
+        components.read_solution(&Solution { world: self, substep });
         step_state(components, substep.start, substep.end, self.auxiliary)
-            .map_err(Fault::ComponentState)
+            .map_err(Fault::ComponentState)?;
+        schedule.accept(&estimate, &mut self.control);
+        Ok(())
     }
 
     /// Keeps the state that a fault would return to, and returns whether a pose had been set.
@@ -143,8 +154,13 @@ impl<T: Real> World<'_, T> {
     #[inline(always)]
     fn factor(&mut self, substep: &Substep<T>) {
         self.bodies.factor(substep);
+        self.factor_mechanisms(substep, Motors::Servos);
+    }
+
+    #[inline(always)]
+    fn factor_mechanisms(&mut self, substep: &Substep<T>, motors: Motors) {
         if let Some(mechanisms) = self.mechanisms.stages() {
-            mechanisms.factor(&self.bodies, substep);
+            mechanisms.factor(&self.bodies, substep, motors);
         }
         self.lap(Some(Lap::Forces));
     }
@@ -196,16 +212,11 @@ impl<T: Real> World<'_, T> {
         estimate
     }
 
-    /// Whether a body or a joint has gone so much further than expected that it may need more rows.
+    /// Whether a body has gone so much further than expected that it may need more contacts.
     #[inline(always)]
-    fn outran_rows(&mut self, substep: &Substep<T>) -> bool {
-        let limits = self.mechanisms.passed_a_limit();
+    fn outran_contacts(&mut self, substep: &Substep<T>) -> bool {
         let forest = &self.mechanisms.forest;
-        limits
-            | self
-                .contacts
-                .stages()
-                .is_some_and(|it| it.widen_search(&self.bodies, forest, substep))
+        self.contacts.stages().is_some_and(|it| it.widen_search(&self.bodies, forest, substep))
     }
 
     /// Records the forces, takes the new velocities, and drifts the second half.
