@@ -60,6 +60,9 @@ pub enum Fault {
         /// The most allowed, J.
         limit: f32,
     },
+    /// Within a few seconds, jointed bodies have gained half of their kinetic energy beyond the work done
+    /// on them, and no shorter substep stopped that.
+    Unstable,
     /// The world refused a force or row of a lent component.
     Component(Error),
     /// A lent component's state could not be advanced.
@@ -114,6 +117,10 @@ impl Fault {
                 f,
                 "the energy would be {energy:.3e} J, over the limit of {limit:.3e} J; check what \
                  drives the world"
+            ),
+            Self::Unstable => f.write_str(
+                "jointed bodies gain energy that nothing gives them; look for a loop that is jammed, or \
+                 whose joints contradict each other",
             ),
             Self::Component(error) => write!(f, "a lent component was refused: {error}"),
             Self::ComponentState(error) => write!(f, "a lent component's state failed: {error}"),

@@ -331,6 +331,7 @@ impl<'m, T: Real> MechanismStages<'m, T> for Mechanisms<'m, T> {
     fn advance(&mut self, bodies: &mut Bodies<'m, T>, substep: &Substep<T>) {
         self.forest.kick(substep);
         self.forest.drift(bodies, substep.h * T::HALF);
+        self.forest.balance_energy(substep);
     }
 
     fn measure(&mut self, bodies: &Bodies<'m, T>, substep: &Substep<T>) -> T {
@@ -348,7 +349,7 @@ impl<'m, T: Real> MechanismStages<'m, T> for Mechanisms<'m, T> {
     }
 
     fn finish(&mut self, substep: &Substep<T>) -> Result<(), Fault> {
-        let mut outcome = Ok(());
+        let mut outcome = if self.forest.is_unstable() { Err(Fault::Unstable) } else { Ok(()) };
         self.each(|element, forest| {
             outcome = outcome.and_then(|()| element.finish(forest, substep))
         });

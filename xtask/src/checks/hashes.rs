@@ -19,9 +19,14 @@ struct Board {
     opt_level: &'static str,
 }
 
-/// At level 3 the program is too large for its flash.
-const MICROBIT: Board =
-    Board { target: CORTEX_M0, qemu: QEMU, machine: "microbit", arguments: &[], opt_level: "s" };
+/// With more flash and RAM than the real board has, since the program holds every crate.
+const MICROBIT: Board = Board {
+    target: CORTEX_M0,
+    qemu: QEMU,
+    machine: "microbit",
+    arguments: &["-global", "nrf51-soc.flash-size=0x80000", "-global", "nrf51-soc.sram-size=0x10000"],
+    opt_level: "s",
+};
 const VIRT: Board = Board {
     target: RISC_V,
     qemu: QEMU_RISC_V,

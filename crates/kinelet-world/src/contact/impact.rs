@@ -105,7 +105,9 @@ impl<T: Real> Impacts<'_, '_, T> {
             }
             self.solve();
             let expands = self.any(&[Law::Struck], |point, row| {
-                row.low = row.impulse[0] * (T::ONE + point.expansion);
+                let ((share, more), compression) = (point.expansion, row.impulse[0]);
+                let more = if compression > T::ZERO { more } else { T::ZERO };
+                row.low = compression * (T::ONE + share) + more;
                 row.low > T::ZERO
             });
             if expands {
@@ -146,11 +148,16 @@ impl<T: Real> Point<T> {
         // The speed of the impact, how long before the end it comes, and the rate that it leaves by then.
         let speed = sqrt(max(rate * rate + (a + a) * overlap, T::ZERO));
         let since = min((overlap + overlap) / (speed - rate), h);
-        let rebound = self.material.restitution.at_velocity(speed) * speed;
+        let restitution = self.material.restitution.at_velocity(speed);
+        let rebound = restitution * speed;
         let end = rebound + a * since;
         row.high = T::INFINITY;
         if may_bounce && end > T::ZERO && rebound > T::ZERO {
-            (self.law, self.expansion) = (Law::Struck, end / -rate);
+            // The compression may stop far more than this point's own rate, so any share of it beyond
+            // the restitution would make energy.
+            let share = min(end / -rate, restitution);
+            let more = max(end + share * rate, T::ZERO) / row.diagonal()[0];
+            (self.law, self.expansion) = (Law::Struck, (share, more));
             self.reach = least + since * (rebound + end) * T::HALF;
         } else {
             (self.law, self.reach) = (Law::Rigid, self.middle_gap(h));

@@ -77,10 +77,10 @@ pub(super) struct Point<T: Real> {
     pub(super) allowance: T,
     /// The separation at the end is `reach + h u₁ / 2`. A bounce changes it.
     pub(super) reach: T,
-    /// The normal acceleration without any impact, and the share of the compression's impulse that an
-    /// impact under way adds to it.
+    /// The normal acceleration without any impact.
     pub(super) acceleration: T,
-    pub(super) expansion: T,
+    /// What an impact under way adds to its compression's impulse: a share of that, and an impulse.
+    pub(super) expansion: (T, T),
     /// The normal rate at the end about which a compliant point's force is linearised.
     pub(super) guessed_rate: T,
     /// The impulses of impacts that are over, along its axes: of force, and of torque.
@@ -130,7 +130,7 @@ impl<T: Real> Point<T> {
         allowance: T::ZERO,
         reach: T::ZERO,
         acceleration: T::ZERO,
-        expansion: T::ZERO,
+        expansion: (T::ZERO, T::ZERO),
         guessed_rate: T::ZERO,
         retired: [zero(); 2],
         ringing: Ringing::NONE,

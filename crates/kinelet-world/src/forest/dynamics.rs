@@ -377,7 +377,9 @@ impl<T: Real> Forest<'_, T> {
     /// Takes the new velocities, and keeps the accelerations and the loads that gave them.
     #[inline(always)]
     pub(crate) fn kick(&mut self, substep: &Substep<T>) {
-        self.balance_energy(substep);
+        if self.checks_energy {
+            self.add_own_power(substep);
+        }
         let rate = T::ONE / substep.h;
         let per_second = if self.is_smooth { rate } else { T::ZERO };
         for (own, axis) in rolled(self.coordinates.iter_mut().zip(self.axes.iter())) {
@@ -386,7 +388,6 @@ impl<T: Real> Forest<'_, T> {
             own.last_force = own.force - axis.added_inertia() * own.acceleration;
         }
         rolled(self.nodes.iter_mut()).for_each(|node: &mut Node<T>| node.last_load = node.load);
-        self.is_continuous = true;
     }
 
     /// Moves the coordinates as the solver's result would in `h` seconds, and the bodies with them.

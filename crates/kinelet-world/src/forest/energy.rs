@@ -5,11 +5,12 @@
 //! which those that only take energy out count as none.
 //!
 //! Gains that are each allowed can still add up, as in a loop that is jammed at a singular pose. So their
-//! sum is kept too, and forgotten over a few seconds. It first makes the step wary, and then is reported.
+//! sum is kept too, and forgotten over a few seconds. It first makes the step wary, then is reported, and
+//! at last is a fault.
 
-use kinelet_math::{Real, Twist, Vector3, max, rolled};
+use kinelet_math::{Real, Twist, max, rolled, transpose_mul};
 
-use super::Forest;
+use super::{Forest, Node};
 use crate::step::Substep;
 
 /// The share of the kinetic energy that a substep may gain, for each unit of the step's tolerance.
@@ -18,16 +19,17 @@ const GAIN: f64 = 0.1;
 pub(super) const WORTH_CHECKING: f64 = 3e-3;
 /// How long a gain is remembered, s.
 const MEMORY: f64 = 5.0;
-/// The sum of the gains, as a share of the most kinetic energy, that makes the step wary, and that is
-/// reported.
+/// The sum of the gains, as a share of the most kinetic energy, that makes the step wary, that is
+/// reported, and that is a fault.
 const WARY: f64 = 0.01;
 const REPORTED: f64 = 0.05;
+const UNSTABLE: f64 = 0.5;
 
 /// What the check carries from one substep to the next.
 #[derive(Clone, Copy)]
 pub(super) struct Balance<T> {
-    /// The last substep's mean kinetic energy plus half of its work, J; zero if it was not checked.
-    pub(super) expected: T,
+    /// The kinetic energy at the end of the last substep, J; zero if that was not checked.
+    pub(super) kinetic: T,
     /// What it gained, as a share of what is allowed.
     pub(super) error: T,
     /// The sum of the gains since it was last zero, and the most kinetic energy, J; both fade.
@@ -36,7 +38,7 @@ pub(super) struct Balance<T> {
 }
 
 impl<T: Real> Balance<T> {
-    pub(super) const NONE: Self = Self { expected: T::ZERO, error: T::ZERO, excess: T::ZERO, peak: T::ZERO };
+    pub(super) const NONE: Self = Self { kinetic: T::ZERO, error: T::ZERO, excess: T::ZERO, peak: T::ZERO };
 }
 
 impl<T: Real> Forest<'_, T> {
@@ -45,8 +47,8 @@ impl<T: Real> Forest<'_, T> {
         self.power += power;
     }
 
-    /// Whether the trees have gained so much that substeps are halved without limit, and nearly singular
-    /// loops are left soft.
+    /// Whether the trees have gained so much that substeps are halved without limit, and loops are no longer
+    /// carried through singular poses.
     #[inline(always)]
     pub(crate) fn is_wary(&self) -> bool {
         self.balance.excess > self.balance.peak * T::of(WARY)
@@ -58,52 +60,67 @@ impl<T: Real> Forest<'_, T> {
         self.balance.excess > self.balance.peak * T::of(REPORTED)
     }
 
-    /// Brings the balance up to a substep whose loads have all been recorded.
+    /// Whether most of their motion is what they have gained.
     #[inline(always)]
-    pub(super) fn balance_energy(&mut self, substep: &Substep<T>) {
+    pub(crate) fn is_unstable(&self) -> bool {
+        self.balance.excess > self.balance.peak * T::of(UNSTABLE)
+    }
+
+    /// Adds the power of gravity and of the loads, once those have all been recorded.
+    #[inline(never)]
+    pub(super) fn add_own_power(&mut self, substep: &Substep<T>) {
+        let (rate, mut power) = (T::ONE / substep.h, self.power);
+        for (node, segment) in rolled(self.nodes.iter().zip(self.segments.iter())) {
+            let mean = node.frame.velocity + segment.motion * T::HALF;
+            power += max(node.load.power(&mean), T::ZERO);
+            if node.feels_gravity {
+                power += substep.gravity.dot(&node.world_inertia.times(&mean).force);
+            }
+        }
+        for (own, axis) in rolled(self.coordinates.iter().zip(self.axes.iter())) {
+            let undamped = own.force + (axis.damping * own.velocity - axis.stiffness * own.change) * rate;
+            power += max(undamped * (own.velocity + own.change * T::HALF), T::ZERO);
+        }
+        self.power = power;
+    }
+
+    /// Brings the balance up to the end of a substep.
+    #[inline(always)]
+    pub(crate) fn balance_energy(&mut self, substep: &Substep<T>) {
+        let was_continuous = core::mem::replace(&mut self.is_continuous, true);
         let kept = max(T::ONE - substep.h * T::of(1.0 / MEMORY), T::ZERO);
-        let Balance { excess, peak, .. } = &mut self.balance;
-        let kept = if self.is_continuous { kept } else { T::ZERO };
-        (*excess, *peak) = (*excess * kept * kept, *peak * kept);
+        let kept = if was_continuous { kept } else { T::ZERO };
+        // The gains fade the faster, so that an old one stops counting.
+        (self.balance.excess, self.balance.peak) = (self.balance.excess * kept * kept, self.balance.peak * kept);
         match self.checks_energy {
             true => self.check_energy(substep),
-            false => (self.balance.expected, self.balance.error) = (T::ZERO, T::ZERO),
+            false => (self.balance.kinetic, self.balance.error) = (T::ZERO, T::ZERO),
         }
     }
 
     #[inline(never)]
     fn check_energy(&mut self, substep: &Substep<T>) {
-        let (h, gravity) = (substep.h, substep.gravity);
-        let (mut twice, mut power, mut mass) = (T::ZERO, self.power, T::ZERO);
-        for (node, segment) in rolled(self.nodes.iter().zip(self.segments.iter())) {
-            let half: Twist<T> = segment.motion * T::HALF;
-            let (mean, inertia) = (node.frame.velocity + half, &node.world_inertia);
-            let momentum = inertia.times(&mean);
-            twice += momentum.power(&mean) + inertia.times(&half).power(&half);
-            power += max(node.load.power(&mean), T::ZERO);
-            power += if node.feels_gravity { gravity.dot(&momentum.force) } else { T::ZERO };
-            mass += inertia.mass();
+        let (mut twice, mut mass) = (T::ZERO, T::ZERO);
+        for Node { frame, axes, inertia, .. } in rolled(self.nodes.iter()) {
+            let Twist { linear, angular } = &frame.velocity;
+            let own = Twist::new(transpose_mul(axes, linear), transpose_mul(axes, angular));
+            (twice, mass) = (twice + inertia.times(&own).power(&own), mass + inertia.mass());
         }
         for (own, axis) in rolled(self.coordinates.iter().zip(self.axes.iter())) {
-            let half = own.change * T::HALF;
-            let undamped = own.force + (axis.damping * own.velocity - axis.stiffness * own.change) / h;
-            let mean = own.velocity + half;
-            twice += axis.armature * (mean * mean + half * half);
-            power += max(undamped * mean, T::ZERO);
+            twice += axis.armature * own.velocity * own.velocity;
         }
-        let (kinetic, half_work) = (twice * T::HALF, power * h * T::HALF);
         // At rest, the solver's own tolerance is all the motion that there is.
-        let fall: Vector3<T> = gravity * (h * T::of(10.0));
+        let (kinetic, fall) = (twice * T::HALF, substep.gravity * (substep.h * T::of(10.0)));
         let in_play = kinetic + mass * fall.dot(&fall);
         let allowed = in_play * T::of(GAIN) * substep.settings.step_tolerance;
-        let Balance { expected, excess, peak, .. } = self.balance;
-        let gain = if expected != T::ZERO { kinetic - half_work - expected } else { T::ZERO };
+        let last = self.balance;
+        let gain = if last.kinetic != T::ZERO { kinetic - last.kinetic - self.power * substep.h } else { T::ZERO };
         let counts = (self.is_smooth || self.is_wary()) && gain > T::ZERO && allowed > T::ZERO;
         self.balance = Balance {
-            expected: kinetic + half_work,
+            kinetic,
             error: if counts { gain / allowed } else { T::ZERO },
-            excess: max(excess + gain, T::ZERO),
-            peak: max(peak, in_play),
+            excess: max(last.excess + gain, T::ZERO),
+            peak: max(last.peak, in_play),
         };
     }
 }

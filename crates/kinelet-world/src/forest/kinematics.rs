@@ -25,6 +25,8 @@ impl<T: Real> Node<T> {
     ) {
         let (mut turn, mut spin) = (base.rotation * self.rotation, base.velocity.angular);
         match (coordinates, axes) {
+            // A loop would do for this too, but costs a robot's step 2% more.
+            ([own], [axis]) if axis.turns => spin += own.swing(&mut turn, axis),
             ([.., a, b, c], [.., x, y, z]) if self.turns_freely => {
                 let [u, v, w] = base_axes.data.0;
                 (x.direction, y.direction, z.direction) = (u.into(), v.into(), w.into());
@@ -32,9 +34,7 @@ impl<T: Real> Node<T> {
             }
             (_, axes) => {
                 for (own, axis) in rolled(coordinates.iter().zip(axes)).filter(|it| it.1.turns) {
-                    turn *= about(&own.local, own.position, own.remainder);
-                    axis.direction = turn * own.local;
-                    spin += axis.direction * own.velocity;
+                    spin += own.swing(&mut turn, axis);
                 }
             }
         }
@@ -273,10 +273,14 @@ impl<T: Real> Forest<'_, T> {
     }
 }
 
-/// A turn about a unit `axis` by `angle` and a `remainder` that is too small to show in it.
-#[inline(always)]
-fn about<T: Real>(axis: &Vector3<T>, angle: T, remainder: T) -> UnitQuaternion<T> {
-    let ((sin, cos), more) = (sin_cos(angle * T::HALF), remainder * T::HALF);
-    let (vector, cos) = (axis * (sin + cos * more), cos - sin * more);
-    rotation::from_wxyz_unchecked(cos, vector.x, vector.y, vector.z)
+impl<T: Real> Coordinate<T> {
+    /// Turns a frame about this hinge, and finds its `axis`. Returns the angular velocity that it adds.
+    #[inline(always)]
+    fn swing(&self, frame: &mut UnitQuaternion<T>, axis: &mut Axis<T>) -> Vector3<T> {
+        let ((sin, cos), more) = (sin_cos(self.position * T::HALF), self.remainder * T::HALF);
+        let (vector, cos) = (self.local * (sin + cos * more), cos - sin * more);
+        *frame *= rotation::from_wxyz_unchecked(cos, vector.x, vector.y, vector.z);
+        axis.direction = *frame * self.local;
+        axis.direction * self.velocity
+    }
 }

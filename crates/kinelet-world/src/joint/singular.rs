@@ -37,8 +37,8 @@ impl<T: Real> Singular<T> {
     pub(super) const NONE: Self = Self([(zero(), T::ONE); 2]);
 
     /// Finds and stretches those of the solver's rows at `index`, given which of the rows act, the
-    /// inverse mass to compare with, and how far the loop turns in the substep, rad. Nothing is stretched if the
-    /// step `is_wary`.
+    /// inverse mass to compare with, and how far the loop turns in the substep, rad. If the step `is_wary`, only
+    /// the redundant ones count.
     #[inline(always)]
     pub(super) fn find(
         solver: &mut Proximal<'_, T>,
@@ -75,15 +75,16 @@ impl<T: Real> Singular<T> {
         let (mut found, mut count) = (Self::NONE, 0);
         for (_, axis) in small {
             let share = solver.inverse_mass_along(index, &axis) / scale;
-            let Some(own) = found.0.get_mut(count).filter(|_| share < least) else {
+            let is_singular = share < if is_wary { T::of(REDUNDANT) } else { least };
+            let Some(own) = found.0.get_mut(count).filter(|_| is_singular) else {
                 continue;
             };
             *own = (
                 axis.into(),
-                match (share > T::of(REDUNDANT), is_wary) {
-                    (false, _) => T::ZERO,
-                    (true, true) => T::ONE,
-                    (true, false) => sqrt(max(T::of(NEARLY_SINGULAR) / share, T::ONE)),
+                if share > T::of(REDUNDANT) {
+                    sqrt(max(T::of(NEARLY_SINGULAR) / share, T::ONE))
+                } else {
+                    T::ZERO
                 },
             );
             count += 1;
