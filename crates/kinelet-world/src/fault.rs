@@ -96,7 +96,8 @@ impl Fault {
 
     /// What happened and what to try, without what it happened to: for a caller that has names.
     pub fn explanation(&self) -> impl fmt::Display + '_ {
-        fmt::from_fn(move |f| match self {
+        fmt::from_fn(move |f| {
+            match self {
             Self::NotFinite { .. } => {
                 f.write_str("its state is no longer finite; check the forces on it")
             }
@@ -124,6 +125,7 @@ impl Fault {
             ),
             Self::Component(error) => write!(f, "a lent component was refused: {error}"),
             Self::ComponentState(error) => write!(f, "a lent component's state failed: {error}"),
+        }
         })
     }
 }

@@ -247,6 +247,7 @@ impl<'m, T: Real> MechanismStages<'m, T> for Mechanisms<'m, T> {
                 take_in(self, bodies, has_rows);
             }
         }
+        self.forest.is_jammed = false;
         self.each(|element, _| element.begin_substep(bodies));
     }
 
@@ -312,7 +313,9 @@ impl<'m, T: Real> MechanismStages<'m, T> for Mechanisms<'m, T> {
         }
         let Self { forest, joints, robots, springs, .. } = self;
         let solved = Solved { solver, bodies, substep };
-        let mut estimate = forest.estimate(substep, &mut |forest| {
+        // Rows are solved exactly only near a singular pose.
+        let is_suspect = solver.is_exact() || !solves.converged || forest.is_wary();
+        let mut estimate = forest.estimate(substep, is_suspect, &mut |forest| {
             let mut work = T::ZERO;
             each(joints, robots, springs, |element| work += element.hold(&solved, forest));
             work

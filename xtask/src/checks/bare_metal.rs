@@ -11,9 +11,10 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     let crates = project.no_std_crates()?;
     ensure!(!crates.is_empty(), "found no crate that says #![no_std]");
     for target in BARE_METAL {
-        let mut command = project.cargo("build");
-        // The `hashes` check reuses the release builds. Nothing runs the other.
-        let profile = if target == CORTEX_M4F { "xtask" } else { "release" };
+        // The `hashes` check reuses the release builds, and the firmware is built for the other chip.
+        let [action, profile] =
+            if target == CORTEX_M4F { ["check", "xtask"] } else { ["build", "release"] };
+        let mut command = project.cargo(action);
         command.args(["--quiet", "--profile", profile, "--target", target]);
         for (name, features) in &crates {
             command.args(["--package", name]);

@@ -1,4 +1,4 @@
-//! The program in `tests/hashes/`, built six ways, must print the same hashes.
+//! The program in `tests/hashes/`, built five ways and for AArch64, must print the same hashes.
 
 use super::Tally;
 use crate::process::Run;
@@ -24,7 +24,12 @@ const MICROBIT: Board = Board {
     target: CORTEX_M0,
     qemu: QEMU,
     machine: "microbit",
-    arguments: &["-global", "nrf51-soc.flash-size=0x80000", "-global", "nrf51-soc.sram-size=0x10000"],
+    arguments: &[
+        "-global",
+        "nrf51-soc.flash-size=0x80000",
+        "-global",
+        "nrf51-soc.sram-size=0x10000",
+    ],
     opt_level: "s",
 };
 const VIRT: Board = Board {
@@ -48,15 +53,19 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     ensure!(!expected.is_empty(), "the program printed nothing");
     expected.iter().for_each(|line| println!("  {line}"));
     let others = [("release", release), ("Cortex-M4F", m4f), ("Cortex-M0", m0), ("RISC-V", risc_v)];
-    // An AArch64 host has just run it itself.
-    let emulated = (env::consts::ARCH != "aarch64").then(|| ("AArch64", aarch64(project)));
-    for (name, got) in others.into_iter().chain(emulated) {
+    for (name, got) in others {
         let same = got.and_then(|got| {
             ensure!(got == expected, "{got:?}");
             Ok(())
         });
         tally.record(&format!("{name} agrees with the unoptimised host"), same);
     }
+    Ok(())
+}
+
+pub fn check_aarch64(project: &Project, _: &mut Tally) -> Result<()> {
+    let (expected, got) = (host(project, "xtask")?, aarch64(project)?);
+    ensure!(!expected.is_empty() && got == expected, "{got:?}, where the host has {expected:?}");
     Ok(())
 }
 

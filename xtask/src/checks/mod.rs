@@ -52,7 +52,12 @@ const CHECKS: &[(&str, &str, Check)] = &[
     ("programs", "each program in tests/firmware/src/bin succeeds in QEMU", programs::check),
     ("derivative-size", "one derivative costs under 2 kB of flash", derivative_size::check),
     ("scenes", "accuracy, cost, and the same bits on host and chip", scenes::check),
-    ("hashes", "the same bits in debug and release, and on four chips", hashes::check),
+    ("hashes", "the same bits in debug and release, and on three chips", hashes::check),
+    (
+        "aarch64",
+        "the same bits on an emulated AArch64 host; only when named",
+        hashes::check_aarch64,
+    ),
     ("robots", "generated robots match the model as data", robots::check),
     ("generated-c", "generated C has the Rust's bits, and nearly its cost", generated_c::check),
     ("arm", "the cost of a seven-joint arm's dynamics, in both forms", arm::check),
@@ -69,6 +74,9 @@ const CHECKS: &[(&str, &str, Check)] = &[
     ("features", "each crate and feature builds alone, and is lean", features::check),
     ("install", "Kinelet installs and builds from its packages and from git", install::check),
 ];
+
+/// Checks that cost more than they are likely to find in any one change.
+const ON_REQUEST: [&str; 1] = ["aarch64"];
 
 /// How many tests and checks ended in each way.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -133,7 +141,8 @@ pub fn run(project: &Project, names: &[&str]) -> ExitCode {
         total.skipped += tally.skipped;
     };
 
-    let is_wanted = |name: &&str| names.is_empty() || names.contains(name);
+    let is_wanted =
+        |name: &&str| names.contains(name) || names.is_empty() && !ON_REQUEST.contains(name);
     // A check that is alone runs here, as each one in the background does in its own process.
     let queues = if names.len() == 1 { &[][..] } else { &background::QUEUES };
     let mut running = Vec::new();

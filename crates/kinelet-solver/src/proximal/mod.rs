@@ -210,6 +210,11 @@ impl<'m, T: Real> Proximal<'m, T> {
         self.is_exact = true;
     }
 
+    /// Whether [`solve_exactly`](Self::solve_exactly) has been called for these rows.
+    pub fn is_exact(&self) -> bool {
+        self.is_exact
+    }
+
     /// Adds `count` velocities, and returns the index of the first.
     #[inline]
     pub fn add_velocities(&mut self, count: usize) -> u32 {
@@ -250,7 +255,9 @@ impl<'m, T: Real> Proximal<'m, T> {
         let entries = self.entries.get_mut(self.entry_count..)?.get_mut(..count)?;
         let diagonal = diagonal.unwrap_or_else(|| {
             count = sort_and_merge(entries);
-            let square = |sum: [T; 3], it: &Entry<T>| core::array::from_fn(|k| sum[k] + it.values[k] * it.values[k]);
+            let square = |sum: [T; 3], it: &Entry<T>| {
+                core::array::from_fn(|k| sum[k] + it.values[k] * it.values[k])
+            };
             rolled(entries.iter().take(count)).fold([T::ZERO; 3], square)
         });
         let known = self.velocity_count.min(self.links.len());

@@ -134,7 +134,8 @@ impl<T: Real> Island<'_, T> {
                 demand =
                     max(demand, largest([T::ZERO, row.bias[1] + free[1], row.bias[2] + free[2]]));
             }
-            (demand, soft_rate) = (min(demand, T::of(MOST_DEMAND)), max(soft_rate, row.soft_rate()));
+            (demand, soft_rate) =
+                (min(demand, T::of(MOST_DEMAND)), max(soft_rate, row.soft_rate()));
             if is_enough(demand) {
                 break;
             }

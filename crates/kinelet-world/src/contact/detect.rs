@@ -257,7 +257,14 @@ impl<T: Real> Meeting<'_, '_, T> {
     }
 
     #[inline(never)]
-    fn add_point(&mut self, found: &ContactPoint<T>, normal: &Vector3<T>, material: &Material<T>, share: T, leads: bool) {
+    fn add_point(
+        &mut self,
+        found: &ContactPoint<T>,
+        normal: &Vector3<T>,
+        material: &Material<T>,
+        share: T,
+        leads: bool,
+    ) {
         let matched = self.find_record(found, normal);
         if self.is_frozen && !matched.and_then(|at| self.old.get(at)).is_some_and(Record::is_loaded)
         {

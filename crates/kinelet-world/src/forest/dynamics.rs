@@ -255,11 +255,13 @@ impl<T: Real> Forest<'_, T> {
     /// An impact or a jump in an input changes the accelerations at any length of substep, and harms
     /// nothing. So a large change counts only if it also comes with the last substep's loads held:
     /// `hold` adds those of loops and springs, whose levers have moved. It also counts if loops do work,
-    /// which `hold` returns, as they do in a snap that is over within the substep.
+    /// which `hold` returns, as they do in a snap that is over within the substep. If the solve
+    /// `is_suspect`, their work counts however small the change.
     #[inline(never)]
     pub(crate) fn estimate(
         &mut self,
         substep: &Substep<T>,
+        is_suspect: bool,
         hold: &mut dyn FnMut(&mut Self) -> T,
     ) -> Estimate<T> {
         let (h, mut estimate) = (substep.h, Estimate::EXACT);
@@ -276,17 +278,17 @@ impl<T: Real> Forest<'_, T> {
             estimate.note_ringing(self.balance.error);
             estimate.gain = if self.is_wary() { self.balance.error } else { T::ZERO };
         }
-        if error > T::ONE {
+        if error > T::ONE || is_suspect {
             if is_first {
                 // With nothing to compare with, all of the acceleration counts as change. That may be an
                 // impulse, so it is never a fault.
                 estimate.note_ringing(error);
             }
             let [held, work] = self.held_errors(h, hold);
-            error = kinelet_math::min(
-                error,
-                max(work / tolerance, if is_first { T::ZERO } else { held * scale }),
-            );
+            let held = if is_first { T::ZERO } else { held * scale };
+            error = max(kinelet_math::min(error, held), work / tolerance);
+            estimate.is_void = work > tolerance && h <= substep.finest && !self.is_jammed;
+            self.is_jammed |= estimate.is_void;
         }
         estimate.note(error, whole.worst);
         estimate
@@ -303,8 +305,9 @@ impl<T: Real> Forest<'_, T> {
             kinetic += node.world_inertia.times(&node.mean).power(&node.mean) * T::HALF;
         }
         let work = hold(self);
-        rolled(self.axes.iter_mut().zip(self.coordinates.iter()))
-            .for_each(|(axis, own)| axis.value = own.last_force + axis.added_inertia() * own.acceleration);
+        rolled(self.axes.iter_mut().zip(self.coordinates.iter())).for_each(|(axis, own)| {
+            axis.value = own.last_force + axis.added_inertia() * own.acceleration
+        });
         articulated::pass_inward(&mut self.segments, &mut self.axes);
         articulated::pass_outward(&mut self.segments, &mut self.axes);
         let error =
@@ -384,7 +387,8 @@ impl<T: Real> Forest<'_, T> {
         let per_second = if self.is_smooth { rate } else { T::ZERO };
         for (own, axis) in rolled(self.coordinates.iter_mut().zip(self.axes.iter())) {
             let last = core::mem::replace(&mut own.acceleration, own.change * rate);
-            (own.velocity, own.jerk) = (own.velocity + own.change, (own.acceleration - last) * per_second);
+            (own.velocity, own.jerk) =
+                (own.velocity + own.change, (own.acceleration - last) * per_second);
             own.last_force = own.force - axis.added_inertia() * own.acceleration;
         }
         rolled(self.nodes.iter_mut()).for_each(|node: &mut Node<T>| node.last_load = node.load);

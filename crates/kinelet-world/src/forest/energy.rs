@@ -38,7 +38,8 @@ pub(super) struct Balance<T> {
 }
 
 impl<T: Real> Balance<T> {
-    pub(super) const NONE: Self = Self { kinetic: T::ZERO, error: T::ZERO, excess: T::ZERO, peak: T::ZERO };
+    pub(super) const NONE: Self =
+        Self { kinetic: T::ZERO, error: T::ZERO, excess: T::ZERO, peak: T::ZERO };
 }
 
 impl<T: Real> Forest<'_, T> {
@@ -51,7 +52,7 @@ impl<T: Real> Forest<'_, T> {
     /// carried through singular poses.
     #[inline(always)]
     pub(crate) fn is_wary(&self) -> bool {
-        self.balance.excess > self.balance.peak * T::of(WARY)
+        self.is_jammed || self.balance.excess > self.balance.peak * T::of(WARY)
     }
 
     /// Whether they have gained so much that the motion is not to be trusted.
@@ -78,7 +79,8 @@ impl<T: Real> Forest<'_, T> {
             }
         }
         for (own, axis) in rolled(self.coordinates.iter().zip(self.axes.iter())) {
-            let undamped = own.force + (axis.damping * own.velocity - axis.stiffness * own.change) * rate;
+            let undamped =
+                own.force + (axis.damping * own.velocity - axis.stiffness * own.change) * rate;
             power += max(undamped * (own.velocity + own.change * T::HALF), T::ZERO);
         }
         self.power = power;
@@ -91,7 +93,8 @@ impl<T: Real> Forest<'_, T> {
         let kept = max(T::ONE - substep.h * T::of(1.0 / MEMORY), T::ZERO);
         let kept = if was_continuous { kept } else { T::ZERO };
         // The gains fade the faster, so that an old one stops counting.
-        (self.balance.excess, self.balance.peak) = (self.balance.excess * kept * kept, self.balance.peak * kept);
+        (self.balance.excess, self.balance.peak) =
+            (self.balance.excess * kept * kept, self.balance.peak * kept);
         match self.checks_energy {
             true => self.check_energy(substep),
             false => (self.balance.kinetic, self.balance.error) = (T::ZERO, T::ZERO),
@@ -114,7 +117,11 @@ impl<T: Real> Forest<'_, T> {
         let in_play = kinetic + mass * fall.dot(&fall);
         let allowed = in_play * T::of(GAIN) * substep.settings.step_tolerance;
         let last = self.balance;
-        let gain = if last.kinetic != T::ZERO { kinetic - last.kinetic - self.power * substep.h } else { T::ZERO };
+        let gain = if last.kinetic != T::ZERO {
+            kinetic - last.kinetic - self.power * substep.h
+        } else {
+            T::ZERO
+        };
         let counts = (self.is_smooth || self.is_wary()) && gain > T::ZERO && allowed > T::ZERO;
         self.balance = Balance {
             kinetic,

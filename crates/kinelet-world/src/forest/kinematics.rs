@@ -41,7 +41,8 @@ impl<T: Real> Node<T> {
         // One step of Newton's method keeps a long chain's quaternions at unit length.
         let excess = T::of(1.5) - turn.coords.dot(&turn.coords) * T::HALF;
         self.frame.rotation = UnitQuaternion::new_unchecked(turn.into_inner() * excess);
-        (self.axes, self.frame.velocity.angular) = (rotation::to_matrix(&self.frame.rotation), spin);
+        (self.axes, self.frame.velocity.angular) =
+            (rotation::to_matrix(&self.frame.rotation), spin);
     }
 
     /// Finds its position and its linear velocity, and the directions of the axes that it slides along.
@@ -154,9 +155,10 @@ impl<T: Real> Forest<'_, T> {
             else {
                 break;
             };
-            let (Some(coordinates), Some(axes)) =
-                (self.coordinates.get(segment.axis_range()), self.axes.get_mut(segment.axis_range()))
-            else {
+            let (Some(coordinates), Some(axes)) = (
+                self.coordinates.get(segment.axis_range()),
+                self.axes.get_mut(segment.axis_range()),
+            ) else {
                 break;
             };
             let parent = earlier.get(segment.parent as usize);

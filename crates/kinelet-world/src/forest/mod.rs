@@ -175,6 +175,8 @@ pub(crate) struct Forest<'m, T: Real> {
     /// good guess at the next, which those of an impact are not.
     pub(crate) is_continuous: bool,
     pub(crate) is_smooth: bool,
+    /// Whether loops did work in this substep, although it is short, so that it is solved to first order.
+    pub(crate) is_jammed: bool,
     /// Whether this substep's energy is to be checked, the power of loads that the nodes do not have, W,
     /// and what the last check found.
     checks_energy: bool,
@@ -216,6 +218,7 @@ impl<'m, T: Real> Forest<'m, T> {
             is_cut: false,
             is_continuous: false,
             is_smooth: false,
+            is_jammed: false,
             checks_energy: false,
             power: T::ZERO,
             balance: Balance::NONE,

@@ -126,8 +126,9 @@ impl<T: Real> Joint<T> {
         forest: &Forest<'_, T>,
         substep: &Substep<T>,
     ) -> [Vector3<T>; 2] {
-        let [a, b] = [0, 1]
-            .map(|side| forest.guessed_change_of(ends[side], substep).shifted(&directions.levers[side]));
+        let [a, b] = [0, 1].map(|side| {
+            forest.guessed_change_of(ends[side], substep).shifted(&directions.levers[side])
+        });
         directions.along(&(b.linear - a.linear), &(b.angular - a.angular))
     }
 
@@ -138,7 +139,13 @@ impl<T: Real> Joint<T> {
     ) -> Option<()> {
         let (ends, substep) = (builder.bodies.pair(self.bodies)?, builder.substep);
         let directions = self.directions(ends);
-        self.closure.curvature = self.curvature(&directions, ends, builder.forest);
+        if builder.forest.is_jammed {
+            // Rows with no bias can only take energy out, however they contradict each other.
+            self.note_start_rates(ends);
+            self.closure.curvature = [zero(); 2];
+        } else {
+            self.closure.curvature = self.curvature(&directions, ends, builder.forest);
+        }
         // Rounding goes with the bodies' whole speed, and the loop's own motion with how they turn.
         let speed =
             (norm(&ends[0].now.velocity.angular) + norm(&ends[1].now.velocity.angular)) * self.size;
@@ -181,7 +188,14 @@ impl<T: Real> Joint<T> {
                 builder.solver.erase(index, lane);
             }
             let turn = speed / self.size * substep.h;
-            let singular = Singular::find(builder.solver, index, acts, largest, turn, builder.forest.is_wary());
+            let singular = Singular::find(
+                builder.solver,
+                index,
+                acts,
+                largest,
+                turn,
+                builder.forest.is_wary(),
+            );
             let (mut rates, mut guess) = (
                 self.closure.start[block] + self.closure.curvature[block] * substep.h,
                 guess[block],
@@ -222,6 +236,9 @@ impl<T: Real> Joint<T> {
         forest: &Forest<'_, T>,
         h: T,
     ) {
+        if forest.is_jammed {
+            return;
+        }
         let new = self.curvature(&self.directions(ends), ends, forest);
         let old = core::mem::replace(&mut self.closure.curvature, new);
         let more = [0, 1].map(|block| (new[block] - old[block]) * h);

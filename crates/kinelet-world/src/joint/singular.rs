@@ -57,7 +57,11 @@ impl<T: Real> Singular<T> {
         let (a, d, f) = (a - least, d - least, f - least);
         let determinant = (a * d - b * b) * f - a * e * e + (b + b) * c * e - d * c * c;
         let is_regular = a > T::ZERO && a * d > b * b && determinant > T::ZERO;
-        if is_regular { Self::NONE } else { Self::stretch(solver, index, &matrix, scale, least, is_wary) }
+        if is_regular {
+            Self::NONE
+        } else {
+            Self::stretch(solver, index, &matrix, scale, least, is_wary)
+        }
     }
 
     #[cold]

@@ -72,7 +72,13 @@ impl<T: Real> Element<T> for Joints<'_, T> {
         self.closures(bodies).for_each(|(joint, ends)| joint.note_start_rates(ends));
     }
 
-    fn apply_forces(&mut self, forest: &mut Forest<'_, T>, bodies: &Bodies<'_, T>, h: T, motors: Motors) {
+    fn apply_forces(
+        &mut self,
+        forest: &mut Forest<'_, T>,
+        bodies: &Bodies<'_, T>,
+        h: T,
+        motors: Motors,
+    ) {
         for (_, joint) in self.iter_mut().filter(|(_, joint)| joint.is_active()) {
             let Some(drive) = joint.drive() else { continue };
             if joint.node != NONE {

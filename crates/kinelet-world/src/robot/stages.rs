@@ -127,7 +127,13 @@ impl<T: Real> Element<T> for Robots<'_, T> {
         }
     }
 
-    fn apply_forces(&mut self, forest: &mut Forest<'_, T>, _: &Bodies<'_, T>, h: T, motors: Motors) {
+    fn apply_forces(
+        &mut self,
+        forest: &mut Forest<'_, T>,
+        _: &Bodies<'_, T>,
+        h: T,
+        motors: Motors,
+    ) {
         for robot in self.robots.iter() {
             let freedoms = robot.freedoms.of(&self.freedoms);
             for (index, (freedom, coordinate)) in
@@ -156,7 +162,8 @@ impl<T: Real> Element<T> for Robots<'_, T> {
         }
         for freedom in rolled(self.freedoms.iter_mut()) {
             let may_be_servo = freedom.is_driven && motors == Motors::Servos;
-            freedom.drive_rows.servo = if may_be_servo { freedom.apply_servo(forest, h) } else { None };
+            freedom.drive_rows.servo =
+                if may_be_servo { freedom.apply_servo(forest, h) } else { None };
         }
     }
 

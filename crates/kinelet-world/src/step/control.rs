@@ -57,12 +57,20 @@ pub(crate) struct Estimate<T> {
     pub(crate) gain: T,
     /// Whether a limit that has no row was passed.
     pub(crate) passed_a_limit: bool,
-    /// Whether a [`Servo`](crate::servo::Servo) passed its bound, which voids the result.
-    pub(crate) is_saturated: bool,
+    /// Whether the rows must be solved again in another form, because a [`Servo`](crate::servo::Servo)
+    /// passed its bound or a loop is jammed. Each happens once at most.
+    pub(crate) is_void: bool,
 }
 
 impl<T: Real> Estimate<T> {
-    pub(crate) const EXACT: Self = Self { error: T::ZERO, worst: Mover::Body(0), ringing: T::ZERO, gain: T::ZERO, passed_a_limit: false, is_saturated: false };
+    pub(crate) const EXACT: Self = Self {
+        error: T::ZERO,
+        worst: Mover::Body(0),
+        ringing: T::ZERO,
+        gain: T::ZERO,
+        passed_a_limit: false,
+        is_void: false,
+    };
 
     #[inline(always)]
     pub(crate) fn note(&mut self, error: T, mover: Mover) {
@@ -173,7 +181,8 @@ impl<T: Real> Schedule<T> {
     #[inline(always)]
     pub(super) fn refine(&mut self, estimate: &Estimate<T>, control: &mut Control<T>) -> bool {
         let rings = estimate.ringing > T::ONE && 2 * self.count <= RINGING_SUBSTEPS;
-        let refines = (max(estimate.error, estimate.gain) > T::ONE || rings) && 2 * self.count <= self.most;
+        let refines =
+            (max(estimate.error, estimate.gain) > T::ONE || rings) && 2 * self.count <= self.most;
         self.substep.is_retry = refines;
         if refines {
             (self.count, self.done) = (2 * self.count, 2 * self.done);

@@ -79,7 +79,7 @@ impl<T: Real> World<'_, T> {
                 components.add_rows(&mut Constraints { world: self, substep });
                 self.fault.map_or(Ok(()), Err)?;
                 let estimate = self.solve(substep, &mut solves);
-                if !estimate.is_saturated {
+                if !estimate.is_void {
                     searches += 1;
                     if searches == SEARCHES
                         || estimate.error > T::ONE

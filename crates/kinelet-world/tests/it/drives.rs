@@ -118,6 +118,21 @@ fn position_motor_is_a_spring_and_damper_at_any_gains() {
 }
 
 #[test]
+fn position_motor_needs_no_solve_within_its_cap_and_never_passes_it() {
+    for_each_axis(|rig, joint| {
+        rig.j_mut(joint).set_motor(Motor::position(0.0, 1e6, 1e4, 2.0)).unwrap();
+        rig.j_mut(joint).set_force(1.0).unwrap();
+        assert!((0..200).all(|_| rig.step(STEP).unwrap().iterations == 0));
+        assert_near(rig.j(joint).motor_force(), -1.0, 1e-3);
+        // Nothing in the last step foretells this load.
+        rig.j_mut(joint).set_force(52.0).unwrap();
+        rig.run(1);
+        assert_near(rig.j(joint).motor_force(), -2.0, 1e-4);
+        assert_near(rig.j(joint).velocity(), 50.0 / INERTIA * H, 1e-4);
+    });
+}
+
+#[test]
 fn motors_accelerate_at_their_cap() {
     for sign in [1.0, -1.0] {
         for motor in [Motor::velocity(sign, 2.0), Motor::position(sign, 1e4, 1e4, 2.0)] {

@@ -21,6 +21,21 @@ fn dropped_ball_rises_to_the_square_of_its_restitution_at_any_phase() {
 }
 
 #[test]
+fn ball_thrown_at_a_ceiling_keeps_its_energy_at_any_phase() {
+    for phase in 0..5 {
+        // It arrives at about 0.3 m/s, while gravity slows it by 0.01 m/s a step.
+        let (speed, gap) = (0.5, 0.008 + 0.00007 * phase as T);
+        let mut stage = Stage::empty(frames()[0], v(0.0, 0.0, G), bouncy(1.0));
+        stage.scenery(Shape::plane(), Pose::IDENTITY);
+        let ball = stage.put(Shape::sphere(0.05), 1.0, v(0.0, 0.0, 0.05 + gap));
+        stage.launch(ball, v(0.0, 0.0, -speed), O);
+        stage.run(40);
+        let fall = stage.position(ball).z - 0.05 - gap;
+        assert_near(stage.velocity(ball).z, (speed * speed + 2.0 * G * fall).sqrt(), 1e-3 * speed);
+    }
+}
+
+#[test]
 fn equal_balls_exchange_velocities() {
     for frame in frames() {
         for (radius, first, second) in [(0.03, 1.0, 0.0), (0.003, 5.0, -3.0), (1.0, 2.0, 1.5)] {

@@ -54,6 +54,12 @@ impl Record {
         self.fault.clone().or((self.unconverged > UNCONVERGED).then_some(alarm))
     }
 
+    /// The same for a run full of impacts, of whose steps up to a `share` may fail to converge.
+    pub(super) fn trouble_beyond(&self, share: f64) -> Option<String> {
+        let is_few = f64::from(self.unconverged) <= share * self.columns[0].len() as f64;
+        if is_few { self.fault.clone() } else { self.trouble() }
+    }
+
     pub(super) fn last(&self, column: &str) -> f64 {
         *self[column].last().unwrap()
     }

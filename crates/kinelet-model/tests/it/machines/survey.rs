@@ -61,9 +61,11 @@ fn survey(usual: u64, trial: fn(&mut Dice) -> (Machine, Result<(), String>)) {
     assert!(failures.is_empty(), "{} of {}:\n{}", failures.len(), end - first, failures.join("\n"));
 }
 
-/// Runs a machine until `is_done`, and judges it if nothing went wrong on the way.
+/// Runs a machine until `is_done`, and judges it if nothing went wrong on the way. The share
+/// `unconverged` of its steps may report that.
 fn judge(
     machine: Machine,
+    unconverged: f64,
     is_done: &dyn Fn(&Record) -> bool,
     verdict: &dyn Fn(&Record) -> Result<(), String>,
 ) -> (Machine, Result<(), String>) {
@@ -71,7 +73,7 @@ fn judge(
     let result = verdict(&run);
     (
         machine,
-        match (run.trouble(), result) {
+        match (run.trouble_beyond(unconverged), result) {
             (Some(trouble), Err(failure)) => Err(format!("{trouble}; {failure}")),
             (Some(trouble), Ok(())) => Err(trouble),
             (None, result) => result,
@@ -137,7 +139,7 @@ fn random_grasps_lift_their_parts() {
             (0.1 * part.size() * (safety - 1.0) * G).sqrt().min(0.3) * dice.between(0.3, 1.0);
         let (force, yaw) = (safety * mass * G / (2.0 * friction), dice.between(0.0, TAU));
         let grasp = Grasp { part, mass, finger_mass, force, friction, lift, gap: 0.0, yaw };
-        judge(grasp.machine(), &|_| false, &|run| {
+        judge(grasp.machine(), 0.0, &|_| false, &|run| {
             // When within the first step the palm starts is not defined.
             let allowed = lift * STEP + 0.01 * part.size();
             check("the error in the slip", (slip(run) - grasp.expected_slip()).abs(), allowed)?;
@@ -169,7 +171,7 @@ fn random_stacks_stand() {
                     .with("rpy", dice.between(0.0, TAU) * Z);
             machine = machine.body(body.with("friction", dice.between(0.2, 1.0)));
         }
-        judge(machine, &|_| false, &|run| {
+        judge(machine, 0.0, &|_| false, &|run| {
             for (k, seat) in seats.iter().enumerate() {
                 let shift = (run.last_vector(&format!("body{k}.")) - seat).norm();
                 check(&format!("the shift of body{k}"), shift, 0.01 * size)?;
@@ -205,7 +207,8 @@ fn random_piles_come_to_rest_in_their_bins() {
             );
         }
         let at_rest = 1e-3 * size;
-        judge(machine, &|run| agitation(run, &solids) <= at_rest, &|run| {
+        // Where bodies land in a wedge, Coulomb friction may have no solution, or many.
+        judge(machine, 0.05, &|run| agitation(run, &solids) <= at_rest, &|run| {
             let energy = run.energy();
             check("the gain in energy", largest(&energy) / energy[0] - 1.0, 0.01)?;
             check("the speed at the end", agitation(run, &solids), at_rest)?;
