@@ -41,7 +41,7 @@ impl<T: Real> Motor<T> {
     }
 
     /// The same motor with another target position, if it has one.
-    pub(crate) fn aimed_at(mut self, position: JointCoordinate<T>) -> Self {
+    pub(crate) fn with_target(mut self, position: JointCoordinate<T>) -> Self {
         self.servo = self.servo.map(|(_, stiffness, damping)| (position, stiffness, damping));
         self
     }

@@ -401,10 +401,10 @@ impl<'m, T: Real> Proximal<'m, T> {
     /// is. This is how errors in position are corrected under the loads that the rows carry.
     #[inline(never)]
     pub fn rebase(&mut self) {
-        let mut pressed = T::ZERO;
+        let mut last_load = T::ZERO;
         for row in rolled(self.rows.iter_mut().take(self.row_count)) {
             row.bias = row.rate();
-            row.freeze_friction(&mut pressed);
+            row.freeze_friction(&mut last_load);
         }
         for velocity in rolled(self.velocities.iter_mut().take(self.velocity_count)) {
             // With `u = y + Bᵀ λ` taken away, `y` is `−Bᵀ λ`.

@@ -146,9 +146,9 @@ impl<T: Real> Island<'_, T> {
     /// The largest error in a row's rate, with friction bounded by the present impulses.
     #[inline(never)]
     fn error(&mut self, slack: T) -> T {
-        let (mut error, mut pressed) = (T::ZERO, T::ZERO);
+        let (mut error, mut last_load) = (T::ZERO, T::ZERO);
         for (row, _) in self.rows.iter() {
-            row.bound_friction(row.impulse[0], &mut pressed);
+            row.bound_friction(row.impulse[0], &mut last_load);
             error = max(error, row.error(slack));
         }
         error
@@ -169,10 +169,10 @@ impl<T: Real> Island<'_, T> {
         }
         let share =
             if before > T::ZERO && along > T::ZERO { last * along / square } else { T::ONE };
-        let (share, mut pressed) = (clamp(share, T::of(LEAST_FRICTION_SHARE), T::ONE), T::ZERO);
+        let (share, mut last_load) = (clamp(share, T::of(LEAST_FRICTION_SHARE), T::ONE), T::ZERO);
         for (row, _) in self.rows.iter() {
             row.relax_load(share);
-            row.bound_friction(row.load, &mut pressed);
+            row.bound_friction(row.load, &mut last_load);
         }
         share
     }

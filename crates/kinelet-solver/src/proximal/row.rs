@@ -175,19 +175,19 @@ impl<T: Real> ProximalRow<T> {
         self.load += (self.impulse[0] - self.load) * share;
     }
 
-    /// Takes the friction bounds from the present impulses. `pressed` carries a point's normal impulse
+    /// Takes the friction bounds from the present impulses. `last_load` carries a point's normal impulse
     /// to the rows that follow it.
     #[inline(always)]
-    pub(super) fn bound_friction(&mut self, load: T, pressed: &mut T) {
+    pub(super) fn bound_friction(&mut self, load: T, last_load: &mut T) {
         self.radius = match self.cone {
             Cone::Disc(radius) => radius,
             Cone::Sliding(coefficient) => {
-                *pressed = max(load, T::ZERO);
-                coefficient * *pressed
+                *last_load = max(load, T::ZERO);
+                coefficient * *last_load
             }
             Cone::Turning(rolling, spinning) => {
-                (self.low, self.high) = (-spinning * *pressed, spinning * *pressed);
-                rolling * *pressed
+                (self.low, self.high) = (-spinning * *last_load, spinning * *last_load);
+                rolling * *last_load
             }
         };
     }
@@ -203,8 +203,8 @@ impl<T: Real> ProximalRow<T> {
         }
     }
 
-    pub(super) fn freeze_friction(&mut self, pressed: &mut T) {
-        self.bound_friction(self.impulse[0], pressed);
+    pub(super) fn freeze_friction(&mut self, last_load: &mut T) {
+        self.bound_friction(self.impulse[0], last_load);
         self.cone = Cone::Disc(self.radius);
     }
 

@@ -151,7 +151,7 @@ impl<T: Real> BodyMut<'_, T> {
             self.invalidate(Stale::Velocities);
         }
         self.body.set_velocity(&velocity);
-        (self.body.aimed, self.body.arrived) = (false, false);
+        (self.body.has_target, self.body.arrived) = (false, false);
         Ok(())
     }
 
@@ -160,7 +160,7 @@ impl<T: Real> BodyMut<'_, T> {
     pub fn set_next_pose(&mut self, pose: Pose<T>) -> Result<(), Error> {
         require(self.body.kind == BodyKind::Kinematic, "body", "be kinematic to have a next pose")?;
         self.body.target = checked_pose(&pose)?;
-        self.body.aimed = true;
+        self.body.has_target = true;
         Ok(())
     }
 

@@ -150,7 +150,7 @@ pub(crate) struct Body<T: Real> {
     /// Whether its velocity has been set since the last substep.
     pub(crate) jumped: bool,
     /// Whether a kinematic body has been sent to `target` for the coming step.
-    pub(crate) aimed: bool,
+    pub(crate) has_target: bool,
     /// Whether a kinematic body's velocity is only what took it to its last target.
     pub(crate) arrived: bool,
     /// The node of the forest that it follows, and its centre of mass and its axes in that node.
@@ -199,7 +199,7 @@ impl<T: Real> Body<T> {
         feels_gravity: false,
         loaded: true,
         jumped: false,
-        aimed: false,
+        has_target: false,
         arrived: false,
         node: NONE,
         mount: Pose::IDENTITY,
@@ -310,7 +310,7 @@ impl<T: Real> Body<T> {
 
     /// Forgets the inputs that last one step.
     pub(crate) fn drop_inputs(&mut self) {
-        (self.applied, self.aimed, self.loaded) = (Wrench::ZERO, false, true);
+        (self.applied, self.has_target, self.loaded) = (Wrench::ZERO, false, true);
     }
 
     /// The principal axes in world axes.

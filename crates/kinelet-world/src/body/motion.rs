@@ -203,7 +203,7 @@ impl<T: Real> Body<T> {
 
     /// Gives a kinematic body its velocity for a step of `duration` seconds.
     pub(super) fn aim(&mut self, duration: T) {
-        if self.aimed {
+        if self.has_target {
             let turn = rotation::to_vector(&(self.target.rotation * self.now.rotation.inverse()));
             let travel = (self.target.position - self.now.position) - self.now.remainder;
             self.set_velocity(&Twist::new(travel / duration, turn / duration));
@@ -214,7 +214,7 @@ impl<T: Real> Body<T> {
 
     /// Ends a kinematic body's step exactly at its target, if it had one.
     pub(super) fn arrive(&mut self) {
-        self.arrived = core::mem::take(&mut self.aimed);
+        self.arrived = core::mem::take(&mut self.has_target);
         if self.arrived {
             self.place(&{ self.target });
             self.jumped = false;

@@ -264,19 +264,7 @@ impl<T: Real> Point<T> {
         let guess = old.filter(|old| old.steady);
         row.impulse =
             guess.map_or(zero(), |old| self.along(&old.force) * substep.warm_start).into();
-        let slip = norm(&Vector3::new(
-            T::ZERO,
-            self.velocity.y - self.turn.y,
-            self.velocity.z - self.turn.z,
-        ));
-        row.grips = old.map_or(slip == T::ZERO, |old| {
-            old.stuck || !old.is_loaded() && slip < self.slop / substep.h
-        });
-        row.cone = Cone::Sliding(self.material.friction.at_velocity(if row.grips {
-            T::ZERO
-        } else {
-            slip
-        }));
+        self.set_friction_law(row, old, substep.h);
         self.set_normal_law(row, old.is_some_and(Record::is_loaded), substep);
         if is_frozen {
             self.freeze(row, substep);
@@ -293,6 +281,18 @@ impl<T: Real> Point<T> {
             row.impulse = guess.map_or(zero(), |old| self.along(&old.torque) * warm_start).into();
         }
         Some(())
+    }
+
+    /// Chooses between the static and the dynamic coefficient. Coulomb's law itself is the solver's, in
+    /// `kinelet_solver::proximal`'s `row`.
+    #[inline(always)]
+    fn set_friction_law(&self, row: &mut ProximalRow<T>, old: Option<&Record<T>>, h: T) {
+        let start = self.velocity - self.turn;
+        let slip = norm(&Vector3::new(T::ZERO, start.y, start.z));
+        row.grips = old
+            .map_or(slip == T::ZERO, |old| old.stuck || !old.is_loaded() && slip < self.slop / h);
+        let speed = if row.grips { T::ZERO } else { slip };
+        row.cone = Cone::Sliding(self.material.friction.at_velocity(speed));
     }
 
     #[inline(always)]

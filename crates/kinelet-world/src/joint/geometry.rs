@@ -135,7 +135,7 @@ impl<T: Real> Joint<T> {
                 hinges = [child[side % 2], child[1 - side % 2]];
                 [0, 2]
             }
-            _ => [0, 0],
+            JointKind::Fixed | JointKind::Ball | JointKind::Distance | JointKind::Gear => [0, 0],
         };
         TreeJoint {
             anchors: [self.anchors[side % 2], self.anchors[1 - side % 2]],

@@ -215,8 +215,8 @@ impl<T: Real> World<'_, T> {
             ControlInput::MotorPosition(along) => {
                 let motor = self.held_inputs(along).and_then(|it| it.1.as_mut()).ok_or(NO_MOTOR)?;
                 let target = motor.target_position().ok_or(NO_MOTOR)?;
-                *motor =
-                    motor.aimed_at(JointCoordinate::from_turns(target.turns(), target.rest() + by));
+                *motor = motor
+                    .with_target(JointCoordinate::from_turns(target.turns(), target.rest() + by));
             }
             ControlInput::MotorVelocity(along) => {
                 let motor = self.held_inputs(along).and_then(|it| it.1.as_mut()).ok_or(NO_MOTOR)?;

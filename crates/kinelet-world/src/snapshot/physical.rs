@@ -32,7 +32,7 @@ struct SavedBody<T: Real> {
     state: State<T>,
     center: Vector3<T>,
     applied: Wrench<T>,
-    aimed: bool,
+    has_target: bool,
     arrived: bool,
     target: Pose<T>,
 }
@@ -41,7 +41,7 @@ impl<T: Real> SavedBody<T> {
     #[inline(always)]
     fn write(body: &Body<T>, sink: &mut impl Sink<T>) -> Written {
         let State { position, remainder, rotation, velocity } = &body.now;
-        sink.integers(&[pack([body.aimed, body.arrived])])?;
+        sink.integers(&[pack([body.has_target, body.arrived])])?;
         sink.reals(position.as_slice())?;
         sink.reals(remainder.as_slice())?;
         sink.reals(rotation.coords.as_slice())?;
@@ -49,7 +49,7 @@ impl<T: Real> SavedBody<T> {
         sink.reals(body.center().as_slice())?;
         sink.reals(&body.applied.to_array())?;
         if body.kind == BodyKind::Kinematic {
-            let target = if body.aimed { body.target } else { Pose::IDENTITY };
+            let target = if body.has_target { body.target } else { Pose::IDENTITY };
             sink.reals(target.position.as_slice())?;
             sink.reals(target.rotation.coords.as_slice())?;
         }
@@ -58,7 +58,7 @@ impl<T: Real> SavedBody<T> {
 
     #[inline(never)]
     fn read(kind: BodyKind, reader: &mut StateReader<'_, T>) -> Result<Self, StateError> {
-        let [aimed, arrived] = read_flags(reader)?;
+        let [has_target, arrived] = read_flags(reader)?;
         let saved = Self {
             state: State {
                 position: reader.read_vector()?,
@@ -68,7 +68,7 @@ impl<T: Real> SavedBody<T> {
             },
             center: reader.read_vector()?,
             applied: Wrench::from_array(reader.read_array()?),
-            aimed,
+            has_target,
             arrived,
             target: match kind {
                 BodyKind::Kinematic => {
@@ -99,7 +99,7 @@ impl<T: Real> SavedBody<T> {
         }
         body.drop_inputs();
         (body.applied, body.target) = (self.applied, self.target);
-        (body.aimed, body.arrived) = (self.aimed, self.arrived);
+        (body.has_target, body.arrived) = (self.has_target, self.arrived);
     }
 }
 
@@ -145,7 +145,7 @@ impl<T: Real> Inputs<T> {
         if let Some(motor) = motor
             && self.motor == [true, motor.gains().is_some()]
         {
-            *motor = motor.aimed_at(self.position).with_velocity(self.velocity);
+            *motor = motor.with_target(self.position).with_velocity(self.velocity);
         }
     }
 }

@@ -229,7 +229,7 @@ impl<T: Real> World<'_, T> {
         }
         if let Some(mechanisms) = self.mechanisms.stages() {
             mechanisms.record(&self.solver, &self.bodies, substep);
-            mechanisms.advance(&mut self.bodies, substep);
+            mechanisms.advance(&mut self.bodies, substep, !self.solver.rows().is_empty());
         }
         self.bodies.advance(substep.h);
     }

@@ -91,20 +91,16 @@ fn five_bar_is_driven_through_full_extension_and_back() {
         let (mut rig, links, joints) = linkage(&points, frame);
         let tip = |rig: &Rig| frame.inverse() * rig.b(links[1]).point_position([0.075, 0.0, 0.0]);
         let mut furthest: T = 0.0;
-        for speed in [1.0, -1.0].map(|sign| sign * (start - stretched + 0.4) / 0.5) {
+        // The speed has no jumps, within whose steps the travel would depend on the substeps.
+        let (fastest, steps) = (PI * (start - stretched + 0.4), 1_000_000 / micros);
+        for step in 1..=steps {
+            let speed = fastest * (2.0 * PI * step as T / steps as T).sin();
             rig.j_mut(joints[0]).set_motor(Motor::velocity(speed, 50.0)).unwrap();
             rig.j_mut(joints[4]).set_motor(Motor::velocity(-speed, 50.0)).unwrap();
-            for _ in 0..500_000 / micros {
-                rig.run_at(Time::from_micros(micros), 1);
-                assert!(rig.widest_gap() < 1e-6, "{:e} at {}", rig.widest_gap(), rig.time());
-                furthest = furthest.max(tip(&rig).z);
-            }
+            rig.run_at(Time::from_micros(micros), 1);
+            assert!(rig.widest_gap() < 1e-6, "{:e} at {}", rig.widest_gap(), rig.time());
+            furthest = furthest.max(tip(&rig).z);
         }
-        // The motors started over one step, and so stop over one.
-        for k in [0, 4] {
-            rig.j_mut(joints[k]).set_motor(Motor::velocity(0.0, 50.0)).unwrap();
-        }
-        rig.run_at(Time::from_micros(micros), 1);
         assert_near(furthest, T::sqrt(0.06), 1e-5);
         assert_at(tip(&rig), v(0.0, 0.0, 0.2), 1e-4);
     }
