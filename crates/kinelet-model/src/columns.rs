@@ -1,9 +1,6 @@
 //! The quantities that a run records.
 
-use crate::Scene;
-use crate::scene::{body, joint};
 use kinelet_math::{Real, max, norm};
-use kinelet_robot::LinkJointKind;
 use kinelet_world::{BodyHandle, BodyRef, Coupler, JointRef, RobotRef, World};
 use std::collections::HashMap;
 
@@ -79,7 +76,7 @@ macro_rules! list {
 }
 
 /// The first of the three entries of [`of_body`] that are its centre of mass's velocity.
-const BODY_VELOCITY: usize = 7;
+pub(crate) const BODY_VELOCITY: usize = 7;
 
 list! { of_body(body: BodyRef<'_, T>)
     "x" "m" body.pose().position.x,
@@ -138,9 +135,6 @@ list! { of_energy(world: &World<'_, T>)
     "potential" "J" world.potential_energy(),
 }
 
-/// The units of a coordinate that turns, in the order of [`of_robot`].
-const TURNING: [&str; 3] = ["rad", "rad/s", "N·m"];
-
 /// What [`of_contact`] reads, for every body in one pass over the contacts.
 pub(crate) struct Touches<T>(HashMap<BodyHandle, [T; 4]>);
 
@@ -162,70 +156,4 @@ impl<T: Real> Touches<T> {
     pub(crate) fn read(&self, entry: usize, body: BodyHandle) -> T {
         self.0.get(&body).map_or(T::ZERO, |sums| sums[entry])
     }
-}
-
-/// Every column but the time and the measures.
-pub(crate) fn all(scene: &Scene) -> Vec<Column> {
-    let mut columns = Vec::new();
-    let mut add = |owner: &str, (name, unit), quantity| {
-        columns.push(Column::new(format!("{owner}.{name}"), unit, quantity));
-    };
-    let entries =
-        |names: &'static [(&'static str, &'static str)]| names.iter().copied().enumerate();
-    for (i, body) in scene.bodies.iter().enumerate().filter(|it| it.1.kind != body::Kind::Fixed) {
-        for (k, name) in entries(of_body::NAMES) {
-            let quantity = match (body.kind, k.checked_sub(BODY_VELOCITY)) {
-                (body::Kind::Link { robot, frame, .. }, Some(axis @ 0..3)) => {
-                    let inertia = scene.robots[robot].urdf.links()[frame].inertia();
-                    Quantity::LinkVelocity(i, axis, inertia.center_of_mass().into())
-                }
-                _ => Quantity::Body(i, k),
-            };
-            add(&body.name, name, quantity);
-        }
-        entries(of_contact::NAMES)
-            .for_each(|(k, name)| add(&body.name, name, Quantity::Contact(i, k)));
-    }
-    for (i, joint) in scene.joints.iter().enumerate() {
-        for (k, (name, unit)) in
-            entries(of_joint::NAMES).skip(if joint.kind.has_coordinate() { 0 } else { 2 })
-        {
-            let unit = if joint.kind == joint::Kind::Hinge && k < 2 { TURNING[k] } else { unit };
-            add(&joint.name, (name, unit), Quantity::Joint(i, k));
-        }
-    }
-    for (robot, given) in scene.robots.iter().enumerate() {
-        let mut memory = Vec::new();
-        let joints = given.urdf.model::<f64>(&mut memory).joints();
-        for joint in joints
-            .iter()
-            .filter(|joint| !matches!(joint.kind(), LinkJointKind::Floating | LinkJointKind::Ball))
-        {
-            let (multiplier, offset) = joint.mimic().unwrap_or((1.0, 0.0));
-            let planar = joint.kind() == LinkJointKind::Planar;
-            for (part, index) in joint.velocities().enumerate() {
-                let owner = format!(
-                    "{}/{}{}",
-                    given.name,
-                    joint.name(),
-                    if planar { [".x", ".y", ".angle"][part] } else { "" }
-                );
-                let slides = joint.kind() == LinkJointKind::Slider || planar && part < 2;
-                // A mimic joint has no torque of its own.
-                for (entry, (name, unit)) in
-                    entries(of_robot::NAMES).take(if joint.mimic().is_some() { 2 } else { 3 })
-                {
-                    let offset = if entry == 0 { offset } else { 0.0 };
-                    let quantity = Quantity::Robot { robot, entry, index, multiplier, offset };
-                    add(&owner, (name, if slides { unit } else { TURNING[entry] }), quantity);
-                }
-            }
-        }
-    }
-    for (i, coupler) in scene.couplers.iter().enumerate() {
-        entries(of_coupler::NAMES)
-            .for_each(|(k, name)| add(&coupler.name, name, Quantity::Coupler(i, k)));
-    }
-    entries(of_energy::NAMES).for_each(|(k, name)| add("energy", name, Quantity::Energy(k)));
-    columns
 }

@@ -8,6 +8,7 @@ use crate::runtime::motion::Track;
 use crate::runtime::saved::Saved;
 use crate::runtime::tap::{self, Tap};
 use crate::runtime::{gravity, path};
+use crate::scene::control::Action;
 use crate::scene::input::Signal;
 use crate::{Error, Scene};
 use bumpalo::Bump;
@@ -51,7 +52,7 @@ pub struct Simulation<'s, T: Real> {
     tracks: Vec<[Option<Track<'s, T>>; 3]>,
     /// The first measure that skipped a sample.
     refused: Option<(usize, MeasureError)>,
-    /// For gravity compensation.
+    /// Gravity compensation's memory, `q` and `tau`.
     scratch: (Vec<Word>, Vec<T>, Vec<T>),
 }
 
@@ -93,31 +94,35 @@ impl<'s, T: Real> Simulation<'s, T> {
 
     fn control(&mut self) -> Result<(), kinelet_world::Error> {
         let scene = self.scene;
-        let mut inputs = scene.inputs.iter().map(|input| &input.axis).enumerate().peekable();
-        while let Some((input, axis)) = inputs.next_if(|it| it.1.robot.is_none()) {
-            let setpoint = self.setpoint(input);
-            input::drive_joint(&mut self.world, self.joints[axis.index], setpoint)?;
-        }
-        for (index, robot) in scene.robots.iter().enumerate() {
-            let handle = self.robots[index];
-            if robot.compensates_gravity {
-                let (model, (words, q, tau)) =
-                    (self.world.robot(handle)?.model(), &mut self.scratch);
-                words.resize(Robot::words_for(&model), Word::UNINIT);
-                q.resize(model.positions(), T::ZERO);
-                tau.resize(model.velocities(), T::ZERO);
-                gravity::compensate(&mut self.world, handle, words, q, tau)?;
-            }
-            while let Some((input, axis)) = inputs.next_if(|it| it.1.robot == Some(index)) {
-                let held =
-                    if robot.compensates_gravity { self.scratch.2[axis.index] } else { T::ZERO };
-                let setpoint = self.setpoint(input);
-                input::drive_robot(&mut self.world, (handle, axis.index), setpoint, held)?;
-            }
-        }
-        for (coupler, samples) in self.couplers.iter_mut().zip(&self.paths) {
-            if let Some(samples) = samples {
-                path::follow(coupler, samples, self.world.time(), self.scene.step())?;
+        for &action in &scene.actions {
+            match action {
+                Action::DriveJoint { input, joint } => {
+                    let setpoint = self.setpoint(input);
+                    input::drive_joint(&mut self.world, self.joints[joint], setpoint)?;
+                }
+                Action::CompensateGravity { robot } => {
+                    let (handle, (words, q, tau)) = (self.robots[robot], &mut self.scratch);
+                    let model = self.world.robot(handle)?.model();
+                    words.resize(Robot::words_for(&model), Word::UNINIT);
+                    q.resize(model.positions(), T::ZERO);
+                    tau.resize(model.velocities(), T::ZERO);
+                    gravity::compensate(&mut self.world, handle, words, q, tau)?;
+                }
+                Action::DriveRobot { input, robot, coordinate, adds_gravity } => {
+                    let gravity = if adds_gravity { self.scratch.2[coordinate] } else { T::ZERO };
+                    let (joint, setpoint) =
+                        ((self.robots[robot], coordinate), self.setpoint(input));
+                    input::drive_robot(&mut self.world, joint, setpoint, gravity)?;
+                }
+                Action::FollowPath { coupler } => {
+                    let samples = self.paths[coupler].expect("the scene gives it a path");
+                    path::follow(
+                        &mut self.couplers[coupler],
+                        samples,
+                        self.world.time(),
+                        scene.step(),
+                    )?;
+                }
             }
         }
         Ok(())

@@ -155,6 +155,14 @@ impl<'d> Table<'d> {
     }
 }
 
+/// Gives each table, with its index, to `read`, and stops at the first mistake.
+pub(crate) fn read_each<V>(
+    tables: &[Table],
+    mut read: impl FnMut(usize, &Table) -> Result<V, Error>,
+) -> Result<Vec<V>, Error> {
+    tables.iter().enumerate().map(|(index, table)| read(index, table)).collect()
+}
+
 impl<'d> Value<'d> {
     pub(crate) fn place(&self) -> Place {
         self.place.clone()

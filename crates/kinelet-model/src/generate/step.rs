@@ -7,6 +7,7 @@ use crate::build::Builder;
 use crate::build::staged::real;
 use crate::columns::{JOINT_POSITION, Quantity};
 use crate::columns::{of_body, of_contact, of_coupler, of_energy, of_joint, of_robot};
+use crate::scene::control::Action;
 use crate::scene::input::Signal;
 use kinelet_math::Real;
 
@@ -39,36 +40,39 @@ impl Fields {
     }
 }
 
-/// The statements that run inputs and controllers, and move hands.
+/// The statements for the scene's [`Action`]s.
 pub(super) fn control<T: Real>(built: &Builder<'_, T>, fields: &Fields) -> Vec<String> {
     let mut lines = Vec::new();
-    let mut inputs = built.scene.inputs.iter().map(|input| &input.axis).enumerate().peekable();
-    while let Some((input, axis)) = inputs.next_if(|it| it.1.robot.is_none()) {
-        let joint = &fields.joints[axis.index];
-        lines.extend(setpoint(built, fields, input));
-        lines.push(format!("input::drive_joint(&mut self.world, self.joints.{joint}, setpoint)?;"));
-    }
-    for (index, (robot, name)) in built.scene.robots.iter().zip(&fields.robots).enumerate() {
-        if robot.compensates_gravity {
-            lines.extend([
-            format!("let scratch = &mut [Word::UNINIT; models::{name}::WORDS];"),
-            format!("let (q, tau) = (&mut [0.0; models::{name}::POSITIONS], &mut [0.0; models::{name}::VELOCITIES]);"),
-            format!("gravity::compensate(&mut self.world, self.robots.{name}, scratch, q, tau)?;"),
-        ]);
+    for &action in &built.scene.actions {
+        match action {
+            Action::DriveJoint { input, joint } => {
+                let joint = format!("self.joints.{}", fields.joints[joint]);
+                lines.extend(setpoint(built, fields, input));
+                lines.push(format!("input::drive_joint(&mut self.world, {joint}, setpoint)?;"));
+            }
+            Action::CompensateGravity { robot } => {
+                let name = &fields.robots[robot];
+                let zeros = |length| format!("&mut [0.0; models::{name}::{length}]");
+                let arguments = format!("&mut self.world, self.robots.{name}, scratch, q, tau");
+                lines.extend([
+                    format!("let scratch = &mut [Word::UNINIT; models::{name}::WORDS];"),
+                    format!("let (q, tau) = ({}, {});", zeros("POSITIONS"), zeros("VELOCITIES")),
+                    format!("gravity::compensate({arguments})?;"),
+                ]);
+            }
+            Action::DriveRobot { input, robot, coordinate, adds_gravity } => {
+                let joint = format!("(self.robots.{}, {coordinate})", fields.robots[robot]);
+                let gravity = if adds_gravity { &format!("tau[{coordinate}]") } else { "0.0" };
+                let arguments = format!("&mut self.world, {joint}, setpoint, {gravity}");
+                lines.extend(setpoint(built, fields, input));
+                lines.push(format!("input::drive_robot({arguments})?;"));
+            }
+            Action::FollowPath { coupler } => {
+                let path = &built.paths[coupler].as_ref().expect("the scene gives it a path").code;
+                let coupler = format!("&mut self.couplers.{}", fields.couplers[coupler]);
+                lines.push(format!("path::follow({coupler}, {path}, self.world.time(), STEP)?;"));
+            }
         }
-        while let Some((input, axis)) = inputs.next_if(|it| it.1.robot == Some(index)) {
-            let joint = format!("(self.robots.{name}, {})", axis.index);
-            let held =
-                if robot.compensates_gravity { &format!("tau[{}]", axis.index) } else { "0.0" };
-            lines.extend(setpoint(built, fields, input));
-            lines.push(format!("input::drive_robot(&mut self.world, {joint}, setpoint, {held})?;"));
-        }
-    }
-    for (path, name) in built.paths.iter().zip(&fields.couplers) {
-        let follow = |path| {
-            format!("path::follow(&mut self.couplers.{name}, {path}, self.world.time(), STEP)?;")
-        };
-        lines.extend(path.as_ref().map(|path| follow(&path.code)));
     }
     lines
 }

@@ -1,9 +1,20 @@
-//! What an MJCF file's actuators do in a scene, where a coordinate has one servo and one torque.
+//! A robot's servos, and how an MJCF file's actuators become one servo and one torque for each coordinate.
 
-use super::robot::Servo;
 use crate::Urdf;
 use crate::urdf::mjcf::{Actuator, Keyframe};
 use std::collections::BTreeMap;
+
+/// The PD control of one joint.
+#[derive(Clone, Debug)]
+pub(crate) struct Servo {
+    /// The joint's index in `v`.
+    pub(crate) index: usize,
+    pub(crate) target: f64,
+    pub(crate) velocity: f64,
+    pub(crate) stiffness: f64,
+    pub(crate) damping: f64,
+    pub(crate) max_force: f64,
+}
 
 /// The actuators at a keyframe's controls.
 #[derive(Default)]
@@ -17,14 +28,14 @@ pub(super) struct Controls {
 
 /// The torque `constant − stiffness q − damping v`, kept within `range`.
 #[derive(Clone, Copy, Default)]
-struct Law {
+struct AffineTorque {
     constant: f64,
     stiffness: f64,
     damping: f64,
     range: [f64; 2],
 }
 
-impl Law {
+impl AffineTorque {
     fn of(actuator: &Actuator, control: f64) -> Self {
         let Actuator { gain, bias, stiffness, damping, range, torques, .. } = *actuator;
         let constant = gain * control.max(range[0]).min(range[1]) + bias;
@@ -60,16 +71,16 @@ impl Law {
 }
 
 /// The sum of `laws`, within `±limit`. Clears `is_exact` if one law cannot give that.
-fn sum(laws: &[Law], limit: f64, is_exact: &mut bool) -> Law {
+fn sum(laws: &[AffineTorque], limit: f64, is_exact: &mut bool) -> AffineTorque {
     let servos = Vec::from_iter(laws.iter().filter(|law| law.is_servo()));
     *is_exact &= servos.windows(2).all(|pair| pair[0].saturates_with(pair[1]));
-    let add = |a: Law, b: &Law| Law {
+    let add = |a: AffineTorque, b: &AffineTorque| AffineTorque {
         constant: a.constant + b.constant,
         stiffness: a.stiffness + b.stiffness,
         damping: a.damping + b.damping,
         range: [a.range[0] + b.range[0], a.range[1] + b.range[1]],
     };
-    laws.iter().fold(Law::default(), add).within([-limit, limit])
+    laws.iter().fold(AffineTorque::default(), add).within([-limit, limit])
 }
 
 /// The indices in `v` that the file's actuators drive.
@@ -81,18 +92,18 @@ pub(super) fn actuated(urdf: &Urdf) -> Vec<usize> {
 pub(super) fn controls(urdf: &Urdf, keyframe: Option<&Keyframe>) -> Controls {
     let (mut controls, mut memory) = (Controls::default(), Vec::new());
     let (Some(setup), Some(keyframe)) = (&urdf.setup, keyframe) else { return controls };
-    let mut all = BTreeMap::<usize, BTreeMap<usize, (f64, Vec<Law>)>>::new();
+    let mut all = BTreeMap::<usize, BTreeMap<usize, (f64, Vec<AffineTorque>)>>::new();
     for it in &setup.actuators {
         let joint = all.entry(it.coordinate).or_default().entry(it.joint);
         let (_, laws) = joint.or_insert((it.joint_limit, Vec::new()));
-        laws.push(Law::of(it, keyframe.controls[it.control]));
+        laws.push(AffineTorque::of(it, keyframe.controls[it.control]));
     }
     let coordinates = urdf.model::<f64>(&mut memory).coordinates();
     for (index, joints) in all {
         let mut is_exact = true;
         let laws = joints.values().map(|(limit, laws)| sum(laws, *limit, &mut is_exact));
         let laws = Vec::from_iter(laws);
-        let Law { constant, stiffness, damping, range: [low, high] } =
+        let AffineTorque { constant, stiffness, damping, range: [low, high] } =
             sum(&laws, coordinates[index].max_force(), &mut is_exact);
         controls.merged.extend((!is_exact).then_some(index));
         // A servo's limit is the same both ways, so the middle of the range is a torque beside it.

@@ -1,18 +1,21 @@
 //! The hinges and sliders that an input can drive: the scene's own, and its robots'.
 
-use super::joint::{Kind, Target};
-use crate::Scene;
+use super::joint::{Joint, Kind, Target};
+use super::robot::Robot;
 use kinelet_robot::LinkJointKind;
+
+/// The target position, the target velocity and the torque, as keys and as the ends of headings.
+pub(super) const CHANNELS: [&str; 3] = ["q", "v", "tau"];
 
 /// One coordinate, and what it can be given.
 #[derive(Clone, Debug)]
 pub(crate) struct Axis {
-    /// As its columns have it, such as `arm/elbow`.
+    /// Its name as its columns have it, such as `arm/elbow`.
     pub(super) name: String,
-    /// Without its robot's.
+    /// Its name without its robot's, such as `elbow`.
     pub(super) own_name: String,
     pub(crate) robot: Option<usize>,
-    /// Among the scene's joints, or in its robot's `v`.
+    /// Its index among the scene's joints, or in its robot's `v`.
     pub(crate) index: usize,
     pub(super) slides: bool,
     /// Whether it turns without limit, so that a log may wrap its angle.
@@ -27,9 +30,9 @@ const NO_STIFFNESS: &str = "its motor has no stiffness; give it one";
 const PASSIVE: &str = "it is passive; give it an effort";
 const MIMIC: &str = "it mimics another joint; drive that one";
 
-pub(super) fn all(scene: &Scene) -> Vec<Axis> {
+pub(super) fn all(joints: &[Joint], robots: &[Robot]) -> Vec<Axis> {
     let mut axes = Vec::new();
-    for (index, joint) in scene.joints.iter().enumerate().filter(|it| it.1.kind.has_coordinate()) {
+    for (index, joint) in joints.iter().enumerate().filter(|it| it.1.kind.has_coordinate()) {
         let refusals = match joint.motor.map(|motor| motor.target) {
             Some(Target::Position { stiffness, .. }) if stiffness > 0.0 => [None; 3],
             Some(_) => [Some(NO_STIFFNESS), None, None],
@@ -40,7 +43,7 @@ pub(super) fn all(scene: &Scene) -> Vec<Axis> {
         let wraps = !slides && joint.limits.is_none();
         axes.push(Axis { name, own_name, robot: None, index, slides, wraps, refusals });
     }
-    for (place, robot) in scene.robots.iter().enumerate() {
+    for (place, robot) in robots.iter().enumerate() {
         let mut memory = Vec::new();
         let model = robot.urdf.model::<f64>(&mut memory);
         for joint in model.joints().iter().filter(|joint| joint.kind().velocities() == 1) {

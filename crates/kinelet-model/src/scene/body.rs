@@ -1,11 +1,11 @@
 //! `[[body]]`.
 
+use super::frame::Frame;
 use super::material::{self, Groups, Surface};
 use super::shape::{self, Meshes, Shape};
 use crate::Error;
 use crate::source::Place;
 use crate::table::{Table, Value};
-use kinelet_math::{Pose, atan2, rotation};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Body {
@@ -39,13 +39,6 @@ pub(crate) enum Kind {
 
 pub(crate) const KINDS: [(&str, Kind); 3] =
     [("dynamic", Kind::Dynamic), ("fixed", Kind::Fixed), ("kinematic", Kind::Kinematic)];
-
-/// `position` and `rpy`.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Frame {
-    pub(crate) position: Option<[f64; 3]>,
-    pub(crate) rpy: Option<[f64; 3]>,
-}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Mass {
@@ -114,29 +107,6 @@ impl Body {
     /// Whether forces move it.
     pub(crate) fn is_free(&self) -> bool {
         matches!(self.kind, Kind::Dynamic | Kind::Link { moves: true, .. })
-    }
-}
-
-impl Frame {
-    /// The angles are found one after another, so that they agree even when the pitch is a right angle.
-    pub(super) fn of(pose: &Pose<f64>) -> Self {
-        let turn = rotation::to_matrix(&pose.rotation);
-        let yaw = atan2(turn.m21, turn.m11);
-        let rest = rotation::to_matrix(&(rotation::from_rpy([0.0, 0.0, -yaw]) * pose.rotation));
-        let rpy = [atan2(-rest.m23, rest.m22), atan2(-rest.m31, rest.m11), yaw];
-        Self { position: Some(pose.position.into()), rpy: Some(rpy) }
-    }
-
-    pub(crate) fn pose(&self) -> Pose<f64> {
-        Pose::new(
-            self.position.unwrap_or_default(),
-            rotation::from_rpy(self.rpy.unwrap_or_default()),
-        )
-    }
-
-    pub(crate) fn read(table: &Table) -> Result<Self, Error> {
-        let position = table.optional("position", Value::vector)?;
-        Ok(Self { position, rpy: table.optional("rpy", Value::vector)? })
     }
 }
 

@@ -1,6 +1,7 @@
 //! `[[coupler]]`.
 
-use super::body::{Body, Frame, Kind};
+use super::body::{Body, Kind};
+use super::frame::Frame;
 use super::names::Names;
 use super::path::{Path, Paths};
 use crate::Error;

@@ -1,15 +1,14 @@
 //! `[[input]]`.
 
-use super::axis::{self, Axis};
+use super::axis::{Axis, CHANNELS};
+use super::robot::Robot;
 use super::track::{Request, Track, Tracks};
-use crate::columns::Quantity;
+use crate::Error;
+use crate::columns::{Column, Quantity};
 use crate::error::{excerpt, suggest};
 use crate::table::{Table, Value};
-use crate::{Error, Scene};
 use std::collections::BTreeMap;
-
-/// The target position, the target velocity and the torque, as keys and as the ends of headings.
-pub(super) const CHANNELS: [&str; 3] = ["q", "v", "tau"];
+use std::path::PathBuf;
 
 /// All that the scene's inputs give one joint, in the order of [`CHANNELS`].
 #[derive(Clone, Debug)]
@@ -27,20 +26,29 @@ pub(crate) enum Signal {
 /// An axis, by its place among all, a channel, and its signal.
 type Given = (usize, usize, Signal);
 
-/// Gives the scene its inputs, with the files that they read and the warnings about those.
-pub(super) fn add_all(tables: &[Table], scene: &mut Scene) -> Result<(), Error> {
-    if tables.is_empty() {
-        return Ok(());
-    }
-    let (axes, mut tracks, mut inputs) = (axis::all(scene), Tracks::new(), BTreeMap::new());
+/// A scene's inputs in the order of its axes, with the motion files that they name.
+#[derive(Default)]
+pub(super) struct Inputs {
+    pub(super) list: Vec<Input>,
+    pub(super) files: Vec<PathBuf>,
+    pub(super) warnings: Vec<Error>,
+}
+
+pub(super) fn read_all(
+    tables: &[Table],
+    axes: &[Axis],
+    robots: &[Robot],
+    columns: &[Column],
+) -> Result<Inputs, Error> {
+    let (mut read, mut tracks, mut inputs) = (Inputs::default(), Tracks::new(), BTreeMap::new());
     for table in tables {
         let given = match table.get("motion") {
-            Some(file) => of_motion(table, &file, &axes, &mut tracks, scene)?,
-            None => of_columns(table, &axes, scene)?,
+            Some(file) => of_motion(table, &file, axes, robots, &mut tracks, &mut read)?,
+            None => of_columns(table, axes, columns)?,
         };
         for (axis, channel, signal) in given {
-            if channel == 2 && has_weaker_servo(&axes[axis], scene) {
-                scene.warnings.push(table.error(format!(
+            if channel == 2 && has_weaker_servo(&axes[axis], robots) {
+                read.warnings.push(table.error(format!(
                     "beside this torque, the servo of {:?} may use all that is left of the joint's \
                      effort limit, which is more than its own `forcerange`",
                     excerpt(&axes[axis].name)
@@ -54,18 +62,17 @@ pub(super) fn add_all(tables: &[Table], scene: &mut Scene) -> Result<(), Error> 
             }
         }
     }
-    scene.inputs = inputs.into_values().collect();
-    Ok(())
+    Ok(Inputs { list: inputs.into_values().collect(), ..read })
 }
 
 /// Whether an axis has a servo with a limit below the joint's, as when it has a motor too.
-fn has_weaker_servo(axis: &Axis, scene: &Scene) -> bool {
-    let Some(robot) = axis.robot.map(|robot| &scene.robots[robot]) else { return false };
+fn has_weaker_servo(axis: &Axis, robots: &[Robot]) -> bool {
+    let Some(robot) = axis.robot.map(|robot| &robots[robot]) else { return false };
     let limit = || robot.urdf.model::<f64>(&mut Vec::new()).coordinates()[axis.index].max_force();
     robot.servos.iter().any(|servo| servo.index == axis.index && servo.max_force < limit())
 }
 
-fn of_columns(table: &Table, axes: &[Axis], scene: &Scene) -> Result<Vec<Given>, Error> {
+fn of_columns(table: &Table, axes: &[Axis], columns: &[Column]) -> Result<Vec<Given>, Error> {
     table.allow(&["joint", "q", "v", "tau", "motion"])?;
     let axis = find_axis(&table.require("joint", "\"arm/elbow\"")?, axes)?;
     let mut given = Vec::new();
@@ -74,7 +81,7 @@ fn of_columns(table: &Table, axes: &[Axis], scene: &Scene) -> Result<Vec<Given>,
         if let Some(why) = axes[axis].refusals[channel] {
             return Err(name.error(format!("the joint cannot follow this: {why}")));
         }
-        let (text, columns) = (name.text()?, &scene.columns);
+        let text = name.text()?;
         let found = columns.iter().find(|column| column.name() == text).map(|it| it.quantity);
         let found = found.or((text == "t").then_some(Quantity::Time)).ok_or_else(|| {
             name.error(format!("there is no column or measure called {:?}", excerpt(text)))
@@ -93,11 +100,12 @@ fn of_motion(
     table: &Table,
     file: &Value,
     axes: &[Axis],
+    robots: &[Robot],
     tracks: &mut Tracks,
-    scene: &mut Scene,
+    read: &mut Inputs,
 ) -> Result<Vec<Given>, Error> {
     table.allow(&["motion", "robot", "joint", "only", "repeat", "ease"])?;
-    let chosen = match (table.get("joint"), table.optional("robot", |it| find_robot(it, scene))?) {
+    let chosen = match (table.get("joint"), table.optional("robot", |it| find_robot(it, robots))?) {
         (Some(joint), Some(_)) => return Err(joint.error("`robot` is given too; remove one")),
         (Some(joint), None) => vec![find_axis(&joint, axes)?],
         (None, robot) => (0..axes.len()).filter(|&axis| axes[axis].robot == robot).collect(),
@@ -115,11 +123,8 @@ fn of_motion(
         repeats: table.optional("repeat", Value::flag)?.unwrap_or(false),
         eases: table.optional("ease", Value::flag)?.unwrap_or(false),
     };
-    let found = tracks.load(file, &request, &mut scene.warnings)?;
-    let path = file.file()?;
-    if !scene.inputs().any(|known| known == path) {
-        scene.files.push(path);
-    }
+    let found = tracks.load(file, &request, &mut read.warnings)?;
+    read.files.push(file.file()?);
     Ok(found.into_iter().map(|(axis, k, track)| (chosen[axis], k, Signal::Track(track))).collect())
 }
 
@@ -131,23 +136,10 @@ fn find_axis(name: &Value, axes: &[Axis]) -> Result<usize, Error> {
     })
 }
 
-fn find_robot(name: &Value, scene: &Scene) -> Result<usize, Error> {
-    let (text, names) = (name.text()?, || scene.robots.iter().map(|robot| robot.name.as_str()));
+fn find_robot(name: &Value, robots: &[Robot]) -> Result<usize, Error> {
+    let (text, names) = (name.text()?, || robots.iter().map(|robot| robot.name.as_str()));
     names().position(|known| known == text).ok_or_else(|| {
         name.error(format!("there is no robot called {:?}", excerpt(text)))
             .with_help(suggest(text, names()))
     })
-}
-
-impl Scene {
-    /// Whether an input reads a column, so that measures may move the world.
-    pub(crate) fn feeds_back(&self) -> bool {
-        let mut signals = self.inputs.iter().flat_map(|input| input.signals.iter().flatten());
-        signals.any(|signal| matches!(signal, Signal::Column(_)))
-    }
-
-    /// Whether its snapshots hold its sensors and measures.
-    pub(crate) fn saves_measures(&self) -> bool {
-        self.feeds_back() || !self.sensors.is_empty()
-    }
 }

@@ -1,10 +1,12 @@
-//! `[[joint]]`.
+//! `[[joint]]`, and the joints that close robots' loops.
 
-use super::body::Body;
+use super::body::{self, Body};
 use super::names::{End, Names};
+use super::robot::Robot;
 use crate::Error;
 use crate::source::Place;
-use crate::table::{Table, Value};
+use crate::table::{Table, Value, read_each};
+use kinelet_robot::Loop;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Joint {
@@ -109,8 +111,8 @@ pub(super) fn read_all(
     names: &Names,
     bodies: &[Body],
 ) -> Result<Vec<Joint>, Error> {
-    let kinds = super::read_all(tables, |_, table| read_kind(table))?;
-    super::read_all(tables, |index, table| {
+    let kinds = read_each(tables, |_, table| read_kind(table))?;
+    read_each(tables, |index, table| {
         let link = match kinds[index] {
             Kind::Gear => read_gear(table, names, &kinds)?,
             kind => read_link(table, kind, names, bodies)?,
@@ -226,4 +228,43 @@ fn read_motor(value: &Value) -> Result<Motor, Error> {
     };
     let cap = table.get("max_force").filter(|cap| cap.unbounded() != Ok(f64::INFINITY));
     Ok(Motor { target, max_force: cap.as_ref().map(Value::non_negative).transpose()? })
+}
+
+/// The joints `ROBOT/loop1`, `ROBOT/loop2` and so on, of each robot.
+pub(super) fn of_loops(robots: &[Robot], bodies: &[Body]) -> Vec<Joint> {
+    let mut joints = Vec::new();
+    for (index, robot) in robots.iter().enumerate() {
+        for (closure, number) in robot.closures.iter().zip(1..) {
+            let ends = closure.of.frames().map(|end| {
+                bodies.iter().position(|body| {
+                    matches!(body.kind, body::Kind::Link { robot, frame, .. }
+                        if robot == index && frame == end.index())
+                })
+            });
+            // A link that is not a link of the scene is fixed in the world.
+            let (anchor, axes) = (Some(closure.anchor), [closure.axis, [0.0; 3]]);
+            joints.push(Joint {
+                name: format!("{}/loop{number}", robot.name),
+                place: robot.place.clone(),
+                kind: match closure.of {
+                    Loop::Ball(..) => Kind::Ball,
+                    Loop::Hinge(..) => Kind::Hinge,
+                    Loop::Fixed(..) => Kind::Fixed,
+                    _ => unreachable!("files have no other loop"),
+                },
+                link: Link::Bodies { ends, anchor, anchor_b: [0.0; 3], axes },
+                q: None,
+                limits: None,
+                friction: None,
+                damping: None,
+                motor: None,
+                force: None,
+                break_force: None,
+                break_torque: None,
+                // An MJCF file's own rules say which of its bodies meet.
+                collide: robot.urdf.is_mjcf().then_some(true),
+            });
+        }
+    }
+    joints
 }

@@ -1,10 +1,12 @@
 //! The links of robots that appear as bodies: the base, those with shapes or a `[[robot.link]]`,
 //! and those that another table or a loop names.
 
-use super::body::{Body, Frame, Kind};
+use super::body::{Body, Kind};
+use super::frame::Frame;
 use super::material::{self, Groups, Surface};
-use super::mjcf::{self, Member};
+use super::mjcf_contact::{self, Member};
 use super::robot::Robot;
+use super::settings::refuse_stray_settings;
 use super::shape::{self, Meshes, Shape};
 use crate::error::{excerpt, suggest};
 use crate::limits::LINKS;
@@ -29,7 +31,7 @@ pub(super) fn read_all(
     let link_names: HashSet<_> = links.iter().map(UrdfLink::name).collect();
     let mut own = HashMap::new();
     for table in table.list("link", LINKS)? {
-        super::refuse_stray_settings(&table)?;
+        refuse_stray_settings(&table)?;
         table.allow(
             &[&["name", "shape", "position", "rpy"][..], &material::KEYS, &Groups::KEYS].concat(),
         )?;
@@ -77,7 +79,7 @@ pub(super) fn read_all(
             robot.shaped_links.extend(shape.is_some().then_some((frame, bodies.len())));
         }
         let is_named = named.contains(name.as_str())
-            || robot.ties.iter().flat_map(|tie| tie.of.frames()).any(|end| end.index() == frame);
+            || robot.closures.iter().flat_map(|it| it.of.frames()).any(|end| end.index() == frame);
         let is_recorded =
             turning.contains(link.joint()) || (touching.contains(&frame) && seat.body().is_some());
         let is_base = frame == 0 && (robot.urdf.setup.is_none() || seat.body().is_some());
@@ -107,7 +109,8 @@ pub(super) fn read_all(
                 Kind::Link { robot: index, frame, moves: seat.body().is_some() }
             },
             shape,
-            surface: given.or(collider.map_or(Surface::default(), |it| mjcf::surface(it.1.grip()))),
+            surface: given.or(collider
+                .map_or(Surface::default(), |it| mjcf_contact::surface(it.1.contact_friction()))),
             groups: own.map_or(Ok(groups), |own| groups.read(own))?,
             mass: None,
             frame: if is_scenery { Frame::of(seat.pose()) } else { Frame::default() },

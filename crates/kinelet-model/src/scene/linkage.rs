@@ -1,8 +1,5 @@
-//! The loops of a robot's drives file or MJCF file: the pose in which they start closed, and a joint for each.
+//! The loops of a robot's drives file or MJCF file, and the pose in which they start closed.
 
-use super::body::{self, Body};
-use super::joint::{Joint, Kind, Link};
-use super::robot::Robot;
 use crate::Urdf;
 use crate::urdf::mjcf::Equality;
 use kinelet_math::{Pose, Twist, Vector3, rotation};
@@ -16,14 +13,14 @@ const OPEN: f64 = 1e-5;
 
 /// A loop, with the place and the z axis of its frames in the world at the start.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Tie {
+pub(crate) struct Closure {
     pub(super) of: Loop,
-    anchor: [f64; 3],
-    axis: [f64; 3],
+    pub(super) anchor: [f64; 3],
+    pub(super) axis: [f64; 3],
 }
 
 /// Sets the passive entries of `q` and `v` from the driven ones.
-pub(super) fn close(urdf: &Urdf, q: &mut [f64], v: &mut [f64]) -> Result<Vec<Tie>, RobotError> {
+pub(super) fn close(urdf: &Urdf, q: &mut [f64], v: &mut [f64]) -> Result<Vec<Closure>, RobotError> {
     let Some(chain) = urdf.chain() else { return Ok(Vec::new()) };
     let (mut memory, mut chain_memory) = (Vec::new(), Vec::new());
     let mut closed = chain.close(urdf.robot::<f64>(&mut memory), &mut chain_memory)?;
@@ -31,22 +28,26 @@ pub(super) fn close(urdf: &Urdf, q: &mut [f64], v: &mut [f64]) -> Result<Vec<Tie
     let (positions, rates) = (driven(q), driven(v));
     q.copy_from_slice(closed.tree_positions(&positions)?);
     v.copy_from_slice(closed.tree_velocities(&positions, &rates)?);
-    let tie = |&of: &Loop| {
+    let closure = |&of: &Loop| {
         let pose = closed.frame_pose(of.frames()[0], &positions)?;
-        Ok(Tie { of, anchor: pose.position.into(), axis: (pose.rotation * Vector3::z()).into() })
+        Ok(Closure {
+            of,
+            anchor: pose.position.into(),
+            axis: (pose.rotation * Vector3::z()).into(),
+        })
     };
-    chain.loops().iter().map(tie).collect()
+    chain.loops().iter().map(closure).collect()
 }
 
 /// Moves `q` the least that closes an MJCF file's equalities, which a keyframe leaves a little open.
 /// This is Kaczmarz's method: each row of each equality in turn takes a Newton step of its own.
-pub(super) fn close_equalities(urdf: &Urdf, q: &mut [f64]) -> Result<Vec<Tie>, String> {
+pub(super) fn close_equalities(urdf: &Urdf, q: &mut [f64]) -> Result<Vec<Closure>, String> {
     let equalities = urdf.setup.as_ref().map_or(&[][..], |setup| &setup.equalities);
     let mut memory = Vec::new();
     let mut robot = urdf.robot::<f64>(&mut memory);
     let mut gap = f64::INFINITY;
     for _ in 0..SWEEPS {
-        let gaps = equalities.iter().map(|equality| narrow(&mut robot, equality, q));
+        let gaps = equalities.iter().map(|equality| kaczmarz_sweep(&mut robot, equality, q));
         gap = gaps.sum::<Result<f64, _>>().map_err(|why| why.to_string())?;
         if gap <= CLOSED {
             break;
@@ -57,21 +58,21 @@ pub(super) fn close_equalities(urdf: &Urdf, q: &mut [f64]) -> Result<Vec<Tie>, S
             "its equalities cannot be met near its starting pose: a gap of {gap:.1e} m or rad is left"
         ));
     }
-    let tie = |&Equality { links, frames, is_weld }: &Equality| {
+    let closure = |&Equality { links, frames, is_weld }: &Equality| {
         let [a, b] = links.map(FrameId::new);
         let anchor =
             (robot.frame_pose(a, q).map_err(|why| why.to_string())? * frames[0]).position.into();
-        Ok(Tie {
+        Ok(Closure {
             of: if is_weld { Loop::Fixed(a, b) } else { Loop::Ball(a, b) },
             anchor,
             axis: [0.0; 3],
         })
     };
-    equalities.iter().map(tie).collect()
+    equalities.iter().map(closure).collect()
 }
 
 /// One sweep over an equality's rows. Gives its largest gap before that.
-fn narrow(
+fn kaczmarz_sweep(
     robot: &mut kinelet_robot::Robot<'_, f64>,
     equality: &Equality,
     q: &mut [f64],
@@ -98,43 +99,4 @@ fn narrow(
     }
     robot.model().integrate(q, &step, 1.0)?;
     Ok(gaps.iter().fold(0.0, |most, gap| gap.abs().max(most)))
-}
-
-/// The joints `ROBOT/loop1`, `ROBOT/loop2` and so on, of each robot.
-pub(super) fn joints(robots: &[Robot], bodies: &[Body]) -> Vec<Joint> {
-    let mut joints = Vec::new();
-    for (index, robot) in robots.iter().enumerate() {
-        for (tie, number) in robot.ties.iter().zip(1..) {
-            let ends = tie.of.frames().map(|end| {
-                bodies.iter().position(|body| {
-                    matches!(body.kind, body::Kind::Link { robot, frame, .. }
-                        if robot == index && frame == end.index())
-                })
-            });
-            // A link that is not a link of the scene is fixed in the world.
-            let (anchor, axes) = (Some(tie.anchor), [tie.axis, [0.0; 3]]);
-            joints.push(Joint {
-                name: format!("{}/loop{number}", robot.name),
-                place: robot.place.clone(),
-                kind: match tie.of {
-                    Loop::Ball(..) => Kind::Ball,
-                    Loop::Hinge(..) => Kind::Hinge,
-                    Loop::Fixed(..) => Kind::Fixed,
-                    _ => unreachable!("files have no other loop"),
-                },
-                link: Link::Bodies { ends, anchor, anchor_b: [0.0; 3], axes },
-                q: None,
-                limits: None,
-                friction: None,
-                damping: None,
-                motor: None,
-                force: None,
-                break_force: None,
-                break_torque: None,
-                // An MJCF file's own rules say which of its bodies meet.
-                collide: robot.urdf.is_mjcf().then_some(true),
-            });
-        }
-    }
-    joints
 }

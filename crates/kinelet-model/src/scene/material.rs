@@ -3,7 +3,7 @@
 use super::names::Names;
 use crate::Error;
 use crate::source::Place;
-use crate::table::{Table, Value};
+use crate::table::{Table, Value, read_each};
 use std::collections::HashSet;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -104,7 +104,7 @@ pub(super) fn read_surface(table: &Table) -> Result<Surface, Error> {
 
 pub(super) fn read_pairs(tables: &[Table], names: &Names) -> Result<Vec<Pair>, Error> {
     let mut seen = HashSet::new();
-    super::read_all(tables, |_, table| {
+    read_each(tables, |_, table| {
         table.allow(&[&["a", "b", "collide"][..], &KEYS].concat())?;
         let (a, b) = (table.require("a", "\"floor\"")?, table.require("b", "\"puck\"")?);
         let bodies @ [first, second] = [names.find_body(&a)?, names.find_body(&b)?];

@@ -1,12 +1,12 @@
 //! `[[measure]]`.
 
 use super::names::Names;
+use crate::Error;
 use crate::columns::{Column, Quantity};
 use crate::error::{excerpt, suggest};
 use crate::limits::{DELAY_STEPS, FIT_SAMPLES, SCENE_SAMPLES};
 use crate::source::Place;
 use crate::table::{Table, Value};
-use crate::{Error, Scene};
 use kinelet_measure::{ExtremeKind, Fit};
 use kinelet_state::Time;
 use std::collections::HashMap;
@@ -87,12 +87,19 @@ const KINDS: [(&str, Syntax); 22] = [
 ];
 const TAU: &str = "time_constant";
 
-/// Adds each measure to the scene, and to its columns, where those after it can find it.
-pub(super) fn add_all(tables: &[Table], names: &Names, scene: &mut Scene) -> Result<(), Error> {
+/// A scene's measures and columns so far, and the step at which they are sampled.
+pub(super) struct Outputs {
+    pub(super) step: Time,
+    pub(super) columns: Vec<Column>,
+    pub(super) measures: Vec<Measure>,
+}
+
+/// Adds each measure, and a column for it, where those after it can find it.
+pub(super) fn add_all(tables: &[Table], names: &Names, outputs: &mut Outputs) -> Result<(), Error> {
     if tables.is_empty() {
         return Ok(());
     }
-    let (step, Scene { columns, measures, .. }) = (scene.step(), scene);
+    let &mut Outputs { step, ref mut columns, ref mut measures } = outputs;
     let time = Column::new("t".into(), "s", Quantity::Time);
     let known = columns.iter().cloned().chain([time]);
     let mut known = HashMap::from_iter(known.map(|column| (column.name().to_owned(), column)));
@@ -115,7 +122,7 @@ pub(super) fn add_all(tables: &[Table], names: &Names, scene: &mut Scene) -> Res
         let kind = read(table, (&name, step))?;
         total_slots += kind.slots();
         refuse_long_memory(table, total_slots)?;
-        let unit = super::unit::of_measure(kind, &Vec::from_iter(of.iter().map(|it| it.unit())));
+        let unit = unit_of(kind, &Vec::from_iter(of.iter().map(|it| it.unit())));
         let of = of.iter().map(|column| column.quantity).collect();
         let value = Column::new(name.clone(), &unit, Quantity::Measure(index));
         let time = Column::new(format!("{name}.time"), "s", Quantity::TimeOfExtreme(index));
@@ -216,4 +223,44 @@ fn window_fit(table: &Table, _: (&str, Time)) -> Result<Kind, Error> {
     let (fit, least) = table.optional("fit", |fit| fit.choice(&fits))?.unwrap_or(fits[1].1);
     let slots = table.require("samples", "32")?.whole(least, FIT_SAMPLES)? as usize;
     Ok(Kind::WindowFit { fit, slots })
+}
+
+/// The unit of a measure, from those of its `operands`. An empty unit is one that is not known.
+fn unit_of(kind: Kind, operands: &[&str]) -> String {
+    let unit = operands.iter().copied().find(|unit| !unit.is_empty()).unwrap_or("");
+    match kind {
+        Kind::Time => "s".into(),
+        // A factor may have a unit of its own.
+        Kind::Scale(_) => String::new(),
+        _ if operands.iter().any(|other| ![unit, ""].contains(other)) => String::new(),
+        Kind::Integrate(_) => times_seconds(unit, 1),
+        Kind::Differentiate { .. }
+        | Kind::TrackingLoop(_)
+        | Kind::FilteredDifference(_)
+        | Kind::WindowFit { .. }
+        | Kind::EdgeTiming(_) => times_seconds(unit, -1),
+        _ => unit.into(),
+    }
+}
+
+/// How each power of seconds is written, from -3 up.
+const POWERS: [&str; 7] = ["/s³", "/s²", "/s", "", "·s", "·s²", "·s³"];
+
+fn times_seconds(unit: &str, power: isize) -> String {
+    let split = |(index, end): (usize, &&str)| Some((unit.strip_suffix(*end)?, index));
+    let shortest = POWERS.iter().enumerate().filter_map(split).min_by_key(|(base, _)| base.len());
+    match shortest.map(|(base, index)| (base, POWERS.get(index.wrapping_add_signed(power)))) {
+        Some((base, Some(end))) if !["", "s"].contains(&base) => format!("{base}{end}"),
+        _ => String::new(),
+    }
+}
+
+#[test]
+fn rates_and_integrals_change_the_power_of_seconds() {
+    let rate = |unit| unit_of(Kind::Differentiate { approximate: false }, &[unit]);
+    let sum = |unit| unit_of(Kind::Integrate(0.0), &[unit]);
+    assert_eq!(["m", "rad/s", "N·s", "m/s³", ""].map(rate), ["m/s", "rad/s²", "N", "", ""]);
+    assert_eq!(["m/s²", "m/s", "N·m"].map(sum), ["m/s", "m", "N·m·s"]);
+    let difference = |units: [&str; 2]| unit_of(Kind::Minus, &units);
+    assert_eq!([["m", "m"], ["", "m"], ["m", "N"]].map(difference), ["m", "m", ""]);
 }

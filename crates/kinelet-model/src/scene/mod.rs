@@ -1,10 +1,15 @@
 //! Scene files, read into a description in `f64`. There is a module for each kind of table.
+//!
+//! Each module imports only what its table can name, and only this one knows the whole [`Scene`].
 
 mod actuator;
 mod axis;
 pub(crate) mod body;
+mod columns;
+pub(crate) mod control;
 pub(crate) mod coupler;
 pub(crate) mod force;
+pub(crate) mod frame;
 pub(crate) mod input;
 pub(crate) mod joint;
 mod link;
@@ -12,30 +17,30 @@ mod linkage;
 pub(crate) mod material;
 pub(crate) mod measure;
 mod mjcf;
+mod mjcf_contact;
 pub(crate) mod names;
 mod path;
 pub(crate) mod robot;
 pub(crate) mod sensor;
+mod settings;
 pub(crate) mod shape;
 mod solver;
 pub(crate) mod track;
-mod unit;
 
-use crate::columns::{self, Column};
+use crate::columns::Column;
 use crate::limits::{
-    BODY_JOINTS, CONTACTS, DEVICES, FILTERS, ITEMS, PAIRS, ROBOTS, SCENE_BYTES, STEPS, SUBSTEPS,
+    BODY_JOINTS, CONTACTS, DEVICES, FILTERS, ITEMS, PAIRS, ROBOTS, SCENE_BYTES, SUBSTEPS,
 };
 use crate::source::{Source, check_size};
-use crate::table::{Document, Table, Value};
+use crate::table::{Document, Table, Value, read_each};
 use crate::{Error, Urdf};
 use kinelet_state::Time;
 use names::Names;
+use settings::{SETTINGS, read_timing, refuse_stray_settings};
 use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-const SETTINGS: [&str; 7] =
-    ["format", "step", "duration", "gravity", "substeps", "precision", "max_contacts"];
 const TABLES: [&str; 10] =
     ["body", "joint", "force", "spring", "pair", "robot", "coupler", "measure", "sensor", "input"];
 
@@ -71,7 +76,7 @@ pub struct Scene {
     pub(crate) substeps: u32,
     pub(crate) max_contacts: Option<u32>,
     pub(crate) solver: solver::Solver,
-    /// Its own, then robots' links.
+    /// The scene's own bodies, then its robots' links.
     pub(crate) bodies: Vec<body::Body>,
     pub(crate) joints: Vec<joint::Joint>,
     pub(crate) forces: Vec<force::Force>,
@@ -80,12 +85,13 @@ pub struct Scene {
     pub(crate) robots: Vec<robot::Robot>,
     pub(crate) couplers: Vec<coupler::Coupler>,
     pub(crate) sensors: Vec<sensor::Sensor>,
-    /// Those of its sensors, then its own.
+    /// The sensors' measures, then the `[[measure]]`s.
     pub(crate) measures: Vec<measure::Measure>,
-    /// Those of its own joints, then of each robot's.
+    /// The inputs of its own joints, then those of each robot's.
     pub(crate) inputs: Vec<input::Input>,
+    pub(crate) actions: Vec<control::Action>,
     pub(crate) columns: Vec<Column>,
-    /// About its motion files.
+    /// Warnings about its inputs and their motion files.
     pub(crate) warnings: Vec<Error>,
 }
 
@@ -138,10 +144,21 @@ impl Scene {
         std::iter::once(&self.source.path).chain(&self.files).map(PathBuf::as_path)
     }
 
+    /// Whether an input reads a column, so that measures may move the world.
+    pub(crate) fn feeds_back(&self) -> bool {
+        let mut signals = self.inputs.iter().flat_map(|input| input.signals.iter().flatten());
+        signals.any(|signal| matches!(signal, input::Signal::Column(_)))
+    }
+
+    /// Whether its snapshots hold its sensors and measures.
+    pub(crate) fn saves_measures(&self) -> bool {
+        self.feeds_back() || !self.sensors.is_empty()
+    }
+
     fn read(source: Source) -> Result<Self, Error> {
         let document = Document::parse(&source)?;
         let root = document.root();
-        // Before the keys, since a later format may have more of them.
+        // The format is checked before the keys, since a later format may have more of them.
         let known = "1, the only format that this release reads";
         root.optional("format", |format| format.such_that(|x| x == 1.0, known))?;
         root.allow(&[&SETTINGS[..], &TABLES, &["solver"]].concat())?;
@@ -169,7 +186,7 @@ impl Scene {
         ])?;
         let mut meshes = shape::Meshes::default();
         let mut bodies =
-            read_all(&bodies, |index, table| body::read(table, names.body(index), &mut meshes))?;
+            read_each(&bodies, |index, table| body::read(table, names.body(index), &mut meshes))?;
         let has_scenery = bodies.iter().any(|body| body.shape.is_some());
         let mut robots = robot::read_all(&robot_tables, &names, has_scenery)?;
         let sensed = sensor::needed_links(&sensors, &robots);
@@ -179,57 +196,78 @@ impl Scene {
         for (table, (index, robot)) in robot_tables.iter().zip(robots.iter_mut().enumerate()) {
             let first = bodies.len();
             members.push(link::read_all(table, (index, robot), &named, &mut meshes, &mut bodies)?);
-            names.add_links(table, robot, &bodies[first..])?;
+            let links = robot.urdf.links().iter().map(|it| format!("{}/{}", robot.name, it.name()));
+            names.add_links(table, links, bodies[first..].iter().map(|body| &body.name))?;
         }
         let mut pairs = material::read_pairs(&pairs, &names)?;
         let mut free_groups =
             bodies.iter().fold(!material::Groups::DEFAULT.0, |free, body| free & !body.groups.0);
         for (robot, members) in robots.iter_mut().zip(&members) {
-            mjcf::assign_groups(robot, members, &mut bodies, &mut free_groups, &mut pairs, &source);
-            mjcf::add_pairs(robot, members, &mut pairs, &source);
+            mjcf_contact::assign_groups(
+                robot,
+                members,
+                &mut bodies,
+                &mut free_groups,
+                &mut pairs,
+                &source,
+            );
+            mjcf_contact::add_pairs(robot, members, &mut pairs, &source);
         }
         let of_model = robots.iter().find(|robot| robot.urdf.setup.is_some());
         let gravity = of_model.map_or([0.0, 0.0, -9.81], |robot| robot.urdf.gravity());
         refuse_many_filters(&source, &bodies)?;
         let mut paths = path::Paths::new();
-        let couplers = read_all(&couplers, |index, table| {
+        let couplers = read_each(&couplers, |index, table| {
             coupler::read(table, index, &names, &bodies, &mut paths)
         })?;
+        let precision = root.optional("precision", |v| v.choice(&precisions))?.unwrap_or_default();
+        let gravity = root.optional("gravity", Value::vector)?.unwrap_or(gravity);
+        let substeps = root.optional("substeps", |v| v.whole(1, SUBSTEPS))?.unwrap_or(1);
+        let max_contacts = root.optional("max_contacts", |v| v.whole(1, CONTACTS))?;
+        let solver = root.optional("solver", solver::read)?.unwrap_or_default();
+        let mut joints = joint::read_all(&joints, &names, &bodies)?;
+        joints.extend(joint::of_loops(&robots, &bodies));
+        let forces = read_each(&forces, |_, table| force::read_force(table, &names, &bodies))?;
+        let springs = read_each(&springs, |index, table| force::read_spring(table, index, &names))?;
+        refuse_crowded_bodies(&source, &bodies, &joints)?;
+
+        let columns = columns::all(&bodies, &joints, &robots, &couplers);
+        let mut outputs = measure::Outputs { step, columns, measures: Vec::new() };
+        let sensors = sensor::read_all(&sensors, &names, &joints, &robots, &mut outputs)?;
+        measure::add_all(&measures, &names, &mut outputs)?;
+        let axes = axis::all(&joints, &robots);
+        let inputs = input::read_all(&inputs, &axes, &robots, &outputs.columns)?;
+
         let mut files = meshes.into_files();
         files.extend(robots.iter().flat_map(|robot| robot.urdf.inputs()).map(Path::to_owned));
         files.extend(couplers.iter().flat_map(|it| &it.path).map(|path| path.file.clone()));
+        files.extend(inputs.files);
         let mut seen = HashSet::from([source.path.clone()]);
         files.retain(|file| seen.insert(file.clone()));
-        let mut scene = Self {
+        Ok(Self {
+            actions: control::actions(&inputs.list, &robots, &couplers),
+            source: source.clone(),
+            files,
             step,
             steps,
-            precision: root.optional("precision", |v| v.choice(&precisions))?.unwrap_or_default(),
-            gravity: root.optional("gravity", Value::vector)?.unwrap_or(gravity),
-            substeps: root.optional("substeps", |v| v.whole(1, SUBSTEPS))?.unwrap_or(1),
-            max_contacts: root.optional("max_contacts", |v| v.whole(1, CONTACTS))?,
-            solver: root.optional("solver", solver::read)?.unwrap_or_default(),
-            joints: [joint::read_all(&joints, &names, &bodies)?, linkage::joints(&robots, &bodies)]
-                .concat(),
-            forces: read_all(&forces, |_, table| force::read_force(table, &names, &bodies))?,
-            springs: read_all(&springs, |index, table| force::read_spring(table, index, &names))?,
-            pairs,
+            precision,
+            gravity,
+            substeps,
+            max_contacts,
+            solver,
             bodies,
+            joints,
+            forces,
+            springs,
+            pairs,
             robots,
             couplers,
-            files,
-            source: source.clone(),
-            sensors: Vec::new(),
-            measures: Vec::new(),
-            inputs: Vec::new(),
-            columns: Vec::new(),
-            warnings: Vec::new(),
-        };
-        refuse_crowded_bodies(&scene)?;
-        scene.columns = columns::all(&scene);
-        sensor::add_all(&sensors, &names, &mut scene)?;
-        measure::add_all(&measures, &names, &mut scene)?;
-        input::add_all(&inputs, &mut scene)?;
-        Ok(scene)
+            sensors,
+            measures: outputs.measures,
+            inputs: inputs.list,
+            columns: outputs.columns,
+            warnings: inputs.warnings,
+        })
     }
 }
 
@@ -253,19 +291,23 @@ fn refuse_many_filters(source: &Source, bodies: &[body::Body]) -> Result<(), Err
     })
 }
 
-fn refuse_crowded_bodies(scene: &Scene) -> Result<(), Error> {
-    let mut counts = vec![0; scene.bodies.len()];
-    let is_dynamic = |&end: &usize| scene.bodies[end].kind == body::Kind::Dynamic;
-    for joint in &scene.joints {
+fn refuse_crowded_bodies(
+    source: &Source,
+    bodies: &[body::Body],
+    joints: &[joint::Joint],
+) -> Result<(), Error> {
+    let mut counts = vec![0; bodies.len()];
+    let is_dynamic = |&end: &usize| bodies[end].kind == body::Kind::Dynamic;
+    for joint in joints {
         let joint::Link::Bodies { ends, .. } = joint.link else { continue };
         for end in ends.into_iter().flatten().filter(is_dynamic) {
             counts[end] += 1;
             if counts[end] > BODY_JOINTS {
-                let name = &scene.bodies[end].name;
+                let name = &bodies[end].name;
                 let message = format!("body {name:?} now has over {BODY_JOINTS} joints, the limit");
                 let help =
                     "make it `fixed` or `kinematic`, or share its joints among several bodies";
-                return Err(scene.source.error(&joint.place, message).with_help(help));
+                return Err(source.error(&joint.place, message).with_help(help));
             }
         }
     }
@@ -277,38 +319,4 @@ fn named_bodies<'d>(lists: [&[Table<'d>]; 6]) -> HashSet<&'d str> {
     let values =
         lists.into_iter().flatten().flat_map(|table| ["a", "b", "body"].map(|key| table.get(key)));
     values.filter_map(|value| value?.text().ok()).collect()
-}
-
-fn read_all<V>(
-    tables: &[Table],
-    mut read: impl FnMut(usize, &Table) -> Result<V, Error>,
-) -> Result<Vec<V>, Error> {
-    tables.iter().enumerate().map(|(index, table)| read(index, table)).collect()
-}
-
-/// In TOML, a setting written at the end of the file belongs to the last table.
-fn refuse_stray_settings(table: &Table) -> Result<(), Error> {
-    match SETTINGS.iter().find_map(|key| table.get(key)) {
-        Some(setting) => Err(setting
-            .error("this is a setting of the whole scene")
-            .with_help("move it to the top of the file, above the first table")),
-        None => Ok(()),
-    }
-}
-
-fn read_timing(root: &Table) -> Result<(Time, u64), Error> {
-    let in_range = |x| (1e-9..=3600.0).contains(&x);
-    let step = root.optional("step", |step| step.such_that(in_range, "from 1e-9 to 3600 s"))?;
-    let step = step.and_then(Time::from_secs_f64).unwrap_or(Time::from_millis(1));
-    let duration = root.require("duration", "2.0")?;
-    let seconds = duration.such_that(|x| (0.0..=1e9).contains(&x), "from 0 to 1e9 s")?;
-    let steps = (seconds / step.seconds::<f64>()).round() as u64;
-    if steps > STEPS {
-        let message = format!("makes {steps} steps; the limit is {STEPS}");
-        return Err(duration.error(message).with_help("shorten it, or lengthen `step`"));
-    }
-    if steps == 0 && seconds > 0.0 {
-        return Err(duration.refuse(format!("at least one step, {step}")));
-    }
-    Ok((step, steps))
 }

@@ -1,8 +1,6 @@
 //! What a scene's bodies, joints and other things are called. All are known before any is used, so a
 //! table may name one that comes later in the file.
 
-use super::body::Body;
-use super::robot::Robot;
 use crate::Error;
 use crate::error::{excerpt, suggest};
 use crate::limits::NAME_CHARACTERS;
@@ -49,14 +47,14 @@ impl Names {
         })
     }
 
-    /// Lets tables name the `bodies` of a robot's links, which come after all others so far.
-    pub(crate) fn add_links(
+    /// Lets tables name a robot's `links`. Those that are `bodies` come after all bodies so far.
+    pub(crate) fn add_links<'a>(
         &mut self,
         table: &Table,
-        robot: &Robot,
-        bodies: &[Body],
+        links: impl Iterator<Item = String>,
+        bodies: impl Iterator<Item = &'a String>,
     ) -> Result<(), Error> {
-        for Body { name, .. } in bodies {
+        for name in bodies {
             if self.bodies.indices.insert(name.clone(), self.bodies.names.len()).is_some() {
                 let error =
                     table.error(format!("its link {:?} has the name of a body", excerpt(name)));
@@ -64,9 +62,7 @@ impl Names {
             }
             self.bodies.names.push(name.clone());
         }
-        self.links.extend(
-            robot.urdf.links().iter().map(|link| format!("{}/{}", robot.name, link.name())),
-        );
+        self.links.extend(links);
         Ok(())
     }
 

@@ -1,14 +1,15 @@
 //! `[[robot]]`.
 
-use super::actuator::{self, Controls};
-use super::body::Frame;
-use super::linkage::{self, Tie};
+use super::actuator::{self, Controls, Servo};
+use super::frame::Frame;
+use super::linkage::{self, Closure};
+use super::material::{self, Groups};
 use super::mjcf;
 use super::names::Names;
 use crate::error::{excerpt, suggest};
 use crate::limits::{LINKS, ROBOT_FREEDOMS, SCENE_LINKS, SCENE_URDF_BYTES, Total};
 use crate::source::Place;
-use crate::table::{Table, Value};
+use crate::table::{Table, Value, read_each};
 use crate::{Error, Urdf, UrdfChain, UrdfOptions};
 use kinelet_robot::Model;
 use std::collections::HashMap;
@@ -23,7 +24,7 @@ pub(crate) struct Robot {
     /// The starting state, as the model orders it.
     pub(crate) q: Vec<f64>,
     pub(crate) v: Vec<f64>,
-    pub(super) ties: Vec<Tie>,
+    pub(super) closures: Vec<Closure>,
     pub(crate) servos: Vec<Servo>,
     /// Constant torques, each with its index in `v`.
     pub(crate) torques: Vec<(usize, f64)>,
@@ -34,18 +35,6 @@ pub(crate) struct Robot {
     pub(crate) shaped_links: HashMap<usize, usize>,
     /// What the scene could not take from that file.
     pub(crate) warnings: Vec<Error>,
-}
-
-/// The PD control of one joint.
-#[derive(Clone, Debug)]
-pub(crate) struct Servo {
-    /// In `v`.
-    pub(crate) index: usize,
-    pub(crate) target: f64,
-    pub(crate) velocity: f64,
-    pub(crate) stiffness: f64,
-    pub(crate) damping: f64,
-    pub(crate) max_force: f64,
 }
 
 const KEYS: &[&str] = &[
@@ -74,7 +63,7 @@ pub(super) fn read_all(
 ) -> Result<Vec<Robot>, Error> {
     let mut links = Total::new(SCENE_LINKS, "links of robots");
     let mut bytes = Total::new(SCENE_URDF_BYTES, "robots' files");
-    super::read_all(tables, |index, table| {
+    read_each(tables, |index, table| {
         let robot = read(table, names.robot(index), has_scenery || tables.len() > 1)?;
         let counted = robot.urdf.inputs().try_for_each(|file| bytes.add_file(file));
         counted.and(links.add(robot.urdf.links().len())).map_err(|why| table.error(why))?;
@@ -83,7 +72,7 @@ pub(super) fn read_all(
 }
 
 fn read(table: &Table, name: String, has_company: bool) -> Result<Robot, Error> {
-    table.allow(&[KEYS, &super::material::KEYS, &super::material::Groups::KEYS].concat())?;
+    table.allow(&[KEYS, &material::KEYS, &Groups::KEYS].concat())?;
     let floats =
         table.optional("base", |base| base.choice(&[("fixed", false), ("floating", true)]))?;
     let (floats, pose) = (floats.unwrap_or(false), Frame::read(table)?.pose());
@@ -143,13 +132,13 @@ fn read(table: &Table, name: String, has_company: bool) -> Result<Robot, Error> 
     for (index, rate) in by_joint(table, "v", &model, driven, Value::number)? {
         v[index] = rate;
     }
-    let ties = linkage::close(&urdf, &mut q, &mut v).map_err(|error| {
+    let closures = linkage::close(&urdf, &mut q, &mut v).map_err(|error| {
         table.error(error).with_help("give a `q` nearer to the `assembly` of its drives file")
     })?;
-    let ties = if ties.is_empty() {
+    let closures = if closures.is_empty() {
         linkage::close_equalities(&urdf, &mut q).map_err(|why| table.error(why))?
     } else {
-        ties
+        closures
     };
     let actuated = actuator::actuated(&urdf);
     let controller = table.optional("controller", |value| {
@@ -179,7 +168,7 @@ fn read(table: &Table, name: String, has_company: bool) -> Result<Robot, Error> 
     let by_default = !has_other_shapes && (has_company || self_collision);
     let uses_shapes =
         table.optional("urdf_shapes", Value::flag)?.unwrap_or(by_default || urdf.setup.is_some());
-    if compensates_gravity && !ties.is_empty() {
+    if compensates_gravity && !closures.is_empty() {
         let error = table.error("a scene cannot compensate gravity on a robot with loops");
         return Err(error.with_help("use plain `pd` here, or a `ClosedChain` in code"));
     }
@@ -190,7 +179,7 @@ fn read(table: &Table, name: String, has_company: bool) -> Result<Robot, Error> 
         urdf: Arc::new(urdf),
         q,
         v,
-        ties,
+        closures,
         servos,
         torques,
         compensates_gravity,

@@ -1,14 +1,14 @@
 //! `[[sensor]]`. Each of a sensor's six columns is a measure, which adds its noise, bias and delay.
 
-use super::body::Frame;
+use super::frame::Frame;
 use super::joint::{self, Link};
-use super::measure::{self, Measure};
+use super::measure::{self, Measure, Outputs};
 use super::names::Names;
 use super::robot::Robot;
+use crate::Error;
 use crate::columns::{Column, Quantity};
 use crate::error::{excerpt, suggest};
-use crate::table::{Table, Value};
-use crate::{Error, Scene};
+use crate::table::{Table, Value, read_each};
 use kinelet_math::Pose;
 use kinelet_robot::Inertia;
 use std::collections::BTreeMap;
@@ -87,9 +87,15 @@ pub(super) fn needed_links(tables: &[Table], robots: &[Robot]) -> Vec<String> {
     branches.flat_map(names).collect()
 }
 
-/// Gives the scene its sensors, with their measures and columns.
-pub(super) fn add_all(tables: &[Table], names: &Names, scene: &mut Scene) -> Result<(), Error> {
-    for (index, table) in tables.iter().enumerate() {
+/// Reads the sensors, and adds their measures and columns to `outputs`.
+pub(super) fn read_all(
+    tables: &[Table],
+    names: &Names,
+    joints: &[joint::Joint],
+    robots: &[Robot],
+    outputs: &mut Outputs,
+) -> Result<Vec<Sensor>, Error> {
+    read_each(tables, |index, table| {
         let kinds = [("imu", true), ("force_torque", false)];
         let is_imu = table.require("kind", "\"imu\"")?.choice(&kinds)?;
         let (triads, seat): (_, &[_]) =
@@ -98,34 +104,38 @@ pub(super) fn add_all(tables: &[Table], names: &Names, scene: &mut Scene) -> Res
         table.allow(&[&shared, seat, &triads.map(|triad| triad.0)].concat())?;
         let kind = match is_imu {
             true => Kind::Imu { body: names.find_body(&table.require("body", "\"torso\"")?)? },
-            false => at_joint(&table.require("joint", "\"arm/wrist\"")?, names, scene)?,
+            false => at_joint(&table.require("joint", "\"arm/wrist\"")?, names, joints, robots)?,
         };
         let (name, mount) = (names.sensor(index), Frame::read(table)?.pose());
-        add_columns(table, (index, &name), triads, scene)?;
-        scene.sensors.push(Sensor { name, kind, mount });
-    }
-    Ok(())
+        add_columns(table, (index, &name), triads, outputs)?;
+        Ok(Sensor { name, kind, mount })
+    })
 }
 
-fn at_joint(name: &Value, names: &Names, scene: &Scene) -> Result<Kind, Error> {
+fn at_joint(
+    name: &Value,
+    names: &Names,
+    joints: &[joint::Joint],
+    robots: &[Robot],
+) -> Result<Kind, Error> {
     let text = name.text()?;
     if let Ok(joint) = names.find_joint(name) {
-        return match scene.joints[joint].link {
+        return match joints[joint].link {
             Link::Bodies { ends: [_, Some(body)], .. } => Ok(Kind::AtJoint { joint, body }),
             _ => Err(name.refuse("a joint whose `b` is a body")),
         };
     }
-    let Some(branch) = Branch::find(text, &scene.robots) else {
-        let of_robots = scene.robots.iter().flat_map(|robot| {
+    let Some(branch) = Branch::find(text, robots) else {
+        let of_robots = robots.iter().flat_map(|robot| {
             robot.urdf.links().iter().map(|link| format!("{}/{}", robot.name, link.joint()))
         });
-        let known = Vec::from_iter(scene.joints.iter().map(|it| it.name.clone()).chain(of_robots));
+        let known = Vec::from_iter(joints.iter().map(|it| it.name.clone()).chain(of_robots));
         let error = name.error(format!("there is no joint called {:?}", excerpt(text)));
         return Err(error.with_help(suggest(text, known.iter().map(String::as_str))));
     };
-    let body = |link| names.index_of_body(&branch.name(link, &scene.robots));
+    let body = |link| names.index_of_body(&branch.name(link, robots));
     let beyond = Vec::from_iter(branch.links.clone().filter_map(body));
-    let holds = |joint: usize| match scene.joints[joint].link {
+    let holds = |joint: usize| match joints[joint].link {
         Link::Bodies { ends, .. } => ends.iter().flatten().any(|end| beyond.contains(end)),
         Link::Joints { .. } => false,
     };
@@ -133,7 +143,7 @@ fn at_joint(name: &Value, names: &Names, scene: &Scene) -> Result<Kind, Error> {
         Link::Joints { joints, .. } => joints.into_iter().any(holds),
         Link::Bodies { .. } => false,
     };
-    if scene.joints.iter().any(is_geared) {
+    if joints.iter().any(is_geared) {
         let error = name.error("a gear acts on a link beyond it, which it cannot sense");
         return Err(error.with_help("put the gear's joint on a body that is fixed to the link"));
     }
@@ -147,9 +157,9 @@ fn add_columns(
     table: &Table,
     (sensor, name): (usize, &str),
     triads: Triads,
-    scene: &mut Scene,
+    outputs: &mut Outputs,
 ) -> Result<(), Error> {
-    let delay = table.get("delay").map(|_| measure::delay(table, scene.step())).transpose()?;
+    let delay = table.get("delay").map(|_| measure::delay(table, outputs.step)).transpose()?;
     for (triad, (key, letter, unit)) in triads.into_iter().enumerate() {
         let errors = table.optional(key, Value::table)?;
         errors.iter().try_for_each(|errors| errors.allow(&["noise", "bias"]))?;
@@ -170,16 +180,19 @@ fn add_columns(
             // The delay comes first, since it would smooth the noise.
             let stages = delay.map(|delay| (format!("{name} exact"), delay));
             for (name, kind) in stages.into_iter().chain([(name.clone(), noise)]) {
-                scene.measures.push(Measure { name, place: table.place(), kind, of: vec![of] });
-                of = Quantity::Measure(scene.measures.len() - 1);
+                outputs.measures.push(Measure { name, place: table.place(), kind, of: vec![of] });
+                of = Quantity::Measure(outputs.measures.len() - 1);
             }
-            if scene.columns.iter().any(|column| column.name() == name) {
+            if outputs.columns.iter().any(|column| column.name() == name) {
                 let error = table.error(format!("there is a column called {name:?} already"));
                 return Err(error.with_help("rename the sensor"));
             }
-            scene.columns.push(Column::new(name, unit, of));
+            outputs.columns.push(Column::new(name, unit, of));
         }
-        measure::refuse_long_memory(table, scene.measures.iter().map(|it| it.kind.slots()).sum())?;
+        measure::refuse_long_memory(
+            table,
+            outputs.measures.iter().map(|it| it.kind.slots()).sum(),
+        )?;
     }
     Ok(())
 }

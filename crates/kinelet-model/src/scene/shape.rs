@@ -1,6 +1,6 @@
 //! A body's `shape`.
 
-use super::body::Frame;
+use super::frame::Frame;
 use crate::Error;
 use crate::limits::{
     COMPOUND_PARTS, HULL_POINTS, SCENE_MESH_BYTES, SCENE_TRIANGLE_USES, SCENE_TRIANGLES, Total,

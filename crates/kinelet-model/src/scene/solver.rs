@@ -1,5 +1,6 @@
 //! `[solver]`. What is left out keeps the world's default.
 
+use super::settings::refuse_stray_settings;
 use crate::Error;
 use crate::limits::{ITERATIONS, SUBSTEPS};
 use crate::source::Place;
@@ -34,7 +35,7 @@ const WITHOUT_EFFECT: [&str; 4] = ["corrections", "sweeps", "loop_softness", "sw
 
 pub(super) fn read(value: &Value) -> Result<Solver, Error> {
     let table = value.table()?;
-    super::refuse_stray_settings(&table)?;
+    refuse_stray_settings(&table)?;
     let idle = Vec::from_iter(WITHOUT_EFFECT.into_iter().filter(|key| table.get(key).is_some()));
     table.allow(&[&KEYS[..], &idle].concat())?;
     let note = |value: Value| {

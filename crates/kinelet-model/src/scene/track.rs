@@ -1,7 +1,6 @@
 //! The motion file of an input: a track of values in time for each column that drives a joint.
 
-use super::axis::Axis;
-use super::input::CHANNELS;
+use super::axis::{Axis, CHANNELS};
 use crate::Error;
 use crate::error::{excerpt, suggest};
 use crate::limits::{SCENE_MOTION_BYTES, SCENE_MOTION_VALUES, Total};

@@ -20,7 +20,7 @@ pub(super) struct Surface {
 
 /// The friction that a contact has: a coefficient, and then two lengths, m.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Grip {
+pub(crate) struct ContactFriction {
     pub(crate) sliding: f64,
     pub(crate) spinning: f64,
     pub(crate) rolling: f64,
@@ -46,7 +46,7 @@ pub(crate) struct Contacts {
     pub(crate) colliders: Vec<Collider>,
     /// Of bodies' links, and of colliders, with the lower index first.
     excluded: HashSet<[usize; 2]>,
-    pairs: HashMap<[usize; 2], Grip>,
+    pairs: HashMap<[usize; 2], ContactFriction>,
 }
 
 impl Surface {
@@ -76,7 +76,7 @@ fn friction<const N: usize>(it: &Layered<'_>, defaults: [f64; N]) -> Result<[f64
     values.ok_or_else(|| it.with("friction").error("`friction` must not be negative"))
 }
 
-impl Grip {
+impl ContactFriction {
     /// `condim` says how many of the three act.
     fn new(dimensions: u8, [sliding, spinning, rolling]: [f64; 3]) -> Self {
         let from = |least, value| if dimensions >= least { value } else { 0.0 };
@@ -86,8 +86,8 @@ impl Grip {
 
 impl Collider {
     /// Against a surface that is not in the file, and that has friction.
-    pub(crate) fn grip(&self) -> Grip {
-        Grip::new(self.surface.dimensions.max(3), self.surface.friction)
+    pub(crate) fn contact_friction(&self) -> ContactFriction {
+        ContactFriction::new(self.surface.dimensions.max(3), self.surface.friction)
     }
 }
 
@@ -116,19 +116,22 @@ impl Contacts {
                 let [sliding, across, spinning, rolling, rolling_across] =
                     friction(&it, [1.0, 1.0, 0.005, 0.0001, 0.0001])?;
                 let dimensions = dimensions(&it)?;
-                let grip = Grip::new(dimensions, [sliding, spinning, rolling]);
-                if grip != Grip::new(dimensions, [across, spinning, rolling_across]) {
+                let contact_friction =
+                    ContactFriction::new(dimensions, [sliding, spinning, rolling]);
+                if contact_friction
+                    != ContactFriction::new(dimensions, [across, spinning, rolling_across])
+                {
                     let message = format!(
                         "friction that differs by direction is not supported, so its first direction's \
                          is used for both: {} in sliding, and {} in rolling",
-                        grip.sliding, grip.rolling
+                        contact_friction.sliding, contact_friction.rolling
                     );
                     let help = "a pair's `friction` is two sliding coefficients (1 if left out), a \
                                 spinning one, and two rolling ones";
                     warnings.add(|| entry.error(message).with_help(help));
                 }
                 if let (Some(a), Some(b)) = (find("geom1")?, find("geom2")?) {
-                    pairs.insert(ordered(a, b), grip);
+                    pairs.insert(ordered(a, b), contact_friction);
                 }
             }
         }
@@ -142,9 +145,9 @@ impl Contacts {
     }
 
     /// The friction with which two colliders meet; `None` if they pass through each other.
-    pub(crate) fn between(&self, a: usize, b: usize) -> Option<Grip> {
-        if let Some(&grip) = self.pairs.get(&ordered(a, b)) {
-            return Some(grip);
+    pub(crate) fn between(&self, a: usize, b: usize) -> Option<ContactFriction> {
+        if let Some(&contact_friction) = self.pairs.get(&ordered(a, b)) {
+            return Some(contact_friction);
         }
         let (a, b) = (&self.colliders[a], &self.colliders[b]);
         // A body does not touch its parent, unless that is the world.
@@ -164,7 +167,7 @@ impl Contacts {
         } else {
             [a, b]
         };
-        Some(Grip::new(
+        Some(ContactFriction::new(
             a.dimensions.max(b.dimensions),
             [0, 1, 2].map(|k| a.friction[k].max(b.friction[k])),
         ))

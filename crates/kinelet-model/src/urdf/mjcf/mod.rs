@@ -18,7 +18,7 @@ mod names;
 mod setup;
 mod unsupported;
 
-pub(crate) use contact::Grip;
+pub(crate) use contact::ContactFriction;
 pub(crate) use setup::{Actuator, Equality, Keyframe, Setup};
 
 use super::{Urdf, UrdfOptions, Warnings};
