@@ -4,7 +4,8 @@ use crc::{CRC_32_ISO_HDLC, Crc};
 use kinelet_math::Real;
 use kinelet_state::StateSize;
 
-use super::SnapshotError;
+use super::caches::SOLVER_VERSION;
+use super::error::SnapshotError;
 use super::section::{Contents, Image, Section, fits};
 
 const MAGIC: [u8; 4] = *b"KNLS";
@@ -15,6 +16,10 @@ const SECTION_HEADER: usize = 16;
 const CHECKSUM: usize = 4;
 
 static CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
+
+const fn version_of(section: Section) -> u32 {
+    if section.is_cache() { SOLVER_VERSION } else { 1 }
+}
 
 const fn data_length<T: Real>(size: StateSize) -> usize {
     size.integers().saturating_mul(4).saturating_add(size.reals().saturating_mul(size_of::<T>()))
@@ -46,7 +51,7 @@ pub(super) fn write<T: Real>(
     for section in Section::ALL {
         let (integers, reals) = image.lists(section);
         let tag = u32::from_le_bytes(section.tag());
-        [tag, section.version(), integers.len() as u32, reals.len() as u32]
+        [tag, version_of(section), integers.len() as u32, reals.len() as u32]
             .into_iter()
             .for_each(&mut put);
         integers.iter().copied().for_each(&mut put);
@@ -100,7 +105,8 @@ impl<'a> Parsed<'a> {
             let (tag, size) =
                 (tag.to_le_bytes(), StateSize::new(integers as usize, reals as usize));
             let data = rest.split_off(..data_length::<T>(size)).ok_or(SnapshotError::Corrupt)?;
-            match Section::ALL.into_iter().find(|it| (it.tag(), it.version()) == (tag, version)) {
+            match Section::ALL.into_iter().find(|it| (it.tag(), version_of(*it)) == (tag, version))
+            {
                 Some(section) if found[section as usize].is_some() => {
                     return Err(SnapshotError::Corrupt);
                 }

@@ -6,8 +6,7 @@
 use kinelet_math::{Real, Wrench, all_finite};
 use kinelet_state::{StateError, StateReader, StateSize};
 
-use super::section::{Sink, Written, pack, read_flags};
-use super::size::times;
+use super::section::{Sink, Written, pack, read_flags, times};
 use crate::contact::Record;
 use crate::drive::DriveState;
 use crate::forest::{Forest, Stale};

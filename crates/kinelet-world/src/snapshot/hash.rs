@@ -3,8 +3,9 @@
 use kinelet_math::Real;
 use kinelet_state::{Arena, NumericState, StateBuffer, StateSize, Word};
 
+use super::error::SnapshotError;
+use super::restore::save_components;
 use super::section::{Sink, Written};
-use super::{SnapshotError, restore::save_components};
 use crate::World;
 
 /// 64-bit FNV-1a.

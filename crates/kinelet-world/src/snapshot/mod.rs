@@ -13,6 +13,7 @@ mod ring;
 mod section;
 mod size;
 mod topology;
+mod write;
 
 use kinelet_math::Real;
 use kinelet_state::{NumericState, Time, Word};

@@ -1,11 +1,10 @@
-//! The sections that every later release must load. `docs/snapshots.md` gives their layout, which
+//! The sections that every later release must load. The crate's `manual.md` gives their layout, which
 //! can change only under a new section version.
 
 use kinelet_math::{Pose, Real, Twist, UnitQuaternion, Vector3, Wrench, abs, mul, rotation};
 use kinelet_state::{StateError, StateReader, StateSize};
 
-use super::section::{Image, Section, Sink, Written, pack, read_flags};
-use super::size::times;
+use super::section::{Image, Section, Sink, Written, pack, read_flags, times};
 use crate::body::{Body, State};
 use crate::joint::Detail;
 use crate::mechanisms::Mechanisms;

@@ -3,8 +3,8 @@
 use kinelet_math::{Real, all_finite};
 use kinelet_state::{NumericState, StateBuffer, StateError, StateReader, StateSize};
 
-use super::SnapshotError;
 use super::caches::{SOLVER_VERSION, contacts_size};
+use super::error::SnapshotError;
 use super::section::{Image, Section, Written};
 use crate::{Pool, World};
 

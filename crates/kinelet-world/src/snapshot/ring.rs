@@ -6,10 +6,10 @@ use kinelet_math::Real;
 use kinelet_state::{Arena, NumericState, StateBuffer, StateSize, Time, Word};
 
 use super::bytes::{self, Parsed};
-use super::restore::save_components;
-use super::section::{Contents, Image, Section, fits};
-use super::size::times;
-use super::{RestoreReport, SnapshotError, SnapshotSize};
+use super::error::SnapshotError;
+use super::restore::{RestoreReport, save_components};
+use super::section::{Contents, Image, Section, fits, times};
+use super::size::SnapshotSize;
 use crate::World;
 
 /// Equal slots, each with room for one snapshot.

@@ -3,9 +3,6 @@
 use kinelet_math::Real;
 use kinelet_state::{StateBuffer, StateError, StateReader, StateSize};
 
-use super::caches::SOLVER_VERSION;
-use crate::World;
-
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Section {
     Clock,
@@ -46,10 +43,6 @@ impl Section {
     pub(super) const fn is_cache(self) -> bool {
         self.tag()[0].is_ascii_lowercase()
     }
-
-    pub(super) const fn version(self) -> u32 {
-        if self.is_cache() { SOLVER_VERSION } else { 1 }
-    }
 }
 
 pub(super) type Written = Result<(), StateError>;
@@ -77,7 +70,7 @@ impl<T: Real> Sink<T> for StateBuffer<'_, T> {
     }
 }
 
-/// Counts.
+/// Counts what would be written, and stores nothing.
 impl<T> Sink<T> for StateSize {
     #[inline(always)]
     fn integers(&mut self, values: &[u32]) -> Written {
@@ -88,50 +81,6 @@ impl<T> Sink<T> for StateSize {
     #[inline(always)]
     fn reals(&mut self, values: &[T]) -> Written {
         *self = Self::new(Self::integers(*self), Self::reals(*self) + values.len());
-        Ok(())
-    }
-}
-
-impl<T: Real> World<'_, T> {
-    /// Writes one of the world's own sections. It has no components.
-    #[inline(always)]
-    pub(super) fn write_section(&self, section: Section, sink: &mut impl Sink<T>) -> Written {
-        match section {
-            Section::Clock => self.write_clock(sink),
-            Section::Bodies => self.write_bodies(sink),
-            Section::Joints => self.write_joints(sink),
-            Section::Robots => self.write_robots(sink),
-            Section::Components => Ok(()),
-            Section::WarmStarts => self.write_warm_starts(sink),
-            Section::Contacts => self.write_contacts(sink),
-        }
-    }
-
-    /// What the world would write now.
-    #[inline(never)]
-    pub(super) fn contents(&self) -> Contents {
-        let mut contents = Contents { topology: self.topology(), ..Contents::EMPTY };
-        for (section, size) in Section::ALL.into_iter().zip(&mut contents.sizes) {
-            // Counting cannot fail.
-            let _ = self.write_section(section, size);
-        }
-        contents
-    }
-
-    /// Appends every section, with `components` as the state of those that are lent.
-    #[inline(never)]
-    pub(super) fn write_sections(
-        &self,
-        components: &StateBuffer<'_, T>,
-        buffer: &mut StateBuffer<'_, T>,
-    ) -> Written {
-        for section in Section::ALL {
-            if section == Section::Components {
-                buffer.push_integers(components.integers())?;
-                buffer.push_reals(components.reals())?;
-            }
-            self.write_section(section, buffer)?;
-        }
         Ok(())
     }
 }
@@ -154,6 +103,10 @@ impl Contents {
     pub(super) fn total(&self) -> StateSize {
         self.sizes.iter().fold(StateSize::ZERO, |total, size| total + *size)
     }
+}
+
+pub(super) const fn times(size: StateSize, count: usize) -> StateSize {
+    StateSize::new(size.integers().saturating_mul(count), size.reals().saturating_mul(count))
 }
 
 pub(super) fn fits(size: StateSize, room: StateSize) -> bool {

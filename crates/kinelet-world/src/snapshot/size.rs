@@ -3,7 +3,7 @@
 use kinelet_math::Real;
 use kinelet_state::{Arena, StateSize};
 
-use super::section::Contents;
+use super::section::{Contents, times};
 use super::{bytes, caches, physical};
 use crate::Capacity;
 
@@ -57,8 +57,4 @@ impl SnapshotSize {
     pub const fn bytes<T: Real>(&self) -> usize {
         bytes::length::<T>(self.total())
     }
-}
-
-pub(super) const fn times(size: StateSize, count: usize) -> StateSize {
-    StateSize::new(size.integers().saturating_mul(count), size.reals().saturating_mul(count))
 }

@@ -21,6 +21,11 @@ impl Fingerprint {
     }
 }
 
+/// A joint's number in the fingerprint. A new kind goes at the end of [`JointKind`], and so gets the next.
+const fn number_of(kind: JointKind) -> u32 {
+    16 + kind as u32
+}
+
 impl<T: Real> World<'_, T> {
     /// Covers what there is and what it connects; not its dimensions, nor the world's capacity, nor
     /// the order in which the solver takes it.
@@ -35,22 +40,11 @@ impl<T: Real> World<'_, T> {
             }
         }
         for (key, joint) in self.mechanisms.joints.iter() {
-            let kind = match joint.kind {
-                JointKind::Fixed => 16,
-                JointKind::Hinge => 17,
-                JointKind::Slider => 18,
-                JointKind::Ball => 19,
-                JointKind::Universal => 20,
-                JointKind::Cylindrical => 21,
-                JointKind::Planar => 22,
-                JointKind::Distance => 23,
-                JointKind::Gear => 24,
-            };
             let [a, b] = match &joint.detail {
                 Detail::Gear(gear) => gear.joints,
                 _ => joint.bodies,
             };
-            print.add([kind, key.index, a, b]);
+            print.add([number_of(joint.kind), key.index, a, b]);
         }
         for (key, spring) in self.mechanisms.springs.iter() {
             print.add([48, key.index, spring.bodies[0], spring.bodies[1]]);
@@ -73,4 +67,11 @@ impl<T: Real> World<'_, T> {
         }
         print.0
     }
+}
+
+#[test]
+fn kinds_of_joint_keep_the_numbers_that_stored_snapshots_have() {
+    use JointKind::*;
+    let kinds = [Fixed, Hinge, Slider, Ball, Universal, Cylindrical, Planar, Distance, Gear];
+    assert_eq!(kinds.map(number_of), [16, 17, 18, 19, 20, 21, 22, 23, 24]);
 }
