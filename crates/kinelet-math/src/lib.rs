@@ -14,6 +14,7 @@
 //! let point = pose.transform_point(&Vector3::x());
 //! assert!(norm(&(point - Vector3::new(1.0, 1.0, 0.0))) < 1e-6);
 //! ```
+#![cfg_attr(doc, doc = concat!("\n", include_str!("../manual.md")))]
 #![no_std]
 
 mod arctangent;
@@ -33,6 +34,7 @@ mod self_check;
 mod sine;
 mod spatial;
 mod square_root;
+mod symmetric;
 mod vector;
 
 pub use arithmetic::Arithmetic;
@@ -49,4 +51,5 @@ pub use real::Real;
 pub use rolled::{keep_rolled, rolled};
 pub use self_check::{ArithmeticError, check_arithmetic};
 pub use spatial::{Twist, Wrench};
+pub use symmetric::Symmetric;
 pub use vector::{all_finite, direction, mul, norm, perpendiculars, skew, transpose_mul};

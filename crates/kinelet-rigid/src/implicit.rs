@@ -1,8 +1,10 @@
 //! The linearly implicit step of one body under stiff forces.
 
-use kinelet_math::{Cholesky, Matrix3, Matrix6, Real, Twist, Vector3, Wrench, abs, mul, norm};
+use kinelet_math::{
+    Cholesky, Matrix3, Matrix6, Real, Symmetric, Twist, Vector3, Wrench, abs, mul, norm,
+};
 
-use crate::symmetric::{Symmetric3, Symmetric6};
+use crate::symmetric::Symmetric6;
 
 /// The sum of the forces on one body, with their stiffness `K = −∂f/∂x` and damping
 /// `D = −∂f/∂v`, in the form that a step needs: `(M + h D + h² K) Δv = h (f − h K v_rel)`.
@@ -21,7 +23,7 @@ pub struct ImplicitLoad<T: Real> {
     pub(crate) stiffness: Symmetric6<T>,
     pub(crate) damping: Symmetric6<T>,
     /// The negative part of the lever arms' stiffness; the rest is in `stiffness`.
-    pub(crate) softening: Option<Symmetric3<T>>,
+    pub(crate) softening: Option<Symmetric<T>>,
 }
 
 impl<T: Real> ImplicitLoad<T> {
@@ -109,7 +111,7 @@ impl<T: Real> ImplicitLoad<T> {
     ) -> Option<(Cholesky<T, 6>, Twist<T>)> {
         let (load, mut matrix) = self.terms(inertia, velocity, h);
         let impulse = (load + *explicit) * h;
-        matrix.angular = matrix.angular + Symmetric3::lower_of(inertia);
+        matrix.angular = matrix.angular + Symmetric::lower_of(inertia);
         matrix.linear.add_diagonal([mass; 3]);
         let factors = Cholesky::new(&matrix.matrix())?;
         let change = Twist::from_vector(&factors.solve(&impulse.to_vector()));
@@ -134,7 +136,7 @@ impl<T: Real> ImplicitLoad<T> {
         let rate = self.damping.plus_scaled(&self.stiffness, h);
         let mut angular = rate.angular * h;
         if let Some(softening) = &self.softening
-            && is_mild(softening, &Symmetric3::lower_of(inertia), h)
+            && is_mild(softening, &Symmetric::lower_of(inertia), h)
         {
             angular = angular + *softening * (h * h);
             torque += mul(&softening.matrix(), &velocity.angular);
@@ -153,17 +155,17 @@ impl<T: Real> ImplicitLoad<T> {
         }
         let (r, f) = (lever / length, force / pull);
         let cos = r.dot(&f);
-        let mut whole = Symmetric3::outer(&r, &f) * -size;
+        let mut whole = Symmetric::outer(&r, &f) * -size;
         whole.add_diagonal([cos * size; 3]);
         // In units of |F||r| the eigenvalues are cos, about r × F, and (cos ∓ 1)/2, about the
         // bisectors r ± f. The longer bisector is the one whose sign differs from the other two.
         let outward = cos >= T::ZERO;
         let bisector = if outward { r + f } else { r - f };
         let scale = size * (T::ONE - abs(cos)) / (T::of(4.0) * (T::ONE + abs(cos)));
-        let odd = Symmetric3::outer(&bisector, &bisector) * if outward { -scale } else { scale };
+        let odd = Symmetric::outer(&bisector, &bisector) * if outward { -scale } else { scale };
         let (positive, negative) = if outward { (whole - odd, odd) } else { (odd, whole - odd) };
         self.stiffness.angular = self.stiffness.angular + positive;
-        self.softening = Some(self.softening.unwrap_or(Symmetric3::ZERO) + negative);
+        self.softening = Some(self.softening.unwrap_or(Symmetric::ZERO) + negative);
     }
 }
 
@@ -175,6 +177,6 @@ impl<T: Real> Default for ImplicitLoad<T> {
 
 /// Whether `h² softening` leaves more than half of the inertia about every axis.
 #[inline(never)]
-fn is_mild<T: Real>(softening: &Symmetric3<T>, inertia: &Symmetric3<T>, h: T) -> bool {
+fn is_mild<T: Real>(softening: &Symmetric<T>, inertia: &Symmetric<T>, h: T) -> bool {
     Cholesky::new(&(*inertia * T::HALF + *softening * (h * h)).matrix()).is_some()
 }

@@ -1,11 +1,11 @@
 //! A body's state in a [`StateBuffer`].
 
-use kinelet_math::{Matrix6, Pose, Real, Twist, Wrench, all_finite, rotation};
+use kinelet_math::{Matrix6, Pose, Real, Symmetric, Twist, Wrench, all_finite, rotation};
 use kinelet_state::{NumericState, SizedState, StateBuffer, StateError, StateReader, StateSize};
 
 use crate::load::Pending;
 use crate::step::Phase;
-use crate::symmetric::{Symmetric3, Symmetric6};
+use crate::symmetric::Symmetric6;
 use crate::{ImplicitLoad, RigidBody, RigidFault, RigidState};
 
 /// A fault is saved as its place here.
@@ -45,11 +45,11 @@ impl<T: Real> NumericState<T> for RigidBody<'_, T> {
         buffer.push_reals(stiffness.as_slice())?;
         buffer.push_reals(damping.as_slice())?;
         for matrix in [&implicit.stiffness, &implicit.damping] {
-            buffer.push_reals(&matrix.linear.0)?;
+            buffer.push_reals(&matrix.linear.to_array())?;
             buffer.push_reals(matrix.coupling.as_slice())?;
-            buffer.push_reals(&matrix.angular.0)?;
+            buffer.push_reals(&matrix.angular.to_array())?;
         }
-        buffer.push_reals(&implicit.softening.unwrap_or(Symmetric3::ZERO).0)
+        buffer.push_reals(&implicit.softening.unwrap_or(Symmetric::ZERO).to_array())
     }
 
     fn restore_state(&mut self, reader: &mut StateReader<'_, T>) -> Result<(), StateError> {
@@ -71,7 +71,7 @@ impl<T: Real> NumericState<T> for RigidBody<'_, T> {
             drive,
             stiffness: read_symmetric(reader)?,
             damping: read_symmetric(reader)?,
-            softening: Some(Symmetric3(reader.read_array()?)).filter(|_| softened),
+            softening: Some(Symmetric::from_array(reader.read_array()?)).filter(|_| softened),
         };
 
         (self.previous, self.current, self.last_good) = (previous, current, current);
@@ -97,8 +97,8 @@ fn read_matrix<T: Real>(reader: &mut StateReader<'_, T>) -> Result<Matrix6<T>, S
 
 fn read_symmetric<T: Real>(reader: &mut StateReader<'_, T>) -> Result<Symmetric6<T>, StateError> {
     Ok(Symmetric6 {
-        linear: Symmetric3(reader.read_array()?),
+        linear: Symmetric::from_array(reader.read_array()?),
         coupling: [reader.read_array()?, reader.read_array()?, reader.read_array()?].into(),
-        angular: Symmetric3(reader.read_array()?),
+        angular: Symmetric::from_array(reader.read_array()?),
     })
 }

@@ -1,108 +1,31 @@
-//! Symmetric 3×3 and 6×6 matrices, stored once.
+//! A symmetric 6×6 matrix, in 3×3 blocks.
 
-use core::ops::{Add, Mul, Sub};
-
-use kinelet_math::{Matrix3, Matrix6, Real, Vector3, mul, transpose_mul};
-
-/// A symmetric 3×3 matrix: `[xx, yy, zz, xy, xz, yz]`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Symmetric3<T>(pub(crate) [T; 6]);
-
-impl<T: Real> Symmetric3<T> {
-    pub(crate) const ZERO: Self = Self([T::ZERO; 6]);
-
-    /// `(m + mᵀ) / 2`.
-    #[inline(always)]
-    pub(crate) fn part_of(m: &Matrix3<T>) -> Self {
-        let [x, y, z] = m.data.0;
-        let mean = |a: T, b: T| (a + b) * T::HALF;
-        Self([x[0], y[1], z[2], mean(x[1], y[0]), mean(x[2], z[0]), mean(y[2], z[1])])
-    }
-
-    /// The lower triangle of `m`, mirrored.
-    #[inline(always)]
-    pub(crate) fn lower_of(m: &Matrix3<T>) -> Self {
-        let [x, y, z] = m.data.0;
-        Self([x[0], y[1], z[2], x[1], x[2], y[2]])
-    }
-
-    /// `(a bᵀ + b aᵀ) / 2`.
-    #[inline(always)]
-    pub(crate) fn outer(a: &Vector3<T>, b: &Vector3<T>) -> Self {
-        Self::part_of(&[(a * b.x).into(), (a * b.y).into(), (a * b.z).into()].into())
-    }
-
-    #[inline(always)]
-    pub(crate) fn add_diagonal(&mut self, diagonal: [T; 3]) {
-        for i in 0..3 {
-            self.0[i] += diagonal[i];
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn matrix(&self) -> Matrix3<T> {
-        let [xx, yy, zz, xy, xz, yz] = self.0;
-        [[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]].into()
-    }
-}
-
-impl<T: Real> Add for Symmetric3<T> {
-    type Output = Self;
-    #[inline(always)]
-    fn add(mut self, other: Self) -> Self {
-        for i in 0..6 {
-            self.0[i] += other.0[i];
-        }
-        self
-    }
-}
-
-impl<T: Real> Sub for Symmetric3<T> {
-    type Output = Self;
-    #[inline(always)]
-    fn sub(mut self, other: Self) -> Self {
-        for i in 0..6 {
-            self.0[i] -= other.0[i];
-        }
-        self
-    }
-}
-
-impl<T: Real> Mul<T> for Symmetric3<T> {
-    type Output = Self;
-    #[inline(always)]
-    fn mul(mut self, scale: T) -> Self {
-        for i in 0..6 {
-            self.0[i] *= scale;
-        }
-        self
-    }
-}
+use kinelet_math::{Matrix3, Matrix6, Real, Symmetric, Vector3, mul, transpose_mul};
 
 /// The symmetric matrix `[linear, couplingᵀ; coupling, angular]`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Symmetric6<T: Real> {
-    pub(crate) linear: Symmetric3<T>,
+    pub(crate) linear: Symmetric<T>,
     pub(crate) coupling: Matrix3<T>,
-    pub(crate) angular: Symmetric3<T>,
+    pub(crate) angular: Symmetric<T>,
 }
 
 impl<T: Real> Symmetric6<T> {
     pub(crate) const ZERO: Self = Self {
-        linear: Symmetric3::ZERO,
+        linear: Symmetric::ZERO,
         coupling: Matrix3::from_array_storage(kinelet_math::nalgebra::ArrayStorage(
             [[T::ZERO; 3]; 3],
         )),
-        angular: Symmetric3::ZERO,
+        angular: Symmetric::ZERO,
     };
 
     /// `(m + mᵀ) / 2`.
     #[inline(always)]
     pub(crate) fn part_of(m: &Matrix6<T>) -> Self {
         Self {
-            linear: Symmetric3::part_of(&block::<T, 0, 0>(m)),
+            linear: Symmetric::part_of(&block::<T, 0, 0>(m)),
             coupling: (block::<T, 3, 0>(m) + block::<T, 0, 3>(m).transpose()) * T::HALF,
-            angular: Symmetric3::part_of(&block::<T, 3, 3>(m)),
+            angular: Symmetric::part_of(&block::<T, 3, 3>(m)),
         }
     }
 
@@ -115,7 +38,7 @@ impl<T: Real> Symmetric6<T> {
         Self {
             linear: self.linear,
             coupling: self.coupling + turned,
-            angular: self.angular + Symmetric3::part_of(&cross_columns(lever, &twice.transpose())),
+            angular: self.angular + Symmetric::part_of(&cross_columns(lever, &twice.transpose())),
         }
     }
 
@@ -146,8 +69,8 @@ impl<T: Real> Symmetric6<T> {
 
     #[inline(always)]
     pub(crate) fn matrix(&self) -> Matrix6<T> {
-        let [xx, yy, zz, xy, xz, yz] = self.linear.0;
-        let [uu, vv, ww, uv, uw, vw] = self.angular.0;
+        let [xx, yy, zz, xy, xz, yz] = self.linear.to_array();
+        let [uu, vv, ww, uv, uw, vw] = self.angular.to_array();
         let [x, y, z] = self.coupling.data.0;
         [
             [xx, xy, xz, x[0], x[1], x[2]],

@@ -1,8 +1,8 @@
 //! The inertia of a body with others hanging from it on free joints.
 
-use kinelet_math::{Matrix6, Real, Vector3, Wrench};
+use kinelet_math::{Matrix6, Real, Symmetric, Vector3, Wrench};
 
-use super::turn::{Symmetric, Turn, Turned};
+use super::turn::{Turn, Turned};
 use super::{Inertia, cross};
 
 /// The symmetric 6×6 matrix for which `force = M v + Hᵀ ω` and `torque = H v + I ω`.
@@ -82,7 +82,7 @@ impl<T: Real> Articulated<T> {
         self.angular.diagonal[0] + self.angular.diagonal[1]
     }
 
-    /// The same for the mass along z.
+    /// The masses along x and y together: what rounding in that along z is relative to.
     #[inline(always)]
     pub(crate) fn linear_size(&self) -> T {
         self.linear.diagonal[0] + self.linear.diagonal[1]
@@ -111,8 +111,8 @@ impl<T: Real> Articulated<T> {
         };
         let (before, after) = (crossed_rows(h), crossed_rows(moved));
         let gained = Symmetric::from_fn(|i, j| before[j][i] + after[i][j]);
-        self.linear = self.linear.plus(&other.linear);
-        self.angular = self.angular.plus(&other.angular.plus(&gained));
+        self.linear = self.linear + other.linear;
+        self.angular = self.angular + (other.angular + gained);
         for j in 0..3 {
             self.coupling[j] += moved[j];
         }

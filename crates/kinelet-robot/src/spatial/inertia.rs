@@ -1,8 +1,10 @@
 //! The mass distribution of a link.
 
-use kinelet_math::{Matrix3, Pose, PrincipalAxes, Real, Twist, Vector3, Wrench, all_finite};
+use kinelet_math::{
+    Matrix3, Pose, PrincipalAxes, Real, Symmetric, Twist, Vector3, Wrench, all_finite,
+};
 
-use super::turn::{Symmetric, Turn, Turned};
+use super::turn::{Turn, Turned};
 use super::{Placement, cross};
 
 /// Mass, centre of mass and rotational inertia, in some frame. It may be massless.
@@ -143,7 +145,7 @@ impl<T: Real> core::ops::Add for Inertia<T> {
         Self {
             mass: self.mass + other.mass,
             moment: self.moment + other.moment,
-            rotational: self.rotational.plus(&other.rotational),
+            rotational: self.rotational + other.rotational,
         }
     }
 }

@@ -1,8 +1,6 @@
-//! Rotations about one coordinate axis, and the symmetric matrices they act on.
+//! Rotations about one coordinate axis, and what they act on.
 
-use core::array::from_fn;
-
-use kinelet_math::{Real, Twist, Vector3, Wrench};
+use kinelet_math::{Real, Symmetric, Twist, Vector3, Wrench};
 
 pub(crate) const X: usize = 0;
 pub(crate) const Z: usize = 2;
@@ -60,54 +58,6 @@ impl<T: Real> Turned<T> for Wrench<T> {
     #[inline(always)]
     fn turned<const AXIS: usize>(self, turn: Turn<T>) -> Self {
         Self::new(self.force.turned::<AXIS>(turn), self.torque.turned::<AXIS>(turn))
-    }
-}
-
-/// A symmetric 3×3 matrix.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Symmetric<T> {
-    pub diagonal: [T; 3],
-    /// yz, xz, xy: entry `k` is the one that does not involve axis `k`.
-    pub off: [T; 3],
-}
-
-impl<T: Real> Symmetric<T> {
-    pub(crate) const ZERO: Self = Self { diagonal: [T::ZERO; 3], off: [T::ZERO; 3] };
-
-    /// From a function of row and column, which is asked for the upper triangle.
-    #[inline(always)]
-    pub(crate) fn from_fn(at: impl Fn(usize, usize) -> T) -> Self {
-        Self { diagonal: [at(0, 0), at(1, 1), at(2, 2)], off: [at(1, 2), at(0, 2), at(0, 1)] }
-    }
-
-    #[inline(always)]
-    pub(crate) fn rows(&self) -> [[T; 3]; 3] {
-        let ([xx, yy, zz], [yz, xz, xy]) = (self.diagonal, self.off);
-        [[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]]
-    }
-
-    #[inline(always)]
-    pub(crate) fn times(&self, v: &Vector3<T>) -> Vector3<T> {
-        kinelet_math::mul(&self.rows().into(), v)
-    }
-
-    #[inline(always)]
-    pub(crate) fn plus(&self, other: &Self) -> Self {
-        Self {
-            diagonal: from_fn(|i| self.diagonal[i] + other.diagonal[i]),
-            off: from_fn(|i| self.off[i] + other.off[i]),
-        }
-    }
-
-    /// `self − a bᵀ`, for parallel `a` and `b`.
-    #[inline(always)]
-    pub(crate) fn minus_outer(&self, a: &Vector3<T>, b: &Vector3<T>) -> Self {
-        let ([xx, yy, zz], [yz, xz, xy]) = (self.diagonal, self.off);
-        Self {
-            diagonal: [xx - a.x * b.x, yy - a.y * b.y, zz - a.z * b.z],
-            off: [yz - a.y * b.z, xz - a.x * b.z, xy - a.x * b.y],
-        }
     }
 }
 
