@@ -63,7 +63,7 @@ Exit status: 0 done, 1 bad input or a fault in the run, 2 bad usage.";
 /// Runs a command line, whose first word is the program's name, and gives the exit status. After
 /// bad usage, `--help` or `--version`, it ends the process.
 pub fn execute(words: impl IntoIterator<Item = OsString>) -> u8 {
-    // Without the watch, the worst that happens is a draft left behind.
+    // If signals cannot be caught, the worst that happens is a draft file left behind.
     _ = draft::remove_when_stopped();
     let outcome = match Arguments::parse_from(words).command {
         Command::Example(arguments) => example::execute(&arguments),

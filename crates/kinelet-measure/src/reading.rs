@@ -72,7 +72,7 @@ impl<T: Real, V: Signal<T>> Reading<T, V> {
         self.change(origin, T::of_i64(self.counts_since(origin)))
     }
 
-    /// The same, if the count has changed by what a chip converts in one instruction.
+    /// The change since `origin`, if that of the count fits the 32 bits that a chip converts at once.
     #[inline(always)]
     pub(crate) fn shortly_since(&self, origin: &Origin<V>) -> Option<V> {
         let counts = self.counts_since(origin);

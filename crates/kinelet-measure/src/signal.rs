@@ -70,8 +70,8 @@ impl<T: Real, const N: usize> Signal<T> for SVector<T, N> {
 #[inline(always)]
 #[expect(clippy::eq_op, reason = "x − x is 0 or NaN, and the test needs no constant in a register")]
 pub(crate) fn finite<T: Real, V: Signal<T>>(value: V) -> Result<V, MeasureError> {
-    let sound = value.components().iter().all(|&x| x - x == T::ZERO);
-    if sound { Ok(value) } else { Err(MeasureError::NotFinite) }
+    let is_finite = value.components().iter().all(|&x| x - x == T::ZERO);
+    if is_finite { Ok(value) } else { Err(MeasureError::NotFinite) }
 }
 
 /// `x` in every component.

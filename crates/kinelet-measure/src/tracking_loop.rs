@@ -124,7 +124,7 @@ impl<T: Real, M: Measure<T>> TrackingLoop<T, M> {
     /// The update for any interval. Apart, so that the ordinary one makes no calls.
     #[cold]
     #[inline(never)]
-    fn update_with_care(&mut self, time: Time) -> Result<(), MeasureError> {
+    fn update_any_interval(&mut self, time: Time) -> Result<(), MeasureError> {
         let interval = self.last.until(time)?;
         self.operand.update(time)?;
         let reading = self.operand.reading();
@@ -162,7 +162,7 @@ impl<T: Real, M: Measure<T>> Measure<T> for TrackingLoop<T, M> {
         // A time that goes back wraps round to a long interval.
         let nanos = time.as_nanos().wrapping_sub(self.last.0.as_nanos());
         if nanos >= self.ordinary.into() {
-            return self.update_with_care(time);
+            return self.update_any_interval(time);
         }
         self.operand.update(time)?;
         let half = T::of_i32(nanos as i32) * T::of(0.5e-9);

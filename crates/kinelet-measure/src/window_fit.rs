@@ -93,14 +93,14 @@ where
         // Eliminates a, then b, from the normal equations of y = a + b u + c u².
         let count = T::of_i32(older as i32) + T::ONE;
         let (mean, mean_square) = (u1 / count, u2 / count);
-        let (spread, skew) = (u2 - u1 * mean, u3 - u2 * mean);
-        let slope = (y1 - y0 * mean) * (T::ONE / spread);
-        let pivot = u4 - u2 * mean_square - skew * skew / spread;
+        let (variance, skew) = (u2 - u1 * mean, u3 - u2 * mean);
+        let slope = (y1 - y0 * mean) * (T::ONE / variance);
+        let pivot = u4 - u2 * mean_square - skew * skew / variance;
         // Samples bunched at two instants fix no parabola, and leave only rounding in the pivot.
         let curved = self.fit == Fit::Parabola && pivot > T::of(1e3) * T::EPSILON * u4;
         let c =
             if curved { (y2 - y0 * mean_square - slope * skew) * (T::ONE / pivot) } else { zero };
-        let rate = slope + c * (T::TWO - skew / spread);
+        let rate = slope + c * (T::TWO - skew / variance);
         [rate * per_second, c * (T::TWO * per_second * per_second)]
     }
 }

@@ -10,13 +10,13 @@ pub(crate) const TOML_TABLES: usize = 300_000;
 
 // A scene.
 pub(crate) const SCENE_BYTES: usize = 32 * MIB;
-/// Of each kind of table that has no limit of its own.
+/// The most of each kind of table that has no limit of its own.
 pub(crate) const ITEMS: usize = 30_000;
-/// Of sensors, and of inputs. Each looks through the scene's joints and columns.
+/// The most sensors, and the most inputs. Each looks through the scene's joints and columns.
 pub(crate) const DEVICES: usize = 1_000;
-/// A world searches them all for each contact.
+/// The most `[[pair]]`s, which a world searches for each contact.
 pub(crate) const PAIRS: usize = 3_000;
-/// On one dynamic body.
+/// The most joints on one dynamic body.
 pub(crate) const BODY_JOINTS: usize = 256;
 /// Different settings of `groups` and `collides_with`, each of which is tried against every other.
 pub(crate) const FILTERS: usize = 1_000;
@@ -60,7 +60,7 @@ pub(crate) const XML_ELEMENTS: usize = 500_000;
 pub(crate) const XML_ATTRIBUTES: usize = 100;
 pub(crate) const LINKS: usize = 10_000;
 pub(crate) const LINK_NAME_CHARACTERS: usize = 256;
-/// Joints that each mimic the next.
+/// The most joints in a row that each mimic the next.
 pub(crate) const MIMIC_DEPTH: usize = 100;
 pub(crate) const LOOPS: usize = 64;
 /// Each call factors a dense matrix of this order.
@@ -75,12 +75,12 @@ pub(crate) const MJCF_FILES: usize = 1_000;
 /// Sets of geoms that collide alike, each of which is tried against every other.
 pub(crate) const MJCF_COLLIDERS: usize = 2_000;
 pub(crate) const MJCF_KEYFRAMES: usize = 1_000;
-/// Of a tendon that an actuator pulls.
+/// The most joints of a tendon that an actuator pulls.
 pub(crate) const TENDON_JOINTS: usize = 100;
 
 // The robots of a scene.
 pub(crate) const ROBOTS: usize = 256;
-/// Of one robot, whose mass matrix every step factors.
+/// The most degrees of freedom of one robot in a scene.
 pub(crate) const ROBOT_FREEDOMS: usize = 1_000;
 pub(crate) const SCENE_LINKS: usize = 30_000;
 pub(crate) const SCENE_URDF_BYTES: usize = 128 * MIB;

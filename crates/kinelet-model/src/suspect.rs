@@ -11,7 +11,7 @@ use std::f64::consts::TAU;
 
 /// Denser than any element, kg/m³, and lighter than air.
 const DENSITIES: std::ops::RangeInclusive<f64> = 1.0..=25_000.0;
-/// Of all kinds together, so that a large scene does not bury its result.
+/// The most warnings of all kinds together, so that a large scene does not bury its result.
 const MOST: usize = 20;
 
 type Finding<'s> = (&'s Place, String, &'static str);

@@ -2,7 +2,7 @@
 //!
 //! A body with angular velocity `ω`, angular acceleration `ω̇`, and an acceleration `α` of its origin
 //! (less gravity) needs the force `m α + ω̇ × h + ω × (ω × h)` and the torque `I ω̇ + ω × I ω + h × α`.
-//! A joint that gives the body the twist `(l, w)` bears `l · force + w · torque` of them, which is
+//! A joint that gives the body the twist `(l, w)` takes `l · force + w · torque` of them, which is
 //! linear in the mass `m`, the first moment `h` and the inertia `I` about the origin.
 
 use kinelet_math::{Real, Twist, Vector3, transpose_mul};

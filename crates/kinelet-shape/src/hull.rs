@@ -102,7 +102,7 @@ impl<'a, T: Real> ConvexHull<'a, T> {
         // Faces are merged to the precision of `f32`, in which mesh files are written.
         let size = self.vertices.as_flattened().iter().fold(T::ZERO, |m, &x| max(m, abs(x)));
         let slack = T::of(1e-4);
-        let sound = |face: &HullFace<T>| {
+        let is_valid = |face: &HullFace<T>| {
             let (normal, outline) = (Vector3::from(face.normal), self.outline(face));
             let height = |v: &[T; 3]| normal.dot(&Vector3::from(*v)) - face.offset;
             let on_face = |&i: &u16| {
@@ -115,7 +115,11 @@ impl<'a, T: Real> ConvexHull<'a, T> {
         };
         // Euler's formula, V − E + F = 2, fails when a face is missing.
         let closed = 2 * (self.vertices.len() + self.faces.len()) == self.corners.len() + 4;
-        if closed && self.faces.iter().all(sound) { Ok(()) } else { Err(ShapeError::DerivedData) }
+        if closed && self.faces.iter().all(is_valid) {
+            Ok(())
+        } else {
+            Err(ShapeError::DerivedData)
+        }
     }
 }
 

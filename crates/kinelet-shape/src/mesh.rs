@@ -122,7 +122,7 @@ impl<'a, T: Real> TriangleMesh<'a, T> {
         check_triangles(self.vertices, self.triangles)?;
         let count = self.triangles.len();
         let linked = |&n: &u32| (n as usize) < count || n == OPEN;
-        let sound = |(at, node): (usize, &MeshNode<T>)| {
+        let is_valid = |(at, node): (usize, &MeshNode<T>)| {
             if node.link < LEAF {
                 return node.link >= 3 && at + node.link as usize <= self.nodes.len();
             }
@@ -133,7 +133,7 @@ impl<'a, T: Real> TriangleMesh<'a, T> {
         let fits = self.neighbors.len() == count
             && self.nodes.len() + 1 == 2 * count
             && self.neighbors.as_flattened().iter().all(linked)
-            && self.nodes.iter().enumerate().all(sound);
+            && self.nodes.iter().enumerate().all(is_valid);
         if fits { Ok(()) } else { Err(ShapeError::DerivedData) }
     }
 }

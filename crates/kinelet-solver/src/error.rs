@@ -4,7 +4,7 @@ use core::fmt;
 
 /// A problem or a setting that cannot be used. No velocity, row or impulse has been changed.
 ///
-/// A sound problem that was not solved is no error: its [`Report`](crate::Report) says so.
+/// A valid problem that was not solved is no error: its [`Report`](crate::Report) says so.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]

@@ -158,7 +158,7 @@ pub struct Lines<'m, T> {
     change: &'m mut [T],
 }
 
-/// A packed arm, here and elsewhere, is the general one with its length known, which unrolls it.
+/// The dot product with the length of a packed Jacobian known, so that the compiler unrolls it.
 #[inline(always)]
 fn packed_dot<T: Real>(jacobian: &[T], other: &[T]) -> T {
     match (jacobian.as_array::<6>(), other.first_chunk::<6>()) {

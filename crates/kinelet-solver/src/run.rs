@@ -30,7 +30,7 @@ impl<T: Real, O: Operator<T>> Run<'_, T, O> {
         self.measure()
     }
 
-    /// The same, when the operator has followed every change of `x`.
+    /// Brings `c` and the residual up to date, when the operator has followed every change of `x`.
     pub(crate) fn measure(&mut self) -> Result<(), SolveError> {
         for (row, c) in self.c.iter_mut().enumerate() {
             *c = self.operator.residual(row, self.x);

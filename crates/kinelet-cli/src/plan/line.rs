@@ -21,7 +21,7 @@ pub(super) struct Machine<'a> {
     pub(super) max_acceleration: f64,
     /// The name and the limit of each torque or force.
     pub(super) efforts: Vec<(String, f64)>,
-    /// Gives those efforts.
+    /// Computes those torques or forces for a state.
     pub(super) dynamics: &'a mut dyn FnMut(&State) -> Result<Vec<f64>>,
     /// Whether `dynamics` must be led from pose to pose, as a closed chain is.
     pub(super) is_led: bool,
@@ -161,7 +161,7 @@ impl Search<'_, '_, '_> {
             self.allowed.push(needed + self.machine.share * (limit - needed));
             acceleration = acceleration.min(self.allowed[i] / inertias[i]);
         }
-        // Just below, against rounding.
+        // Slightly under the limit, so that rounding cannot pass it.
         Ok(acceleration * (1.0 - 1e-9))
     }
 
@@ -170,7 +170,7 @@ impl Search<'_, '_, '_> {
         let (mut speed, mut acceleration) = (f64::INFINITY, acceleration);
         let [from, to] = self.line.ends;
         for ((from, to), max_speed) in from.iter().zip(to).zip(&self.machine.max_speeds) {
-            // Just below, against rounding.
+            // Slightly under the limit, so that rounding cannot pass it.
             let per_length = (1.0 - 1e-12) / (to - from).abs();
             speed = speed.min(max_speed * per_length);
             acceleration = acceleration.min(self.machine.max_acceleration * per_length);

@@ -6,7 +6,7 @@ use kinelet_shape::{ConvexHull, Shape};
 use serde_json::{Value, json};
 use std::collections::{BTreeSet, HashMap};
 
-/// Of all meshes together. The page draws every one of them in each frame.
+/// The most triangles of all meshes together. The page draws every one of them in each frame.
 const MOST_TRIANGLES: usize = 30_000;
 
 /// Placed shapes, and the meshes that they share.
@@ -54,7 +54,7 @@ impl Solids {
         self.placed.push(json!({ "part": part, "pose": numbers(pose), "shape": shape }));
     }
 
-    /// The same for triangles.
+    /// Adds a mesh, at `pose` in the frame of the part with that index.
     pub(super) fn add_mesh(
         &mut self,
         part: usize,

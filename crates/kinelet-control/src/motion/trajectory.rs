@@ -55,7 +55,7 @@ pub struct Trajectory<'m, T> {
     duration: Time,
     synchronized: bool,
     /// The last nanosecond at which every axis's piece holds.
-    steady: u64,
+    pieces_end: u64,
     /// Whether any axis's position is summed.
     any_summed: bool,
 }
@@ -92,7 +92,7 @@ impl<'m, T: Real> Trajectory<'m, T> {
             elapsed: Time::ZERO,
             duration: Time::ZERO,
             synchronized: true,
-            steady: 0,
+            pieces_end: 0,
             any_summed: false,
         };
         trajectory.set_limits(limits)?;
@@ -107,24 +107,24 @@ impl<'m, T: Real> Trajectory<'m, T> {
     /// Heads for rest at these positions.
     pub fn move_to(&mut self, position: &[T]) -> Result<(), MoveError> {
         self.check_length(position)?;
-        self.aim(&|i| position.get(i).copied().map(Target::Position))
+        self.replan(&|i| position.get(i).copied().map(Target::Position))
     }
 
     /// Heads for these velocities. An axis with a position limit ahead stops there.
     pub fn move_at(&mut self, velocity: &[T]) -> Result<(), MoveError> {
         self.check_length(velocity)?;
-        self.aim(&|i| velocity.get(i).copied().map(Target::Velocity))
+        self.replan(&|i| velocity.get(i).copied().map(Target::Velocity))
     }
 
     /// Heads for a target of either kind on each axis.
     pub fn retarget(&mut self, targets: &[Target<T>]) -> Result<(), MoveError> {
         self.check_length(targets)?;
-        self.aim(&|i| targets.get(i).copied())
+        self.replan(&|i| targets.get(i).copied())
     }
 
     /// Stops as soon as the limits allow.
     pub fn stop(&mut self) -> Result<(), MoveError> {
-        self.aim(&|_| Some(Target::Velocity(T::ZERO)))
+        self.replan(&|_| Some(Target::Velocity(T::ZERO)))
     }
 
     /// Heads for `targets` from `states` instead of the present setpoints, such as to take over a
@@ -197,7 +197,7 @@ impl<'m, T: Real> Trajectory<'m, T> {
         if self.any_summed {
             self.sum_travel(before, now);
         }
-        if now.as_nanos() > self.steady {
+        if now.as_nanos() > self.pieces_end {
             self.find_pieces(now);
         }
         let rates = self.velocity.iter_mut().zip(self.acceleration.iter_mut());
@@ -214,12 +214,12 @@ impl<'m, T: Real> Trajectory<'m, T> {
 
     /// Replaces the pieces that are over.
     fn find_pieces(&mut self, now: Time) {
-        self.steady = u64::MAX;
+        self.pieces_end = u64::MAX;
         for (axis, motion) in self.axes.iter_mut().zip(self.moves.iter()) {
             if now.as_nanos() > axis.piece.last {
                 axis.piece = motion.piece(axis.piece.index, now);
             }
-            self.steady = self.steady.min(axis.piece.last);
+            self.pieces_end = self.pieces_end.min(axis.piece.last);
         }
     }
 
@@ -275,7 +275,7 @@ impl<'m, T: Real> Trajectory<'m, T> {
     }
 
     /// Plans from the present setpoints, unless the targets are those already planned for.
-    fn aim(&mut self, target: &dyn Fn(usize) -> Option<Target<T>>) -> Result<(), MoveError> {
+    fn replan(&mut self, target: &dyn Fn(usize) -> Option<Target<T>>) -> Result<(), MoveError> {
         if self.axes.iter().enumerate().all(|(i, axis)| axis.target == target(i)) {
             return Ok(());
         }
@@ -307,7 +307,7 @@ impl<'m, T: Real> Trajectory<'m, T> {
         }
 
         core::mem::swap(&mut self.moves, &mut self.drafts);
-        (self.elapsed, self.steady) = (Time::ZERO, 0);
+        (self.elapsed, self.pieces_end) = (Time::ZERO, 0);
         self.any_summed = self.moves.iter().any(Move::is_endless);
         self.duration = self.moves.iter().map(Move::duration).max().unwrap_or(Time::ZERO);
         let rates = self.velocity.iter_mut().zip(self.acceleration.iter_mut());

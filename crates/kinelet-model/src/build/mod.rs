@@ -46,7 +46,7 @@ pub(crate) struct Builder<'s, T: Real> {
     storage: &'s Bump,
     reach: Reach,
     shapes: Shapes<'s, T>,
-    /// For weighing alone.
+    /// Shapes in `f64`, which are used only to find mass properties.
     shapes_in_f64: Shapes<'s, f64>,
     pub(crate) world: Staged<World<'s, T>>,
     pub(crate) listing: Listing,
@@ -212,7 +212,7 @@ fn refused(scene: &Scene, place: &Place) -> impl Fn(kinelet_world::Error) -> Sto
     }
 }
 
-/// The same for any other error.
+/// Puts any other error at the place in the file that caused it.
 fn mistake<E: Display>(scene: &Scene, place: &Place) -> impl Fn(E) -> Stop {
     move |error| Stop::Mistake(scene.source.error(place, error))
 }

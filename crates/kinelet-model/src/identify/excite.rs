@@ -62,7 +62,7 @@ struct Series {
     speed: f64,
     effort: f64,
     /// The share of its range and speed that it uses, lowered to keep within the effort limits.
-    boldness: f64,
+    amplitude_share: f64,
     /// What the series swings about, from `start`.
     middle: f64,
     /// Each term's angular frequency, amplitude and phase.
@@ -253,7 +253,7 @@ impl Excitation {
                 range,
                 speed,
                 effort,
-                boldness: 1.0,
+                amplitude_share: 1.0,
                 ..<_>::default()
             });
         }
@@ -268,12 +268,12 @@ impl Excitation {
     ) -> Result<(), RobotError> {
         let (mut random, duration) = (fastrand::Rng::with_seed(seed), self.duration);
         self.joints.iter_mut().for_each(|joint| joint.draw(&mut random, duration));
-        self.calm(machine, COARSE)?;
+        self.fit_effort_limits(machine, COARSE)?;
         let mut best = self.information(machine, unknowns)?;
         for draw in 0..DRAWS {
             let (index, mut trial) = (draw % self.joints.len(), self.clone());
             let joint = &mut trial.joints[index];
-            joint.boldness = (1.5 * joint.boldness).min(1.0);
+            joint.amplitude_share = (1.5 * joint.amplitude_share).min(1.0);
             joint.draw(&mut random, duration);
             if trial.overloaded(machine, COARSE)?.is_none() {
                 let information = trial.information(machine, unknowns)?;
@@ -282,19 +282,19 @@ impl Excitation {
                 }
             }
         }
-        self.calm(machine, FINE)?;
-        for joint in self.joints.iter().filter(|joint| joint.boldness < 0.2) {
+        self.fit_effort_limits(machine, FINE)?;
+        for joint in self.joints.iter().filter(|joint| joint.amplitude_share < 0.2) {
             self.warnings.push(format!("the effort limits let joint {:?} move little", joint.name));
         }
         Ok(())
     }
 
     /// Shrinks the whole motion towards its start until it is within the effort limits.
-    fn calm(&mut self, machine: &Machine, samples: f64) -> Result<(), RobotError> {
+    fn fit_effort_limits(&mut self, machine: &Machine, samples: f64) -> Result<(), RobotError> {
         while self.overloaded(machine, samples)?.is_some() {
             for joint in &mut self.joints {
                 // It ends at rest, which is within them.
-                joint.shrink(if joint.boldness < 1e-3 { 0.0 } else { 0.9 });
+                joint.shrink(if joint.amplitude_share < 1e-3 { 0.0 } else { 0.9 });
             }
         }
         Ok(())
@@ -326,7 +326,7 @@ impl Excitation {
         Ok(None)
     }
 
-    /// `ln det (1 + Σ yᵀ y / σ²)` for the bodies' parameters, each measured by its spread, plus the
+    /// `ln det (1 + Σ yᵀ y / σ²)` for the bodies' parameters, each over its prior deviation, plus the
     /// same for each joint's speed, which shows its viscous friction.
     fn information(&self, machine: &Machine, unknowns: &Unknowns) -> Result<f64, RobotError> {
         let (width, mut scratch) = (unknowns.inertial(), Vec::new());
@@ -339,11 +339,13 @@ impl Excitation {
             rows.extend(blocks.flat_map(|(block, of_body)| block.columns(of_body)));
             speeds.iter_mut().zip(v).for_each(|(sum, v)| *sum += v * v);
         }
-        rows.iter_mut().zip(unknowns.spread[..width].iter().cycle()).for_each(|(y, s)| *y *= s);
+        rows.iter_mut()
+            .zip(unknowns.prior_deviation[..width].iter().cycle())
+            .for_each(|(y, s)| *y *= s);
         for joint in 0..self.joints.len() {
             // The noise is taken as 2% of what gravity would ask of the joint's own link.
             let body = machine.bodies().iter().position(|it| it.velocities().start == joint);
-            let noise = 0.02 * 9.81 * unknowns.spread[10 * body.unwrap_or(0) + 1];
+            let noise = 0.02 * 9.81 * unknowns.prior_deviation[10 * body.unwrap_or(0) + 1];
             let own = rows.chunks(width).skip(joint).step_by(self.joints.len());
             own.for_each(|row| sum.add_outer(1.0 / (noise * noise), row));
         }
@@ -378,15 +380,15 @@ impl Series {
         self.middle = center - self.start - 0.5 * scale * (low + high);
 
         let fastest = times.map(|t| self.at(t, duration)[1].abs()).fold(0.0, f64::max);
-        let boldness = self.boldness;
-        self.shrink(boldness * (SPEED * self.speed / fastest).min(1.0));
-        self.boldness = boldness;
+        let amplitude_share = self.amplitude_share;
+        self.shrink(amplitude_share * (SPEED * self.speed / fastest).min(1.0));
+        self.amplitude_share = amplitude_share;
     }
 
     /// Towards the start, so that it stays within the range.
     fn shrink(&mut self, share: f64) {
         self.terms.iter_mut().for_each(|term| term[1] *= share);
-        (self.middle, self.boldness) = (self.middle * share, self.boldness * share);
+        (self.middle, self.amplitude_share) = (self.middle * share, self.amplitude_share * share);
     }
 
     /// The sum of the terms, and its two rates.

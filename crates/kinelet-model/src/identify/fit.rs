@@ -8,7 +8,7 @@ use super::unknowns::{Structure, Term, Unknowns};
 use super::windows::{self, Comparison, Sums};
 use kinelet_robot::RobotError;
 
-/// An error of more standard deviations than this, as from a knock, counts as only this many.
+/// An error of more standard deviations than this, as from a collision, counts as only this many.
 const OUTLIER: f64 = 3.0;
 /// A rigid model may miss by this share of a torque, so a large torque is not an outlier for that alone.
 const MISMATCH: f64 = 0.06;
@@ -35,7 +35,7 @@ pub(super) struct Fit<'a> {
     pub(super) values: Vec<f64>,
     pub(super) machine: Machine,
     /// The share of their size by which the file's inertias are taken to be wrong.
-    pub(super) doubt: f64,
+    pub(super) prior_scale: f64,
     /// One over the variance, for each window and joint.
     weights: Vec<f64>,
 }
@@ -50,7 +50,16 @@ impl<'a> Fit<'a> {
         machine: Machine,
     ) -> Self {
         let values = unknowns.file.clone();
-        Self { runs, unknowns, pieces, structure, values, machine, doubt: 0.5, weights: vec![] }
+        Self {
+            runs,
+            unknowns,
+            pieces,
+            structure,
+            values,
+            machine,
+            prior_scale: 0.5,
+            weights: vec![],
+        }
     }
 
     /// Weighs the windows by the present errors, and solves. Gives the sums that it solved.
@@ -58,7 +67,7 @@ impl<'a> Fit<'a> {
         self.weigh()?;
         let sums = self.sums(&self.structure)?;
         for _ in 0..3 {
-            self.doubt = self.problem(&sums, None)?.better_doubt(self.doubt);
+            self.prior_scale = self.problem(&sums, None)?.better_prior_scale(self.prior_scale);
         }
         self.adopt(self.structure.clone(), &sums)?;
         Ok(sums)
@@ -103,7 +112,7 @@ impl<'a> Fit<'a> {
         sums: &[Sums],
         held_back: Option<usize>,
     ) -> Result<Problem<'a>, RobotError> {
-        Problem::new(self.unknowns, sums, held_back, self.doubt).ok_or(RobotError::NotFinite)
+        Problem::new(self.unknowns, sums, held_back, self.prior_scale).ok_or(RobotError::NotFinite)
     }
 
     /// Each joint's χ² under cross-validation: on each fold, when fitted to the others.

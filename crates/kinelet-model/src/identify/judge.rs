@@ -111,12 +111,14 @@ impl Posterior<'_> {
     fn estimate(&self, k: usize, name: &'static str, unit: &'static str) -> Estimate {
         let (file, value) = (self.fit.unknowns.file[k], self.values[k]);
         let evidence = match self.problem.is_unseen(k) {
-            true if (value - file).abs() < 1e-3 * self.problem.spread[k] => Evidence::Unseen,
+            true if (value - file).abs() < 1e-3 * self.problem.prior_deviation[k] => {
+                Evidence::Unseen
+            }
             true => Evidence::Adjusted,
             false if self.problem.is_combined(k, self.variances[k]) => Evidence::Combined,
             false => Evidence::Shown,
         };
-        let deviation = self.problem.spread[k] * self.variances[k].sqrt();
+        let deviation = self.problem.prior_deviation[k] * self.variances[k].sqrt();
         Estimate { name, unit, file, value, deviation, evidence }
     }
 
@@ -212,7 +214,9 @@ impl Posterior<'_> {
                 let mut row = Vec::from_iter(columns.flat_map(|(block, four)| block.columns(four)));
                 let (fitted, file) = (dot(&row, &self.values), dot(&row, &self.fit.unknowns.file));
                 row.resize(self.values.len(), 0.0);
-                row.iter_mut().zip(&self.problem.spread).for_each(|(y, spread)| *y *= spread);
+                row.iter_mut()
+                    .zip(&self.problem.prior_deviation)
+                    .for_each(|(y, prior_deviation)| *y *= prior_deviation);
                 let variance = self.problem.factor.inverse_form(&row);
                 add_scaled(
                     sum,

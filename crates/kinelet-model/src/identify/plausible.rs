@@ -95,8 +95,9 @@ pub(super) fn reversed_joints(fit: &Fit<'_>, sums: &[Sums]) -> Vec<(usize, bool)
         let (own, opposite) = (&sums[joint], &sums[joint].reversed());
         let whole = total(own, &vec![0.0; shared.len()]);
         let cost = |sums, values: &[f64]| total(sums, values) + NEGLIGIBLE.powi(2) * whole;
-        let alone =
-            |sums| Problem::new(fit.unknowns, slice::from_ref(sums), None, fit.doubt.max(1.0));
+        let alone = |sums| {
+            Problem::new(fit.unknowns, slice::from_ref(sums), None, fit.prior_scale.max(1.0))
+        };
         let reversed = alone(opposite)?;
         // These two bound the costs below, and spare most joints the constrained fits.
         if cost(opposite, &reversed.unconstrained()) > REVERSED * cost(own, &shared) {

@@ -68,7 +68,7 @@ pub(super) struct Runs {
     pub(super) runs: Vec<Run>,
     pub(super) pieces: Vec<Piece>,
     pub(super) activity: Vec<Activity>,
-    /// The filter's, Hz.
+    /// The filter's cutoff, Hz.
     pub(super) cutoff: f64,
 }
 

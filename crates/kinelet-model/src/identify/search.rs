@@ -153,7 +153,8 @@ fn choose_laws(fit: &mut Fit<'_>) -> Result<(), RobotError> {
         let sums = fit.sums(&trial)?;
         let (after, problem) = (fit.held_back_costs(&sums)?, fit.problem(&sums, None)?);
         let (values, variances) = (problem.unconstrained(), problem.factor.inverse_diagonal());
-        let is_clear = |k: usize| values[k] > CLEAR * problem.spread[k] * variances[k].sqrt();
+        let is_clear =
+            |k: usize| values[k] > CLEAR * problem.prior_deviation[k] * variances[k].sqrt();
         for (joint, law) in trial.laws.iter_mut().enumerate() {
             let is_positive = term.is_none_or(|it| is_clear(fit.unknowns.index(joint, it)));
             let (before, after) = (&costs[joint], &after[joint]);

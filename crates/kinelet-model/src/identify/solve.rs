@@ -1,6 +1,6 @@
 //! Weighted least squares with a Gaussian prior, kept physically possible by an interior-point method.
 //!
-//! The variables are `z = (value − file's value) / spread`, and the cost is `½ (χ² + zᵀ z)`. The
+//! The variables are `z = (value − file's value) / prior_deviation`, and the cost is `½ (χ² + zᵀ z)`. The
 //! barrier is `−μ Σ ln det J` over the bodies' pseudo-inertias, and `−μ ln` of each distance to a
 //! bound. The problem is convex, and Newton's method follows its solution as `μ` falls.
 
@@ -12,12 +12,12 @@ use super::windows::Sums;
 
 /// A fitted body keeps this share of a typical one, so that rounding cannot make it impossible.
 const MARGIN: f64 = 1e-4;
-/// The least and the most that the file's inertias are doubted, as a share of their size.
-const DOUBT: [f64; 2] = [0.1, 100.0];
+/// The least and the most prior deviation of the file's inertias, as a share of their size.
+const PRIOR_SCALE: [f64; 2] = [0.1, 100.0];
 
 pub(super) struct Problem<'a> {
     unknowns: &'a Unknowns,
-    pub(super) spread: Vec<f64>,
+    pub(super) prior_deviation: Vec<f64>,
     /// The cost is `½ zᵀ hessian z − descentᵀ z`.
     hessian: Symmetric,
     descent: Vec<f64>,
@@ -25,31 +25,36 @@ pub(super) struct Problem<'a> {
 }
 
 impl<'a> Problem<'a> {
-    /// From every fold but the one that is `held_back`. `doubt` scales the bodies' spreads. `None`
+    /// From every fold but the one that is `held_back`. `prior_scale` scales the bodies' priors. `None`
     /// if the numbers overflow.
     pub(super) fn new(
         unknowns: &'a Unknowns,
         sums: &[Sums],
         held_back: Option<usize>,
-        doubt: f64,
+        prior_scale: f64,
     ) -> Option<Self> {
         let count = unknowns.file.len();
         let mut total = Symmetric::zeros(count + 1);
         for fold in (0..FOLDS).filter(|&fold| Some(fold) != held_back) {
             sums.iter().for_each(|joint| total.add_at(&joint.columns, &joint.folds[fold]));
         }
-        let mut spread = unknowns.spread.clone();
-        spread[..unknowns.inertial()].iter_mut().for_each(|spread| *spread *= doubt);
+        let mut prior_deviation = unknowns.prior_deviation.clone();
+        prior_deviation[..unknowns.inertial()]
+            .iter_mut()
+            .for_each(|prior_deviation| *prior_deviation *= prior_scale);
         let slope = total.times(&[&unknowns.file[..], &[-1.0]].concat());
-        let descent = Vec::from_iter(slope.iter().zip(&spread).map(|(slope, s)| -slope * s));
+        let descent =
+            Vec::from_iter(slope.iter().zip(&prior_deviation).map(|(slope, s)| -slope * s));
         let mut hessian = Symmetric::zeros(count);
         for i in 0..count {
-            (0..=i).for_each(|j| hessian[(i, j)] = total[(i, j)] * spread[i] * spread[j]);
-            // The second part outweighs the rounding in sums of very exact data.
+            (0..=i).for_each(|j| {
+                hessian[(i, j)] = total[(i, j)] * prior_deviation[i] * prior_deviation[j]
+            });
+            // The 1 is the prior's. The relative term outweighs the rounding in sums of very exact data.
             hessian[(i, i)] += 1.0 + 1e-11 * hessian[(i, i)];
         }
         let factor = hessian.clone().cholesky()?;
-        Some(Self { unknowns, spread, hessian, descent, factor })
+        Some(Self { unknowns, prior_deviation, hessian, descent, factor })
     }
 
     /// The best values, possible or not.
@@ -57,17 +62,17 @@ impl<'a> Problem<'a> {
         self.values(&self.factor.solve(&self.descent))
     }
 
-    /// The doubt that the log bears out, by MacKay's update of the evidence: the mean square of the
+    /// The prior scale that the log supports, by MacKay's update of the evidence: the mean square of the
     /// changes, over the number of them that the log determines.
-    pub(super) fn better_doubt(&self, doubt: f64) -> f64 {
+    pub(super) fn better_prior_scale(&self, prior_scale: f64) -> f64 {
         let inertial = self.unknowns.inertial();
         let z = &self.factor.solve(&self.descent)[..inertial];
         let open: f64 = self.factor.inverse_diagonal()[..inertial].iter().sum();
         let ratio = (dot(z, z) + 1.0) / (inertial as f64 - open + 1.0);
-        (doubt * ratio.sqrt()).clamp(DOUBT[0], DOUBT[1])
+        (prior_scale * ratio.sqrt()).clamp(PRIOR_SCALE[0], PRIOR_SCALE[1])
     }
 
-    /// Whether the log would hardly notice if this unknown alone moved by its spread.
+    /// Whether the log would hardly notice if this unknown alone moved by its prior deviation.
     pub(super) fn is_unseen(&self, unknown: usize) -> bool {
         self.hessian[(unknown, unknown)] < 2.0
     }
@@ -75,7 +80,7 @@ impl<'a> Problem<'a> {
     /// Whether an unknown owes its remaining `variance` (a share of what it was) more to the file than
     /// to the log. With `C` the covariance of `z`, the file's part of `Cₖₖ` is `(C²)ₖₖ`.
     pub(super) fn is_combined(&self, unknown: usize, variance: f64) -> bool {
-        let unit = Vec::from_iter((0..self.spread.len()).map(|k| f64::from(k == unknown)));
+        let unit = Vec::from_iter((0..self.prior_deviation.len()).map(|k| f64::from(k == unknown)));
         let column = self.factor.solve(&unit);
         dot(&column, &column) > 0.5 * variance
     }
@@ -107,7 +112,7 @@ impl<'a> Problem<'a> {
     }
 
     fn values(&self, z: &[f64]) -> Vec<f64> {
-        (0..z.len()).map(|k| self.unknowns.file[k] + self.spread[k] * z[k]).collect()
+        (0..z.len()).map(|k| self.unknowns.file[k] + self.prior_deviation[k] * z[k]).collect()
     }
 
     /// A body's pseudo-inertia less its margin.
@@ -132,10 +137,10 @@ impl<'a> Problem<'a> {
             values[10 * body..][..10].copy_from_slice(&inside);
         }
         let within = |k: usize| {
-            let room = 0.01 * self.spread[k];
+            let room = 0.01 * self.prior_deviation[k];
             values[k].max(bounds[k][0] + room).min(bounds[k][1] - room)
         };
-        (0..file.len()).map(|k| (within(k) - file[k]) / self.spread[k]).collect()
+        (0..file.len()).map(|k| (within(k) - file[k]) / self.prior_deviation[k]).collect()
     }
 
     /// Newton's step, and its decrement, with a barrier of this `weight`.
@@ -149,7 +154,7 @@ impl<'a> Problem<'a> {
             // With A = J⁻¹ ∂J, ln det J has the slopes tr Aᵢ and the curvatures −tr Aᵢ Aⱼ.
             let changes: [_; 10] = std::array::from_fn(|i| {
                 let mut change = [0.0; 10];
-                change[i] = self.spread[first + i];
+                change[i] = self.prior_deviation[first + i];
                 inverse * pseudo_inertia::of(&change)
             });
             for i in 0..10 {
@@ -160,7 +165,7 @@ impl<'a> Problem<'a> {
             }
         }
         for (k, bounds) in self.unknowns.bounds.iter().enumerate() {
-            for slope in bounds.map(|bound| self.spread[k] / (values[k] - bound)) {
+            for slope in bounds.map(|bound| self.prior_deviation[k] / (values[k] - bound)) {
                 descent[k] += weight * slope;
                 hessian[(k, k)] += weight * slope * slope;
             }
@@ -190,7 +195,7 @@ impl<'a> Problem<'a> {
             }
         }
         for k in self.unknowns.inertial()..values.len() {
-            let room = (values[k] - bounds[k][0]) / self.spread[k];
+            let room = (values[k] - bounds[k][0]) / self.prior_deviation[k];
             if self.is_unseen(k) {
                 values[k] = file[k];
             } else if room * self.hessian[(k, k)].sqrt() < 0.01 {

@@ -61,7 +61,7 @@ pub(super) struct Unknowns {
     pub(super) blocks: Vec<Block>,
     pub(super) file: Vec<f64>,
     /// The standard deviation of each about the file's value, before the log is seen.
-    pub(super) spread: Vec<f64>,
+    pub(super) prior_deviation: Vec<f64>,
     /// The least and the most that each may be.
     pub(super) bounds: Vec<[f64; 2]>,
     /// The size of each joint's torque.
@@ -108,7 +108,7 @@ impl Unknowns {
         torques: Vec<f64>,
     ) -> Self {
         let mut all =
-            Self { blocks: vec![], file: vec![], spread: vec![], bounds: vec![], torques };
+            Self { blocks: vec![], file: vec![], prior_deviation: vec![], bounds: vec![], torques };
         all.add_bodies(model, robot.is_mjcf());
         for (joint, activity) in activity.iter().enumerate() {
             all.add_drive(robot, model, joint, activity);
@@ -145,9 +145,9 @@ impl Unknowns {
             let mass = if is_virtual { 1e-9 * least_mass } else { file[0].max(least_mass) };
             let squared = (0.5 * (file[4] + file[5] + file[6]) / mass).max(least_radius.powi(2));
             self.file.extend(file);
-            self.spread.push(mass);
-            self.spread.extend([mass * squared.sqrt(); 3]);
-            self.spread.extend([mass * squared; 6]);
+            self.prior_deviation.push(mass);
+            self.prior_deviation.extend([mass * squared.sqrt(); 3]);
+            self.prior_deviation.extend([mass * squared; 6]);
             self.bounds.extend([[f64::NEG_INFINITY, f64::INFINITY]; 10]);
             let basis = std::array::from_fn(|k| {
                 let unit = Inertia::from_parameters(std::array::from_fn(|i| f64::from(i == k)));
@@ -175,9 +175,9 @@ impl Unknowns {
             (law.stribeck[0], torque, positive),
             (offset, 0.05 * torque, [f64::NEG_INFINITY, f64::INFINITY]),
         ];
-        for (file, spread, bounds) in terms {
+        for (file, prior_deviation, bounds) in terms {
             self.file.push(file);
-            self.spread.push(spread);
+            self.prior_deviation.push(prior_deviation);
             self.bounds.push(bounds);
         }
     }

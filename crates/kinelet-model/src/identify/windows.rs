@@ -41,9 +41,9 @@ struct State {
     q: Vec<f64>,
     v: Vec<f64>,
     a: Vec<f64>,
-    /// Less what holds the joints' springs, which are not fitted.
+    /// The measured torques, less what holds the joints' springs, which are not fitted.
     measured: Vec<f64>,
-    /// Near 1 where that is clipped.
+    /// Near 1 where a measured torque is clipped.
     clipped: Vec<f64>,
     /// The torques with no losses.
     lossless: Vec<f64>,
@@ -228,7 +228,7 @@ fn carried_bodies(machine: &Machine, joint: usize) -> Vec<usize> {
 }
 
 impl Sums {
-    /// The same for a measured torque of the opposite sign.
+    /// The sums that a measured torque of the opposite sign would give.
     pub(super) fn reversed(&self) -> Self {
         let (mut folds, last) = (self.folds.clone(), self.columns.len() - 1);
         folds.iter_mut().for_each(|fold| (0..last).for_each(|k| fold[(last, k)] *= -1.0));

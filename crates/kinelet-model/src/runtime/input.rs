@@ -11,7 +11,7 @@ pub(crate) fn drive_joint<T: Real>(
     handle: JointHandle,
     setpoint: Setpoint<T>,
 ) -> Result<(), Error> {
-    let motor = world.joint(handle)?.motor().map(|motor| aimed(motor, setpoint));
+    let motor = world.joint(handle)?.motor().map(|motor| with_targets(motor, setpoint));
     let mut joint = world.joint_mut(handle)?;
     if let [_, _, Some([torque, _])] = setpoint {
         joint.set_force(torque)?;
@@ -29,7 +29,7 @@ pub(crate) fn drive_robot<T: Real>(
     gravity: T,
 ) -> Result<(), Error> {
     let robot = world.robot(handle)?;
-    let mut motor = robot.motor(index)?.map(|motor| aimed(motor, setpoint));
+    let mut motor = robot.motor(index)?.map(|motor| with_targets(motor, setpoint));
     let limit = robot.model().coordinates().get(index).map_or(T::ZERO, |it| it.max_force());
     let mut robot = world.robot_mut(handle)?;
     if let [_, _, Some([torque, _])] = setpoint {
@@ -43,7 +43,7 @@ pub(crate) fn drive_robot<T: Real>(
 }
 
 /// With no velocity of its own, the target moves at the rate of its position.
-fn aimed<T: Real>(mut motor: Motor<T>, [position, velocity, _]: Setpoint<T>) -> Motor<T> {
+fn with_targets<T: Real>(mut motor: Motor<T>, [position, velocity, _]: Setpoint<T>) -> Motor<T> {
     if let (Some([target, rate]), Some((stiffness, damping))) = (position, motor.gains()) {
         motor = Motor::position(target, stiffness, damping, motor.max_force()).with_velocity(rate);
     }

@@ -1,4 +1,4 @@
-//! What bears on the far side of a force-torque sensor.
+//! The loads on the far side of a force-torque sensor.
 
 use kinelet_math::{Matrix3, Real, Vector3, Wrench, direction, mul};
 use kinelet_robot::Inertia;

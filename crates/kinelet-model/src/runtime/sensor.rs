@@ -12,11 +12,11 @@ use kinelet_world::{BodyHandle, World};
 #[derive(Clone, Debug)]
 pub(crate) struct Sensor<T: Real, S> {
     body: BodyHandle,
-    /// In the body's frame.
+    /// The sensor's pose in its body's frame.
     mount: Pose<T>,
-    /// What a force-torque sensor bears; `None` for an IMU.
+    /// The loads beyond a force-torque sensor; `None` for an IMU.
     loads: Option<S>,
-    /// At the last sample.
+    /// The momentum at the last sample.
     last: Option<Instant<T>>,
     /// Specific force and angular velocity, or force and torque.
     pub(crate) reading: [T; 6],

@@ -6,7 +6,7 @@ pub(super) struct Decimals {
     point: bool,
     comma: bool,
     /// Whether `1.234` needs other numbers to show that its point is decimal.
-    doubts_points: bool,
+    points_may_group: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,14 +22,14 @@ const SPACES: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 impl Decimals {
     /// For cells with `delimiter` between them. Where that is a semicolon, points often group digits.
     pub(super) fn between(delimiter: u8) -> Self {
-        Self { doubts_points: delimiter == b';', ..Self::default() }
+        Self { points_may_group: delimiter == b';', ..Self::default() }
     }
 
     /// A finite number. Each one read is evidence for those that follow.
     pub(super) fn read(&mut self, text: &str) -> Result<f64, Mistake> {
         let finite = |x: f64| if x.is_finite() { Ok(x) } else { Err(Mistake::NotANumber) };
-        let is_doubtful = self.comma || (self.doubts_points && !self.point);
-        if let (false, Ok(number)) = (is_doubtful, text.parse()) {
+        let is_ambiguous = self.comma || (self.points_may_group && !self.point);
+        if let (false, Ok(number)) = (is_ambiguous, text.parse()) {
             self.point = self.point || (text.contains('.') && !is_grouped(text, &['.']));
             return finite(number);
         }
@@ -41,7 +41,7 @@ impl Decimals {
             Some(last) => match (self.point, self.comma) {
                 (true, false) => Some('.').filter(|&mark| mark == last),
                 (false, true) => Some(',').filter(|&mark| mark == last),
-                (false, false) if last == '.' && !self.doubts_points => Some('.'),
+                (false, false) if last == '.' && !self.points_may_group => Some('.'),
                 _ => return Err(Mistake::Ambiguous),
             },
         };

@@ -34,7 +34,7 @@ pub(super) struct UrdfJoint<'d> {
     pub(super) kind: LinkJointKind,
     pub(super) parent: &'d str,
     pub(super) child: &'d str,
-    /// All but the mimic.
+    /// The joint's definition, without its `<mimic>`.
     pub(super) definition: LinkJointDef<'d, f64>,
     /// The leader, multiplier and offset.
     pub(super) mimic: Option<(&'d str, f64, f64)>,

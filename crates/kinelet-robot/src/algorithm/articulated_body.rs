@@ -87,7 +87,7 @@ impl<T: Real> Tree<'_, T> {
         Ok(())
     }
 
-    /// The same by factoring the mass matrix in `matrix`. A mimic joint ties distant branches
+    /// Forward dynamics by Cholesky factors of the mass matrix. A mimic joint ties distant branches
     /// together, which the recursion cannot follow.
     pub(crate) fn dense_accelerations(
         &mut self,

@@ -8,7 +8,7 @@ use crate::spatial::Articulated;
 use crate::{Body, Freedom, Inertia, Loads, RobotError};
 
 impl<T: Real> Tree<'_, T> {
-    /// After `place`.
+    /// Fills the mass matrix by the composite-rigid-body algorithm. `place` must have run.
     pub(crate) fn mass_matrix(
         &mut self,
         loads: &Loads<'_, T>,
@@ -70,7 +70,7 @@ impl<T: Real> Tree<'_, T> {
 }
 
 /// Carries the `force` for a unit acceleration of coordinate `row` from body `i` to the root, and
-/// adds what each joint on the way bears to both triangles.
+/// adds `Sᵀ f` of each joint on the way to both triangles.
 #[inline(always)]
 fn couple<T: Real>(
     bodies: &[Body<T>],

@@ -7,7 +7,7 @@ use crate::spatial::cross;
 use crate::{Loads, RobotError};
 
 impl<T: Real> Tree<'_, T> {
-    /// After `place`.
+    /// Fills `tau` with the torques that hold the tree against gravity. `place` must have run.
     pub(crate) fn gravity_torques(
         &mut self,
         loads: &Loads<'_, T>,

@@ -85,7 +85,7 @@ fn family<'w, T: Real>(
     Some((own, earlier.get_mut(body.parent)))
 }
 
-/// `tau += Sᵀ f`: the part of a force in the body's frame that its joint bears.
+/// `tau += Sᵀ f`: the part of a force in the body's frame along its joint's axes.
 #[inline(always)]
 fn project<T: Real>(body: &Body<T>, force: &Wrench<T>, tau: &mut [T]) {
     match body.freedom {

@@ -53,7 +53,7 @@ impl<T: Real> Tree<'_, T> {
         Ok(())
     }
 
-    /// Sets `tau` to what the joints bear of each `force`, and the rotors of `a`, which may be empty.
+    /// Sets `tau` to `Sᵀ f` of each `force`, and the rotors of `a`, which may be empty.
     #[inline]
     pub(crate) fn joint_forces(&mut self, a: &[T], tau: &mut [T]) {
         let mut rotors = self.model.coordinates().iter().zip(a);
@@ -63,7 +63,7 @@ impl<T: Real> Tree<'_, T> {
         self.add_joint_forces(tau);
     }
 
-    /// Sums each `force` inward, and adds to `tau` what the joints bear.
+    /// Sums each `force` inward, and adds its `Sᵀ f` to `tau`.
     pub(super) fn add_joint_forces(&mut self, tau: &mut [T]) {
         for (i, body) in self.model.bodies().iter().enumerate().rev() {
             let Some((own, parent)) = family(self.work, i, body) else { return };

@@ -162,13 +162,13 @@ fn tetrahedron<T: Real>(points: &[[T; 3]], grid: &Grid<T>) -> Option<[[T; 3]; 4]
     let b = farthest(points.iter(), |point| from(&a, point).norm_squared())?;
     let line = direction(&from(&a, &b))?;
     // The small second terms choose the end of an edge or face that is level with the first three.
-    let spread = |point: &[T; 3]| from(&a, point).norm_squared() * T::of(1e-4);
+    let tie_break = |point: &[T; 3]| from(&a, point).norm_squared() * T::of(1e-4);
     let aside = |point: &[T; 3]| from(&a, point).cross(&line).norm_squared();
-    let c = farthest(points.iter(), |point| aside(point) * (T::ONE + spread(point)))?;
+    let c = farthest(points.iter(), |point| aside(point) * (T::ONE + tie_break(point)))?;
     let plane = grid.plane(&[a, b, c]);
     let normal = plane.unit_normal();
     let height = |point: &[T; 3]| abs(dot(&normal, point) - dot(&normal, &a));
-    let d = farthest(points.iter(), |point| height(point) * (T::ONE + spread(point)))?;
+    let d = farthest(points.iter(), |point| height(point) * (T::ONE + tie_break(point)))?;
     let corners = if grid.is_above(&plane, &d) { [b, a, c, d] } else { [a, b, c, d] };
     (height(&d) > grid.slack()).then_some(corners)
 }

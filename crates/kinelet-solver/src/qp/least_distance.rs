@@ -50,9 +50,9 @@ pub struct LeastDistance<'m, T> {
     matrix: &'m mut [T],
     rows: &'m mut [QpRow<T>],
     active: ActiveSet<'m, T>,
-    /// The indices of the rows that were violated when last looked at, of which there are `suspected`.
-    suspects: &'m mut [usize],
-    suspected: usize,
+    /// The indices of the rows that were violated when last looked at, of which there are `candidate_count`.
+    candidates: &'m mut [usize],
+    candidate_count: usize,
     size: QpSize,
 }
 
@@ -74,8 +74,8 @@ impl<'m, T: Real> LeastDistance<'m, T> {
             matrix: arena.take(size.rows.saturating_mul(size.variables), T::ZERO).ok_or(small)?,
             rows: arena.take(size.rows, QpRow::free()).ok_or(small)?,
             active: ActiveSet::new(size.capacity(), size.variables, &mut arena).ok_or(small)?,
-            suspects: arena.take(size.rows, 0).ok_or(small)?,
-            suspected: 0,
+            candidates: arena.take(size.rows, 0).ok_or(small)?,
+            candidate_count: 0,
             size,
         })
     }
@@ -197,7 +197,7 @@ impl<'m, T: Real> LeastDistance<'m, T> {
         let mut push = T::ZERO;
         // Whether a row has been released since the last full scan.
         let mut released = true;
-        self.suspected = 0;
+        self.candidate_count = 0;
         loop {
             let blocker = if self.active.is_dependent() {
                 let Some(blocker) = self.active.exchange(push) else {
@@ -219,9 +219,9 @@ impl<'m, T: Real> LeastDistance<'m, T> {
             self.active.locate()?;
             let length = sqrt(dot(self.active.point(), self.active.point()));
             // Rows that were violated a moment ago are tried before all the others.
-            self.review_suspects(length)?;
-            if self.suspected == 0 {
-                self.find_suspects(length, core::mem::take(&mut released))?;
+            self.review_candidates(length)?;
+            if self.candidate_count == 0 {
+                self.find_candidates(length, core::mem::take(&mut released))?;
             }
             let Some(index) = self.most_violated() else { return Some(QpStatus::Optimal) };
             if *iterations == limit {
@@ -247,37 +247,37 @@ impl<'m, T: Real> LeastDistance<'m, T> {
     /// Updates the values of all inactive rows, and lists those that are violated. Implied rows count
     /// only if they are `in_doubt`.
     #[inline(never)]
-    fn find_suspects(&mut self, length: T, in_doubt: bool) -> Option<()> {
+    fn find_candidates(&mut self, length: T, in_doubt: bool) -> Option<()> {
         let (point, entries) = (self.active.point(), rows(self.matrix, self.size.variables));
         for (i, (row, entries)) in self.rows.iter_mut().zip(entries).enumerate() {
             if row.standing != Standing::Active && row.update(entries, point, length, in_doubt)? {
-                *self.suspects.get_mut(self.suspected)? = i;
-                self.suspected += 1;
+                *self.candidates.get_mut(self.candidate_count)? = i;
+                self.candidate_count += 1;
             }
         }
         Some(())
     }
 
-    /// Updates the values of those alone, and drops the ones that are no longer violated.
+    /// Updates the values of the candidates alone, and drops those that are no longer violated.
     #[inline(never)]
-    fn review_suspects(&mut self, length: T) -> Option<()> {
+    fn review_candidates(&mut self, length: T) -> Option<()> {
         let point = self.active.point();
-        for k in 0..core::mem::take(&mut self.suspected) {
-            let i = *self.suspects.get(k)?;
+        for k in 0..core::mem::take(&mut self.candidate_count) {
+            let i = *self.candidates.get(k)?;
             let (row, entries) =
                 (self.rows.get_mut(i)?, self.matrix.get(i * self.size.variables..)?);
             if row.standing == Standing::Violated && row.update(entries, point, length, false)? {
-                *self.suspects.get_mut(self.suspected)? = i;
-                self.suspected += 1;
+                *self.candidates.get_mut(self.candidate_count)? = i;
+                self.candidate_count += 1;
             }
         }
         Some(())
     }
 
-    /// The suspect that is furthest from the point.
+    /// The candidate that is furthest from the point.
     fn most_violated(&self) -> Option<usize> {
         let (mut worst, mut furthest) = (None, T::ZERO);
-        for &i in self.suspects.get(..self.suspected)? {
+        for &i in self.candidates.get(..self.candidate_count)? {
             let row = self.rows.get(i)?;
             let excess = row.excess(row.value);
             let distance = excess * excess / (row.norm * row.norm + row.compliance);

@@ -23,7 +23,7 @@ pub(super) mod kind {
     /// Its number is an index among the integer channels. Its integers are 1 for an output or 0 for
     /// an input, and the name as text.
     pub(in super::super) const INTEGER_NAME: u8 = 3;
-    /// The same for a real channel.
+    /// The name of a real channel, laid out as that of an integer channel.
     pub(in super::super) const REAL_NAME: u8 = 4;
 }
 

@@ -14,7 +14,7 @@ pub(super) struct Spatial<'g> {
     pub(super) angular: Vector<'g>,
 }
 
-/// Rows.
+/// A 3×3 matrix, by rows.
 pub(super) type Matrix<'g> = [Vector<'g>; 3];
 
 /// Mass, mass times its centre, and the inertia matrix about the origin.
@@ -210,7 +210,7 @@ impl<'g> Turn<'g> {
     fn matrix(&self, a: &Matrix<'g>) -> Matrix<'g> {
         let half = transposed(&a.map(|column| self.vector(column)));
         let mut whole = half.map(|row| self.vector(row));
-        // Shorter, but it would hide from the folder that a quarter turn only swaps entries.
+        // Shorter, but it would hide from constant folding that a quarter turn only swaps entries.
         if let Self::About { axis, cos, sin } = *self
             && (cos * sin).as_constant() != Some(0.0)
         {

@@ -29,9 +29,9 @@ pub(crate) struct Keyframe {
 /// actuator that pulls a tendon may be one of these for each of the tendon's joints.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Actuator {
-    /// In a keyframe's `controls`.
+    /// Its index in a keyframe's `controls`.
     pub(crate) control: usize,
-    /// In `v`.
+    /// The coordinate's index in `v`.
     pub(crate) coordinate: usize,
     pub(crate) gain: f64,
     pub(crate) bias: f64,
