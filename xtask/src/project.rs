@@ -57,6 +57,13 @@ impl Project {
         packages.filter(|it| it["publish"].is_null()).filter_map(|it| it["name"].as_str())
     }
 
+    /// The features of a crate in the workspace, each with those that it turns on.
+    pub fn features(&self, name: &str) -> impl Iterator<Item = (&str, Vec<&str>)> {
+        let package = items(&self.metadata["packages"]).find(|it| it["name"] == name);
+        let features = package.and_then(|it| it["features"].as_object()).into_iter().flatten();
+        features.map(|(name, list)| (&**name, items(list).filter_map(Value::as_str).collect()))
+    }
+
     /// The version that they all have.
     pub fn version(&self) -> Result<&str> {
         self.metadata["packages"][0]["version"].as_str().context("a package has no version")

@@ -1,7 +1,8 @@
-//! Each library's public items, against their record in `tests/api/`.
+//! Each library's public items, the Cargo features and the command, against their records in `tests/api/`.
 //!
 //! A recorded item may change or go only if the changelog gives an upgrade step for it.
 
+mod interfaces;
 mod upgrade;
 
 use super::{Tally, api_docs};
@@ -53,13 +54,28 @@ fn upgrade_steps(project: &Project) -> Result<UpgradeSteps> {
 fn breaks_have_steps(record: &str, items: &str, steps: &UpgradeSteps) -> Result<()> {
     // A function may become `const`.
     let kept = format!("{items}{}", items.replace("const fn ", "fn "));
-    let removed = listed(only_in(record, &kept).filter(|line| !steps.cover(line)));
+    let [record, kept] = [record, &kept].map(|text| String::from_iter(text.lines().map(elided)));
+    let removed = listed(only_in(&record, &kept).filter(|line| !steps.cover(line)));
     ensure!(
         removed.is_empty(),
         "programs may rely on these, which are changed or gone; restore them or, if users gain by \
          the break, name them in the upgrade steps of CHANGELOG.md:\n{removed}"
     );
     Ok(())
+}
+
+/// A line with `'_` for each lifetime that it names only once, since that name binds nothing.
+fn elided(line: &str) -> String {
+    let words = Vec::from_iter(line.split_inclusive(|c: char| !c.is_alphanumeric() && c != '\''));
+    let name = |word: &str| word.trim_end_matches(|c: char| !c.is_alphanumeric()).to_owned();
+    let is_alone = |own: &str| words.iter().filter(|word| name(word) == own).count() == 1;
+    let elide = |word: &&str| match name(word) {
+        own if own.starts_with('\'') && own != "'static" && is_alone(&own) => {
+            word.replace(&own, "'_")
+        }
+        _ => word.to_string(),
+    };
+    String::from_iter(words.iter().map(elide)) + "\n"
 }
 
 fn only_in<'a>(text: &'a str, other: &'a str) -> impl Iterator<Item = &'a str> {
@@ -71,7 +87,7 @@ fn listed<'a>(lines: impl Iterator<Item = &'a str>) -> String {
     lines.map(|line| format!("  {line}\n")).collect()
 }
 
-/// Each published library's name, the path of its record, and its items, one to a line.
+/// Each record's name, its path, and its present items, one to a line.
 fn list(project: &Project) -> Result<Vec<(&str, PathBuf, String)>> {
     let names = Vec::from_iter(project.published().filter(|name| *name != "kinelet-cli"));
     // Only rustdoc's JSON has the items as users see them.
@@ -84,7 +100,14 @@ fn list(project: &Project) -> Result<Vec<(&str, PathBuf, String)>> {
         anyhow::Ok(lines(&Vec::from_iter(api.into_items()), &docs["index"]))
     };
     let path = |name| project.root.join(format!("tests/api/{name}.txt"));
-    names.into_iter().map(|name| Ok((name, path(name), read(name)?))).collect()
+    let mut all = vec![
+        ("command", interfaces::command(project)?),
+        ("features", interfaces::features(project)),
+    ];
+    for name in names {
+        all.push((name, read(name)?));
+    }
+    Ok(all.into_iter().map(|(name, items)| (name, path(name), items)).collect())
 }
 
 /// `index` is rustdoc's, which has each item under its id.
@@ -210,6 +233,14 @@ fn a_function_may_become_const_and_must_stay_so() {
     let none = UpgradeSteps::of("");
     assert!(breaks_have_steps("pub fn a()\n", "pub const fn a()\n", &none).is_ok());
     assert!(breaks_have_steps("pub const fn a()\n", "pub fn a()\n", &none).is_err());
+}
+
+#[test]
+fn a_lifetime_may_lose_its_name_unless_that_binds_something() {
+    let is_kept = |was, is| breaks_have_steps(was, is, &UpgradeSteps::of("")).is_ok();
+    assert!(is_kept("fn World<'m, T>::step(&self)\n", "fn World<'_, T>::step(&self)\n"));
+    assert!(!is_kept("fn World<'m>::a(&self) -> &'m str\n", "fn World<'_>::a(&self) -> &'_ str\n"));
+    assert!(!is_kept("fn a(&self) -> &'static str\n", "fn a(&self) -> &'_ str\n"));
 }
 
 #[test]

@@ -7,24 +7,43 @@ const KEYWORDS: [&str; 13] = [
 ];
 
 /// The names in backticks under the newest release's `### Upgrade steps`.
-pub struct UpgradeSteps(Vec<Vec<String>>);
+pub struct UpgradeSteps {
+    items: Vec<Vec<String>>,
+    /// What each line has in backticks. Of a table's row only the first cell counts, since the rest
+    /// names the replacements.
+    lines: Vec<Vec<String>>,
+}
 
 impl UpgradeSteps {
     pub fn of(changelog: &str) -> Self {
         let newest = changelog.split("\n## ").nth(1).unwrap_or_default();
         let steps = newest.split("\n### ").find(|section| section.starts_with("Upgrade steps"));
-        let code = steps.unwrap_or_default().split('`').skip(1).step_by(2);
-        Self(code.map(name).filter(|name| !name.is_empty()).collect())
+        let steps = steps.unwrap_or_default();
+        let code =
+            |text: &str| Vec::from_iter(text.split('`').skip(1).step_by(2).map(String::from));
+        let items = code(steps).iter().map(|it| name(it)).filter(|it| !it.is_empty()).collect();
+        let lines = steps.lines().map(|line| code(line.split('|').nth(1).unwrap_or(line)));
+        Self { items, lines: lines.collect() }
     }
 
     /// Whether they name the item of a record's `line`, or its type alone. An implementation of a
-    /// trait goes with either the trait or the type.
+    /// trait goes with either the trait or the type. A feature, an option or a key needs both its place
+    /// and its name on one line.
     pub fn cover(&self, line: &str) -> bool {
+        if let Some((place, name)) = line.split_once(": ").filter(|_| line.starts_with("kinelet")) {
+            let has_both = |code: &Vec<String>| {
+                [place, name].iter().all(|it| code.iter().any(|named| named == it))
+            };
+            return self.lines.iter().any(has_both);
+        }
         let after_attributes = line.split_once("] pub ").map_or(line, |(_, rest)| rest);
         let line = without_generics(after_attributes);
         let paths = line.split_whitespace().filter(|word| !KEYWORDS.contains(word));
         let count = if line.starts_with("impl") && line.contains(" for ") { 2 } else { 1 };
-        paths.take(count).map(name).any(|item| self.0.iter().any(|named| item.starts_with(named)))
+        paths
+            .take(count)
+            .map(name)
+            .any(|item| self.items.iter().any(|named| item.starts_with(named)))
     }
 }
 
@@ -84,4 +103,12 @@ fn a_neighbour_an_argument_or_a_bare_word_covers_nothing() {
 fn only_the_upgrade_steps_of_the_newest_release_count() {
     let changelog = "# Log\n## Next\n### New\n`Pool`\n## First\n### Upgrade steps\n`Pool`\n";
     assert!(!UpgradeSteps::of(changelog).cover("pub Pool::Rows"));
+}
+
+#[test]
+fn a_key_is_covered_only_beside_its_command_and_not_as_a_replacement() {
+    let row = "| in `kinelet run --json`: `max_sweeps` | `max_iterations` |";
+    assert!(covers(row, "kinelet run --json: max_sweeps"));
+    assert!(!covers(row, "kinelet run --json: max_iterations"));
+    assert!(!covers(row, "kinelet identify --json: max_sweeps"));
 }
