@@ -1,35 +1,23 @@
-//! Runs the code in the manual's pages as documentation tests.
+//! Runs the Rust in the manual as documentation tests. A crate runs that of its own `manual.md`.
 #![cfg(doctest)]
 
 #[doc = include_str!("../README.md")]
 struct FrontPage;
 
-#[doc = include_str!("../docs/control.md")]
+#[doc = include_str!("../docs/guide/control.md")]
 struct Control;
 
-#[doc = include_str!("../docs/hardware.md")]
-struct Hardware;
+#[doc = include_str!("../docs/guide/faults.md")]
+struct Faults;
 
-#[doc = include_str!("../docs/measures.md")]
-struct Measures;
+#[doc = include_str!("../docs/reference/generated.md")]
+struct Generated;
 
-#[doc = include_str!("../docs/motion.md")]
-struct Motion;
-
-#[doc = include_str!("../docs/optimal-control.md")]
-struct OptimalControl;
-
-#[doc = include_str!("../docs/recorder.md")]
-struct Recorder;
-
-#[doc = include_str!("../docs/robots.md")]
-struct Robots;
-
-#[doc = include_str!("../docs/sizing.md")]
+#[doc = include_str!("../docs/reference/sizing.md")]
 struct Sizing;
 
-#[doc = include_str!("../docs/snapshots.md")]
-struct Snapshots;
+#[doc = include_str!("../crates/kinelet-world/manual.md")]
+struct World;
 
-#[doc = include_str!("../docs/state.md")]
-struct State;
+#[doc = include_str!("api/programs-0.1.0.md")]
+struct Released;

@@ -10,6 +10,7 @@ macro_rules! for_each_real {
 
 mod components;
 mod format_1;
+mod links;
 mod measures;
 mod rows;
 mod sizes;

@@ -1,4 +1,4 @@
-// Holds the example in docs/c.md to what it says, for the arm with `absolute.drives.toml`.
+// Holds the example in docs/guide/c.md to what it says, for the arm with `absolute.drives.toml`.
 
 #include "arm.h"
 

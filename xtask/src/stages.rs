@@ -195,7 +195,8 @@ fn every_function_that_begins_a_stage_exists() {
             Err(_) => fs::read_to_string(path).unwrap(),
         }
     }
-    let source = ["world", "solver", "model"].map(|it| text(format!("../crates/kinelet-{it}/src").as_ref()));
+    let source =
+        ["world", "solver", "model"].map(|it| text(format!("../crates/kinelet-{it}/src").as_ref()));
     let source = source.concat();
     let marks = STAGES.iter().flat_map(|stage| stage.1).filter_map(|mark| mark.rsplit("::").next());
     for name in marks.filter(|name| !name.is_empty()) {

@@ -1,4 +1,4 @@
-//! Kinelet for C and C++ firmware. `cargo xtask c-library` builds it, and `docs/c.md` is its manual.
+//! Kinelet for C and C++ firmware. `cargo xtask c-library` builds it, and `docs/guide/c.md` is its manual.
 //!
 //! There is a module for each topic. Doc comments become `include/kinelet.h`, whose opening lines
 //! are the contract that makes every `unsafe` here sound. Each exported `static` is a size, and

@@ -20,6 +20,7 @@
 //! assert_eq!(motion.at(motion.duration()), MotionState::at_rest(-0.5));
 //! # Ok::<(), kinelet_control::MoveError>(())
 //! ```
+#![cfg_attr(doc, doc = concat!("\n", include_str!("../manual.md")))]
 #![no_std]
 
 mod error;

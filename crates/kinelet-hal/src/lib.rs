@@ -42,6 +42,7 @@
 //! assert!(!command.is_saturated() && knob.motor().0.signed_duty::<f32>() < -0.6);
 //! # Ok::<(), Box<dyn core::error::Error>>(())
 //! ```
+#![cfg_attr(doc, doc = concat!("\n", include_str!("../manual.md")))]
 #![no_std]
 
 pub mod as5047;

@@ -29,6 +29,7 @@
 //! assert!((estimate - 15.34).abs() < 0.01); // rad/s
 //! # Ok::<(), Box<dyn core::error::Error>>(())
 //! ```
+#![cfg_attr(doc, doc = concat!("\n", include_str!("../manual.md")))]
 #![no_std]
 
 #[cfg(feature = "std")]

@@ -196,7 +196,7 @@ def test_the_two_wheeler_recovers_from_a_shove(root, tmp_path, monkeypatch):
 
 def test_the_manuals_examples_run(root, monkeypatch):
     monkeypatch.chdir(root)
-    pages = (root / "docs/python.md").read_text("utf-8") + (root / "README.md").read_text("utf-8")
+    pages = "".join((root / it).read_text("utf-8") for it in ["docs/guide/python.md", "README.md"])
     blocks = re.findall(r"```python\n(.*?)```", pages, re.DOTALL)
     assert len(blocks) >= 3
     for block in blocks:

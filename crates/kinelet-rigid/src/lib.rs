@@ -22,6 +22,7 @@
 //! - [`RigidState`] and [`PointState`] say where it is, and a [`Load`] pushes it.
 //! - [`ImplicitLoad`] and [`Gyroscope`] are the two halves of its step, for those who store bodies
 //!   themselves.
+#![cfg_attr(doc, doc = concat!("\n", include_str!("../manual.md")))]
 #![no_std]
 
 mod body;

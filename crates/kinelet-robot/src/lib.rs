@@ -33,6 +33,7 @@
 //!
 //! Throughout, `q` holds positions (rad or m), `v` velocities, `a` accelerations and `tau`
 //! generalised forces (N·m or N), in the order of [`Model::joints`].
+#![cfg_attr(doc, doc = concat!("\n", include_str!("../manual.md")))]
 #![no_std]
 
 mod algorithm;

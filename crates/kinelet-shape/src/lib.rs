@@ -30,6 +30,7 @@
 //! ```
 //!
 //! The `std` feature adds `OwnedHull` and `OwnedMesh`, which keep their data on the heap.
+#![cfg_attr(doc, doc = concat!("\n", include_str!("../manual.md")))]
 #![no_std]
 
 #[cfg(feature = "std")]

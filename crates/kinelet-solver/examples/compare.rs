@@ -1,4 +1,4 @@
-//! Prints the tables of `docs/solvers.md`: the iterations that each method needs to reach the
+//! Prints the tables of `compare.md`: the iterations that each method needs to reach the
 //! default tolerance.
 
 use kinelet_solver::{

@@ -32,6 +32,7 @@
 //! assert_eq!(bodies[0].velocities()[..3], [2.5, 0.0, 0.0]);
 //! # Ok::<(), kinelet_solver::SolveError>(())
 //! ```
+#![cfg_attr(doc, doc = concat!("\n", include_str!("../manual.md")))]
 #![no_std]
 
 #[cfg(feature = "std")]

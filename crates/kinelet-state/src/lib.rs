@@ -34,6 +34,7 @@
 //! assert_eq!(motion.positions(), &[1.0]);
 //! # Ok::<(), kinelet_state::StateError>(())
 //! ```
+#![cfg_attr(doc, doc = concat!("\n", include_str!("../manual.md")))]
 #![no_std]
 
 #[cfg(feature = "std")]

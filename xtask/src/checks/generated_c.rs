@@ -119,10 +119,10 @@ fn same_answers(folder: &Path, found: &str) -> Result<()> {
     Ok(())
 }
 
-/// Runs the first C in `docs/c.md` under `c/manual.c`, with an absolute encoder on each joint.
+/// Runs the first C in `docs/guide/c.md` under `c/manual.c`, with an absolute encoder on each joint.
 fn manual(project: &Project, kinelet: &Kinelet) -> Result<()> {
     let folder = project.scratch("generated-c/manual")?;
-    let page = fs::read_to_string(project.root.join("docs/c.md"))?;
+    let page = fs::read_to_string(project.root.join("docs/guide/c.md"))?;
     let code = page.split("```c\n").nth(1).and_then(|rest| rest.split("```").next());
     fs::write(folder.join("example.c"), code.context("the page has no C")?)?;
     let (urdf, drives) = (Path::new("examples/robots/arm.urdf"), "xtask/c/absolute.drives.toml");

@@ -1,4 +1,4 @@
-//! Follows the steps of `docs/identify.md` in an empty folder.
+//! Follows the guide from a robot's file to its identification, in an empty folder.
 
 use super::{Tally, tests, tutorial};
 use crate::outside::Outside;
@@ -14,7 +14,8 @@ pub fn check(project: &Project, _: &mut Tally) -> Result<()> {
     fs::copy(project.target.join("debug/kinelet"), commands.join("kinelet"))?;
     fs::copy(project.target.join("debug/examples/machine"), commands.join("machine"))?;
     let folder = Outside::new(project, "identify")?;
-    let outputs = tutorial::follow(project, "docs/identify.md", commands, &folder)?;
+    let pages = ["docs/guide/robot.md", "docs/guide/identify.md"];
+    let outputs = tutorial::follow(project, &pages, commands, &folder)?;
     outputs.last().into_iter().for_each(|verdict| print!("  {verdict}"));
     Ok(())
 }

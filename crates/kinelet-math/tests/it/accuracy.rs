@@ -1,4 +1,4 @@
-//! The error bounds of `docs/numbers.md`. `KINELET_SAMPLES` sets the count of inputs for each.
+//! The error bounds of the crate's `manual.md`. `KINELET_SAMPLES` sets the count of inputs for each.
 
 use std::f64::consts::FRAC_PI_2;
 

@@ -1,4 +1,4 @@
-//! The error and lag that `docs/measures.md` gives; `--nocapture` prints them.
+//! The error and lag that the crate's `manual.md` gives; `--nocapture` prints them.
 
 use std::f64::consts::TAU;
 

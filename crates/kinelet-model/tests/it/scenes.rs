@@ -165,7 +165,7 @@ fn suspect_values_are_warned_of_and_sound_ones_are_not() {
 
 #[test]
 fn the_reference_opens_with_a_scene_that_draws_no_warning() {
-    let page = std::fs::read_to_string("../../docs/scenes.md").unwrap();
+    let page = std::fs::read_to_string("../../docs/reference/scenes.md").unwrap();
     let example = page.split("```toml").nth(1).unwrap().split("```").next().unwrap();
     let scene = Scene::parse(example, "scenes.md").unwrap();
     assert_eq!(scene.generate().unwrap().warnings(), []);

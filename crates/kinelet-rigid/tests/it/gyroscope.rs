@@ -32,7 +32,7 @@ fn drift<T: Real>(moments: Vector3<T>, mut w: Vector3<T>) -> [f64; 2] {
     worst
 }
 
-/// The table in `docs/rigid-body.md`; `--nocapture` prints it.
+/// The table in the crate's `manual.md`; `--nocapture` prints it.
 fn drift_stays_within_the_stated_table<T: Real>() {
     let bodies = [[5.0, 10.0, 13.0], [172.31, 6.58, 172.43], [1.0, 2.0, 3.0], [1.0, 9.0, 10.0]];
     // 0.0199 and 0.0999 are just short of where more passes begin.
