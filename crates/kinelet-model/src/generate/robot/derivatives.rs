@@ -90,8 +90,7 @@ impl<'g> Equations<'_, 'g> {
 
     /// Each body's axes, and its own part of each sum.
     fn outward(&self) -> (Vec<Vec<Axis<'g>>>, Vec<Subtree<'g>>) {
-        let world =
-            [Spatial::ZERO, Spatial { linear: self.base_acceleration(), angular: Vector::ZERO }];
+        let world = [Spatial::ZERO, Spatial { linear: self.lift(), angular: Vector::ZERO }];
         let (mut motions, mut axes, mut subtrees) = (Vec::new(), Vec::new(), Vec::new());
         for (i, (link, at)) in self.links.iter().zip(&self.placements).enumerate() {
             self.heading("The motion of, and the force on,", link);

@@ -35,7 +35,7 @@ impl<'a, 'g> Equations<'a, 'g> {
     }
 
     /// The acceleration of the world that stands in for gravity.
-    pub(super) fn base_acceleration(&self) -> Vector<'g> {
+    pub(super) fn lift(&self) -> Vector<'g> {
         -Vector(from_fn(self.input("gravity")))
     }
 
@@ -51,7 +51,7 @@ impl<'a, 'g> Equations<'a, 'g> {
 
     /// Newton and Euler's laws, with the true acceleration of each body's origin.
     pub(super) fn inverse_dynamics(&self) -> Values<'g> {
-        let world = (Vector::ZERO, Vector::ZERO, self.base_acceleration(), [Vector::ZERO; 3]);
+        let world = (Vector::ZERO, Vector::ZERO, self.lift(), [Vector::ZERO; 3]);
         let (mut motions, mut forces) = (Vec::new(), Vec::new());
         for (i, (link, at)) in self.links.iter().zip(&self.placements).enumerate() {
             self.heading("The motion of, and the force on,", link);
@@ -92,8 +92,8 @@ impl<'a, 'g> Equations<'a, 'g> {
         let mut lifts = Vec::new();
         for (i, (link, at)) in self.links.iter().zip(&self.placements).enumerate() {
             self.heading("Minus gravity, in the axes of", link);
-            let above = link.body.parent().map_or(self.base_acceleration(), |parent| lifts[parent]);
-            lifts.push(at.turn_down(above).named(&format!("base_acceleration{i}")));
+            let above = link.body.parent().map_or(self.lift(), |parent| lifts[parent]);
+            lifts.push(at.turn_down(above).named(&format!("lift{i}")));
         }
         let mut carried =
             Vec::from_iter(self.links.iter().map(|l| (l.inertia.mass, l.inertia.moment)));
