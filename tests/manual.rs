@@ -16,8 +16,5 @@ struct Generated;
 #[doc = include_str!("../docs/reference/sizing.md")]
 struct Sizing;
 
-#[doc = include_str!("../crates/kinelet-world/manual.md")]
-struct World;
-
 #[doc = include_str!("api/programs-0.1.0.md")]
 struct Released;

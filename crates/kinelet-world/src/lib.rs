@@ -33,6 +33,7 @@
 //! | get the `A` and `B` of a step | [`World::linearize`] |
 //! | trade time for accuracy | [`Settings`] |
 //! | handle a step that fails | [`Fault`] |
+#![cfg_attr(doc, doc = concat!("\n", include_str!("../manual.md")))]
 #![no_std]
 
 #[cfg(feature = "std")]

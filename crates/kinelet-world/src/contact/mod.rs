@@ -1,4 +1,7 @@
 //! Contact: finding where colliders meet, and keeping them apart with friction.
+//!
+//! [`material`] combines the coefficients, [`point`] gives each point its rows, and
+//! `kinelet_solver::proximal`'s `row` decides whether those stick or slide.
 
 mod collider;
 mod detect;
