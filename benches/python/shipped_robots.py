@@ -61,9 +61,10 @@ def drop(programs: Programs, robot: Legged, seconds: float, more: str) -> Run:
     )
 
 
-def count_warnings(run: Run) -> int:
+def count_warnings(run: Run, *, may_speed: bool = False) -> int:
     """Prints those about the run. One about the URDF names that file."""
     warnings = [it for it in run.warnings.split("warning:")[1:] if ".urdf" not in it]
+    warnings = [it for it in warnings if not (may_speed and "reaches a speed of" in it)]
     print("".join(f"     {warning}" for warning in warnings), end="")
     return len(warnings)
 
@@ -78,7 +79,6 @@ def at_rest(programs: Programs, robot: Legged, run: Run) -> dict[str, tuple[floa
         "error of the weight": (abs(borne / weight - 1), 0.01),
         "depth, m": (depth, 1e-3),
         "kinetic energy, J": (run.columns["energy.kinetic"][last].max(), 0.05),
-        "warnings": (count_warnings(run), 0),
     }
 
 
@@ -87,6 +87,7 @@ def check_standing(programs: Programs, robot: Legged) -> bool:
     run = drop(programs, robot, 4, f"controller = {{ kind = 'pd', {gains} }}")
     sunk = 1 - run.columns[f"r/{robot.base}.z"][-1] / robot.height
     figures = {"share of its height lost": (sunk, 0.15), **at_rest(programs, robot, run)}
+    figures["warnings"] = (count_warnings(run), 0)
     return verdict(f"{Path(robot.file).stem} standing", figures)
 
 
@@ -94,6 +95,8 @@ def check_limp(programs: Programs, robot: Legged) -> bool:
     run = drop(programs, robot, 8, "")
     height = run.columns[f"r/{robot.base}.z"][-1] / robot.height
     figures = {"share of its height left": (height, 0.6), **at_rest(programs, robot, run)}
+    # A robot that collapses does swing its joints faster than their motors could.
+    figures["warnings"] = (count_warnings(run, may_speed=True), 0)
     return verdict(f"{Path(robot.file).stem} limp", figures)
 
 
