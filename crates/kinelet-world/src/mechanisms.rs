@@ -110,7 +110,7 @@ pub(crate) trait MechanismStages<'m, T: Real> {
         solves: &mut Solves,
     ) -> Estimate<T>;
     fn record(&mut self, solver: &Proximal<'m, T>, bodies: &Bodies<'m, T>, substep: &Substep<T>);
-    fn advance(&mut self, bodies: &mut Bodies<'m, T>, substep: &Substep<T>, has_rows: bool);
+    fn advance(&mut self, bodies: &mut Bodies<'m, T>, substep: &Substep<T>, may_ring: bool);
     fn measure(&mut self, bodies: &Bodies<'m, T>, substep: &Substep<T>) -> T;
     fn aim(&mut self, solver: &mut Proximal<'m, T>, substep: &Substep<T>);
     fn displace(&mut self, bodies: &mut Bodies<'m, T>, solver: &Proximal<'m, T>, h: T);
@@ -331,8 +331,8 @@ impl<'m, T: Real> MechanismStages<'m, T> for Mechanisms<'m, T> {
         self.each(|element, forest| element.read_reactions(forest, bodies, substep.h));
     }
 
-    fn advance(&mut self, bodies: &mut Bodies<'m, T>, substep: &Substep<T>, has_rows: bool) {
-        self.forest.kick(substep, has_rows);
+    fn advance(&mut self, bodies: &mut Bodies<'m, T>, substep: &Substep<T>, may_ring: bool) {
+        self.forest.kick(substep, may_ring);
         self.forest.drift(bodies, substep.h * T::HALF);
         self.forest.balance_energy(substep);
     }

@@ -379,13 +379,13 @@ impl<T: Real> Forest<'_, T> {
 
     /// Takes the new velocities, and keeps the accelerations and the loads that gave them.
     #[inline(always)]
-    pub(crate) fn kick(&mut self, substep: &Substep<T>, has_rows: bool) {
+    pub(crate) fn kick(&mut self, substep: &Substep<T>, may_ring: bool) {
         if self.checks_energy {
             self.add_own_power(substep);
         }
         let rate = T::ONE / substep.h;
-        // The forces of rows may ring, which makes a trend a worse guess than none.
-        let per_second = if self.is_smooth && !has_rows { rate } else { T::ZERO };
+        // Where a spring rings, a trend is a worse guess than none.
+        let per_second = if self.is_smooth && !may_ring { rate } else { T::ZERO };
         for (own, axis) in rolled(self.coordinates.iter_mut().zip(self.axes.iter())) {
             let last = core::mem::replace(&mut own.acceleration, own.change * rate);
             (own.velocity, own.jerk) =

@@ -11,7 +11,7 @@
 mod control;
 mod report;
 
-use kinelet_math::Real;
+use kinelet_math::{Real, rolled};
 use kinelet_state::{Time, step_state};
 
 pub(crate) use control::{Control, Estimate, Mover, Substep};
@@ -229,7 +229,8 @@ impl<T: Real> World<'_, T> {
         }
         if let Some(mechanisms) = self.mechanisms.stages() {
             mechanisms.record(&self.solver, &self.bodies, substep);
-            mechanisms.advance(&mut self.bodies, substep, !self.solver.rows().is_empty());
+            let may_ring = rolled(self.solver.rows()).any(|row| row.compliance > T::ZERO);
+            mechanisms.advance(&mut self.bodies, substep, may_ring);
         }
         self.bodies.advance(substep.h);
     }
