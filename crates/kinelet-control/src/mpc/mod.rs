@@ -198,6 +198,9 @@ impl<'m, T: Real> Mpc<'m, T> {
     }
 
     /// Limits the work of a solve. The default is not expected to be reached.
+    ///
+    /// While the hard bounds cannot hold, each solve spends some of the limit on finding that out
+    /// again, so under a small one they may all end `Unfinished`. Soft bounds avoid that.
     pub fn set_max_iterations(&mut self, limit: u32) {
         self.limit = limit;
     }
@@ -224,11 +227,14 @@ impl<'m, T: Real> Mpc<'m, T> {
             self.set_relaxed(false)?;
         }
         let mut report = self.problem.solve(self.limit)?;
-        let (status, mut iterations) = (report.status(), report.iterations());
+        let (mut status, mut iterations) = (report.status(), report.iterations());
         if status == QpStatus::Infeasible {
             self.set_relaxed(true)?;
             report = self.problem.solve(self.limit.saturating_sub(iterations))?;
             iterations += report.iterations();
+            if report.status() == QpStatus::Unfinished {
+                status = QpStatus::Unfinished;
+            }
         }
         for (input, row) in self.plan.iter_mut().zip(self.problem.rows()) {
             *input = clamp(row.value(), row.lower, row.upper);

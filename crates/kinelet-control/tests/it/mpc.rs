@@ -138,6 +138,23 @@ fn when_a_bound_cannot_hold_it_brakes_as_hard_as_it_can() {
 }
 
 #[test]
+fn a_plan_that_is_cut_short_is_unfinished_even_if_the_bounds_cannot_hold() {
+    let ((a, b), bounds) = (MASS, [Bound::state(0, -9.0, 1.0), Bound::state(1, -0.5, 0.5)]);
+    let definition = MpcDef::new(&a, &b, &WEIGHTS, &[[0.1]], 10).input_bounds(&[-1.0], &[1.0]);
+    let (mut mpc, mut status) = (controller(&definition.bounds(&bounds)), QpStatus::Unfinished);
+    for limit in 0..100 {
+        mpc.forget();
+        mpc.set_max_iterations(limit);
+        let report = mpc.solve(&[0.9, 0.8]).unwrap();
+        status = report.status();
+        // Braking at 1 m/s² from 0.8 m/s takes 0.32 m, and the wall is 0.1 m away.
+        let is_best = (report.violation() - 0.22).abs() < 1e-4;
+        assert!(is_best || status == QpStatus::Unfinished, "{limit}: {report:?}");
+    }
+    assert_eq!(status, QpStatus::Infeasible);
+}
+
+#[test]
 fn an_unstable_plant_over_a_long_horizon_is_as_good_in_f32() {
     fn first_inputs<T: Real>() -> Vec<f64> {
         // Left alone, it grows a millionfold over the horizon.
