@@ -41,7 +41,7 @@ impl From<QpError> for ControlError {
 
 impl fmt::Display for ControlError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+        let cause = match self {
             Self::Input(error) => return error.fmt(f),
             Self::Held { coordinate } => {
                 return write!(
@@ -74,7 +74,8 @@ impl fmt::Display for ControlError {
                 "the process noise does not reach some motion that does not die away, so the best \
                  filter would not correct it; give every state some noise"
             }
-        })
+        };
+        write!(f, "{cause} (in f32, a time constant of over 250,000 steps counts as endless)")
     }
 }
 

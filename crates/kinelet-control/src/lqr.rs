@@ -134,6 +134,8 @@ impl<'m, T: Real> KalmanGain<'m, T> {
         let (a, c) = (a.into(), c.into());
         let (n, m) = (a.rows(), c.rows());
         a.check("a", n, n)?;
+        let is_transposed = c.columns() != n && m == n;
+        QpError::require(!is_transposed, "c", "transposed, to have a column for each state")?;
         c.check("c", m, n)?;
         let small = QpError::Memory { needed: Self::words(n, m) };
         let (lent, own) = memory.split_at_mut_checked(Lqr::<T>::words(n, m)).ok_or(small)?;

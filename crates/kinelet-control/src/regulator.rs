@@ -56,6 +56,8 @@ pub(crate) fn check<T: Real>(
     scratch: &mut [T],
 ) -> Result<(), QpError> {
     a.check(names[0], states, states)?;
+    let is_transposed = b.rows() != states && b.columns() == states;
+    QpError::require(!is_transposed, names[1], "transposed, to have a row for each state")?;
     b.check(names[1], states, inputs)?;
     QpError::require(states > 0 && inputs > 0, names[1], "at least 1 by 1")?;
     check_weight(q, names[2], states, false, scratch)?;

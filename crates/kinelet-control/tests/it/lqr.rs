@@ -105,6 +105,26 @@ fn bad_weights_are_named() {
 }
 
 #[test]
+fn a_matrix_that_is_given_transposed_is_named() {
+    let (a, identity) = ([[1.0, 0.1], [0.0, 1.0]], Matrix2::identity());
+    let mut memory = [Word::UNINIT; KalmanGain::<f64>::words(2, 2)];
+    let error = Lqr::new(&a, &[[0.005, 0.1]], &identity, &[[1.0]], &mut memory).unwrap_err();
+    assert_eq!(error.to_string(), "b must be transposed, to have a row for each state");
+    let error = KalmanGain::new(&a, &[[1.0], [0.0]], &identity, &[[1.0]], &mut memory).unwrap_err();
+    assert_eq!(error.to_string(), "c must be transposed, to have a column for each state");
+}
+
+#[test]
+fn motion_too_slow_for_f32_is_refused_with_that_cause() {
+    let slow = |steps: f64| Matrix2::new(1.0, 0.0, 0.0, 1.0 - 1.0 / steps);
+    let (b, q, r) = (Vector2::new(1e-3, 0.0), Matrix2::identity(), [[1.0]].into());
+    assert!(gain::<f32, 2, 1>(&slow(2.5e5), &b, &q, &r).is_ok());
+    assert!(gain::<f64, 2, 1>(&slow(3e5), &b, &q, &r).is_ok());
+    let error = gain::<f32, 2, 1>(&slow(3e5), &b, &q, &r).unwrap_err().to_string();
+    assert!(error.contains("in f32, a time constant of over 250,000 steps"), "{error}");
+}
+
+#[test]
 fn the_filter_for_a_random_acceleration_is_kalatas() {
     // Kalata's α-β filter, for a tracking index of σ_a T² / σ_y.
     let (step, index) = (0.01_f64, 0.2_f64);
