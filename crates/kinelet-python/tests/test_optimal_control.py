@@ -16,6 +16,11 @@ def test_a_move_from_rest_takes_the_textbook_time():
     assert move.at(np.linspace(0, 1, 5))[1].shape == (5, 2)
 
 
+def test_position_limits_alone_may_give_the_number_of_axes():
+    move = kinelet.Move(0, 0, 0, 1, 1, 1, 1, upper=[2, 3], to_velocity=True)
+    assert_allclose(move.at(100)[0], [2, 3])
+
+
 def test_the_lqr_cost_solves_riccatis_equation_and_is_the_mpcs_default():
     gain, cost = kinelet.lqr(A, B, [10, 1], 0.1)
     assert_allclose(cost, np.diag([10, 1]) + A.T @ cost @ (A - B @ gain))
@@ -56,7 +61,13 @@ def test_a_pendulums_derivatives_are_those_of_its_equation(pendulum):
         (lambda: kinelet.lqr(A, [0, 0], [1, 1], 1), "cannot be stabilised"),
         (lambda: kinelet.Mpc(A, B, [1, 1], 1, 0), "horizon"),
         (lambda: kinelet.Mpc(A, B, [1, 1], 1, 3).solve([np.nan, 0]), "finite"),
+        (lambda: kinelet.Mpc(A, B, [1, 1], 1, 3, 1, -1), r"`u_min\[0\]` is 1 and `u_max"),
+        (lambda: kinelet.Mpc(A, B, [1, 1], 1, 3, x_min=[-np.inf, 2], x_max=1), r"`x_min\[1\]`"),
+        (lambda: kinelet.Mpc(A, B, [1, 1], 1, 3, x_max=[1, None]), "with no bound is -inf"),
         (lambda: kinelet.Qp([[1, 2], [2, 1]]), "positive definite"),
+        (lambda: kinelet.Qp([1, 1], [1, 1]).solve([0, 0], y_min=1, y_max=0), r"`y_min\[0\]`"),
+        (lambda: kinelet.Qp([1, 1]).solve([0, 0], y_min=1), "need `a`"),
+        (lambda: kinelet.Qp([1, 1], y_weight=1), "needs `a`"),
         (lambda: kinelet.reduced_model(np.eye(4), np.ones(4), [0]), "coordinate 1 can move"),
     ],
 )

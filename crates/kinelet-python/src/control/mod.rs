@@ -7,7 +7,8 @@ mod qp;
 mod reduction;
 
 use crate::array::Array;
-use kinelet_control::{MatrixView, QpReport, QpStatus};
+use crate::error::refused;
+use kinelet_control::{MatrixView, QpError, QpReport, QpStatus};
 use kinelet_math::Real;
 use kinelet_state::Word;
 use pyo3::exceptions::PyMemoryError;
@@ -91,10 +92,16 @@ fn bounds<T: Real>(
     [lower, upper]: [&Option<Array>; 2],
     count: usize,
 ) -> PyResult<[Vec<T>; 2]> {
-    Ok([
-        each(&format!("{prefix}_min"), lower.as_ref(), count, f64::NEG_INFINITY)?,
-        each(&format!("{prefix}_max"), upper.as_ref(), count, f64::INFINITY)?,
-    ])
+    let lower = each::<T>(&format!("{prefix}_min"), lower.as_ref(), count, f64::NEG_INFINITY)?;
+    let upper = each::<T>(&format!("{prefix}_max"), upper.as_ref(), count, f64::INFINITY)?;
+    if let Err(QpError::Bounds { index }) = QpError::check_bounds(&lower, &upper, count) {
+        let (low, high) = (lower[index].as_f64(), upper[index].as_f64());
+        return Err(refused(format!(
+            "`{prefix}_min[{index}]` is {low} and `{prefix}_max[{index}]` is {high}; a number must \
+             lie between them, and a side with no bound is -inf or inf"
+        )));
+    }
+    Ok([lower, upper])
 }
 
 /// How the last solve ended.

@@ -93,8 +93,10 @@ impl Move {
     ) -> PyResult<Self> {
         let arrays =
             [position, velocity, acceleration, target, max_velocity, max_acceleration, max_jerk];
-        let length = arrays.iter().find_map(|array| array.shape.first().copied());
-        let request = Request { arrays, range: [lower, upper], to_velocity, synchronized };
+        let range = [lower, upper];
+        let mut given = arrays.iter().chain(range.iter().flatten());
+        let length = given.find_map(|array| array.shape.first().copied());
+        let request = Request { arrays, range, to_velocity, synchronized };
         let axes = match precision::parse(precision)? {
             Precision::F32 => Either::F32(request.plan(length.unwrap_or(1))?),
             _ => Either::F64(request.plan(length.unwrap_or(1))?),

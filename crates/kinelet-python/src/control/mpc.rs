@@ -185,7 +185,7 @@ impl Mpc {
         })
     }
 
-    /// Replaces the model with another of the same size.
+    /// Replaces the model with another of the same size. A `drift` that is left out is zero.
     #[pyo3(signature = (a, b, drift=None))]
     fn set_model(&mut self, a: Array, b: Array, drift: Option<Array>) -> PyResult<()> {
         let mut problem = Problem { drift, ..self.problem.clone() };
@@ -197,8 +197,8 @@ impl Mpc {
         Ok(())
     }
 
-    /// How the last solve ended: "optimal"; "infeasible", with the hard bounds on `x` and `y` passed
-    /// as little as they can be; or "unfinished", at `max_iterations`.
+    /// How the last solve ended: "optimal"; "infeasible", with the hard bounds on `x` and `y` made
+    /// soft and stiff; or "unfinished", at `max_iterations`.
     #[getter]
     fn status(&self) -> Option<&'static str> {
         self.outcome.status

@@ -65,6 +65,9 @@ impl Qp {
         max_iterations: Option<u32>,
         precision: &str,
     ) -> PyResult<Self> {
+        if a.is_none() && y_weight.is_some() {
+            return Err(refused("`y_weight` needs `a`"));
+        }
         let (precision, mut lengths) = (precision::parse(precision)?, [0; 2]);
         let given = (&h, a.as_ref(), y_weight.as_ref());
         let mut cell = Cell::try_new(MutBorrow::new(Vec::new()), |block| match precision {
@@ -88,6 +91,10 @@ impl Qp {
         y_max: Option<Array>,
     ) -> PyResult<Array> {
         let [n, m] = self.lengths;
+        // An empty array bounds nothing, and suits an `a` with no rows.
+        if m == 0 && [&y_min, &y_max].into_iter().flatten().any(|y| !y.values.is_empty()) {
+            return Err(refused("`y_min` and `y_max` need `a`, with at least one row"));
+        }
         let (outcome, x) = self.cell.with_dependent_mut(|_, any| {
             either!(any, qp => {
                 let [lower, upper] = bounds("x", [&x_min, &x_max], n)?;
