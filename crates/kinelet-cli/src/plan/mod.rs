@@ -8,7 +8,7 @@ use crate::torques::{Axis, Loading, Mechanism, Motors};
 use crate::urdf::RobotArguments;
 use anyhow::{Context, Result, ensure};
 use kinelet_model::{MotionRow, Waypoint, Waypoints};
-use kinelet_robot::{Loads, Transmission};
+use kinelet_robot::{Coordinate, Loads, Transmission};
 use line::{Line, Machine, State};
 use std::io::Write;
 use std::path::PathBuf;
@@ -71,6 +71,14 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
     let tree = urdf.robot::<f64>(&mut memory);
     let axes = Axis::all(&urdf, tree.model(), arguments.robot.drives.is_some());
     ensure!(!axes.is_empty(), "{}: none of its joints moves", arguments.file.display());
+    let model = tree.model();
+    let passive = Vec::from_iter(
+        (model.joints().iter())
+            .filter(|joint| joint.mimic().is_none())
+            .flat_map(|joint| joint.velocities().map(|index| (joint.name(), index)))
+            .filter(|(name, _)| axes.iter().all(|axis| axis.joint.name() != *name))
+            .map(|(name, index)| (name, index, model.coordinates()[index])),
+    );
     let mut mechanism = match urdf.chain() {
         Some(chain) => Mechanism::Closed(Box::new(chain.close(tree, &mut chain_memory)?)),
         None => Mechanism::Tree(tree),
@@ -97,6 +105,13 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
     let mut dynamics = |state: &State| -> Result<Vec<f64>> {
         [row.q, row.v, row.a] = state.clone();
         mechanism.torques(&loads, &transmission, &row, &mut lossless, &mut loading.tau)?;
+        if let Mechanism::Closed(chain) = &mut mechanism {
+            // A closed chain has no floating or ball joint, so `q` is indexed as `v` is.
+            let q = chain.tree_positions(&row.q)?;
+            for (name, index, limits) in &passive {
+                check_passive(name, limits, q[*index])?;
+            }
+        }
         motors.complete(&row, &mut loading);
         Ok([&loading.tau[..], &loading.motor_tau[..]].concat())
     };
@@ -173,6 +188,20 @@ fn check(
             "joint {name:?} has no limit of speed or of effort; give `--max-speed` or `--max-acceleration`"
         );
     }
+    Ok(())
+}
+
+/// Refuses a way on which the loops take a passive joint out of its range.
+fn check_passive(name: &str, limits: &Coordinate<f64>, q: f64) -> Result<()> {
+    /// How far, in rad or m, the closing of the loops may leave a joint from where it should be.
+    const ROUNDING: f64 = 1e-9;
+    let (lower, upper, [unit, ..]) = (limits.lower(), limits.upper(), units(limits.kind()));
+    ensure!(
+        (lower - ROUNDING..=upper + ROUNDING).contains(&q),
+        "the way here takes the passive joint {name:?} to {} {unit}, outside its range of {lower} \
+         to {upper}",
+        rounded(q)
+    );
     Ok(())
 }
 

@@ -69,6 +69,26 @@ fn a_closed_chain_keeps_within_its_motors() {
 }
 
 #[test]
+fn a_closed_chain_keeps_its_passive_joints_in_range() {
+    // The left knee starts at -1.3 rad, and bends further as the cranks part.
+    let plan = |pose: &str| {
+        let folder = folder(&format!("left_motor,right_motor\n2.2,0.94\n{pose}\n"));
+        let path = folder.path().join("five-bar.urdf");
+        let limited = std::fs::read_to_string(&path).unwrap().replace(
+            r#""left_knee" type="continuous">"#,
+            r#""left_knee" type="revolute"><limit lower="-1.7" upper="0" effort="1" velocity="50"/>"#,
+        );
+        std::fs::write(path, limited).unwrap();
+        folder.kinelet("plan five-bar.urdf m.csv --drives five-bar.drives.toml")
+    };
+    assert_eq!(plan("2.3,0.84").status, 0);
+    let outcome = plan("2.9,0.2");
+    assert!(outcome.status == 1 && outcome.stdout.is_empty(), "{}", outcome.stderr);
+    let words = "m.csv:3: the way here takes the passive joint \"left_knee\" to -1.7";
+    assert!(outcome.stderr.contains(words), "{}", outcome.stderr);
+}
+
+#[test]
 fn a_time_slows_a_move_or_makes_it_wait() {
     let motion = on_rail(RAIL, "t,x (mm)\n10,0\n12,100\n13,100\n,0\n13.5,2000\n", "--rate 100");
     let q = column(&motion, "x.q");
