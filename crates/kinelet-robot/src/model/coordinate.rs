@@ -20,7 +20,7 @@ pub enum CoordinateKind {
 /// One degree of freedom. Units are rad and N·m for an angle, m and N for a length.
 ///
 /// The damping, friction, spring and rotor inertia of mimic joints are included in their leader's,
-/// and their limits narrow its own.
+/// and their ranges narrow its own.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Coordinate<T> {
     pub(crate) kind: CoordinateKind,
