@@ -113,7 +113,13 @@ pub(crate) trait MechanismStages<'m, T: Real> {
     fn advance(&mut self, bodies: &mut Bodies<'m, T>, substep: &Substep<T>, may_ring: bool);
     fn measure(&mut self, bodies: &Bodies<'m, T>, substep: &Substep<T>) -> T;
     fn aim(&mut self, solver: &mut Proximal<'m, T>, substep: &Substep<T>);
-    fn displace(&mut self, bodies: &mut Bodies<'m, T>, solver: &Proximal<'m, T>, h: T);
+    fn displace(
+        &mut self,
+        bodies: &mut Bodies<'m, T>,
+        solver: &Proximal<'m, T>,
+        h: T,
+        is_bounded: bool,
+    );
     fn finish(&mut self, substep: &Substep<T>) -> Result<(), Fault>;
     fn undo_step(&mut self, bodies: &mut Bodies<'m, T>);
 }
@@ -347,8 +353,14 @@ impl<'m, T: Real> MechanismStages<'m, T> for Mechanisms<'m, T> {
         self.each(|element, _| element.aim(solver, substep.h));
     }
 
-    fn displace(&mut self, bodies: &mut Bodies<'m, T>, solver: &Proximal<'m, T>, h: T) {
-        self.forest.displace(bodies, solver, h);
+    fn displace(
+        &mut self,
+        bodies: &mut Bodies<'m, T>,
+        solver: &Proximal<'m, T>,
+        h: T,
+        is_bounded: bool,
+    ) {
+        self.forest.displace(bodies, solver, h, is_bounded);
     }
 
     fn finish(&mut self, substep: &Substep<T>) -> Result<(), Fault> {

@@ -14,6 +14,10 @@ use crate::body::{Bodies, Body};
 use crate::rows::Term;
 use crate::step::{Estimate, Mover, Substep};
 
+/// How much further than its own motion a joint may be moved to undo contacts' errors, rad or in its size.
+/// Where contacts wedge a linkage, undoing a small error exactly would take it anywhere.
+const MOST_CORRECTION: f64 = 0.005;
+
 /// How one pass changed the result. Slides count as turns at their node's size.
 #[derive(Clone, Copy)]
 pub(crate) struct Pass<T> {
@@ -395,12 +399,30 @@ impl<T: Real> Forest<'_, T> {
         rolled(self.nodes.iter_mut()).for_each(|node: &mut Node<T>| node.last_load = node.load);
     }
 
-    /// Moves the coordinates as the solver's result would in `h` seconds, and the bodies with them.
+    /// Moves the coordinates as the solver's result would in `h` seconds, and the bodies with them. If it
+    /// `is_bounded`, they go little further than the substep itself took them.
     #[inline(never)]
-    pub(crate) fn displace(&mut self, bodies: &mut Bodies<'_, T>, solver: &Proximal<'_, T>, h: T) {
+    pub(crate) fn displace(
+        &mut self,
+        bodies: &mut Bodies<'_, T>,
+        solver: &Proximal<'_, T>,
+        h: T,
+        is_bounded: bool,
+    ) {
         self.unscale(solver, T::ZERO);
-        if rolled(self.axes.iter()).any(|axis| axis.value != T::ZERO) {
-            self.move_by(h, |_, change| change);
+        let (mut largest, mut fastest) = (T::ZERO, T::ZERO);
+        for (node, segment) in rolled(self.nodes.iter().zip(self.segments.iter())) {
+            let coordinates = self.coordinates.get(segment.axis_range()).unwrap_or_default();
+            let axes = self.axes.get(segment.axis_range()).unwrap_or_default();
+            for (own, axis) in rolled(coordinates.iter().zip(axes)) {
+                let unit = if axis.turns { T::ONE } else { T::ONE / node.size };
+                largest = max(largest, abs(axis.value) * unit);
+                fastest = max(fastest, (abs(own.velocity) + abs(own.change)) * unit);
+            }
+        }
+        if largest != T::ZERO {
+            let most = (fastest * h + T::of(MOST_CORRECTION)) / largest;
+            self.move_by(if is_bounded && most < h { most } else { h }, |_, change| change);
             self.update(bodies);
         }
     }

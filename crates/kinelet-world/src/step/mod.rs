@@ -244,7 +244,7 @@ impl<T: Real> World<'_, T> {
             let gap = self.measure(substep);
             if gap > last_gap + last_gap {
                 // Where a lever vanishes, closing a small gap takes a turn far beyond what is linear.
-                self.shift_poses(-substep.h);
+                self.shift_poses(-substep.h, false);
                 self.measure(substep);
                 break;
             }
@@ -268,7 +268,7 @@ impl<T: Real> World<'_, T> {
             // What this leaves open is measured again, so it is no failure to converge.
             let iterations = self.solver.solve(&substep.settings.effort()).iterations;
             solves.iterations = solves.iterations.saturating_add(iterations);
-            self.shift_poses(substep.h);
+            self.shift_poses(substep.h, overlaps);
         }
     }
 
@@ -280,10 +280,10 @@ impl<T: Real> World<'_, T> {
 
     /// Moves everything as the solver's result would in so many `seconds`.
     #[inline(never)]
-    fn shift_poses(&mut self, seconds: T) {
+    fn shift_poses(&mut self, seconds: T, is_bounded: bool) {
         self.bodies.displace(&self.solver, seconds);
         if let Some(mechanisms) = self.mechanisms.stages() {
-            mechanisms.displace(&mut self.bodies, &self.solver, seconds);
+            mechanisms.displace(&mut self.bodies, &self.solver, seconds, is_bounded);
         }
     }
 
