@@ -182,13 +182,8 @@ fn light_box_wedged_under_a_bouncing_cylinder_makes_no_energy() {
 fn wedged_linkage_is_not_lifted_by_its_position_corrections() {
     for seed in [483, 916] {
         let mut memory = Vec::new();
-        let (mut world, _) = build(&mut memory, Kind::Everything, true, seed);
-        let energy = |world: &World<'_, T>| world.kinetic_energy() + world.potential_energy();
-        let most = energy(&world) + BOUND * world.kinetic_energy();
-        for _ in 0..STEPS {
-            world.step(STEP).unwrap();
-            assert!(energy(&world) < most, "seed {seed}: {} J, over {most} J", energy(&world));
-        }
+        let (mut world, mass) = build(&mut memory, Kind::Everything, true, seed);
+        assert_near(run(&mut world, mass).unwrap(), 0.0, 0.01);
     }
 }
 
