@@ -11,6 +11,7 @@ macro_rules! for_each_real {
 mod components;
 mod format_1;
 mod measures;
+mod rollouts;
 mod rows;
 mod sizes;
 

@@ -31,6 +31,7 @@
 //! | add forces and constraints of your own | [`Component`] |
 //! | save, roll back, and send state elsewhere | [`Snapshot`], [`SnapshotRing`] |
 //! | get the `A` and `B` of a step | [`World::linearize`] |
+//! | step many worlds across the host's threads | `roll_out`, with the feature `std` |
 //! | trade time for accuracy | [`Settings`] |
 //! | handle a step that fails | [`Fault`] |
 #![no_std]
@@ -63,6 +64,8 @@ mod motor;
 mod pool;
 mod profile;
 mod robot;
+#[cfg(feature = "std")]
+mod rollouts;
 mod rows;
 mod settings;
 mod snapshot;
@@ -92,6 +95,8 @@ pub use motor::Motor;
 #[cfg(feature = "std")]
 pub use profile::Profile;
 pub use robot::{RobotDef, RobotMut, RobotRef};
+#[cfg(feature = "std")]
+pub use rollouts::roll_out;
 pub use settings::Settings;
 pub use snapshot::{RestoreReport, Snapshot, SnapshotError, SnapshotRing, SnapshotSize};
 pub use spring::{SpringDef, SpringMut, SpringRef};
