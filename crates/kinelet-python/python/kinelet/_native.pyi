@@ -1,4 +1,4 @@
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, Self, TypeAlias, final
 
 import numpy as np
@@ -26,6 +26,7 @@ __all__ = [
     "kalman_gain",
     "lqr",
     "reduced_model",
+    "roll_out",
 ]
 __version__: str
 
@@ -39,6 +40,15 @@ def identify(
     lock: dict[str, float] | None = None,
     ignore_mimic: bool = False,
 ) -> dict[str, Any]: ...
+def roll_out(
+    scenes: Sequence[Scene],
+    steps: int,
+    *,
+    forces: dict[str, ArrayLike] | None = None,
+    targets: dict[str, ArrayLike] | None = None,
+    columns: Sequence[str] | None = None,
+    threads: int = 0,
+) -> tuple[dict[str, _Array], list[Error | None]]: ...
 
 class Error(ValueError): ...
 class Fault(Error): ...

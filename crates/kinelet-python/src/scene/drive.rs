@@ -13,8 +13,28 @@ impl<T: Real> Running<'_, T> {
         self.simulation.world_mut().body_mut(body).map_err(refused)
     }
 
-    fn set_motor(&mut self, joint: &str, motor: Option<Motor<T>>) -> PyResult<()> {
-        let (joint, world) = (self.joint(joint)?, self.simulation.world_mut());
+    pub(super) fn set_force(&mut self, joint: Joint, force: T) -> PyResult<()> {
+        let world = self.simulation.world_mut();
+        match joint {
+            Joint::Own(joint) => world.joint_mut(joint).and_then(|mut it| it.set_force(force)),
+            Joint::OfRobot(robot, index) => {
+                world.robot_mut(robot).and_then(|mut it| it.set_torque(index, force))
+            }
+        }
+        .map_err(refused)
+    }
+
+    pub(super) fn motor(&self, joint: Joint) -> PyResult<Option<Motor<T>>> {
+        let world = self.simulation.world();
+        match joint {
+            Joint::Own(joint) => world.joint(joint).map(|it| it.motor()),
+            Joint::OfRobot(robot, index) => world.robot(robot).and_then(|it| it.motor(index)),
+        }
+        .map_err(refused)
+    }
+
+    pub(super) fn set_motor(&mut self, joint: Joint, motor: Option<Motor<T>>) -> PyResult<()> {
+        let world = self.simulation.world_mut();
         match joint {
             Joint::Own(joint) => world.joint_mut(joint).and_then(|mut it| it.set_motor(motor)),
             Joint::OfRobot(robot, index) => {
@@ -39,17 +59,7 @@ fn servo<T: Real>(settings: [f64; 5]) -> Motor<T> {
 impl Scene {
     /// Sets the torque (N·m) on a hinge or the force (N) on a slider, until it is set again.
     fn set_force(&self, py: Python<'_>, joint: &str, force: f64) -> PyResult<()> {
-        with_scene!(self, py, |it| {
-            let (joint, world, force) =
-                (it.joint(joint)?, it.simulation.world_mut(), Real::of(force));
-            match joint {
-                Joint::Own(joint) => world.joint_mut(joint).and_then(|mut it| it.set_force(force)),
-                Joint::OfRobot(robot, index) => {
-                    world.robot_mut(robot).and_then(|mut it| it.set_torque(index, force))
-                }
-            }
-            .map_err(refused)
-        })
+        with_scene!(self, py, |it| it.set_force(it.joint(joint)?, Real::of(force)))
     }
 
     /// Makes a joint's motor a spring and a damper towards a position and a velocity. A scene has
@@ -65,7 +75,7 @@ impl Scene {
         velocity: f64,
     ) -> PyResult<()> {
         let settings = [position, stiffness, damping, max_force, velocity];
-        with_scene!(this, this.py(), |it| it.set_motor(joint, Some(servo(settings))))
+        with_scene!(this, this.py(), |it| it.set_motor(it.joint(joint)?, Some(servo(settings))))
     }
 
     /// Makes a joint's motor hold a velocity, as far as `max_force` allows.
@@ -76,13 +86,15 @@ impl Scene {
         velocity: f64,
         max_force: f64,
     ) -> PyResult<()> {
-        with_scene!(self, py, |it| it
-            .set_motor(joint, Some(Motor::velocity(Real::of(velocity), Real::of(max_force)))))
+        with_scene!(self, py, |it| {
+            let motor = Motor::velocity(Real::of(velocity), Real::of(max_force));
+            it.set_motor(it.joint(joint)?, Some(motor))
+        })
     }
 
     /// Takes a joint's motor away.
     fn remove_motor(&self, py: Python<'_>, joint: &str) -> PyResult<()> {
-        with_scene!(self, py, |it| it.set_motor(joint, None))
+        with_scene!(self, py, |it| it.set_motor(it.joint(joint)?, None))
     }
 
     /// Sets the torques on all of a robot's joints, until they are set again.

@@ -3,6 +3,7 @@
 mod drive;
 mod linearize;
 mod record;
+pub(crate) mod rollouts;
 mod snapshot;
 
 use crate::array::{Array, read_only_map};
