@@ -27,10 +27,14 @@ ARM_REPEATS = 4096
 
 @dataclass
 class Case:
-    """What the report is told, and a function that runs the case and gives its nanoseconds."""
+    """What the report is told, and a function that runs the case and gives its nanoseconds.
+
+    One of a peer's settings also has a judge, which gives its errors, or None if it diverges.
+    """
 
     description: dict[str, object]
     run: Callable[[], int]
+    judge: Callable[[], dict[str, float] | None] = dict
 
 
 def timed(work: Callable[[], object]) -> int:
@@ -66,4 +70,5 @@ def serve(version: str, cases: Sequence[Case]) -> None:
     shared = {"version": version, "precision": "f64"}
     print(json.dumps([{**case.description, **shared} for case in cases]), flush=True)
     for line in sys.stdin:
-        print(cases[int(line)].run(), flush=True)
+        case = cases[int(line.removeprefix("judge "))]
+        print(json.dumps(case.judge() if line.startswith("judge ") else case.run()), flush=True)

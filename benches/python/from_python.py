@@ -17,7 +17,7 @@ import numpy as np
 import pinocchio
 
 from engine import ARM_A, ARM_Q, ARM_V
-from mujoco_engine import begin, configure
+from mujoco_engine import Setting, begin, configure
 from mujoco_scenes import every_scene
 
 # Makes, in its starting state, the call that is timed.
@@ -49,7 +49,7 @@ def arm(urdf: Path) -> None:
 
 def step(name: str) -> None:
     scene = every_scene(None)[name]
-    model, path = configure(scene, "MuJoCo"), Path(__file__).parents[1] / f"scenes/{name}.toml"
+    model, path = configure(scene, Setting()), Path(__file__).parents[1] / f"scenes/{name}.toml"
     compare(
         f"a step of `{name}`",
         "MuJoCo",

@@ -4,6 +4,8 @@ import argparse
 import ctypes
 import math
 import sys
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -15,27 +17,68 @@ import engine
 from engine import Array, Case
 from mujoco_scenes import Scene, every_scene, read_urdf
 
-# Each choice of settings by its name in the report, with the integrator of the stiff ones.
-SETTINGS = {
-    "MuJoCo": None,
-    "MuJoCo stiff": mujoco.mjtIntegrator.mjINT_IMPLICITFAST,
-    "MuJoCo stiff RK4": mujoco.mjtIntegrator.mjINT_RK4,
-}
-WITH_CONTACT = ("probe", "stack", "quadruped", "humanoid")
 # Shapes that end lower than this are feet, m.
 FOOT_HEIGHT = 0.12
+# The gyroscope's rate, rad/s, and where the double four-bar's first crank ends, m. Their sources are in
+# xtask/src/accuracy.rs.
+PRECESSION = 0.613125
+TIP = (0.328457, 0.944519)
+# The most times that a setting finds the forces in a millisecond.
+MOST_WORK = 16
 
 
-def configure(scene: Scene, setting: str) -> mujoco.MjModel:
-    model = scene.spec.compile()
-    model.opt.timestep = 1e-3
+@dataclass(frozen=True)
+class Setting:
+    """What differs from MuJoCo's defaults."""
+
+    # Constraints as hard as the substep allows.
+    stiff: bool = False
+    # Elliptic friction cones, with friction ten times as hard as the normal.
+    elliptic: bool = False
+    integrator: str = "Euler"
+    substeps: int = 1
+
+    @property
+    def work(self) -> int:
+        return self.substeps * (4 if self.integrator == "RK4" else 1)
+
+    @property
+    def name(self) -> str:
+        changes = {
+            "stiff": self.stiff,
+            "elliptic": self.elliptic,
+            self.integrator: self.integrator != "Euler",
+            f"{self.substeps} substeps": self.substeps > 1,
+        }
+        return ", ".join(["MuJoCo", *(change for change, made in changes.items() if made)])
+
+
+def settings(scene: Scene) -> list[Setting]:
+    """The defaults, and each kind of setting that can help this scene, at more and more substeps."""
+    if any(geom.contype for geom in scene.spec.geoms):
+        kinds = [
+            Setting(stiff=True),
+            Setting(stiff=True, integrator="implicitfast"),
+            Setting(stiff=True, elliptic=True, integrator="implicitfast"),
+        ]
+    else:
+        stiff = bool(scene.spec.equalities)
+        kinds = [Setting(stiff, integrator=it) for it in ("Euler", "implicit", "RK4")]
+    finer = [replace(kind, substeps=1 << halvings) for kind in kinds for halvings in range(5)]
+    return [it for it in dict.fromkeys([Setting(), *finer]) if it.work <= MOST_WORK]
+
+
+def configure(scene: Scene, setting: Setting) -> mujoco.MjModel:
+    model = copy(scene.model)
+    model.opt.timestep = 1e-3 / setting.substeps
     model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_AUTORESET
-    if SETTINGS[setting] is not None:
-        model.opt.integrator = SETTINGS[setting]
+    model.opt.integrator = getattr(mujoco.mjtIntegrator, f"mjINT_{setting.integrator.upper()}")
+    if setting.elliptic:
         model.opt.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
         model.opt.impratio = 10
+    if setting.stiff:
         for reference in (model.geom_solref, model.eq_solref):
-            reference[:] = [0.002, 1]
+            reference[:] = [2 * model.opt.timestep, 1]
         for impedance in (model.geom_solimp, model.eq_solimp):
             impedance[:, :2] = [0.99, 0.999]
     return model
@@ -56,8 +99,9 @@ def contact_force(model: mujoco.MjModel, data: mujoco.MjData) -> Array:
     return np.asarray(local[:, :3].ravel() @ data.contact.frame.reshape(-1, 3))
 
 
-def accuracy(scene: Scene, model: mujoco.MjModel) -> dict[str, float] | None:
+def accuracy(scene: Scene, setting: Setting) -> dict[str, float] | None:
     """Every figure that any scene has, or None if the run diverges."""
+    model = configure(scene, setting)
     data, seen = begin(scene, model), mujoco.MjData(model)
     energies, spins, depths, places, sites, forces = [], [], [], [], [], []
     for step in range(scene.steps + 1):
@@ -77,11 +121,12 @@ def accuracy(scene: Scene, model: mujoco.MjModel) -> dict[str, float] | None:
         sites.append(seen.site_xpos.copy())
         if step > scene.steps - 1000:
             forces.append(contact_force(model, data))
-        mujoco.mj_step(model, data)
+        mujoco.mj_step(model, data, setting.substeps)
 
     energy_error, force = np.abs(energies - energies[0]).max(), np.mean(forces, axis=0)
     late_travel = np.array(places[-1000:]) - places[-1000]
     feet = places[-1][:, 2] < FOOT_HEIGHT
+    angle = seen.qpos[0]
     with np.errstate(divide="ignore", invalid="ignore"):
         figures = {
             "max_energy_error": energy_error,
@@ -91,23 +136,25 @@ def accuracy(scene: Scene, model: mujoco.MjModel) -> dict[str, float] | None:
             ),
             "max_gap": norm(np.diff(sites, axis=1), axis=2).max(initial=0),
             "max_penetration": max(depths),
-            "top_moved": norm(places[-1][-1] - places[0][-1]),
+            "top_moved": norm(places[-1][-1:] - places[0][-1:]),
             "normal_force_error": abs(force[2] / 2 - 1),
             "friction_force_error": abs(force[0] + 1),
             "weight_error": abs(force[2] / (9.81 * model.body_mass.sum()) - 1),
             "slip": norm(late_travel[:, feet, :2], axis=2).max(initial=0),
+            "precession_error": abs(angle / (scene.steps * 1e-3 * PRECESSION) - 1),
+            "tip_error": math.dist((math.sin(angle), math.cos(angle)), TIP),
         }
     return {name: float(figure) for name, figure in figures.items() if math.isfinite(figure)}
 
 
-def scene_case(name: str, scene: Scene, setting: str) -> Case:
-    model = configure(scene, setting)
-    figures = accuracy(scene, model)
-    description = {"benchmark": name, "engine": setting, "operations": scene.steps}
-    return Case(
-        {**description, "accuracy": figures, "diverged": figures is None},
-        lambda: engine.timed(partial(mujoco.mj_step, model, begin(scene, model), scene.steps)),
-    )
+def scene_case(name: str, scene: Scene, setting: Setting) -> Case:
+    def run() -> int:
+        model = configure(scene, setting)
+        steps = scene.steps * setting.substeps
+        return engine.timed(partial(mujoco.mj_step, model, begin(scene, model), steps))
+
+    description = {"benchmark": name, "engine": setting.name, "operations": scene.steps}
+    return Case({**description, "work": setting.work}, run, partial(accuracy, scene, setting))
 
 
 def arm_cases(build: Path, robots: Path) -> list[Case]:
@@ -139,8 +186,8 @@ def main(build: Path, robots: Path | None, names: list[str]) -> None:
     cases = [
         scene_case(name, scene, setting)
         for name, scene in every_scene(robots).items()
-        for setting in SETTINGS
-        if name in names and not (name in WITH_CONTACT and setting.endswith("RK4"))
+        if name in names
+        for setting in settings(scene)
     ]
     if robots and "arm" in names:
         cases += arm_cases(build, robots)

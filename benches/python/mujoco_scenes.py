@@ -1,7 +1,8 @@
 """The scenes of ../scenes in MuJoCo, in the joint coordinates that suit it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
@@ -9,9 +10,11 @@ from xml.etree import ElementTree
 import mujoco
 
 BOX, PLANE = mujoco.mjtGeom.mjGEOM_BOX, mujoco.mjtGeom.mjGEOM_PLANE
+CYLINDER = mujoco.mjtGeom.mjGEOM_CYLINDER
 BALL, SLIDE = mujoco.mjtJoint.mjJNT_BALL, mujoco.mjtJoint.mjJNT_SLIDE
 INTANGIBLE = {"contype": 0, "conaffinity": 0}
-PACKAGE = Path(__file__).resolve().parents[1] / "robots/example-robot-data"
+ROBOTS = Path(__file__).resolve().parents[1] / "robots"
+PACKAGE = ROBOTS / "example-robot-data"
 
 
 @dataclass
@@ -21,6 +24,10 @@ class Scene:
     spec: mujoco.MjSpec
     steps: int
     start: Callable[[mujoco.MjData], None] = lambda _: None
+
+    @cached_property
+    def model(self) -> mujoco.MjModel:
+        return self.spec.compile()
 
 
 def read_urdf(path: Path) -> mujoco.MjSpec:
@@ -37,6 +44,13 @@ def read_urdf(path: Path) -> mujoco.MjSpec:
 
 def add_floor(spec: mujoco.MjSpec, friction: float) -> None:
     spec.worldbody.add_geom(type=PLANE, size=[1, 1, 1], friction=[friction, 0, 0])
+
+
+def connect(spec: mujoco.MjSpec, *ends: tuple[mujoco.MjsBody, Sequence[float]]) -> None:
+    """Holds together two points, each in the frame of its body."""
+    sites = [body.add_site(name=f"site {len(spec.sites)}", pos=at).name for body, at in ends]
+    kind, site = mujoco.mjtEq.mjEQ_CONNECT, mujoco.mjtObj.mjOBJ_SITE
+    spec.add_equality(type=kind, objtype=site, name1=sites[0], name2=sites[1])
 
 
 def tumble() -> Scene:
@@ -82,10 +96,7 @@ def four_bar() -> Scene:
         link = link.add_body()
         link.add_joint(pos=near, axis=[0, 1, 0])
         link.add_geom(type=BOX, size=[0.01] * 3, fromto=near + far, density=2700, **INTANGIBLE)
-    link.add_site(name="end", pos=pivots[-1])
-    spec.worldbody.add_site(name="pivot", pos=pivots[-1])
-    kind, site = mujoco.mjtEq.mjEQ_CONNECT, mujoco.mjtObj.mjOBJ_SITE
-    spec.add_equality(type=kind, objtype=site, name1="end", name2="pivot")
+    connect(spec, (link, pivots[-1]), (spec.worldbody, pivots[-1]))
     return Scene(spec, 10_000)
 
 
@@ -98,6 +109,94 @@ def chain(last_mass: float) -> Scene:
         mass = last_mass if index == 9 else 0.1
         link.add_geom(type=BOX, size=[0.05, 0.01, 0.01], mass=mass, **INTANGIBLE)
     return Scene(spec, 2_000)
+
+
+def gyroscope() -> Scene:
+    spec = mujoco.MjSpec()
+    ring = spec.worldbody
+    for axis in ([0, 0, 1], [0, 1, 0]):
+        ring = ring.add_body(mass=0.03, ipos=[0, 0, 0], inertia=[2e-5] * 3, explicitinertial=True)
+        ring.add_joint(axis=axis)
+    rotor = ring.add_body(pos=[0.05, 0, 0])
+    rotor.add_joint(axis=[1, 0, 0])
+    ends = [-0.005, 0, 0, 0.005, 0, 0]
+    rotor.add_geom(type=CYLINDER, size=[0.04, 0, 0], fromto=ends, mass=0.2, **INTANGIBLE)
+
+    def start(data: mujoco.MjData) -> None:
+        data.qvel = [0.613125, 0, 1000]
+
+    return Scene(spec, 2_000, start)
+
+
+def double_four_bar() -> Scene:
+    """Each of the first two cranks carries a top rod, whose far end is held to the next crank."""
+    spec = mujoco.MjSpec()
+
+    def add_rod(parent: mujoco.MjsBody, at: list[int], along: list[int]) -> mujoco.MjsBody:
+        middle, moments = [x / 2 for x in along], [1e-4 if x else 1 / 12 for x in along]
+        rod = parent.add_body(pos=at, mass=1, ipos=middle, inertia=moments, explicitinertial=True)
+        rod.add_joint(axis=[0, 1, 0])
+        return rod
+
+    up, across = [0, 0, 1], [1, 0, 0]
+    cranks = [add_rod(spec.worldbody, [x, 0, 0], up) for x in range(3)]
+    for near, far in pairwise(cranks):
+        connect(spec, (add_rod(near, up, across), across), (far, up))
+
+    def start(data: mujoco.MjData) -> None:
+        data.qvel = [1, -1, 1, -1, 1]
+
+    return Scene(spec, 10_000, start)
+
+
+def balancer() -> Scene:
+    spec = mujoco.MjSpec()
+    add_floor(spec, 0.9)
+    chassis = spec.worldbody.add_body(pos=[0, 0, 0.12])
+    chassis.add_freejoint()
+    solid = {"friction": [0.9, 0, 0], "conaffinity": 0}
+    chassis.add_geom(type=BOX, size=[0.025, 0.06, 0.08], mass=0.8, **solid)
+    for side in (0.08, -0.08):
+        wheel = chassis.add_body(pos=[0, side, -0.08])
+        wheel.add_joint(axis=[0, 1, 0])
+        ends = [0, -0.0125, 0, 0, 0.0125, 0]
+        wheel.add_geom(type=CYLINDER, size=[0.04, 0, 0], fromto=ends, mass=0.05, **solid)
+    return Scene(spec, 2_000)
+
+
+def gripper() -> Scene:
+    """The springs of the fingers are the joints' own, and an equality stands for the mimic joint."""
+    robot = ElementTree.parse(ROBOTS / "2f85.urdf").getroot()
+    for part in robot:
+        part[:] = [child for child in part if child.tag != "mimic"]
+    spec = mujoco.MjSpec.from_string(ElementTree.tostring(robot, encoding="unicode"))
+    for geom in spec.geoms:
+        geom.friction, geom.conaffinity = [0.7, 0, 0], 0
+    add_floor(spec, 0.7)
+    model = spec.compile()
+    at_rest = mujoco.MjData(model)
+    mujoco.mj_kinematics(model, at_rest)
+    for side, y in (("right", -0.0682), ("left", 0.0682)):
+        links = [at_rest.body(f"{side}_{link}") for link in ("follower", "coupler")]
+        anchors = [([0, y, 0.0666] - it.xpos) @ it.xmat.reshape(3, 3) for it in links]
+        connect(spec, *zip([spec.body(it.name) for it in links], anchors, strict=True))
+        spring = spec.joint(f"{side}_spring_link_joint")
+        spring.stiffness[0], spring.springref = 0.05, 2.62
+    kind, names = mujoco.mjtEq.mjEQ_JOINT, ("left_driver_joint", "right_driver_joint")
+    spec.add_equality(type=kind, name1=names[0], name2=names[1]).data[:5] = [0, 1, 0, 0, 0]
+    spec.joint("right_driver_joint").armature = 0.01
+    for joint, stiffness, damping in (("lift", 5000, 200), ("right_driver_joint", 100, 10)):
+        motor = spec.add_actuator(target=joint, trntype=mujoco.mjtTrn.mjTRN_JOINT)
+        motor.set_to_position(kp=stiffness, kv=damping)
+    box = spec.worldbody.add_body(pos=[0, 0.003, 0.02])
+    box.add_freejoint()
+    box.add_geom(type=BOX, size=[0.02] * 3, mass=0.2, friction=[0.7, 0, 0])
+    spec.compiler.fusestatic = True
+
+    def start(data: mujoco.MjData) -> None:
+        data.ctrl = [0, 0.8]
+
+    return Scene(spec, 1_000, start)
 
 
 def stack() -> Scene:
@@ -153,8 +252,11 @@ def humanoid() -> Scene:
 
 
 def every_scene(robots: Path | None) -> dict[str, Scene]:
-    """By name. `quadruped` needs the folder of robots, and `humanoid` its package."""
+    """By name. `quadruped` needs the folder of robots, and `gripper` and `humanoid` their files."""
     scenes = {"tumble": tumble(), "probe": probe(), "four-bar": four_bar(), "stack": stack()}
     scenes |= {"chain": chain(0.1), "heavy-chain": chain(100)}
+    scenes |= {"gyroscope": gyroscope(), "double-four-bar": double_four_bar()}
+    scenes |= {"balancer": balancer()}
+    scenes |= {"gripper": gripper()} if (ROBOTS / "2f85.urdf").is_file() else {}
     scenes |= {"humanoid": humanoid()} if PACKAGE.is_dir() else {}
     return scenes | ({"quadruped": quadruped(robots)} if robots else {})

@@ -51,5 +51,5 @@ pub fn chip(project: &Project, folder: &Path, options: &[&str]) -> Command {
 
 /// What an image prints in QEMU.
 pub fn emulate(image: &Path) -> Result<String> {
-    emulator::run_plain(&mut emulator::command(image))
+    emulator::run_plain(&mut emulator::command(image, ""))
 }

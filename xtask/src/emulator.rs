@@ -13,11 +13,11 @@ use std::{fs, thread};
 /// A program that logs nothing for this long is taken to have hung.
 const SILENCE: Duration = Duration::from_secs(120);
 
-/// QEMU, set to run an ELF file on the Cortex-M4F.
-pub fn command(image: &Path) -> Command {
+/// QEMU, set to run an ELF file on the Cortex-M4F, which reads its `arguments` by semihosting.
+pub fn command(image: &Path, arguments: &str) -> Command {
     let mut qemu = board(QEMU, "mps2-an386", image);
     // One instruction every 2⁶ ns, which tests/firmware/src/counter.rs relies on.
-    qemu.args(["-icount", "shift=6,sleep=off"]);
+    qemu.args(["-icount", "shift=6,sleep=off", "-append", arguments]);
     qemu
 }
 
@@ -33,10 +33,15 @@ pub fn board(program: &str, machine: &str, image: &Path) -> Command {
 
 /// Runs an ELF file to its exit and gives its log. If it fails, the error holds the log.
 pub fn run(image: &Path) -> Result<Vec<String>> {
+    run_with(image, "")
+}
+
+/// The same with a command line.
+pub fn run_with(image: &Path, arguments: &str) -> Result<Vec<String>> {
     let elf = fs::read(image).with_context(|| image.display().to_string())?;
     let table = Table::parse(&elf)?.context("the program does not use defmt")?;
     let mut decoder = table.new_stream_decoder();
-    let failure = listen(&mut command(image), |bytes| decoder.received(bytes))?;
+    let failure = listen(&mut command(image, arguments), |bytes| decoder.received(bytes))?;
 
     let mut log = Vec::new();
     loop {

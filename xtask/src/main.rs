@@ -5,9 +5,12 @@
 
 mod accuracy;
 mod bench;
+mod bound;
 mod c_compiler;
 mod c_library;
 mod checks;
+mod cycles;
+mod debugger;
 mod emulator;
 mod firmware;
 mod fuzz;
@@ -17,6 +20,7 @@ mod process;
 mod project;
 mod reference;
 mod robot;
+mod sample;
 mod scene;
 mod shipped;
 mod stages;
@@ -89,13 +93,15 @@ fn test(project: &Project, names: &[&str], record: bool) -> Result<ExitCode> {
 }
 
 fn run_firmware(project: &Project, scene: &Path, by_stage: bool, json: bool) -> Result<()> {
-    let mut figures = Kinelet::build(project)?.run_firmware(project, scene)?;
-    if by_stage {
-        figures.extend(stages::measure(&firmware::image(project, "scene"))?);
-    }
+    let built = Kinelet::build(project)?.build_firmware(project, scene)?;
+    let mut figures = built.run()?;
+    sample::add_estimates(project, &built, &mut figures, by_stage)?;
     match json {
         true => println!("{}", serde_json::to_string_pretty(&figures)?),
-        false => print!("{}{}", scene::describe(&figures), stages::describe(&figures)),
+        false => {
+            let parts = [scene::describe, bound::describe, stages::describe];
+            print!("{}", parts.map(|describe| describe(&figures)).concat());
+        }
     }
     Ok(())
 }

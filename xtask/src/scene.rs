@@ -67,13 +67,31 @@ impl Kinelet {
 
     /// Builds the scene as firmware and runs it in QEMU.
     pub fn run_firmware(&self, project: &Project, scene: &Path) -> Result<Figures> {
+        self.build_firmware(project, scene)?.run()
+    }
+
+    pub fn build_firmware(&self, project: &Project, scene: &Path) -> Result<Firmware> {
         tools::need_emulator(project)?;
         crate::reference::provide(project, scene)?;
         let (variable, source) = self.generate(project, scene)?;
         let image = firmware::build(project, "scene", &["scene"], &[(variable, &source)])?;
-        let log = emulator::run(&image)?;
+        Ok(Firmware { image, source: fs::read_to_string(source)? })
+    }
+}
+
+/// A scene, built for the Cortex-M4F.
+pub struct Firmware {
+    /// The next scene's build replaces this file.
+    pub image: PathBuf,
+    /// The scene as Rust.
+    pub source: String,
+}
+
+impl Firmware {
+    pub fn run(&self) -> Result<Figures> {
+        let log = emulator::run(&self.image)?;
         let mut figures: Figures = serde_json::from_str(log.last().context("an empty log")?)?;
-        let (flash, statics) = sizes(&image)?;
+        let (flash, statics) = sizes(&self.image)?;
         let stack = figures["stack_bytes"].as_u64().context("the log gives no stack")?;
         figures.insert("flash_bytes".into(), flash.into());
         figures.insert("static_bytes".into(), statics.into());
@@ -97,18 +115,22 @@ pub fn sizes(image: &Path) -> Result<(u64, u64)> {
     Ok((flash, ram))
 }
 
-/// The result of [`Kinelet::run_firmware`], for people.
+/// The result of [`Firmware::run`] with its estimates, for people.
 pub fn describe(figures: &Figures) -> String {
     let get = |name: &str| figures[name].to_string().replace('"', "");
     format!(
         "steps         {}, on QEMU's Cortex-M4F\n\
-         instructions  {} a step on average, {} at most\n\
+         instructions  {} a step on average, {} at most, in step {}\n\
+         cycles        an estimated {} on average, {} in that step, with no wait states\n\
          RAM           {} bytes: {} static, {} stack, no heap\n\
          flash         {} bytes\n\
          hash          {}\n",
         get("steps"),
         get("instructions_mean"),
         get("instructions_max"),
+        get("costliest_step"),
+        get("cycles_mean"),
+        get("cycles_max"),
         get("ram_bytes"),
         get("static_bytes"),
         get("stack_bytes"),

@@ -1,13 +1,12 @@
 //! Where the instructions of a scene's step go, from a trace of the firmware that was measured.
 
+use crate::bound::Work;
 use crate::scene::Figures;
 use crate::trace::{self, Block};
 use anyhow::{Result, ensure};
-use object::{Object, ObjectSymbol, SymbolKind};
 use serde_json::{Value, json};
 use std::cmp::Reverse;
-use std::fs;
-use std::ops::ControlFlow;
+use std::ops::Range;
 use std::path::Path;
 
 /// Each stage, and the functions that begin it: a name, or with `::` a part of a path. An
@@ -30,10 +29,8 @@ const STAGES: [(&str, &[&str]); 11] = [
 ];
 const OTHER: usize = STAGES.len() - 1;
 
-/// The function that calls whatever is counted: first nothing, to calibrate, and then each step.
+/// The function that calls whatever is counted.
 const COUNTER: &str = "Counter::time";
-/// The trace ends with the step that passes this many instructions, since it is slow to take.
-const SAMPLE: u64 = 10_000_000;
 /// How many of the costliest functions are reported.
 const LISTED: usize = 12;
 
@@ -56,67 +53,97 @@ impl Function {
     }
 }
 
+/// One traced step, or whatever else the firmware counted.
 #[derive(Default)]
-struct Profile {
+pub struct Step {
+    pub instructions: u64,
+    /// An estimate.
+    pub cycles: u64,
+    pub work: Work,
+}
+
+#[derive(Default)]
+pub struct Profile {
     /// In order of address.
     functions: Vec<Function>,
     /// For each call in progress within a step: where it returns to, and its stage.
     stack: Vec<(u32, usize)>,
     stages: [u64; STAGES.len()],
-    calibrated: bool,
-    steps: u64,
+    pub steps: Vec<Step>,
+    /// The places in `steps` of those that `stages` and `functions` leave out.
+    outliers: Vec<usize>,
 }
 
 impl Profile {
-    fn add(&mut self, block: Block) -> ControlFlow<()> {
-        if self.stack.pop_if(|call| call.0 == block.start).is_some() && self.stack.is_empty() {
-            self.steps += u64::from(self.calibrated);
-            self.calibrated = true;
-            if self.stages.iter().sum::<u64>() >= SAMPLE {
-                return ControlFlow::Break(());
-            }
-        }
+    /// Traces the `windows` of a run, as [`trace::follow`] does. The `outliers` are counts among them that
+    /// are not typical, and so are kept out of the means.
+    pub fn trace(run: (&Path, &str), windows: &[Range<u64>], outliers: &[u64]) -> Result<Self> {
+        let symbols = trace::symbols(run.0)?;
+        let functions = symbols.iter().filter(|symbol| symbol.is_function);
+        let functions = functions.map(|it| Function::new(it.address, without_impl(&it.name)));
+        let counts = Vec::from_iter(windows.iter().cloned().flatten());
+        let outliers = (0..counts.len()).filter(|&at| outliers.contains(&counts[at])).collect();
+        let mut profile = Self { functions: functions.collect(), outliers, ..Self::default() };
+        trace::follow(run, &symbols, windows, |block| profile.add(block))?;
+        let (found, wanted) = (profile.steps.len(), counts.len());
+        ensure!(found == wanted, "the trace has {found} calls from `{COUNTER}`, not {wanted}");
+        Ok(profile)
+    }
+
+    fn add(&mut self, block: Block) {
+        self.stack.pop_if(|call| call.0 == block.start);
         let after = self.functions.partition_point(|function| function.start <= block.start);
         let function = &mut self.functions[after.saturating_sub(1)];
-        if let Some((_, stage)) = self.stack.last_mut() {
+        let is_typical = !self.outliers.contains(&self.steps.len().wrapping_sub(1));
+        if let Some(((_, stage), step)) = self.stack.last_mut().zip(self.steps.last_mut()) {
             // Not only on a call: a function may end by jumping to another.
             *stage = function.stage.unwrap_or(*stage);
-            let (stage, count) =
-                (*stage, u64::from(block.instructions) * u64::from(self.calibrated));
-            self.stages[stage] += count;
-            function.instructions += count;
-            self.stack.extend(block.returns_to.map(|address| (address, stage)));
-        } else if let Some(address) = block.returns_to.filter(|_| function.name.ends_with(COUNTER))
-        {
-            self.stack.push((address, OTHER));
+            let (stage, count) = (*stage, u64::from(block.instructions));
+            step.instructions += count;
+            step.cycles += u64::from(block.cycles);
+            if block.start == function.start {
+                step.work.enter(&function.name);
+            }
+            step.work.add(STAGES[stage].0, count);
+            if is_typical {
+                self.stages[stage] += count;
+                function.instructions += count;
+            }
+            if block.calls {
+                self.stack.push((block.end, stage));
+            }
+        } else if block.calls && function.name.ends_with(COUNTER) {
+            self.stack.push((block.end, OTHER));
+            self.steps.push(Step::default());
         }
-        ControlFlow::Continue(())
+    }
+
+    /// The estimated cycles of an instruction, over the typical steps.
+    pub fn cycles_per_instruction(&self) -> f64 {
+        let typical = self.steps.iter().enumerate().filter(|it| !self.outliers.contains(&it.0));
+        let cycles: u64 = typical.map(|(_, step)| step.cycles).sum();
+        cycles as f64 / self.stages.iter().sum::<u64>() as f64
+    }
+
+    /// The mean instructions of each stage and of the costliest functions.
+    pub fn by_stage(mut self) -> Figures {
+        let steps = (self.steps.len() - self.outliers.len()) as u64;
+        let entry = |(name, total): (&str, u64)| {
+            let mean = (total + steps / 2) / steps;
+            (total > 0).then(|| json!({ "name": name, "instructions": mean }))
+        };
+        let stages = STAGES.iter().map(|stage| stage.0).zip(self.stages).filter_map(entry);
+        self.functions.sort_by_key(|function| Reverse(function.instructions));
+        let functions = self.functions.iter().map(|it| (&*it.name, it.instructions));
+        Figures::from_iter([
+            ("traced_steps".into(), steps.into()),
+            ("stages".into(), stages.collect()),
+            ("functions".into(), functions.take(LISTED).filter_map(entry).collect()),
+        ])
     }
 }
 
-/// The mean instructions of each stage and of the costliest functions, over a scene's first steps.
-pub fn measure(image: &Path) -> Result<Figures> {
-    let mut profile = Profile { functions: functions(image)?, ..Profile::default() };
-    let has_counter = profile.functions.iter().any(|function| function.name.ends_with(COUNTER));
-    ensure!(has_counter, "the firmware has no symbol for `{COUNTER}`, so no step can be found");
-    trace::follow(image, |block| profile.add(block))?;
-    let Profile { mut functions, stages, steps, .. } = profile;
-    ensure!(steps > 0, "the trace holds no step");
-
-    let entry = |(name, total): (&str, u64)| {
-        (total > 0).then(|| json!({ "name": name, "instructions": (total + steps / 2) / steps }))
-    };
-    let stages = STAGES.iter().map(|stage| stage.0).zip(stages).filter_map(entry);
-    functions.sort_by_key(|function| Reverse(function.instructions));
-    let functions = functions.iter().map(|function| (&*function.name, function.instructions));
-    Ok(Figures::from_iter([
-        ("traced_steps".into(), steps.into()),
-        ("stages".into(), stages.collect()),
-        ("functions".into(), functions.take(LISTED).filter_map(entry).collect()),
-    ]))
-}
-
-/// The result of [`measure`] for people, if `figures` holds one.
+/// The result of [`Profile::by_stage`] for people, if `figures` holds one.
 pub fn describe(figures: &Figures) -> String {
     let Some(steps) = figures.get("traced_steps") else { return String::new() };
     let entries = |key: &str| figures[key].as_array().into_iter().flatten();
@@ -127,25 +154,11 @@ pub fn describe(figures: &Figures) -> String {
         format!("{count:>9} {:>5.1}%  {name}\n", 100.0 * count as f64 / total as f64)
     };
     format!(
-        "\nby stage, of {total} instructions a step over the first {steps} steps\n{}\
+        "\nby stage, of {total} instructions a step over {steps} steps from all through the run\n{}\
          \nthe costliest functions, without what they call\n{}",
         String::from_iter(entries("stages").map(line)),
         String::from_iter(entries("functions").map(line)),
     )
-}
-
-fn functions(image: &Path) -> Result<Vec<Function>> {
-    let bytes = fs::read(image)?;
-    let mut functions = Vec::new();
-    for symbol in object::File::parse(&*bytes)?.symbols() {
-        if symbol.kind() == SymbolKind::Text {
-            let name = format!("{:#}", rustc_demangle::demangle(symbol.name()?));
-            // The lowest bit says that the code is Thumb.
-            functions.push(Function::new(symbol.address() as u32 & !1, without_impl(&name)));
-        }
-    }
-    functions.sort_by_key(|function| function.start);
-    Ok(functions)
 }
 
 /// `module::<impl Type>::function` as `module::function`.
@@ -163,8 +176,9 @@ fn without_impl(name: &str) -> String {
 fn an_instruction_belongs_to_the_innermost_stage_of_a_step() {
     let names = [COUNTER, "scene::step", "a::add_rows", "a::record", "a::dot"];
     let functions = names.iter().zip(0..).map(|(name, i)| Function::new(100 * i, name.to_string()));
-    let mut profile = Profile { functions: functions.collect(), ..Profile::default() };
-    let calibration = [(0, 5, Some(10)), (100, 3, None), (10, 5, None)];
+    let mut profile =
+        Profile { functions: functions.collect(), outliers: vec![0], ..Profile::default() };
+    let outlier = [(0, 5, Some(10)), (100, 3, None), (10, 5, None)];
     let set_up = [(200, 1000, None)];
     let step = [
         (0, 5, Some(10)),
@@ -178,24 +192,29 @@ fn an_instruction_belongs_to_the_innermost_stage_of_a_step() {
         (110, 128, None),
         (10, 5, None),
     ];
-    for (start, instructions, returns_to) in [&calibration[..], &set_up, &step].concat() {
-        _ = profile.add(Block { start, instructions, returns_to });
+    for (start, instructions, returns_to) in [&outlier[..], &set_up, &step].concat() {
+        let (end, calls) = (returns_to.unwrap_or(0), returns_to.is_some());
+        profile.add(Block { start, end, instructions, cycles: instructions + 1, calls });
     }
     let found = STAGES.iter().map(|stage| stage.0).zip(profile.stages).filter(|stage| stage.1 > 0);
     assert_eq!(Vec::from_iter(found), [("rows", 114), ("record", 12), ("other", 129)]);
-    assert_eq!((profile.steps, profile.functions[4].instructions), (1, 40));
+    assert_eq!(Vec::from_iter(profile.steps.iter().map(|step| step.instructions)), [3, 255]);
+    assert_eq!(profile.functions[4].instructions, 40);
+    assert_eq!(profile.cycles_per_instruction(), 263.0 / 255.0);
 }
 
 /// Or a renamed function's cost would quietly move to the stage that calls it.
 #[test]
 fn every_function_that_begins_a_stage_exists() {
+    use std::fs;
     fn text(path: &Path) -> String {
         match fs::read_dir(path) {
             Ok(entries) => entries.map(|entry| text(&entry.unwrap().path())).collect(),
             Err(_) => fs::read_to_string(path).unwrap(),
         }
     }
-    let source = ["world", "solver", "model"].map(|it| text(format!("../crates/kinelet-{it}/src").as_ref()));
+    let source =
+        ["world", "solver", "model"].map(|it| text(format!("../crates/kinelet-{it}/src").as_ref()));
     let source = source.concat();
     let marks = STAGES.iter().flat_map(|stage| stage.1).filter_map(|mark| mark.rsplit("::").next());
     for name in marks.filter(|name| !name.is_empty()) {

@@ -18,7 +18,7 @@ pub enum Task {
         #[arg(long)]
         record: bool,
     },
-    /// Build a scene file as Cortex-M4F firmware and run it in QEMU
+    /// Build a scene file as Cortex-M4F firmware, and give its costs in QEMU and their bound
     Firmware {
         scene: PathBuf,
         /// Also divide a step's instructions among its stages and functions
@@ -39,13 +39,13 @@ pub enum Task {
     },
     /// Measure cost and accuracy beside the peers
     Bench {
-        /// A scene, arm, scaling or control; or python alone, to time a call from Python
+        /// A scene, arm, scaling, rollouts or control; or python alone, to time a call from Python
         #[arg(value_name = "NAME")]
         names: Vec<String>,
         #[command(flatten)]
         options: bench::Options,
     },
-    /// Run a scene file on the host, and print the figures that its budget bounds
+    /// Run a scene file on the host, and print the figures that its targets bound
     Accuracy { scene: PathBuf },
     /// Test random worlds
     Worlds {

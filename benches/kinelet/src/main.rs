@@ -1,7 +1,11 @@
 //! Kinelet's cases for the timer. Usage: `bench-kinelet [SCENE.toml | PANDA.urdf]...`
+//!
+//! `bench-kinelet --plan SCENE.toml` instead prints the scene for Rapier to build.
 
 #[cfg(feature = "arm")]
 mod arm;
+mod plan;
+mod rollouts;
 mod scaling;
 
 use bench_engine::{Case, serve, timed};
@@ -10,8 +14,16 @@ use kinelet::model::{Scene, Simulation, Storage};
 use std::path::PathBuf;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let paths = Vec::from_iter(std::env::args_os().skip(1).map(PathBuf::from));
+    if let [option, scene] = &paths[..]
+        && option.as_os_str() == "--plan"
+    {
+        println!("{}", plan::of(&Scene::load(scene)?)?);
+        return Ok(());
+    }
     let mut cases = scaling::cases();
-    for path in std::env::args_os().skip(1).map(PathBuf::from) {
+    cases.extend(rollouts::cases());
+    for path in paths {
         #[cfg(feature = "arm")]
         if path.extension().is_some_and(|extension| extension == "urdf") {
             cases.extend(arm::cases(&path)?);

@@ -1,170 +1,144 @@
-//! The scenes of `benches/scenes` in Rapier, all but `quadruped`.
+//! The scenes of `benches/scenes` in Rapier, each built from its [`Plan`].
 #![no_std]
 
 extern crate alloc;
 
+mod joints;
+mod plan;
+mod setting;
+
+pub use plan::Plan;
+pub use setting::Setting;
+
 use alloc::vec::Vec;
+use plan::{Placement, Shape};
 use rapier3d::prelude::*;
 
 /// The step, s.
 pub const STEP: f32 = 1e-3;
-/// Each scene's name, its steps, and what fills an empty world with it.
-pub const SCENES: [(&str, u32, Build); 6] = [
-    ("tumble", 10_000, Scene::tumble),
-    ("probe", 2_000, Scene::probe),
-    ("four-bar", 10_000, Scene::four_bar),
-    ("chain", 2_000, |scene| scene.chain(0.1)),
-    ("heavy-chain", 2_000, |scene| scene.chain(100.0)),
-    ("stack", 10_000, Scene::stack),
-];
-/// Each choice of settings, under its name in the report.
-pub const SETTINGS: [(&str, Tune); 3] = [
-    ("Rapier", |_| {}),
-    ("Rapier 1 iteration", |settings| settings.num_solver_iterations = 1),
-    ("Rapier tuned", |settings| {
-        settings.warmstart_joints = true;
-        settings.contact_softness.natural_frequency = 300.0;
-        settings.static_contact_softness.natural_frequency = 300.0;
-    }),
-];
 
-pub type Build = fn(&mut Scene);
-pub type Tune = fn(&mut IntegrationParameters);
 /// A point in the frame of a body.
 pub type Anchor = (RigidBodyHandle, Vector);
 
 pub struct Scene {
     pub world: PhysicsWorld,
-    /// The dynamic bodies, in the order of the scene file.
+    /// In the order of the plan, so the first is the ground.
     pub bodies: Vec<RigidBodyHandle>,
     /// The pairs of points that joints hold together.
-    pub joints: Vec<[Anchor; 2]>,
+    pub anchors: Vec<[Anchor; 2]>,
     pub hand: Option<Hand>,
+    substeps: usize,
 }
 
-/// The hand of `probe`.
+/// The coupler of `probe`.
 #[derive(Default)]
 pub struct Hand {
     steps: u32,
-    /// What it applied in the last step, N.
-    pub force: Vector,
+    /// All that it has applied, N·s.
+    pub impulse: [f64; 3],
 }
 
 impl Scene {
-    pub fn new(build: Build, tune: Tune) -> Self {
+    pub fn new(plan: &Plan, setting: Setting) -> Self {
         let mut world = PhysicsWorld::new();
-        world.gravity = Vector::NEG_Z * 9.81;
-        let settings = &mut world.integration_parameters;
-        (settings.dt, settings.length_unit, settings.max_ccd_substeps) = (STEP, 0.1, 0);
-        tune(settings);
-        let mut scene = Self { world, bodies: Vec::new(), joints: Vec::new(), hand: None };
-        build(&mut scene);
+        world.gravity = plan.gravity.into();
+        let hand = (plan.name == "probe").then(Hand::default);
+        let parameters = &mut world.integration_parameters;
+        parameters.length_unit = if hand.is_some() { 0.02 } else { 0.1 };
+        parameters.max_ccd_substeps = 0;
+        setting.apply(parameters);
+
+        let bodies = plan.bodies.iter().map(|body| world.insert_body(rigid_body(body))).collect();
+        let mut scene =
+            Self { world, bodies, anchors: Vec::new(), hand, substeps: setting.substeps };
+        plan.colliders.iter().for_each(|collider| scene.add_collider(collider));
+        for &body in &scene.bodies {
+            let PhysicsWorld { bodies, colliders, .. } = &mut scene.world;
+            bodies[body].recompute_mass_properties_from_colliders(colliders);
+        }
+        scene.add_joints(plan, setting.multibody);
         scene
     }
 
     #[inline(never)]
     pub fn step(&mut self) {
-        if let Some(hand) = &mut self.hand {
-            hand.pull(&mut self.world.bodies[self.bodies[0]]);
-        }
-        self.world.step();
-    }
-
-    fn tumble(&mut self) {
-        self.world.gravity = Vector::ZERO;
-        let spinning = awake().angvel(Vector::new(0.01, 10.0, 0.01));
-        self.add_box(spinning, Vector::new(0.3, 0.2, 0.1), 1.0);
-    }
-
-    fn probe(&mut self) {
-        self.world.gravity = Vector::ZERO;
-        self.world.integration_parameters.length_unit = 0.02;
-        self.hand = Some(Hand::default());
-        self.add_floor();
-        self.add_solid(Vector::Z * 0.01, ColliderBuilder::ball(0.01).mass(0.05));
-    }
-
-    fn stack(&mut self) {
-        self.add_floor();
-        for level in 0..5 {
-            let centre = Vector::Z * 0.05 + Vector::new(0.005, 0.0, 0.1) * level as f32;
-            self.add_solid(centre, ColliderBuilder::cuboid(0.05, 0.05, 0.05).mass(1.0));
+        for _ in 0..self.substeps {
+            if let Some(hand) = &mut self.hand {
+                hand.pull(
+                    &mut self.world.bodies[self.bodies[1]],
+                    self.world.integration_parameters.dt,
+                );
+            }
+            self.world.step();
         }
     }
 
-    fn four_bar(&mut self) {
-        let ground = self.world.insert_body(RigidBodyBuilder::fixed());
-        let corners = [(0.1, 0.0), (0.3, 0.25), (0.4, 0.0)].map(|(x, z)| Vector::new(x, 0.0, z));
-        let (mut from, mut end) = (Vector::ZERO, (ground, Vector::ZERO));
-        for to in corners {
-            end = self.add_link(end, [from, to], from.distance(to) * 0.02 * 0.02 * 2700.0);
-            from = to;
-        }
-        self.joints.push([end, (ground, from)]);
-        self.join(RevoluteJointBuilder::new(Vector::Y).into());
+    /// Whether Rapier has disabled a body for not being finite, or one is a kilometre away.
+    pub fn has_diverged(&self) -> bool {
+        let is_sound = |body: &RigidBody| body.is_enabled() && body.translation().length() < 1e3;
+        !self.world.bodies.iter().all(|(_, body)| is_sound(body))
     }
 
-    fn chain(&mut self, last_mass: f32) {
-        let mut end = (self.world.insert_body(RigidBodyBuilder::fixed()), Vector::ZERO);
-        for link in 1..=10 {
-            let span = [link - 1, link].map(|tenths| Vector::X * (tenths as f32 / 10.0));
-            end = self.add_link(end, span, if link == 10 { last_mass } else { 0.1 });
-        }
-        self.join(SphericalJointBuilder::new().into());
-    }
-
-    /// Hangs a bar on `previous`, and gives its far end.
-    fn add_link(&mut self, previous: Anchor, [from, to]: [Vector; 2], mass: f32) -> Anchor {
-        let length = from.distance(to);
-        let turn = Rotation::from_rotation_arc(Vector::X, (to - from).normalize());
-        let body = awake().pose(Pose::from_parts(from.midpoint(to), turn));
-        let link = self.add_box(body, Vector::new(length, 0.02, 0.02), mass);
-        let reach = Vector::X * (0.5 * length);
-        self.joints.push([previous, (link, -reach)]);
-        (link, reach)
-    }
-
-    fn join(&mut self, mut joint: GenericJoint) {
-        for [a, b] in &self.joints {
-            joint.set_local_anchor1(a.1).set_local_anchor2(b.1);
-            self.world.insert_impulse_joint(a.0, b.0, joint);
-        }
-    }
-
-    /// With no collider, so that Rapier is not charged for looking for contacts.
-    fn add_box(&mut self, body: RigidBodyBuilder, size: Vector, mass: f32) -> RigidBodyHandle {
-        let moments = (Vector::splat(size.length_squared()) - size * size) * (mass / 12.0);
-        let properties = MassProperties::new(Vector::ZERO, mass, moments);
-        let handle = self.world.insert_body(body.additional_mass_properties(properties));
-        self.bodies.push(handle);
-        handle
-    }
-
-    fn add_solid(&mut self, centre: Vector, shape: ColliderBuilder) {
-        self.bodies.push(self.world.insert(awake().translation(centre), shape.friction(0.5)).0);
-    }
-
-    fn add_floor(&mut self) {
-        let plane = ColliderBuilder::new(SharedShape::halfspace(Vector::Z));
-        self.world.insert_collider(plane.friction(0.5), None);
+    fn add_collider(&mut self, collider: &plan::Collider) {
+        let body = self.bodies[collider.body];
+        let mut place = self.world.bodies[body].position().inverse() * pose(collider.pose);
+        let shape = match &collider.shape {
+            Shape::Plane => SharedShape::halfspace(Vector::Z),
+            Shape::Sphere(radius) => SharedShape::ball(*radius),
+            Shape::Box([x, y, z]) => SharedShape::cuboid(x / 2.0, y / 2.0, z / 2.0),
+            Shape::Cylinder([radius, length]) => {
+                place.rotation *= Rotation::from_rotation_arc(Vector::Y, Vector::Z);
+                SharedShape::cylinder(length / 2.0, *radius)
+            }
+            Shape::Hull(vertices) => {
+                let vertices = Vec::from_iter(vertices.iter().map(|&vertex| vertex.into()));
+                SharedShape::convex_hull(&vertices).expect("a solid")
+            }
+        };
+        let groups = match collider.is_link {
+            true => InteractionGroups::all()
+                .with_memberships(Group::GROUP_2)
+                .with_filter(Group::GROUP_1),
+            false => InteractionGroups::all().with_memberships(Group::GROUP_1),
+        };
+        let built = ColliderBuilder::new(shape).position(place).density(0.0);
+        let built = built.friction(collider.friction).collision_groups(groups);
+        self.world.insert_collider(built, Some(body));
     }
 }
 
 impl Hand {
-    fn pull(&mut self, ball: &mut RigidBody) {
+    fn pull(&mut self, ball: &mut RigidBody, seconds: f32) {
         let velocity = Vector::X * 0.02;
-        let position = Vector::Z * 0.008 + velocity * (self.steps as f32 * STEP);
+        let position = Vector::Z * 0.008 + velocity * (self.steps as f32 * seconds);
         self.steps += 1;
-        self.force = 1000.0 * (position - ball.translation()) - 10.0 * (ball.linvel() - velocity);
+        let force = 1000.0 * (position - ball.translation()) - 10.0 * (ball.linvel() - velocity);
+        // Only the host judges accuracy, and the chip would be charged for this.
+        if cfg!(not(target_os = "none")) {
+            (0..3).for_each(|axis| self.impulse[axis] += f64::from(force[axis] * seconds));
+        }
         // The small-angle form, since an arctangent would be charged to Rapier.
         let angle = 2.0 * ball.rotation().xyz();
         ball.reset_forces(false);
-        ball.add_force(self.force, false);
+        ball.add_force(force, false);
         ball.reset_torques(false);
         ball.add_torque(-0.1 * angle - 0.001 * ball.angvel(), false);
     }
 }
 
-fn awake() -> RigidBodyBuilder {
-    RigidBodyBuilder::dynamic().gyroscopic_forces_enabled(true).can_sleep(false)
+fn rigid_body(body: &plan::Body) -> RigidBodyBuilder {
+    let Some((mass, center, moments)) = body.inertia else { return RigidBodyBuilder::fixed() };
+    let moments = Matrix::from_cols_array(&moments);
+    let mass = MassProperties::with_inertia_matrix(center.into(), mass, moments);
+    RigidBodyBuilder::dynamic()
+        .pose(pose(body.pose))
+        .linvel(Vector::from_slice(&body.velocity[..3]))
+        .angvel(Vector::from_slice(&body.velocity[3..]))
+        .additional_mass_properties(mass)
+        .gyroscopic_forces_enabled(true)
+        .can_sleep(false)
+}
+
+fn pose((position, rotation): Placement) -> Pose {
+    Pose::from_parts(position.into(), Rotation::from_array(rotation))
 }

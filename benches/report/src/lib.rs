@@ -1,11 +1,13 @@
-//! Turns what `cargo xtask bench` measures into tables, beside the peers and the goals.
+//! Turns what `cargo xtask bench` measures into tables, beside the peers and the targets.
 #![allow(missing_docs, missing_debug_implementations, reason = "only the task runner uses this")]
 
-pub mod goals;
 pub mod markdown;
+pub mod records;
+pub mod search;
 mod tables;
+pub mod targets;
 
-pub use tables::{is_ours, tables};
+pub use tables::pages;
 
 use serde_json::{Map, Value};
 

@@ -8,6 +8,14 @@ use cortex_m_rt::exception;
 const PERIOD: u32 = 1 << 24;
 
 static WRAPS: AtomicU32 = AtomicU32::new(0);
+/// How many counts go by before the next [`pause`]. Only a debugger raises it.
+static COUNTS_BEFORE_PAUSE: AtomicU32 = AtomicU32::new(0);
+
+/// Where xtask/src/trace.rs stops the firmware, to trace only the counts that it chooses.
+#[inline(never)]
+fn pause() {
+    black_box(&COUNTS_BEFORE_PAUSE);
+}
 
 #[exception]
 fn SysTick() {
@@ -37,6 +45,10 @@ impl Counter {
     /// What `work` returns, and the instructions it took, to within two or so. Pass its inputs
     /// through `black_box`, or the compiler may do the work beforehand.
     pub fn count<R>(&mut self, work: impl FnOnce() -> R) -> (R, u32) {
+        match COUNTS_BEFORE_PAUSE.load(Ordering::Relaxed) {
+            0 => pause(),
+            left => COUNTS_BEFORE_PAUSE.store(left - 1, Ordering::Relaxed),
+        }
         let (mut work, mut result) = (Some(work), None);
         let instructions = self.time(&mut || result = work.take().map(|work| work()));
         (result.unwrap(), instructions.saturating_sub(self.overhead))
@@ -59,5 +71,12 @@ impl Counter {
         let ticks = u64::from(wraps) * u64::from(PERIOD) + u64::from(start) - u64::from(end);
         // An instruction takes 64 ns under `-icount shift=6`, and a tick of the 25 MHz clock 40.
         u32::try_from((ticks * 5 + 4) / 8).unwrap_or(u32::MAX)
+    }
+}
+
+impl Drop for Counter {
+    /// Ends a trace of the last count.
+    fn drop(&mut self) {
+        pause();
     }
 }

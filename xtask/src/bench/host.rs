@@ -1,14 +1,16 @@
 //! Every engine on this machine, through `benches/timer`.
 
-use super::{Skipped, cargo, generate_arm, output, scene_file};
+use super::{Skipped, cargo, generate_arm, output, plan_file, scene_file};
 use crate::process::{Run, works};
 use crate::project::Project;
 use crate::robot;
 use crate::scene::{Figures, Kinelet};
 use crate::tools::{self, Missing};
 use anyhow::Result;
-use bench_report::goals::{CALLS, Goals};
+use bench_report::search;
+use bench_report::targets::{CALLS, Targets};
 use serde_json::json;
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs, io};
@@ -19,11 +21,11 @@ type Engine = Vec<String>;
 /// Those of MuJoCo and Pinocchio that are installed and have work.
 pub fn python_peers(
     project: &Project,
-    goals: &Goals,
+    targets: &Targets,
     skipped: &mut Skipped,
 ) -> Result<Vec<Engine>> {
     let (python, folder) = (tools::python(), project.root.join("benches/python"));
-    let mut arm = !goals.arm.is_empty();
+    let mut arm = !targets.arm.is_empty();
     if arm && !works(&compiler(), &["--version"]) {
         let missing = Missing { tool: compiler(), install: "sudo apt-get install g++".into() };
         arm = skipped.unless_missing::<()>("the peers' arm", Err(missing.into()))?.is_some();
@@ -38,7 +40,7 @@ pub fn python_peers(
         Ok(Some(vec![python.clone(), "-B".into(), word(&script), word(&project.scratch("bench")?)]))
     };
     let robots = robot::references().ok().map(|folder| word(&folder));
-    let mut names = Vec::from_iter(goals.scenes.iter().map(|goal| goal.name.clone()));
+    let mut names = Vec::from_iter(targets.scenes.iter().map(|target| target.name.clone()));
     names.extend(arm.then(|| "arm".into()));
 
     let mut engines = Vec::new();
@@ -60,49 +62,78 @@ pub fn compiler() -> String {
     env::var("CXX").unwrap_or_else(|_| "c++".into())
 }
 
-pub fn measure(
-    project: &Project,
-    kinelet: &Kinelet,
-    goals: &Goals,
-    peers: Vec<Engine>,
-) -> Result<Vec<Figures>> {
-    let program = |name: &str| word(&output(project).join("release").join(name));
-    // One package at a time, so that none turns on features in another's dependencies.
-    let build = |package: &str| {
-        let mut command = cargo(project, "build");
-        command.args(["--release", "--package", package]);
-        command
-    };
-    let mut benchmarks = Vec::from_iter(goals.scenes.iter().map(|goal| goal.name.as_str()));
-    let (mut ours, mut build_ours) = (vec![program("bench-kinelet")], build("bench-kinelet"));
-    ours.extend(benchmarks.iter().map(|name| word(&scene_file(project, name))));
+/// Builds Kinelet's engine, and has it write each scene's plan for Rapier.
+pub fn build_ours(project: &Project, kinelet: &Kinelet, targets: &Targets) -> Result<()> {
+    let mut command = build(project, "bench-kinelet");
     // With the arm even if it is not asked for, so that every filter shares one build.
     if let Ok(urdf) = robot::references().map(|folder| folder.join("panda.urdf")) {
         let lock = ["--lock", "panda_finger_joint1"];
-        build_ours
+        command
             .arg("--features=arm")
             .envs([generate_arm(project, kinelet, "bench", &urdf, &lock)?]);
-        if !goals.arm.is_empty() {
-            ours.push(word(&urdf));
-            benchmarks.extend(CALLS);
-        }
     }
-    build_ours.run()?;
-    benchmarks.extend(goals.scaling.iter().map(|goal| goal.name.as_str()));
+    command.run()?;
+    for name in targets.scenes.iter().map(|target| &target.name) {
+        let mut ours = Command::new(program(project, "bench-kinelet"));
+        fs::write(
+            plan_file(project, name)?,
+            ours.arg("--plan").arg(scene_file(project, name)).read()?,
+        )?;
+    }
+    Ok(())
+}
 
+/// Builds the rest of what [`measure`] runs.
+pub fn build_others(project: &Project, targets: &Targets) -> Result<()> {
+    if !targets.scenes.is_empty() {
+        build(project, "bench-rapier").run()?;
+    }
+    build(project, "bench-timer").run()
+}
+
+/// One package at a time, so that none turns on features in another's dependencies.
+fn build(project: &Project, package: &str) -> Command {
+    let mut command = cargo(project, "build");
+    command.args(["--release", "--package", package]);
+    command
+}
+
+fn program(project: &Project, name: &str) -> String {
+    word(&output(project).join("release").join(name))
+}
+
+/// `accuracy` has Kinelet's errors in each scene, which the peers' settings are to match.
+pub fn measure(
+    project: &Project,
+    targets: &Targets,
+    accuracy: &[Figures],
+    peers: Vec<Engine>,
+) -> Result<Vec<Figures>> {
+    let [mut ours, mut rapier] =
+        ["bench-kinelet", "rapier-host"].map(|it| vec![program(project, it)]);
+    let (mut benchmarks, mut bounds) = (Vec::new(), BTreeMap::new());
+    for (target, errors) in targets.scenes.iter().zip(accuracy) {
+        ours.push(word(&scene_file(project, &target.name)));
+        rapier.push(word(&plan_file(project, &target.name)?));
+        benchmarks.push(target.name.as_str());
+        bounds.insert(&target.name, search::bounds(&target.accuracy, errors));
+    }
+    if !targets.arm.is_empty() {
+        ours.push(word(&robot::references()?.join("panda.urdf")));
+        benchmarks.extend(CALLS);
+    }
+    benchmarks.extend(targets.scaling.iter().map(|target| target.name.as_str()));
+    benchmarks.extend(targets.rollouts.map(|_| "rollouts"));
     let mut engines = vec![ours];
-    if !goals.scenes.is_empty() {
-        build("bench-rapier").run()?;
-        engines.push(vec![program("rapier-host")]);
-    }
-    engines.extend(peers);
-    build("bench-timer").run()?;
+    engines.extend((!targets.scenes.is_empty()).then_some(rapier).into_iter().chain(peers));
 
+    eprintln!("host: searching the peers' settings, and timing");
     let scratch = project.scratch("bench")?;
     let (request, report) = (scratch.join("request.json"), scratch.join("report.json"));
-    fs::write(&request, json!({ "engines": engines, "benchmarks": benchmarks }).to_string())?;
+    let asked = json!({ "engines": engines, "benchmarks": benchmarks, "bounds": bounds });
+    fs::write(&request, asked.to_string())?;
     // Standard output is kept for the tables.
-    Command::new(program("bench-timer"))
+    Command::new(program(project, "bench-timer"))
         .args([&request, &report])
         .env("CRITERION_HOME", project.target.join("criterion"))
         .stdout(io::stderr())

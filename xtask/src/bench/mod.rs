@@ -1,4 +1,4 @@
-//! `cargo xtask bench`: cost and accuracy on the chip and the host, beside the peers and the goals.
+//! `cargo xtask bench`: cost and accuracy on the chip and the host, beside the peers and the targets.
 
 mod chip;
 mod control;
@@ -9,17 +9,16 @@ use crate::process::Run;
 use crate::project::{Project, cargo_in};
 use crate::scene::{Figures, Kinelet};
 use crate::tools::{self, Missing, QEMU};
-use crate::{reference, robot};
+use crate::{checks, reference, robot};
 use anyhow::{Context, Result, ensure};
 use bench_report::Results;
-use bench_report::goals::Goals;
 use bench_report::markdown::{self, Table};
+use bench_report::records::{is_ours, maker, text};
+use bench_report::targets::Targets;
 use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
-
-const PAGE: &str = "docs/performance.md";
+use std::{env, fs, thread};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -29,9 +28,13 @@ pub struct Options {
     /// Only on this machine
     #[arg(long)]
     host: bool,
-    /// Measure everything, and replace the tables of docs/performance.md
+    /// Measure everything, and replace the tables of the README, docs/performance.md and
+    /// benches/results.md
     #[arg(long)]
     write: bool,
+    /// Also record Kinelet's costs on the chip, as `cargo xtask test --record scenes` does
+    #[arg(long, conflicts_with = "host")]
+    record: bool,
 }
 
 /// The parts that cannot run here.
@@ -54,63 +57,95 @@ impl Skipped {
 pub fn run(project: &Project, names: &[&str], options: Options) -> Result<()> {
     let (on_chip, on_host) = (options.chip || !options.host, options.host || !options.chip);
     let others = Vec::from_iter(names.iter().copied().filter(|&name| name != control::NAME));
-    if on_chip && names.is_empty() || names.contains(&control::NAME) {
+    if names.contains(&control::NAME) {
         control::run(project, options.write)?;
     }
     if others.is_empty() && !names.is_empty() {
         return Ok(());
     }
     let whole = names.is_empty() && on_chip && on_host;
-    ensure!(whole || !options.write, "--write takes no filter, since {PAGE} shows one whole run");
-    let mut goals = Goals::read(&project.root)?.select(&others)?;
+    ensure!(whole || !options.write, "--write takes no filter, since the pages show one whole run");
+    let mut targets = Targets::read(&project.root)?.select(&others)?;
 
     let mut skipped = Skipped::default();
     let mut scenes = Vec::new();
-    for goal in goals.scenes {
-        let provided = reference::provide(project, &scene_file(project, &goal.name));
-        scenes.extend(skipped.unless_missing(&goal.name, provided)?.map(|()| goal));
+    for target in targets.scenes {
+        let provided = reference::provide(project, &scene_file(project, &target.name));
+        scenes.extend(skipped.unless_missing(&target.name, provided)?.map(|()| target));
     }
-    goals.scenes = scenes;
-    if !goals.arm.is_empty() && skipped.unless_missing("arm", robot::references())?.is_none() {
-        goals.arm.clear();
+    targets.scenes = scenes;
+    if !targets.arm.is_empty() && skipped.unless_missing("arm", robot::references())?.is_none() {
+        targets.arm.clear();
     }
     let on_chip =
         on_chip && skipped.unless_missing("the chip", tools::need_emulator(project))?.is_some();
-    let peers = if on_host { host::python_peers(project, &goals, &mut skipped)? } else { vec![] };
+    let peers = if on_host { host::python_peers(project, &targets, &mut skipped)? } else { vec![] };
     let skipped = skipped.0.join("\n");
     ensure!(skipped.is_empty() || !options.write, "--write needs every part, but\n{skipped}");
 
-    let kinelet = Kinelet::build(project)?;
-    let mut results = Results::default();
-    for goal in &goals.scenes {
-        let figures = kinelet.judge(&scene_file(project, &goal.name))?;
-        ensure!(figures["precision"] == "f32", "{} does not run in f32", goal.name);
-        results.accuracy.push(record(&goal.name, "Kinelet", figures));
-    }
-    if on_chip {
-        results.chip = chip::measure(project, &kinelet, &goals, &results.accuracy)?;
-    }
-    // Last, so that nothing else of ours runs while it is timed.
-    if on_host {
-        results.host = host::measure(project, &kinelet, &goals, peers)?;
-    }
+    let results = measure(project, &targets, on_chip, on_host.then_some(peers))?;
     let Results { chip, host, accuracy } = &results;
     let all = json!({ "chip": chip, "host": host, "accuracy": accuracy });
     fs::write(project.scratch("bench")?.join("results.json"), all.to_string())?;
 
-    let mut tables = vec![machine(&results)?];
-    tables.extend(bench_report::tables(&goals, &results));
-    for table in tables.iter().filter(|table| !table.rows.is_empty()) {
+    let pages = bench_report::pages(&targets, &results, machine(&results)?);
+    for table in pages.iter().flat_map(|page| &page.1).filter(|table| !table.rows.is_empty()) {
         println!("### {}\n\n{table}", table.title);
     }
     println!("{skipped}");
-    if options.write {
-        let path = project.root.join(PAGE);
-        let page = fs::read_to_string(&path).context(PAGE)?;
-        fs::write(path, markdown::replace(&page, &tables).context(PAGE)?)?;
-        eprintln!("wrote {PAGE}");
+    for (name, tables) in pages.iter().filter(|_| options.write) {
+        let path = project.root.join(name);
+        let page = fs::read_to_string(&path).context(*name)?;
+        fs::write(path, markdown::replace(&page, tables).context(*name)?)?;
+        eprintln!("wrote {name}");
+    }
+    if options.record {
+        let ours = chip.iter().filter(|record| is_ours(record));
+        let named = ours.map(|record| (text(record, "benchmark").to_owned(), record.clone()));
+        checks::scenes::write_records(project, named.collect())?;
     }
     Ok(())
+}
+
+/// Measures on the chip if asked, and on the host if there is a list of Python's peers, however short.
+fn measure(
+    project: &Project,
+    targets: &Targets,
+    on_chip: bool,
+    on_host: Option<Vec<Vec<String>>>,
+) -> Result<Results> {
+    let (kinelet, mut results) = (Kinelet::build(project)?, Results::default());
+    let rapier_on_chip = on_chip && !targets.scenes.is_empty();
+    // The benchmarks' workspace is built beside the firmware, as each build keeps only one core busy.
+    let build = || -> Result<()> {
+        if on_host.is_some() || rapier_on_chip {
+            host::build_ours(project, &kinelet, targets)?;
+        }
+        if on_host.is_some() {
+            host::build_others(project, targets)?;
+        }
+        if rapier_on_chip { chip::build_rapier(project) } else { Ok(()) }
+    };
+    thread::scope(|scope| {
+        let building = scope.spawn(build);
+        for target in &targets.scenes {
+            let figures = kinelet.judge(&scene_file(project, &target.name))?;
+            ensure!(figures["precision"] == "f32", "{} does not run in f32", target.name);
+            results.accuracy.push(record(&target.name, "Kinelet", figures));
+        }
+        if on_chip {
+            results.chip = chip::measure(project, &kinelet, targets, &results.accuracy)?;
+        }
+        building.join().expect("no panic")
+    })?;
+    // Nothing else of ours runs while the host is timed.
+    if let Some(peers) = on_host {
+        results.host = host::measure(project, targets, &results.accuracy, peers)?;
+    }
+    if rapier_on_chip {
+        results.chip.extend(chip::rapier(project, targets, &results.host)?);
+    }
+    Ok(results)
 }
 
 /// `cargo SUBCOMMAND` in the benchmarks' own workspace. Its lock file follows the libraries'
@@ -153,6 +188,11 @@ fn scene_file(project: &Project, name: &str) -> PathBuf {
     project.root.join(format!("benches/scenes/{name}.toml"))
 }
 
+/// The scene as `bench-rapier` reads it.
+fn plan_file(project: &Project, name: &str) -> Result<PathBuf> {
+    Ok(project.scratch("bench")?.join(name).with_extension("json"))
+}
+
 fn record(benchmark: &str, engine: &str, mut figures: Figures) -> Figures {
     figures.extend([("benchmark".into(), benchmark.into()), ("engine".into(), engine.into())]);
     figures
@@ -167,28 +207,24 @@ fn machine(results: &Results) -> Result<Table> {
     };
     let mut about = Vec::from_iter(field("model name").map(str::to_owned));
     about.extend(field("cpu family").map(|family| format!("family {family}")));
-    about.push(format!("{} cores", std::thread::available_parallelism()?));
+    about.push(format!("{} cores", thread::available_parallelism()?));
     about.push(format!("{} {}", env::consts::ARCH, env::consts::OS));
     table.push(["processor".into(), about.join(", ")]);
 
     let version = |program: &str| -> Result<String> {
-        let text = Command::new(program).arg("--version").read()?;
-        Ok(text.lines().next().unwrap_or_default().to_owned())
+        let answer = Command::new(program).arg("--version").read()?;
+        Ok(answer.lines().next().unwrap_or_default().to_owned())
     };
     table.push(["Rust".into(), version("rustc")?]);
     if !results.chip.is_empty() {
         table.push(["QEMU".into(), version(QEMU)?]);
     }
-    if results
-        .host
-        .iter()
-        .any(|case| case["benchmark"] == "inverse" && !bench_report::is_ours(case))
-    {
+    if results.host.iter().any(|case| case["benchmark"] == "inverse" && !is_ours(case)) {
         table.push(["C++".into(), version(&host::compiler())?]);
     }
     for case in &results.host {
-        let peer = case["engine"].as_str().and_then(|engine| engine.split(' ').next());
-        if let Some((peer, version)) = peer.zip(case.get("version").and_then(|it| it.as_str()))
+        let peer = maker(case);
+        if let Some(version) = case.get("version").and_then(|it| it.as_str())
             && table.rows.iter().all(|row| row[0] != peer)
         {
             table.push([peer.into(), version.into()]);

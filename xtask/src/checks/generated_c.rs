@@ -2,7 +2,7 @@
 
 use super::Tally;
 use super::robots::{self, Case};
-use super::scenes::{RECORDED, read};
+use super::scenes::recorded;
 use crate::c_compiler::{self, as_cpp, chip, emulate, host};
 use crate::process::Run;
 use crate::project::Project;
@@ -141,7 +141,7 @@ fn cost(project: &Project, kinelet: &Kinelet) -> Result<()> {
         (project.scratch("generated-c/cost")?, robot::references()?.join("panda.urdf"));
     robot::generate_to(project, kinelet, &folder.join("robot.c"), &urdf, &robot::PANDA_LOCK)?;
     let counts: Figures = serde_json::from_str(&run_on_chip(project, &folder, "count", &[])?)?;
-    let (recorded, mut worst) = (read(project, RECORDED)?, 0.0_f64);
+    let (recorded, mut worst) = (recorded(project)?, 0.0_f64);
     for (call, count) in &counts {
         let rust = &recorded["arm-generated"][call];
         println!("  {call}: {count} instructions; the Rust's record is {rust}");

@@ -1,17 +1,17 @@
-//! The scenes of `benches/scenes`, against `benches/budgets.json` and `benches/recorded.json`.
+//! The scenes of `benches/scenes`, against `benches/targets.json` and `benches/recorded.json`.
 
 use super::{Tally, tests};
 use crate::project::Project;
 use crate::scene::{Figures, Kinelet};
 use crate::tools::Missing;
 use anyhow::{Context, Result, ensure};
+use bench_report::targets::{self, Bounds, Targets};
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
 const SCENES: &str = "benches/scenes";
-pub const BUDGETS: &str = "benches/budgets.json";
-pub const RECORDED: &str = "benches/recorded.json";
+const RECORDED: &str = "benches/recorded.json";
 
 /// The firmware's figures, which are the same on every run.
 const COSTS: [&str; 4] = ["instructions_mean", "instructions_max", "ram_bytes", "flash_bytes"];
@@ -24,7 +24,7 @@ pub const EVERYTHING: &str = "crates/kinelet-model/tests/scenes/everything.toml"
 type ByScene = BTreeMap<String, Figures>;
 
 pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
-    let (budgets, recorded) = (read(project, BUDGETS)?, read(project, RECORDED)?);
+    let (targets, recorded) = (Targets::read(&project.root)?, recorded(project)?);
     let plain = Kinelet::build(project)?;
     // Asking for examples brings in the tests' dependencies, and so reuses the tests' build.
     let with_std = [&tests::SELECTION[..], &["--bin=kinelet", "--examples"]].concat();
@@ -51,7 +51,8 @@ pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
         record("same hash with nalgebra/std", other.and_then(|other| same_hash(&host, &other)));
         let chip = plain.run_firmware(project, &path);
         if path.starts_with(project.root.join(SCENES)) {
-            record("accuracy in f32", accuracy(&host, budgets.get(&name).cloned()));
+            let target = targets.scenes.iter().find(|target| target.name == name);
+            record("accuracy in f32", accuracy(&host, target.map(|target| &target.accuracy)));
             if let Ok(chip) = &chip {
                 record("cost as recorded", as_recorded(chip, recorded.get(&name)));
             }
@@ -82,22 +83,30 @@ fn write_long_chain(project: &Project) -> Result<PathBuf> {
 /// Measures every scene's costs afresh and writes them down.
 pub fn record(project: &Project) -> Result<()> {
     let kinelet = Kinelet::build(project)?;
-    let mut recorded = read(project, RECORDED).unwrap_or_default();
+    let mut measured = Vec::new();
     for (name, path) in benchmarks(project)? {
         match kinelet.run_firmware(project, &path) {
-            Ok(figures) => _ = recorded.insert(name, only_costs(figures)),
+            Ok(figures) => measured.push((name, figures)),
             Err(error) if error.is::<Missing>() => eprintln!("{name} keeps its record: {error}"),
             Err(error) => return Err(error.context(name)),
         }
     }
-    match super::arm::measure(project) {
-        Ok(forms) => recorded.extend(forms),
+    match super::arm::measure(project, false) {
+        Ok(forms) => measured.extend(forms),
         Err(error) if error.is::<Missing>() => eprintln!("arm keeps its record: {error}"),
         Err(error) => return Err(error.context("arm")),
     }
-    let text = serde_json::to_string_pretty(&recorded)? + "\n";
-    print!("{text}");
-    Ok(fs::write(project.root.join(RECORDED), text)?)
+    print!("{}", write_records(project, measured)?);
+    Ok(())
+}
+
+/// Replaces the records of these scenes and forms of the arm, and gives the file's text.
+pub fn write_records(project: &Project, measured: Vec<(String, Figures)>) -> Result<String> {
+    let mut records = recorded(project).unwrap_or_default();
+    records.extend(measured.into_iter().map(|(name, figures)| (name, only_costs(figures))));
+    let text = serde_json::to_string_pretty(&records)? + "\n";
+    fs::write(project.root.join(RECORDED), &text)?;
+    Ok(text)
 }
 
 pub fn benchmarks(project: &Project) -> Result<Vec<(String, PathBuf)>> {
@@ -106,12 +115,14 @@ pub fn benchmarks(project: &Project) -> Result<Vec<(String, PathBuf)>> {
     Ok(scenes.filter(|scene| scene.1.is_file()).collect())
 }
 
-pub fn read(project: &Project, file: &'static str) -> Result<ByScene> {
-    serde_json::from_slice(&fs::read(project.root.join(file)).context(file)?).context(file)
+pub fn recorded(project: &Project) -> Result<ByScene> {
+    let bytes = fs::read(project.root.join(RECORDED)).context(RECORDED)?;
+    serde_json::from_slice(&bytes).context(RECORDED)
 }
 
 fn only_costs(figures: Figures) -> Figures {
-    figures.into_iter().filter(|(name, _)| COSTS.contains(&name.as_str())).collect()
+    let is_cost = |name: &str| COSTS.contains(&name) || targets::CALLS.contains(&name);
+    figures.into_iter().filter(|(name, _)| is_cost(name)).collect()
 }
 
 fn same_hash(a: &Figures, b: &Figures) -> Result<()> {
@@ -120,15 +131,17 @@ fn same_hash(a: &Figures, b: &Figures) -> Result<()> {
     Ok(())
 }
 
-fn accuracy(host: &Figures, budget: Option<Figures>) -> Result<()> {
+fn accuracy(host: &Figures, bounds: Option<&Bounds>) -> Result<()> {
     ensure!(host["precision"] == "f32", "the scene runs in {}", host["precision"]);
-    within_budget(host, budget)
+    ensure!(host["max_dropped_contacts"] == 0, "the scene has too little room for its contacts");
+    within_target(host, bounds)
 }
 
-pub fn within_budget(figures: &Figures, budget: Option<Figures>) -> Result<()> {
-    let budget = budget.filter(|budget| !budget.is_empty());
-    let budget = budget.with_context(|| format!("{BUDGETS} gives it none"))?;
-    compare(figures, &budget, "at most", |figure, limit| figure <= limit)
+pub fn within_target(figures: &Figures, bounds: Option<&Bounds>) -> Result<()> {
+    let bounds = bounds.filter(|bounds| !bounds.is_empty());
+    let bounds = bounds.with_context(|| format!("{} gives it none", targets::FILE))?;
+    let bounds = bounds.iter().map(|(name, &bound)| (name.clone(), bound.into()));
+    compare(figures, &bounds.collect(), "at most", |figure, limit| figure <= limit)
 }
 
 pub fn as_recorded(figures: &Figures, recorded: Option<&Figures>) -> Result<()> {
@@ -163,7 +176,8 @@ fn compare(
 fn a_figure_out_of_bounds_or_missing_fails() {
     let figures = |text| serde_json::from_str::<Figures>(text).unwrap();
     let bound = figures(r#"{"ram_bytes": 1000}"#);
-    for (run, in_budget, near_record) in [
+    let target = Bounds::from([("ram_bytes".into(), 1000.0)]);
+    for (run, in_target, near_record) in [
         (r#"{"ram_bytes": 1000}"#, true, true),
         (r#"{"ram_bytes": 1029}"#, false, true),
         (r#"{"ram_bytes": 1031}"#, false, false),
@@ -171,7 +185,7 @@ fn a_figure_out_of_bounds_or_missing_fails() {
         (r#"{"ram_bytes": null}"#, false, false),
         ("{}", false, false),
     ] {
-        assert_eq!(within_budget(&figures(run), Some(bound.clone())).is_ok(), in_budget, "{run}");
+        assert_eq!(within_target(&figures(run), Some(&target)).is_ok(), in_target, "{run}");
         assert_eq!(as_recorded(&figures(run), Some(&bound)).is_ok(), near_record, "{run}");
     }
 }

@@ -1,6 +1,10 @@
-//! Rapier's instructions and RAM on QEMU's Cortex-M4F. Each line of the log is JSON.
+//! Rapier's instructions and RAM on QEMU's Cortex-M4F. The log is JSON.
+//!
+//! Its command line is `-- SETTING PLAN.json`: an index in [`Setting::all`], and a file on the host.
 #![no_std]
 #![no_main]
+
+extern crate alloc;
 
 // The instruments of Kinelet's firmware. As a dependency, they would bring all of Kinelet along.
 #[path = "../../../../tests/firmware/src/counter.rs"]
@@ -9,15 +13,17 @@ mod counter;
 #[expect(dead_code, reason = "only the stack of the steps counts against Rapier")]
 mod stack;
 
-use bench_rapier::{SCENES, SETTINGS, Scene};
+use alloc::{ffi::CString, vec::Vec};
+use bench_rapier::{Plan, Scene, Setting};
 use core::alloc::{GlobalAlloc, Layout};
 use core::sync::atomic::{AtomicUsize, Ordering};
 use defmt_semihosting as _;
 use embedded_alloc::LlffHeap;
 use semihosting::process::exit;
 
-/// Whole runs would take the emulator minutes.
-const STEPS: u32 = 300;
+/// Whole runs would take the emulator minutes, so a run ends after these steps, or these instructions.
+const STEPS: u64 = 300;
+const INSTRUCTIONS: u64 = 50_000_000;
 
 static HEAP: LlffHeap = LlffHeap::empty();
 static MOST_HEAP: AtomicUsize = AtomicUsize::new(0);
@@ -46,28 +52,41 @@ unsafe impl GlobalAlloc for Watched {
 fn main() -> ! {
     // SAFETY: once, before anything is allocated.
     unsafe {
-        embedded_alloc::init!(HEAP, 1 << 20);
+        embedded_alloc::init!(HEAP, 2 << 20);
     }
     let mut counter = counter::Counter::take();
-    for (name, _, build) in SCENES {
-        for (engine, tune) in SETTINGS {
-            MOST_HEAP.store(0, Ordering::Relaxed);
-            let mut scene = Scene::new(build, tune);
-            let (total, stack) = stack::measure(|| {
-                (0..STEPS).map(|_| u64::from(counter.count(|| scene.step()).1)).sum::<u64>()
-            });
-            defmt::assert!(scene.world.bodies.iter().all(|(_, body)| body.is_enabled()));
-            defmt::println!(
-                "{{\"benchmark\":\"{=str}\",\"engine\":\"{=str}\",\"instructions_mean\":{=u64},\
-                 \"ram_bytes\":{=usize}}}",
-                name,
-                engine,
-                total / u64::from(STEPS),
-                size_of::<Scene>() + MOST_HEAP.load(Ordering::Relaxed) + stack,
-            );
+    let mut scene = requested().expect("a setting and a plan");
+    // Reading the plan is not charged to Rapier.
+    MOST_HEAP.store(HEAP.used(), Ordering::Relaxed);
+    let (mut steps, mut total) = (0, 0);
+    let ((), stack) = stack::measure(|| {
+        while steps < STEPS && total < INSTRUCTIONS && !scene.has_diverged() {
+            total += u64::from(counter.count(|| scene.step()).1);
+            steps += 1;
         }
-    }
+    });
+    drop(counter);
+    defmt::println!(
+        "{{\"steps\":{=u64},\"instructions_mean\":{=u64},\"ram_bytes\":{=usize},\
+         \"diverged\":{=bool}}}",
+        steps,
+        total / steps,
+        size_of::<Scene>() + MOST_HEAP.load(Ordering::Relaxed) + stack,
+        scene.has_diverged(),
+    );
     exit(0)
+}
+
+/// The scene that the command line asks for.
+fn requested() -> Option<Scene> {
+    let line = semihosting::experimental::env::args::<4096>().ok()?;
+    let mut words = (&line).flatten().skip_while(|word| *word != "--").skip(1);
+    let (index, path) = (words.next()?.parse::<usize>().ok()?, Vec::from_iter(words).join(" "));
+    let mut file = semihosting::fs::File::open(CString::new(path.as_str()).ok()?).ok()?;
+    let mut json = alloc::vec![0; usize::try_from(file.metadata().ok()?.len()).ok()?];
+    semihosting::io::Read::read_exact(&mut file, &mut json).ok()?;
+    let plan = Plan::parse(&path, &json).ok()?;
+    Some(Scene::new(&plan, *Setting::all(&plan).get(index)?))
 }
 
 #[panic_handler]
