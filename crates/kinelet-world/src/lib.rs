@@ -34,6 +34,7 @@
 //! | step many worlds across the host's threads | `roll_out`, with the feature `std` |
 //! | trade time for accuracy | [`Settings`] |
 //! | handle a step that fails | [`Fault`] |
+#![cfg_attr(doc, doc = concat!("\n", include_str!("../manual.md")))]
 #![no_std]
 
 #[cfg(feature = "std")]
@@ -67,6 +68,7 @@ mod robot;
 #[cfg(feature = "std")]
 mod rollouts;
 mod rows;
+mod servo;
 mod settings;
 mod snapshot;
 mod spring;

@@ -77,10 +77,10 @@ pub(super) struct Point<T: Real> {
     pub(super) allowance: T,
     /// The separation at the end is `reach + h u₁ / 2`. A bounce changes it.
     pub(super) reach: T,
-    /// The normal acceleration without any impact, and the share of the compression's impulse that an
-    /// impact under way adds to it.
+    /// The normal acceleration without any impact.
     pub(super) acceleration: T,
-    pub(super) expansion: T,
+    /// What an impact under way adds to its compression's impulse: a share of that, and an impulse.
+    pub(super) expansion: (T, T),
     /// The normal rate at the end about which a compliant point's force is linearised.
     pub(super) guessed_rate: T,
     /// The impulses of impacts that are over, along its axes: of force, and of torque.
@@ -130,7 +130,7 @@ impl<T: Real> Point<T> {
         allowance: T::ZERO,
         reach: T::ZERO,
         acceleration: T::ZERO,
-        expansion: T::ZERO,
+        expansion: (T::ZERO, T::ZERO),
         guessed_rate: T::ZERO,
         retired: [zero(); 2],
         ringing: Ringing::NONE,
@@ -264,19 +264,7 @@ impl<T: Real> Point<T> {
         let guess = old.filter(|old| old.steady);
         row.impulse =
             guess.map_or(zero(), |old| self.along(&old.force) * substep.warm_start).into();
-        let slip = norm(&Vector3::new(
-            T::ZERO,
-            self.velocity.y - self.turn.y,
-            self.velocity.z - self.turn.z,
-        ));
-        row.grips = old.map_or(slip == T::ZERO, |old| {
-            old.stuck || !old.is_loaded() && slip < self.slop / substep.h
-        });
-        row.cone = Cone::Sliding(self.material.friction.at_velocity(if row.grips {
-            T::ZERO
-        } else {
-            slip
-        }));
+        self.set_friction_law(row, old, substep.h);
         self.set_normal_law(row, old.is_some_and(Record::is_loaded), substep);
         if is_frozen {
             self.freeze(row, substep);
@@ -293,6 +281,18 @@ impl<T: Real> Point<T> {
             row.impulse = guess.map_or(zero(), |old| self.along(&old.torque) * warm_start).into();
         }
         Some(())
+    }
+
+    /// Chooses between the static and the dynamic coefficient. Coulomb's law itself is the solver's, in
+    /// `kinelet_solver::proximal`'s `row`.
+    #[inline(always)]
+    fn set_friction_law(&self, row: &mut ProximalRow<T>, old: Option<&Record<T>>, h: T) {
+        let start = self.velocity - self.turn;
+        let slip = norm(&Vector3::new(T::ZERO, start.y, start.z));
+        row.grips = old
+            .map_or(slip == T::ZERO, |old| old.stuck || !old.is_loaded() && slip < self.slop / h);
+        let speed = if row.grips { T::ZERO } else { slip };
+        row.cone = Cone::Sliding(self.material.friction.at_velocity(speed));
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use kinelet_math::{Real, Twist, Vector3, Wrench, abs, max, rolled};
 use kinelet_robot::articulated::{self, ArticulatedInertia};
 use kinelet_solver::proximal::Proximal;
 
-use super::energy::{Balance, WORTH_CHECKING};
+use super::energy::WORTH_CHECKING;
 use super::{Forest, Node};
 use crate::body::{Bodies, Body};
 use crate::rows::Term;
@@ -25,12 +25,18 @@ pub(crate) struct Pass<T> {
 }
 
 impl<T: Real> Forest<'_, T> {
-    /// Starts a substep's loads afresh, and guesses that the accelerations stay as they were.
+    /// How long the last accelerations are taken to act in a substep, s.
+    #[inline(always)]
+    pub(super) fn warm_start(&self, substep: &Substep<T>) -> T {
+        if self.is_smooth { substep.warm_start } else { T::ZERO }
+    }
+
+    /// Starts a substep's loads afresh, and guesses that the accelerations go on changing as they did.
     #[inline(always)]
     pub(crate) fn clear_loads(&mut self, substep: &Substep<T>) {
-        let seconds = if self.is_smooth { substep.warm_start } else { T::ZERO };
+        let seconds = self.warm_start(substep);
         for own in rolled(self.coordinates.iter_mut()) {
-            (own.force, own.change) = (T::ZERO, own.acceleration * seconds);
+            (own.force, own.change) = (T::ZERO, (own.acceleration + own.jerk * seconds) * seconds);
         }
         for (node, segment) in rolled(self.nodes.iter_mut().zip(self.segments.iter_mut())) {
             (node.load, node.world_inertia) = (Wrench::ZERO, node.inertia.rotated(&node.axes));
@@ -72,7 +78,8 @@ impl<T: Real> Forest<'_, T> {
     #[inline(always)]
     pub(crate) fn drive(&mut self, axis: u32, force: T, damping: T, h: T) {
         if let Some((own, axis)) = self.freedom_mut(axis) {
-            (own.force, axis.damping) = (own.force + force - damping * own.velocity, damping * h);
+            own.force += force - damping * own.velocity;
+            (axis.damping, axis.stiffness) = (damping * h, T::ZERO);
         }
     }
 
@@ -248,11 +255,13 @@ impl<T: Real> Forest<'_, T> {
     /// An impact or a jump in an input changes the accelerations at any length of substep, and harms
     /// nothing. So a large change counts only if it also comes with the last substep's loads held:
     /// `hold` adds those of loops and springs, whose levers have moved. It also counts if loops do work,
-    /// which `hold` returns, as they do in a snap that is over within the substep.
+    /// which `hold` returns, as they do in a snap that is over within the substep. If the solve
+    /// `is_suspect`, their work counts however small the change.
     #[inline(never)]
     pub(crate) fn estimate(
         &mut self,
         substep: &Substep<T>,
+        is_suspect: bool,
         hold: &mut dyn FnMut(&mut Self) -> T,
     ) -> Estimate<T> {
         let (h, mut estimate) = (substep.h, Estimate::EXACT);
@@ -267,18 +276,19 @@ impl<T: Real> Forest<'_, T> {
         if !(substep.is_retry || is_first) {
             // That gain is in the past, so it calls for one halving, and is never a fault.
             estimate.note_ringing(self.balance.error);
+            estimate.gain = if self.is_wary() { self.balance.error } else { T::ZERO };
         }
-        if error > T::ONE {
+        if error > T::ONE || is_suspect {
             if is_first {
                 // With nothing to compare with, all of the acceleration counts as change. That may be an
                 // impulse, so it is never a fault.
                 estimate.note_ringing(error);
             }
             let [held, work] = self.held_errors(h, hold);
-            error = kinelet_math::min(
-                error,
-                max(work / tolerance, if is_first { T::ZERO } else { held * scale }),
-            );
+            let held = if is_first { T::ZERO } else { held * scale };
+            error = max(kinelet_math::min(error, held), work / tolerance);
+            estimate.is_void = work > tolerance && h <= substep.finest && !self.is_jammed;
+            self.is_jammed |= estimate.is_void;
         }
         estimate.note(error, whole.worst);
         estimate
@@ -295,8 +305,9 @@ impl<T: Real> Forest<'_, T> {
             kinetic += node.world_inertia.times(&node.mean).power(&node.mean) * T::HALF;
         }
         let work = hold(self);
-        rolled(self.axes.iter_mut().zip(self.coordinates.iter()))
-            .for_each(|(axis, own)| axis.value = own.last_force);
+        rolled(self.axes.iter_mut().zip(self.coordinates.iter())).for_each(|(axis, own)| {
+            axis.value = own.last_force + axis.added_inertia() * own.acceleration
+        });
         articulated::pass_inward(&mut self.segments, &mut self.axes);
         articulated::pass_outward(&mut self.segments, &mut self.axes);
         let error =
@@ -368,18 +379,20 @@ impl<T: Real> Forest<'_, T> {
 
     /// Takes the new velocities, and keeps the accelerations and the loads that gave them.
     #[inline(always)]
-    pub(crate) fn kick(&mut self, substep: &Substep<T>) {
-        match self.checks_energy {
-            true => self.check_energy(substep),
-            false => self.balance = Balance::NONE,
+    pub(crate) fn kick(&mut self, substep: &Substep<T>, may_ring: bool) {
+        if self.checks_energy {
+            self.add_own_power(substep);
         }
         let rate = T::ONE / substep.h;
-        for own in rolled(self.coordinates.iter_mut()) {
-            own.velocity += own.change;
-            (own.acceleration, own.last_force) = (own.change * rate, own.force);
+        // Where a spring rings, a trend is a worse guess than none.
+        let per_second = if self.is_smooth && !may_ring { rate } else { T::ZERO };
+        for (own, axis) in rolled(self.coordinates.iter_mut().zip(self.axes.iter())) {
+            let last = core::mem::replace(&mut own.acceleration, own.change * rate);
+            (own.velocity, own.jerk) =
+                (own.velocity + own.change, (own.acceleration - last) * per_second);
+            own.last_force = own.force - axis.added_inertia() * own.acceleration;
         }
         rolled(self.nodes.iter_mut()).for_each(|node: &mut Node<T>| node.last_load = node.load);
-        self.is_continuous = true;
     }
 
     /// Moves the coordinates as the solver's result would in `h` seconds, and the bodies with them.
