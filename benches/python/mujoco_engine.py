@@ -19,8 +19,8 @@ from mujoco_scenes import Scene, every_scene, read_urdf
 
 # Shapes that end lower than this are feet, m.
 FOOT_HEIGHT = 0.12
-# The gyroscope's rate, rad/s, and where the double four-bar's first crank ends, m. Their sources are in
-# xtask/src/accuracy.rs.
+# The gyroscope's rate, rad/s, and where the double four-bar's first crank ends, m. Their sources
+# are in xtask/src/accuracy.rs.
 PRECESSION = 0.613125
 TIP = (0.328457, 0.944519)
 # The most times that a setting finds the forces in a millisecond.
@@ -54,7 +54,7 @@ class Setting:
 
 
 def settings(scene: Scene) -> list[Setting]:
-    """The defaults, and each kind of setting that can help this scene, at more and more substeps."""
+    """The defaults, and each kind of setting that can help a scene, at more and more substeps."""
     if any(geom.contype for geom in scene.spec.geoms):
         kinds = [
             Setting(stiff=True),

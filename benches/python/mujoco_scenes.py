@@ -165,7 +165,7 @@ def balancer() -> Scene:
 
 
 def gripper() -> Scene:
-    """The springs of the fingers are the joints' own, and an equality stands for the mimic joint."""
+    """The fingers' springs are the joints' own, and an equality stands for the mimic joint."""
     robot = ElementTree.parse(ROBOTS / "2f85.urdf").getroot()
     for part in robot:
         part[:] = [child for child in part if child.tag != "mimic"]

@@ -16,6 +16,10 @@ use std::path::Path;
 /// Lower values of `max_substeps` and `iterations`, for which the bound is also given.
 const LOWERED: [(u64, u64); 3] = [(16, 20), (4, 10), (1, 4)];
 
+/// The most solves of a substep that are void, and not counted against `SEARCHES`: one in which a motor
+/// without a row passes its bound, and one in which a loop jams.
+const VOID_SOLVES: u64 = 2;
+
 /// The ends of the names of the functions that run once in a search for rows, a pass, a solve, a solve's
 /// island, and a Newton iteration.
 const SEARCH: &str = "step::solve";
@@ -115,9 +119,11 @@ impl Constants {
         let has_rows = steps.iter().any(|step| step.has_rows);
         let looks = has_rows || steps.iter().any(|step| step.looks_for_contact);
         let bounces = source.contains("Restitution::new(") || source.contains("Restitution::from_");
+        let has_mechanisms = steps.iter().any(|step| step.has_mechanisms);
+        let void = if has_mechanisms { VOID_SOLVES } else { 0 };
         Self {
-            searches: if looks { self.searches } else { 1 },
-            passes: if steps.iter().any(|step| step.has_mechanisms) { self.passes } else { 1 },
+            searches: if looks { self.searches + void } else { 1 },
+            passes: if has_mechanisms { self.passes } else { 1 },
             corrections: if has_rows { self.corrections } else { 0 },
             rounds: if bounces { self.rounds } else { 0 },
             linearisations: if source.contains(".compliance(") { self.linearisations } else { 0 },
@@ -299,9 +305,9 @@ mod tests {
     fn impacts_count_only_where_a_material_bounces_or_yields() {
         let step = work(&[(MECHANISMS, 0), (ISLAND, 0), ("solve", 1)]);
         let solves = |source| counts(1, 1, ENGINE.in_use(source, &[&step])).iteration / 5;
-        assert_eq!(solves(""), 3 * 8 + 6);
-        assert_eq!(solves("material.compliance(1.0, 0.0)"), 3 * (8 + 4) + 6);
-        assert_eq!(solves("Restitution::new(0.5)"), 3 * (8 + 66) + 6);
+        assert_eq!(solves(""), 5 * 8 + 6);
+        assert_eq!(solves("material.compliance(1.0, 0.0)"), 5 * (8 + 4) + 6);
+        assert_eq!(solves("Restitution::new(0.5)"), 5 * (8 + 66) + 6);
     }
 
     #[test]
