@@ -6,7 +6,7 @@ use kinelet::world::roll_out;
 use std::time::{Duration, Instant};
 
 const WORLDS: usize = 64;
-const STEPS: usize = 100;
+const STEPS: usize = 200;
 
 pub fn cases() -> [Case<'static>; 2] {
     let operations = (WORLDS * STEPS) as u64;
