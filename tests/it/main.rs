@@ -12,6 +12,7 @@ mod components;
 mod format_1;
 mod links;
 mod measures;
+mod rollouts;
 mod rows;
 mod sizes;
 
