@@ -65,6 +65,17 @@ impl<T: Real> Bounds<T> {
         }
     }
 
+    /// Bounds that hold this finite box when its frame is at `pose`. They take the same time for any
+    /// shape, where a hull's own take time for each vertex.
+    #[inline(never)]
+    #[must_use]
+    pub fn placed(&self, pose: &Pose<T>) -> Self {
+        let axes = rotation::to_matrix(&pose.rotation);
+        let center = pose.position + mul(&axes, &((self.low + self.high) * T::HALF));
+        let reach = mul(&axes.map(abs), &((self.high - self.low) * T::HALF));
+        Self::new(center - reach, center + reach)
+    }
+
     /// Whether the two share a point; touching counts.
     #[inline(always)]
     pub fn overlaps(&self, other: &Self) -> bool {
@@ -136,24 +147,13 @@ impl<T: Real> Shape<'_, T> {
 
     #[inline(never)]
     fn single_bounds(&self, pose: &Pose<T>) -> Bounds<T> {
-        let (axes, mut center) = (rotation::to_matrix(&pose.rotation), pose.position);
-        let half = match *self {
-            Self::Sphere { radius } => return Bounds::around(center, radius),
-            Self::Box { size } => Vector3::from(size) * T::HALF,
+        match *self {
+            Self::Sphere { radius } => Bounds::around(pose.position, radius),
             Self::Mesh(mesh) => {
-                let Some(root) = mesh.nodes().first().map(|node| node.bounds()) else {
-                    return Bounds::empty();
-                };
-                center += mul(&axes, &((root.low + root.high) * T::HALF));
-                (root.high - root.low) * T::HALF
+                mesh.nodes().first().map_or(Bounds::empty(), |root| root.bounds().placed(pose))
             }
-            _ => {
-                let convex = Convex::new(self, &axes, &Vector3::zeros());
-                return convex
-                    .map_or(Bounds::empty(), |convex| Bounds::of_convex(&convex, &center));
-            }
-        };
-        let reach = mul(&axes.map(abs), &half);
-        Bounds::new(center - reach, center + reach)
+            _ => Convex::new(self, &rotation::to_matrix(&pose.rotation), &Vector3::zeros())
+                .map_or(Bounds::empty(), |convex| Bounds::of_convex(&convex, &pose.position)),
+        }
     }
 }

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use kinelet_math::{Pose, Real, Twist};
-use kinelet_shape::Shape;
+use kinelet_shape::{Bounds, Shape};
 
 use super::Material;
 use crate::body::checked_pose;
@@ -64,6 +64,8 @@ pub(crate) struct Collider<'m, T: Real> {
     pub(super) groups: [u32; 2],
     /// The radius about its own origin that holds the shape; infinite for a plane.
     pub(super) radius: T,
+    /// Its bounds in its own frame, unless it is a sphere or a plane.
+    pub(super) own_bounds: Option<Bounds<T>>,
     /// In this substep: its pose in the middle, how far it moves and turns at its first velocity, and
     /// how far from that pose any point of it is looked for.
     pub(super) placed: Pose<T>,
@@ -86,6 +88,7 @@ impl<T: Real> Collider<'_, T> {
         material: Material::new(),
         groups: [0; 2],
         radius: T::ZERO,
+        own_bounds: None,
         placed: Pose::IDENTITY,
         motion: Twist::ZERO,
         travel: T::ZERO,
@@ -172,10 +175,10 @@ impl<'m, T: Real> World<'m, T> {
         let round = matches!(definition.shape, Shape::Sphere { .. } | Shape::Plane);
         let first = self.contacts.stages.is_none();
         definition.shape.validate().map_err(Error::Shape)?;
-        let handle = self.insert_collider(&{ *definition })?;
+        let own_bounds = (!round).then(|| definition.shape.bounds(&Pose::IDENTITY));
+        let handle = self.insert_collider(&{ *definition }, own_bounds)?;
         if !round {
             self.contacts.query = kinelet_shape::swept_contacts;
-            self.contacts.bounds_of = |shape, pose| shape.bounds(pose);
         } else if first {
             self.contacts.query = kinelet_shape::swept_sphere_contacts;
         }
@@ -186,9 +189,11 @@ impl<'m, T: Real> World<'m, T> {
     fn insert_collider(
         &mut self,
         definition: &ColliderDef<'m, T>,
+        own_bounds: Option<Bounds<T>>,
     ) -> Result<ColliderHandle, Error> {
         let ColliderDef { shape, offset, material, groups, .. } = *definition;
-        let mut collider = Collider { shape, offset, material, groups, ..Collider::BLANK };
+        let mut collider =
+            Collider { shape, offset, material, groups, own_bounds, ..Collider::BLANK };
         let body = self.find_body(definition.body)?;
         collider.placings = body.placings.wrapping_sub(1);
         let bounded = !matches!(collider.shape, Shape::Plane | Shape::Mesh(_));

@@ -7,7 +7,7 @@ use super::collider::Collider;
 use super::pairs::Pair;
 use super::point::Point;
 use super::record::Record;
-use super::{BoundsOf, Contacts, Material};
+use super::{Contacts, Material};
 use crate::BodyKind;
 use crate::body::{Bodies, Body};
 use crate::mechanisms::Mechanisms;
@@ -38,17 +38,19 @@ impl<T: Real> Collider<'_, T> {
     /// Places the collider for a substep, and returns all the space that it may reach. That allows for
     /// twice its velocity in the second half, and for the `margin`.
     #[inline(always)]
-    fn sweep(&mut self, body: &Body<T>, h: T, margin: T, bounds_of: BoundsOf<T>) -> Bounds<T> {
+    fn sweep(&mut self, body: &Body<T>, h: T, margin: T) -> Bounds<T> {
         (self.placed, self.placings) = (self.pose_on(body.pose()), body.placings);
         if body.kind != BodyKind::Fixed {
             self.motion =
                 body.now.velocity.shifted(&(self.placed.position - body.now.position)) * h;
             self.travel = self.reach(&self.motion) + margin;
         }
-        if let Shape::Sphere { .. } = self.shape {
-            return Bounds::around(self.placed.position, self.radius + self.travel + self.skin());
-        }
-        bounds_of(&self.shape, &self.placed).grown(self.travel + self.skin())
+        let bounds = match (&self.own_bounds, self.shape) {
+            (Some(own), _) => own.placed(&self.placed),
+            (None, Shape::Plane) => Shape::Plane.bounds(&self.placed),
+            (None, _) => Bounds::around(self.placed.position, self.radius),
+        };
+        bounds.grown(self.travel + self.skin())
     }
 
     /// How much further it goes than was allowed for, after this `change` in its body's velocity.
@@ -99,7 +101,7 @@ impl<T: Real> Contacts<'_, T> {
             if let Some(body) = bodies.used(collider.body)
                 && (body.kind != BodyKind::Fixed || body.placings != collider.placings)
             {
-                *slot = collider.sweep(body, h, self.speculative_margin, self.bounds_of);
+                *slot = collider.sweep(body, h, self.speculative_margin);
             }
         }
         points.set_len(0);

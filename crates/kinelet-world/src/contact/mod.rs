@@ -13,8 +13,8 @@ mod point;
 mod record;
 mod stages;
 
-use kinelet_math::{Pose, Real};
-use kinelet_shape::{Bounds, GridSlot, Moving, Patch, Shape, ShapeError, overlapping_pairs};
+use kinelet_math::Real;
+use kinelet_shape::{Bounds, GridSlot, Moving, Patch, ShapeError, overlapping_pairs};
 use kinelet_state::Arena;
 
 pub use collider::{ColliderDef, ColliderMut, ColliderRef};
@@ -39,9 +39,6 @@ type Query<T> = fn(
     &dyn Fn(&Patch<'_, T>) -> bool,
     &mut dyn FnMut(&Patch<'_, T>),
 );
-
-/// [`Shape::bounds`], or the same for planes only.
-type BoundsOf<T> = fn(&Shape<'_, T>, &Pose<T>) -> Bounds<T>;
 
 /// [`overlapping_pairs`].
 type Grids<T> =
@@ -74,7 +71,6 @@ pub(crate) struct Contacts<'m, T: Real> {
     pub(crate) keeps_records: bool,
     stages: Option<Stages<'m, T>>,
     query: Query<T>,
-    bounds_of: BoundsOf<T>,
     /// Set if the capacity calls for them.
     grids: Option<Grids<T>>,
 }
@@ -112,7 +108,6 @@ impl<'m, T: Real> Contacts<'m, T> {
             keeps_records: false,
             stages: None,
             query: |_, _, _, _, _| {},
-            bounds_of: |_, pose| Shape::Plane.bounds(pose),
             grids: (GridSlot::needed(colliders) > 0).then_some(overlapping_pairs),
         })
     }
