@@ -10,7 +10,7 @@ use kinelet_math::{Real, Vector3, max, min};
 use crate::{Bounds, ShapeError};
 
 /// Up to this many objects, trying every pair is cheaper.
-const FEW: usize = 32;
+const FEW: usize = 96;
 /// The finest grid has at most 2 to this power cells along an axis.
 const CELL_BITS: u32 = 18;
 /// The finest cell over the smallest object, so that objects of nearly one size share a grid.
@@ -36,7 +36,7 @@ impl GridSlot {
     /// A slot to fill an array with.
     pub const EMPTY: Self = Self { key: 0, next: 0, first: 0 };
 
-    /// How many slots `objects` bounds need: one each, or none for 32 or fewer.
+    /// How many slots `objects` bounds need: one each, or none for 96 or fewer.
     pub const fn needed(objects: usize) -> usize {
         if objects <= FEW { 0 } else { objects }
     }

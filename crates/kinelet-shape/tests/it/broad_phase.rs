@@ -58,7 +58,7 @@ fn level_plane_ends_at_its_surface<T: Real>() {
 
 #[test]
 fn short_scratch_is_refused_with_the_size_needed() {
-    let bounds = [Bounds::around([0.0_f32; 3], 1.0); 40];
-    let outcome = overlapping_pairs(&bounds, &mut [GridSlot::EMPTY; 39], &mut |_, _| panic!());
-    assert!(matches!(outcome, Err(ShapeError::Storage { needed: 40, .. })));
+    let bounds = [Bounds::around([0.0_f32; 3], 1.0); 120];
+    let outcome = overlapping_pairs(&bounds, &mut [GridSlot::EMPTY; 119], &mut |_, _| panic!());
+    assert!(matches!(outcome, Err(ShapeError::Storage { needed: 120, .. })));
 }
