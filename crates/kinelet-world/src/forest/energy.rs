@@ -17,6 +17,8 @@ use crate::step::Substep;
 const GAIN: f64 = 0.1;
 /// The share of its tolerance below which the change in acceleration makes this check needless.
 pub(super) const WORTH_CHECKING: f64 = 3e-3;
+/// Without gravity, the kinetic energy that counts as rest is still that of a fall at this rate, m/s².
+const STANDARD_GRAVITY: f64 = 9.81;
 /// How long a gain is remembered, s.
 const MEMORY: f64 = 5.0;
 /// The sum of the gains, as a share of the most kinetic energy, that makes the step wary, that is
@@ -40,6 +42,15 @@ pub(super) struct Balance<T> {
 impl<T: Real> Balance<T> {
     pub(super) const NONE: Self =
         Self { kinetic: T::ZERO, error: T::ZERO, excess: T::ZERO, peak: T::ZERO };
+
+    /// Forgets in part, over these `seconds`. The gains fade the faster, so that an old one stops counting.
+    #[inline(always)]
+    fn fade(&mut self, seconds: T) {
+        let kept = max(T::ONE - seconds * T::of(1.0 / MEMORY), T::ZERO);
+        // Subnormal numbers would stop shrinking, and their ratio would then mean nothing.
+        let flush = |joules: T| if joules > T::of(1e-30) { joules } else { T::ZERO };
+        (self.excess, self.peak) = (flush(self.excess * kept * kept), flush(self.peak * kept));
+    }
 }
 
 impl<T: Real> Forest<'_, T> {
@@ -90,11 +101,7 @@ impl<T: Real> Forest<'_, T> {
     #[inline(always)]
     pub(crate) fn balance_energy(&mut self, substep: &Substep<T>) {
         let was_continuous = core::mem::replace(&mut self.is_continuous, true);
-        let kept = max(T::ONE - substep.h * T::of(1.0 / MEMORY), T::ZERO);
-        let kept = if was_continuous { kept } else { T::ZERO };
-        // The gains fade the faster, so that an old one stops counting.
-        (self.balance.excess, self.balance.peak) =
-            (self.balance.excess * kept * kept, self.balance.peak * kept);
+        self.balance.fade(if was_continuous { substep.h } else { T::INFINITY });
         match self.checks_energy {
             true => self.check_energy(substep),
             false => (self.balance.kinetic, self.balance.error) = (T::ZERO, T::ZERO),
@@ -116,7 +123,7 @@ impl<T: Real> Forest<'_, T> {
         let (kinetic, fall) = (twice * T::HALF, substep.gravity * (substep.h * T::of(10.0)));
         let in_play = kinetic + mass * fall.dot(&fall);
         let allowed = in_play * T::of(GAIN) * substep.settings.step_tolerance;
-        let last = self.balance;
+        let (last, least_speed) = (self.balance, substep.h * T::of(10.0 * STANDARD_GRAVITY));
         let gain = if last.kinetic != T::ZERO {
             kinetic - last.kinetic - self.power * substep.h
         } else {
@@ -127,7 +134,16 @@ impl<T: Real> Forest<'_, T> {
             kinetic,
             error: if counts { gain / allowed } else { T::ZERO },
             excess: max(last.excess + gain, T::ZERO),
-            peak: max(last.peak, in_play),
+            peak: max(last.peak, max(in_play, mass * least_speed * least_speed)),
         };
+    }
+}
+
+#[test]
+fn an_old_gain_never_counts_again() {
+    let mut balance = Balance { excess: 1e-3_f32, peak: 1.0, ..Balance::NONE };
+    for _ in 0..1_000_000 {
+        balance.fade(1e-3);
+        assert!(balance.excess <= 1.001e-3 * balance.peak);
     }
 }
