@@ -19,7 +19,7 @@ struct Board {
     opt_level: &'static str,
 }
 
-/// With more flash and RAM than the real board has, since the program holds every crate.
+/// With more flash and RAM than the real board has: even built for size, the program is over its 256 kB.
 const MICROBIT: Board = Board {
     target: CORTEX_M0,
     qemu: QEMU,

@@ -175,7 +175,7 @@ impl<T: Real> ProximalRow<T> {
         self.load += (self.impulse[0] - self.load) * share;
     }
 
-    /// Takes the friction bounds from the present impulses. `last_load` carries a point's normal impulse
+    /// Takes the friction bounds from this normal `load`. `last_load` carries a point's load
     /// to the rows that follow it.
     #[inline(always)]
     pub(super) fn bound_friction(&mut self, load: T, last_load: &mut T) {

@@ -258,6 +258,7 @@ impl<T: Real> Meeting<'_, '_, T> {
         })
     }
 
+    /// `material` is its own. As an argument it cannot overlap the point, which spares a call of `memmove`.
     #[inline(never)]
     fn add_point(
         &mut self,

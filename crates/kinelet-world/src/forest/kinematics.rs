@@ -25,7 +25,7 @@ impl<T: Real> Node<T> {
     ) {
         let (mut turn, mut spin) = (base.rotation * self.rotation, base.velocity.angular);
         match (coordinates, axes) {
-            // A loop would do for this too, but costs a robot's step 2% more.
+            // A loop would do for this too, but costs a step of hinges 1 to 2% more.
             ([own], [axis]) if axis.turns => spin += own.swing(&mut turn, axis),
             ([.., a, b, c], [.., x, y, z]) if self.turns_freely => {
                 let [u, v, w] = base_axes.data.0;

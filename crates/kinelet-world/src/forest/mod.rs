@@ -177,8 +177,8 @@ pub(crate) struct Forest<'m, T: Real> {
     pub(crate) is_smooth: bool,
     /// Whether loops did work in this substep, although it is short, so that it is solved to first order.
     pub(crate) is_jammed: bool,
-    /// Whether this substep's energy is to be checked, the power of loads that the nodes do not have, W,
-    /// and what the last check found.
+    /// Whether this substep's energy is to be checked, the power of the loads counted so far, W, and
+    /// what the last check found.
     checks_energy: bool,
     power: T,
     balance: Balance<T>,

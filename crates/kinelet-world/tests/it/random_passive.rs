@@ -94,8 +94,9 @@ fn add_colliders(world: &mut World<'_, T>, pieces: &[Piece], dice: &mut Dice) {
     world.add_collider(&floor).unwrap();
 }
 
-/// The most energy gained before any step reports trouble, as a share of the energy in play: what the world started with as motion,
-/// the most that it has drawn from gravity, and what ten steps of falling and rounding can make.
+/// The most energy gained before any step reports trouble, as a share of the energy in play: what the world
+/// started with as motion, the most that it has drawn from gravity, and what ten steps of falling and
+/// rounding can make.
 fn run(world: &mut World<'_, T>, mass: T) -> Result<T, Fault> {
     let (kinetic, potential) = (world.kinetic_energy(), world.potential_energy());
     let reach = world.bodies().map(|(_, body)| body.center_of_mass().norm()).fold(0.0, T::max);
