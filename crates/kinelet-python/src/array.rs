@@ -1,12 +1,12 @@
-//! Arrays in and out, through the buffer protocol.
+//! NumPy's arrays, in and out.
 
 use crate::error::refused;
 use kinelet_math::{Matrix3, Pose, Real, Twist, rotation};
 use kinelet_robot::RobotError;
-use pyo3::buffer::PyBuffer;
+use numpy::{PyArray1, PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{IntoPyDict, PyFloat, PyMappingProxy, PyTuple};
+use pyo3::types::{IntoPyDict, PyFloat, PyMappingProxy};
 
 /// A copy of an array, row by row. As an argument it takes whatever NumPy can convert, and as a
 /// result it becomes a NumPy array, or a `float` if it has no axes.
@@ -113,18 +113,21 @@ impl FromPyObject<'_, '_> for Array {
 
     fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
         static AS_ARRAY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-        let py = object.py();
-        let buffer = match PyBuffer::<f64>::get(&object) {
-            Ok(buffer) if buffer.format() == c"d" => buffer,
-            _ => {
-                let converted = AS_ARRAY.import(py, "numpy", "array")?.call1((object, "d"))?;
-                if converted.getattr("ndim")?.extract::<usize>()? == 0 {
-                    return Ok(Self { shape: Vec::new(), values: vec![converted.extract()?] });
-                }
-                PyBuffer::get(&converted)?
-            }
+        let copy = |array: &Bound<'_, PyArrayDyn<f64>>| {
+            Ok(Self { shape: array.shape().to_vec(), values: array.to_vec()? })
         };
-        Ok(Self { shape: buffer.shape().to_vec(), values: buffer.to_vec(py)? })
+        match object.cast::<PyArrayDyn<f64>>() {
+            Ok(array) if array.is_c_contiguous() && array.is_aligned() => copy(&array),
+            _ => {
+                let (py, order) = (object.py(), [("order", "C")].into_py_dict(object.py())?);
+                copy(
+                    AS_ARRAY
+                        .import(py, "numpy", "array")?
+                        .call((object, "d"), Some(&order))?
+                        .cast()?,
+                )
+            }
+        }
     }
 }
 
@@ -134,15 +137,11 @@ impl<'py> IntoPyObject<'py> for Array {
     type Error = PyErr;
 
     fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
-        static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-        let empty = EMPTY.import(py, "numpy", "empty")?;
-        let array = match self.shape[..] {
-            [] => return Ok(PyFloat::new(py, self.values[0]).into_any()),
-            [length] => empty.call1((length,))?,
-            _ => empty.call1((PyTuple::new(py, &self.shape)?,))?,
-        };
-        PyBuffer::get(&array)?.copy_from_slice(py, &self.values)?;
-        Ok(array)
+        Ok(match self.shape[..] {
+            [] => PyFloat::new(py, self.values[0]).into_any(),
+            [_] => PyArray1::from_slice(py, &self.values).into_any(),
+            _ => PyArray1::from_slice(py, &self.values).reshape(self.shape)?.into_any(),
+        })
     }
 }
 
