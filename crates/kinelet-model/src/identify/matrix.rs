@@ -1,5 +1,6 @@
 //! Symmetric matrices of any size, and their Cholesky factors.
 
+use kinelet_math::envelope::{self, packed};
 use std::ops::{Index, IndexMut};
 
 /// Only the lower triangle is stored, row by row, so `[(i, j)]` and `[(j, i)]` are one entry.
@@ -9,7 +10,7 @@ pub(super) struct Symmetric {
     lower: Vec<f64>,
 }
 
-/// The lower triangular `L` of `A = L Lᵀ`.
+/// The lower triangular `L` of `A = L Lᵀ`, with its diagonal inverted.
 pub(super) struct Cholesky(Symmetric);
 
 pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
@@ -21,20 +22,15 @@ pub(super) fn add_scaled(sum: &mut [f64], scale: f64, values: &[f64]) {
     sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += scale * value);
 }
 
-/// Where a row starts.
-fn start(row: usize) -> usize {
-    row * (row + 1) / 2
-}
-
 impl Symmetric {
     pub(super) fn zeros(order: usize) -> Self {
-        Self { order, lower: vec![0.0; start(order)] }
+        Self { order, lower: vec![0.0; packed(order).start] }
     }
 
     /// `A += weight · row rowᵀ`.
     pub(super) fn add_outer(&mut self, weight: f64, row: &[f64]) {
         for (i, value) in row.iter().enumerate().filter(|(_, value)| **value != 0.0) {
-            add_scaled(&mut self.lower[start(i)..start(i + 1)], weight * value, row);
+            add_scaled(&mut self.lower[packed(i)], weight * value, row);
         }
     }
 
@@ -57,21 +53,14 @@ impl Symmetric {
 
     /// `None` unless it is positive definite.
     pub(super) fn cholesky(mut self) -> Option<Cholesky> {
-        for i in 0..self.order {
-            for j in 0..=i {
-                let rest = self[(i, j)] - dot(&self.row(i)[..j], self.row(j));
-                self[(i, j)] = match j < i {
-                    true => rest / self[(j, j)],
-                    false => (rest > 0.0).then(|| rest.sqrt())?,
-                };
-            }
-        }
+        let accept = |pivot: f64, _| (pivot > 0.0).then_some(pivot);
+        envelope::factor(&mut self.lower, self.order, packed, accept).ok()?;
         Some(Cholesky(self))
     }
 
     /// Up to the diagonal.
     fn row(&self, i: usize) -> &[f64] {
-        &self.lower[start(i)..start(i + 1)]
+        &self.lower[packed(i)]
     }
 }
 
@@ -79,31 +68,28 @@ impl Index<(usize, usize)> for Symmetric {
     type Output = f64;
 
     fn index(&self, (i, j): (usize, usize)) -> &f64 {
-        &self.lower[start(i.max(j)) + i.min(j)]
+        &self.lower[packed(i.max(j)).start + i.min(j)]
     }
 }
 
 impl IndexMut<(usize, usize)> for Symmetric {
     fn index_mut(&mut self, (i, j): (usize, usize)) -> &mut f64 {
-        &mut self.lower[start(i.max(j)) + i.min(j)]
+        &mut self.lower[packed(i.max(j)).start + i.min(j)]
     }
 }
 
 impl Cholesky {
     /// `A⁻¹ b`.
     pub(super) fn solve(&self, b: &[f64]) -> Vec<f64> {
-        let mut x = self.forward(b);
-        for i in (0..x.len()).rev() {
-            x[i] /= self.0[(i, i)];
-            let found = x[i];
-            add_scaled(&mut x[..i], -found, self.0.row(i));
-        }
+        let mut x = b.to_vec();
+        envelope::solve(&self.0.lower, packed, &mut x);
         x
     }
 
     /// `bᵀ A⁻¹ b`.
     pub(super) fn inverse_form(&self, b: &[f64]) -> f64 {
-        let half = self.forward(b);
+        let mut half = b.to_vec();
+        envelope::solve_lower(&self.0.lower, packed, &mut half);
         dot(&half, &half)
     }
 
@@ -115,15 +101,6 @@ impl Cholesky {
 
     /// `ln det A`.
     pub(super) fn log_determinant(&self) -> f64 {
-        (0..self.0.order).map(|i| 2.0 * self.0[(i, i)].ln()).sum()
-    }
-
-    /// `L⁻¹ b`.
-    fn forward(&self, b: &[f64]) -> Vec<f64> {
-        let mut x = b.to_vec();
-        for i in 0..x.len() {
-            x[i] = (x[i] - dot(&x[..i], self.0.row(i))) / self.0[(i, i)];
-        }
-        x
+        (0..self.0.order).map(|i| -2.0 * self.0[(i, i)].ln()).sum()
     }
 }
