@@ -17,8 +17,8 @@ use std::path::Path;
 const LOWERED: [(u64, u64); 3] = [(16, 20), (4, 10), (1, 4)];
 
 /// The most solves of a substep that are void, and not counted against `SEARCHES`: one in which a motor
-/// without a row passes its bound, and one in which a loop jams.
-const VOID_SOLVES: u64 = 2;
+/// without a row passes its bound, one in which a loop jams, and one for velocities that loops forbid.
+const VOID_SOLVES: u64 = 3;
 
 /// The ends of the names of the functions that run once in a search for rows, a pass, a solve, a solve's
 /// island, and a Newton iteration.
@@ -305,9 +305,9 @@ mod tests {
     fn impacts_count_only_where_a_material_bounces_or_yields() {
         let step = work(&[(MECHANISMS, 0), (ISLAND, 0), ("solve", 1)]);
         let solves = |source| counts(1, 1, ENGINE.in_use(source, &[&step])).iteration / 5;
-        assert_eq!(solves(""), 5 * 8 + 6);
-        assert_eq!(solves("material.compliance(1.0, 0.0)"), 5 * (8 + 4) + 6);
-        assert_eq!(solves("Restitution::new(0.5)"), 5 * (8 + 66) + 6);
+        assert_eq!(solves(""), 6 * 8 + 6);
+        assert_eq!(solves("material.compliance(1.0, 0.0)"), 6 * (8 + 4) + 6);
+        assert_eq!(solves("Restitution::new(0.5)"), 6 * (8 + 66) + 6);
     }
 
     #[test]

@@ -12,7 +12,7 @@ use std::path::Path;
 /// Each stage, and the functions that begin it: a name, or with `::` a part of a path. An
 /// instruction belongs to the innermost such function on the call stack, or else to the last stage.
 const STAGES: [(&str, &[&str]); 11] = [
-    ("drift", &["drift", "advance"]),
+    ("drift", &["drift", "drift_each", "advance", "advance_each"]),
     ("forces", &["apply_forces", "gather_loads", "::haptics::"]),
     ("factor", &["factor"]),
     ("free motion", &["find_free_motion", "take_changes", "estimate"]),
@@ -20,7 +20,13 @@ const STAGES: [(&str, &[&str]); 11] = [
     ("rows", &["add_rows", "update_rows"]),
     (
         "solve",
-        &["Proximal<T>::solve", "find_islands", "::proximal::newton::", "::proximal::hessian::"],
+        &[
+            "Proximal<T>::solve",
+            "find_islands",
+            "::proximal::newton::",
+            "::proximal::hessian::",
+            "::proximal::direct::",
+        ],
     ),
     ("record", &["record"]),
     ("position correction", &["correct_positions"]),

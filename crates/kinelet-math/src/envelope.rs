@@ -34,7 +34,7 @@ fn dot_of_tails<T: Real>(a: &[T], b: &[T]) -> T {
 
 /// Overwrites the first `size` rows with `L`, where `A = L Lᵀ`, each diagonal entry inverted.
 ///
-/// `accept` is given each pivot and the diagonal entry that it came from, and returns the positive
+/// `accept` is given each pivot in turn and the diagonal entry that it came from, and returns the positive
 /// pivot to use.
 ///
 /// # Errors
@@ -44,7 +44,7 @@ pub fn factor<T: Real>(
     entries: &mut [T],
     size: usize,
     place: impl Fn(usize) -> Range<usize>,
-    accept: impl Fn(T, T) -> Option<T>,
+    mut accept: impl FnMut(T, T) -> Option<T>,
 ) -> Result<(), usize> {
     for i in 0..size {
         let own = place(i);

@@ -7,8 +7,11 @@
 /// alone a loop with an opaque statement.
 #[inline(always)]
 pub fn keep_rolled() {
-    if cfg!(target_os = "none") {
-        core::hint::black_box(());
+    #[cfg(all(target_os = "none", any(target_arch = "arm", target_arch = "riscv32")))]
+    #[expect(unsafe_code, reason = "`black_box` would also reload every value from memory")]
+    // SAFETY: the block is empty.
+    unsafe {
+        core::arch::asm!("", options(nomem, nostack, preserves_flags));
     }
 }
 

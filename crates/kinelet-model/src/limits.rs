@@ -32,6 +32,7 @@ pub(crate) const WORLD_BYTES: usize = 1024 * MIB;
 // A run.
 pub(crate) const STEPS: u64 = 1_000_000_000;
 pub(crate) const SUBSTEPS: u32 = 10_000;
+pub(crate) const MAX_SUBSTEPS: u32 = 32_768;
 pub(crate) const ITERATIONS: u32 = 10_000;
 
 // A mesh, then all the meshes of a scene.

@@ -13,9 +13,12 @@
 
 use core::ops::Range;
 
-use kinelet_math::{Real, Twist, Vector3, Wrench, abs, max, rolled, sqrt};
+use kinelet_math::{Real, Symmetric, Twist, Vector3, Wrench, abs, keep_rolled, max, rolled, sqrt};
 
 pub use crate::spatial::Articulated as ArticulatedInertia;
+
+/// The rounding in a pivot, as a multiple of the precision times the inertia that its children brought.
+const ROUNDING: f64 = 8.0;
 
 /// A rigid body of a forest.
 #[derive(Clone, Copy, Debug)]
@@ -24,8 +27,12 @@ pub struct Segment<T: Real> {
     /// The index of the segment that carries it, which must be lower than its own. An index past the
     /// end stands for the ground.
     pub parent: u32,
-    /// The start and the end of its axes, of which the first is next to the parent.
+    /// The start and the end of its axes, of which the first is next to the parent. Slides come first.
     pub axes: [u32; 2],
+    /// Whether its last three axes are a ball joint in absolute coordinates: they point along x, y and z,
+    /// and stand for the segment's own angular velocity, not that over its parent's. No torque passes such
+    /// a joint, exactly, and it takes a third of the arithmetic.
+    pub is_ball: bool,
     /// From its parent's origin to its own, m.
     pub offset: Vector3<T>,
     /// Its own inertia. [`factor`] uses it up.
@@ -34,6 +41,9 @@ pub struct Segment<T: Real> {
     pub load: Wrench<T>,
     /// The acceleration that its own axes and those on the way to the ground give it.
     pub motion: Twist<T>,
+    /// Within [`factor`], the size of its children's moments of inertia about its origin, before their own
+    /// axes took their shares.
+    carried: T,
 }
 
 impl<T: Real> Segment<T> {
@@ -41,10 +51,12 @@ impl<T: Real> Segment<T> {
     pub const EMPTY: Self = Self {
         parent: u32::MAX,
         axes: [0; 2],
+        is_ball: false,
         offset: Vector3::new(T::ZERO, T::ZERO, T::ZERO),
         inertia: ArticulatedInertia::ZERO,
         load: Wrench::ZERO,
         motion: Twist::ZERO,
+        carried: T::ZERO,
     };
 
     /// The indices of its axes.
@@ -52,7 +64,19 @@ impl<T: Real> Segment<T> {
     pub const fn axis_range(&self) -> Range<usize> {
         self.axes[0] as usize..self.axes[1] as usize
     }
+
+    /// Its own among all `axes`, with those of a ball joint apart.
+    #[inline(always)]
+    fn split<'a>(&self, axes: &'a mut [Axis<T>]) -> Option<Split<'a, T>> {
+        let own = axes.get_mut(self.axis_range())?;
+        if !self.is_ball {
+            return Some((own, None));
+        }
+        own.split_last_chunk_mut().map(|(others, ball)| (others, Some(ball)))
+    }
 }
+
+type Split<'a, T> = (&'a mut [Axis<T>], Option<&'a mut [Axis<T>; 3]>);
 
 /// One freedom of a joint: a turn about a line through its segment's origin, or a slide.
 #[derive(Clone, Copy, Debug)]
@@ -120,12 +144,45 @@ impl<T: Real> Axis<T> {
         self.damping * self.implicitness + self.stiffness
     }
 
-    /// Takes this axis's share out of `load`, with `force` acting along it, and returns it scaled.
+    /// Takes this axis's share out of `load`, where `force` is all that acts along it, and returns it
+    /// scaled.
     #[inline(always)]
     fn absorb(&self, load: &mut Wrench<T>, force: T) -> T {
-        let scaled = (force + self.project(load)) * self.inverse_root;
+        let scaled = force * self.inverse_root;
         *load -= self.gain * scaled;
         scaled
+    }
+
+    /// The same for several loads, of each of which one `part` acts along it.
+    #[inline(always)]
+    fn absorb_each<const N: usize>(
+        &self,
+        loads: &mut [Wrench<T>; N],
+        part: impl Fn(&Wrench<T>) -> &Vector3<T>,
+        scaled: &mut [T; 3],
+    ) {
+        keep_rolled();
+        for (load, scaled) in loads.iter_mut().zip(scaled) {
+            let force = self.direction.dot(part(load));
+            *scaled = self.absorb(load, force);
+        }
+    }
+
+    /// Sets its factors from `U` and `sᵀ U`. A pivot that is lost in rounding is raised to the `floor`, or to a
+    /// share of the `size` of the inertia: one that is too small makes energy, and one too large does not.
+    #[inline(always)]
+    fn eliminate(&mut self, column: &Wrench<T>, mut pivot: T, floor: T, size: impl FnOnce() -> T) {
+        if pivot + pivot < self.least_inertia {
+            core::hint::cold_path();
+            pivot = max(max(abs(pivot), self.least_inertia), abs(size()) * T::EPSILON);
+        }
+        pivot = max(pivot, floor) + self.armature;
+        if self.damping > T::ZERO {
+            self.implicitness = (pivot + self.damping) / (pivot + pivot + self.damping);
+            pivot += self.damping * self.implicitness;
+        }
+        self.inverse_root = T::ONE / sqrt(pivot + self.stiffness);
+        self.gain = *column * self.inverse_root;
     }
 }
 
@@ -140,27 +197,58 @@ fn with_parent<T: Real>(
     Some((own, parent))
 }
 
+/// Eliminates the axes of a ball joint, and returns the mass that is left at its centre.
+#[inline(always)]
+fn eliminate_ball<T: Real>(
+    inertia: &ArticulatedInertia<T>,
+    [x, y, z]: &mut [Axis<T>; 3],
+    floor: T,
+) -> Symmetric<T> {
+    let ([mut about_x, mut about_y, about_z], size) =
+        (inertia.turning_columns(), || inertia.angular_trace());
+    z.eliminate(&about_z, about_z.torque.z, floor, size);
+    about_y -= z.gain * z.gain.torque.y;
+    about_y.torque.z = T::ZERO;
+    y.eliminate(&about_y, about_y.torque.y, floor, size);
+    about_x -= z.gain * z.gain.torque.x + y.gain * y.gain.torque.x;
+    (about_x.torque.y, about_x.torque.z) = (T::ZERO, T::ZERO);
+    x.eliminate(&about_x, about_x.torque.x, floor, size);
+    let [x, y, z] = [&x.gain.force, &y.gain.force, &z.gain.force];
+    inertia.linear().minus_outer(z, z).minus_outer(y, y).minus_outer(x, x)
+}
+
 /// Factors the mass matrix. An axis that moves no inertia makes later results infinite or NaN.
 #[inline(never)]
 pub fn factor<T: Real>(segments: &mut [Segment<T>], axes: &mut [Axis<T>]) {
     for index in (0..segments.len()).rev() {
-        let Some((own, parent)) = with_parent(segments, index) else { break };
-        for axis in rolled(axes.get_mut(own.axis_range()).unwrap_or_default().iter_mut().rev()) {
-            let column = own.inertia.column(&axis.direction, axis.turns);
-            let mut pivot = axis.project(&column);
-            if pivot < axis.least_inertia * T::HALF {
-                let size = if axis.turns { own.inertia.angular_trace() } else { T::ZERO };
-                pivot = max(max(abs(pivot), axis.least_inertia), abs(size) * T::EPSILON);
+        let Some((own, mut parent)) = with_parent(segments, index) else { break };
+        let Some((axes, ball)) = own.split(axes) else { break };
+        let floor = core::mem::take(&mut own.carried) * (T::of(ROUNDING) * T::EPSILON);
+        if let Some(parent) = &mut parent {
+            let [x, y, z] = own.inertia.linear().diagonal;
+            let turning = if own.is_ball { T::ZERO } else { own.inertia.angular_trace() };
+            parent.carried += (x + y + z) * own.offset.dot(&own.offset) + turning;
+        }
+        if let Some(ball) = ball {
+            let mass = eliminate_ball(&own.inertia, ball, floor);
+            if let ([], Some(parent)) = (&*axes, &mut parent) {
+                parent.inertia.add_point_mass(&mass, &own.offset);
+                continue;
             }
-            pivot += axis.armature;
-            if axis.damping > T::ZERO {
-                axis.implicitness = (pivot + axis.damping) / (pivot + pivot + axis.damping);
-                pivot += axis.damping * axis.implicitness;
+            own.inertia = ArticulatedInertia::point_mass(mass);
+        }
+        for (index, axis) in rolled(axes.iter_mut().enumerate().rev()) {
+            let (column, turns) = (own.inertia.column(&axis.direction, axis.turns), axis.turns);
+            let size = || if turns { own.inertia.angular_trace() } else { T::ZERO };
+            axis.eliminate(
+                &column,
+                axis.project(&column),
+                if turns { floor } else { T::ZERO },
+                size,
+            );
+            if index > 0 || parent.is_some() {
+                own.inertia = own.inertia.minus_outer(&axis.gain, &axis.gain);
             }
-            pivot += axis.stiffness;
-            axis.inverse_root = T::ONE / sqrt(pivot);
-            axis.gain = column * axis.inverse_root;
-            own.inertia = own.inertia.minus_outer(&axis.gain, &axis.gain);
         }
         if let Some(parent) = parent {
             parent.inertia.add_moved(&own.inertia, &own.offset);
@@ -173,9 +261,17 @@ pub fn factor<T: Real>(segments: &mut [Segment<T>], axes: &mut [Axis<T>]) {
 pub fn pass_inward<T: Real>(segments: &mut [Segment<T>], axes: &mut [Axis<T>]) {
     for index in (0..segments.len()).rev() {
         let Some((own, parent)) = with_parent(segments, index) else { break };
-        let mut load = own.load;
-        for axis in rolled(axes.get_mut(own.axis_range()).unwrap_or_default().iter_mut().rev()) {
-            axis.value = axis.absorb(&mut load, axis.value);
+        let (mut load, Some((axes, ball))) = (own.load, own.split(axes)) else { break };
+        if let Some(ball) = ball {
+            for k in (0..3).rev() {
+                let force = ball[k].value + load.torque.data.0[0][k];
+                ball[k].value = ball[k].absorb(&mut load, force);
+            }
+            load.torque = Vector3::zeros();
+        }
+        for axis in rolled(axes.iter_mut().rev()) {
+            let force = axis.value + axis.project(&load);
+            axis.value = axis.absorb(&mut load, force);
         }
         if let Some(parent) = parent {
             parent.load += load.shifted(&-own.offset);
@@ -188,8 +284,9 @@ pub fn pass_inward<T: Real>(segments: &mut [Segment<T>], axes: &mut [Axis<T>]) {
 pub fn pass_outward<T: Real>(segments: &mut [Segment<T>], axes: &mut [Axis<T>]) {
     for index in 0..segments.len() {
         let Some((own, parent)) = with_parent(segments, index) else { break };
+        let Some((axes, ball)) = own.split(axes) else { break };
         let mut motion = parent.map_or(Twist::ZERO, |parent| parent.motion.shifted(&own.offset));
-        for axis in rolled(axes.get_mut(own.axis_range()).unwrap_or_default()) {
+        for axis in rolled(axes) {
             axis.value = (axis.value - axis.gain.power(&motion)) * axis.inverse_root;
             if axis.turns {
                 motion.angular += axis.direction * axis.value;
@@ -197,63 +294,110 @@ pub fn pass_outward<T: Real>(segments: &mut [Segment<T>], axes: &mut [Axis<T>]) 
                 motion.linear += axis.direction * axis.value;
             }
         }
+        if let Some([x, y, z]) = ball {
+            let rest = |axis: &Axis<T>| axis.value - axis.gain.force.dot(&motion.linear);
+            x.value = rest(x) * x.inverse_root;
+            y.value = (rest(y) - y.gain.torque.x * x.value) * y.inverse_root;
+            let turning = z.gain.torque.x * x.value + z.gain.torque.y * y.value;
+            z.value = (rest(z) - turning) * z.inverse_root;
+            motion.angular = Vector3::new(x.value, y.value, z.value);
+        }
         own.motion = motion;
     }
 }
 
-/// `Sᵀ Jᵀ` for `N` loads on one segment: calls `entry` with each axis on the way to the ground, in
-/// falling order, and the loads' scaled values there.
+/// A segment, and `N` loads on it.
+pub type Loaded<T, const N: usize> = (u32, [Wrench<T>; N]);
+
+/// Room for up to three sparse rows: for each axis that they reach, its index and their values there.
+pub type Rows<'a, T> = (&'a mut [u32], &'a mut [[T; 3]]);
+
+/// `Sᵀ Jᵀ` for `N` loads on a segment, and perhaps as many on an `other`. After the first `count` entries of
+/// `rows`, writes one for each axis on their ways to the ground, in falling order. Returns the new count;
+/// `None` if there is no room.
 #[inline(always)]
 pub fn scale_loads<T: Real, const N: usize>(
-    segments: &[Segment<T>],
-    axes: &[Axis<T>],
-    segment: u32,
-    loads: [Wrench<T>; N],
-    entry: impl FnMut(u32, [T; N]),
-) {
-    scale_from(segments, axes, (segment, u32::MAX), loads, entry);
+    (segments, axes): (&[Segment<T>], &[Axis<T>]),
+    own: &mut Loaded<T, N>,
+    other: Option<&mut Loaded<T, N>>,
+    (pattern, values): Rows<'_, T>,
+    mut count: usize,
+) -> Option<usize> {
+    // The ground comes before every segment.
+    let rank = |it: &Loaded<T, N>| it.0.wrapping_add(1);
+    let mut later = own;
+    if let Some(mut earlier) = other {
+        // The loads on the later segment go first, until the two ways meet.
+        while later.0 != earlier.0 {
+            if rank(later) < rank(earlier) {
+                (later, earlier) = (earlier, later);
+            }
+            count =
+                carry(segments, axes, later, [u32::MAX, rank(earlier)], pattern, values, count)?;
+        }
+        if later.0 == u32::MAX {
+            return Some(count);
+        }
+        rolled(later.1.iter_mut().zip(&earlier.1)).for_each(|(sum, load)| *sum += *load);
+    }
+    carry(segments, axes, later, [u32::MAX, 0], pattern, values, count)
 }
 
 /// The same for a `force` along one of a segment's own axes.
 #[inline(always)]
 pub fn scale_axis_force<T: Real>(
-    segments: &[Segment<T>],
-    axes: &[Axis<T>],
+    (segments, axes): (&[Segment<T>], &[Axis<T>]),
     (segment, axis): (u32, u32),
     force: T,
-    mut entry: impl FnMut(u32, [T; 1]),
-) {
-    if let Some(own) = axes.get(axis as usize) {
-        let mut load = Wrench::ZERO;
-        entry(axis, [own.absorb(&mut load, force)]);
-        scale_from(segments, axes, (segment, axis), [load], entry);
-    }
+    (pattern, values): Rows<'_, T>,
+    count: usize,
+) -> Option<usize> {
+    let mut load = Wrench::ZERO;
+    values.get_mut(count)?[0] = axes.get(axis as usize)?.absorb(&mut load, force);
+    *pattern.get_mut(count)? = axis;
+    carry(segments, axes, &mut (segment, [load]), [axis, 0], pattern, values, count + 1)
 }
 
-/// Starts with those of the segment's axes that come before `end`.
-#[inline(always)]
-fn scale_from<T: Real, const N: usize>(
+/// Takes loads towards the ground, through the axes before `end` and the segments from `first` on.
+#[inline(never)]
+fn carry<T: Real, const N: usize>(
     segments: &[Segment<T>],
     axes: &[Axis<T>],
-    (mut segment, end): (u32, u32),
-    mut loads: [Wrench<T>; N],
-    mut entry: impl FnMut(u32, [T; N]),
-) {
-    while let Some(own) = segments.get(segment as usize) {
-        for index in rolled((own.axes[0]..own.axes[1].min(end)).rev()) {
-            let Some(axis) = axes.get(index as usize) else { return };
-            let mut scaled = [T::ZERO; N];
-            for k in 0..N {
-                scaled[k] = axis.absorb(&mut loads[k], T::ZERO);
-            }
-            entry(index, scaled);
+    loaded: &mut Loaded<T, N>,
+    [end, first]: [u32; 2],
+    pattern: &mut [u32],
+    values: &mut [[T; 3]],
+    count: usize,
+) -> Option<usize> {
+    let mut room = pattern.get_mut(count..)?.iter_mut().zip(values.get_mut(count..)?);
+    let (mut at, mut loads, mut count) = (loaded.0, loaded.1, count);
+    while at >= first {
+        let own = segments.get(at as usize)?;
+        let mut index = own.axes[1].min(end);
+        let mut rest = axes.get(own.axes[0] as usize..index as usize)?;
+        count += rest.len();
+        // With one loop for both kinds of axis, the loads would not stay in registers.
+        while let [earlier @ .., axis @ Axis { turns: true, .. }] = rest {
+            let (place, scaled) = room.next()?;
+            (rest, index, *place) = (earlier, index - 1, index - 1);
+            axis.absorb_each(&mut loads, |load| &load.torque, scaled);
         }
-        if own.parent >= segment {
-            return;
+        for axis in rest.iter().rev() {
+            let (place, scaled) = room.next()?;
+            (index, *place) = (index - 1, index - 1);
+            axis.absorb_each(&mut loads, |load| &load.force, scaled);
         }
-        for load in &mut loads {
-            *load = load.shifted(&-own.offset);
+        if own.parent >= at {
+            loaded.0 = u32::MAX;
+            return Some(count);
         }
-        segment = own.parent;
+        if own.is_ball {
+            core::hint::cold_path();
+            (0..N).for_each(|k| loads[k].torque = Vector3::zeros());
+        }
+        (0..N).for_each(|k| loads[k].torque += own.offset.cross(&loads[k].force));
+        at = own.parent;
     }
+    *loaded = (at, loads);
+    Some(count)
 }

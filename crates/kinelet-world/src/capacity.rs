@@ -43,6 +43,8 @@ macro_rules! pools {
 pools! {
     /// See [`Capacity::bodies`].
     Bodies "bodies",
+    /// See [`Capacity::links`].
+    Links "links",
     /// See [`Capacity::joints`].
     Joints "joints",
     /// See [`Capacity::loops`].
@@ -104,6 +106,12 @@ impl Capacity {
     /// Room for `count` bodies, not counting [`BodyHandle::WORLD`](crate::BodyHandle::WORLD).
     pub const fn bodies(self, count: usize) -> Self {
         self.with(Pool::Bodies, count)
+    }
+
+    /// Keeps `count` of the [`bodies`](Self::bodies) for robots' links, which need no room in the solver. By
+    /// default none is kept, and links take any.
+    pub const fn links(self, count: usize) -> Self {
+        self.with(Pool::Links, count)
     }
 
     /// Room for `count` joints.
@@ -212,10 +220,12 @@ impl Capacity {
 
     /// The size of a pool: as set, or its default.
     pub const fn size(&self, pool: Pool) -> usize {
-        match self.sizes[pool as usize] {
+        match (self.sizes[pool as usize], pool) {
             // A copy, or the optimiser would no longer know the other sizes.
-            UNSET => { *self }.default_size(pool),
-            size => size as usize,
+            (UNSET, Pool::Contacts | Pool::TurningContacts | Pool::Loops | Pool::Drives) => {
+                { *self }.default_size(pool)
+            }
+            _ => self.given(pool),
         }
     }
 
@@ -242,7 +252,8 @@ impl Capacity {
         let (joints, drives) = (self.size(Pool::Joints), self.size(Pool::Drives));
         let (axes, limb) = (self.size(Pool::RobotAxes), self.size(Pool::RobotDepth));
         let freedoms = self.size(Pool::RobotVelocities);
-        let velocities = self.size(Pool::Bodies).saturating_mul(6).saturating_add(axes);
+        let bodies = self.size(Pool::Bodies).saturating_sub(self.size(Pool::Links));
+        let velocities = bodies.saturating_mul(6).saturating_add(axes);
         // The rows, each with a Jacobian of its own, that act on two bodies.
         let between = (3 * self.size(Pool::Springs))
             .saturating_add(self.size(Pool::LentRows) + axes.saturating_sub(freedoms))

@@ -1,7 +1,7 @@
 //! The rows along one joint axis: its limits, motor, dry friction and spring. The world's hinges and
 //! sliders, and robots' joints, share them.
 
-use kinelet_math::{Real, abs, max, min};
+use kinelet_math::{Real, abs, max, min, rolled};
 use kinelet_solver::proximal::{Proximal, ProximalRow};
 
 use crate::elastic::{Elastic, Ringing};
@@ -18,6 +18,7 @@ const FRICTION: usize = 2;
 const SPRING: usize = 3;
 
 /// A joint axis in the middle of a substep, and what acts along it. Units are the joint's.
+#[derive(Clone, Copy)]
 pub(crate) struct DrivenAxis<'a, T: Real> {
     pub(crate) terms: &'a [Term<T>],
     pub(crate) coordinate: JointCoordinate<T>,
@@ -81,6 +82,8 @@ pub(crate) struct DriveRows<T> {
     /// Whether the limit's row is for the upper limit, and whether an earlier solve has passed it.
     is_upper: bool,
     is_passed: bool,
+    /// Whether dry friction held in the solve.
+    holds: bool,
     /// The gaps to the limits at the end, if no velocity changed; infinite without limits.
     gaps: [T; 2],
     /// The least gap to end with: zero, unless it started past the limit.
@@ -98,6 +101,7 @@ impl<T: Real> DriveRows<T> {
         servo: None,
         is_upper: false,
         is_passed: false,
+        holds: false,
         gaps: [T::INFINITY; 2],
         least_gap: T::ZERO,
         slop: T::ZERO,
@@ -106,22 +110,42 @@ impl<T: Real> DriveRows<T> {
     };
 
     /// Adds the rows, started from the last substep's forces. Returns whether there is any.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn add(
         &mut self,
         builder: &mut RowBuilder<'_, '_, '_, '_, T>,
         axis: &DrivenAxis<'_, T>,
         state: &DriveState<T>,
     ) -> bool {
-        let (substep, [rate, coasting]) = (builder.substep, axis.rates);
-        let h = substep.h;
         self.slop = axis.unit * T::of(1e-6) + abs(axis.coordinate.rest()) * T::of(4.0) * T::EPSILON;
-        let limit = self.choose_limit(axis, state.forces[LIMIT], substep);
+        let limit = self.choose_limit(axis, state.forces[LIMIT], builder.substep);
         let has_motor = axis.motor.is_some() && self.servo.is_none();
-        let present = [limit.is_some(), has_motor, axis.friction.is_some(), axis.spring.is_some()];
         self.indices = [NONE; 4];
-        let mut is_first = true;
-        for kind in (0..4).filter(|&kind| present[kind]) {
+        let present = [limit.is_some(), has_motor, axis.friction.is_some(), axis.spring.is_some()];
+        let has_rows = present[LIMIT] || present[MOTOR] || present[FRICTION] || present[SPRING];
+        if has_rows {
+            self.add_present(builder, &{ *axis }, state, present, limit);
+        }
+        has_rows
+    }
+
+    #[inline(never)]
+    fn add_present(
+        &mut self,
+        builder: &mut RowBuilder<'_, '_, '_, '_, T>,
+        axis: &DrivenAxis<'_, T>,
+        state: &DriveState<T>,
+        present: [bool; 4],
+        limit: Option<(T, bool)>,
+    ) {
+        let (substep, [rate, coasting]) = (builder.substep, axis.rates);
+        let (h, mut is_first) = (substep.h, true);
+        // The solver's tolerance can let a held joint creep for ever, and a gear magnifies that.
+        let creep = state.held_at.map_or(T::ZERO, |held_at| axis.coordinate.since(&held_at));
+        if abs(creep) > self.slop * T::HALF && creep * rate > self.slop * self.slop {
+            builder.solver.solve_exactly();
+        }
+        for kind in rolled(0..4).filter(|&kind| present[kind]) {
             let added =
                 if is_first { builder.add(axis.terms) } else { builder.solver.repeat_row() };
             let Some((index, row)) = added else { break };
@@ -164,7 +188,6 @@ impl<T: Real> DriveRows<T> {
                 _ => {}
             }
         }
-        !is_first
     }
 
     /// The gap to the limit that may be reached, if one may, and whether the limits leave no play.
@@ -244,9 +267,11 @@ impl<T: Real> DriveRows<T> {
         state: &mut DriveState<T>,
         substep: &Substep<T>,
     ) -> T {
-        let (mut sum, rate) = (T::ZERO, T::ONE / substep.h);
+        // Unlike a product with `1 / h`, a division lets a steady force come back with the same bits.
+        let mut sum = T::ZERO;
         for (force, index) in state.forces.iter_mut().zip(self.indices) {
-            *force = solver.rows().get(index as usize).map_or(T::ZERO, |row| row.impulse[0] * rate);
+            *force =
+                solver.rows().get(index as usize).map_or(T::ZERO, |row| row.impulse[0] / substep.h);
             sum += *force;
         }
         if let Some(servo) = &self.servo {
@@ -259,11 +284,10 @@ impl<T: Real> DriveRows<T> {
             _ => state.forces[MOTOR],
         };
         // In a loop, friction rows are redundant, and some reach their bound without slipping.
-        let holds = solver.rows().get(self.indices[FRICTION] as usize).is_some_and(|row| {
+        self.holds = solver.rows().get(self.indices[FRICTION] as usize).is_some_and(|row| {
             let is_within = row.impulse[0] > row.low && row.impulse[0] < row.high;
             is_within || abs(row.rate()[0]) < abs(row.impulse[0]) * row.inverse_mass * T::of(1e-4)
         });
-        self.indices[FRICTION] = if holds { self.indices[FRICTION] } else { NONE };
         self.is_passed = false;
         sum
     }
@@ -285,23 +309,29 @@ impl<T: Real> DriveRows<T> {
             self.errors[0] = if self.is_upper { -spare } else { spare };
             worst = -spare / self.slop;
         }
-        if self.indices[FRICTION] == NONE {
+        if self.indices[FRICTION] == NONE || !self.holds {
             state.held_at = None;
             return worst;
         }
         self.errors[1] = coordinate.since(state.held_at.get_or_insert(*coordinate));
-        max(worst, abs(self.errors[1]) / self.slop)
+        // Creep asks for one correction and no more, since a limit or a loop may have to overcome it.
+        max(worst, min(abs(self.errors[1]) / self.slop, T::TWO))
     }
 
     /// Asks the correction of positions to undo what was measured.
     #[inline(always)]
     pub(crate) fn aim(&self, solver: &mut Proximal<'_, T>, h: T) {
-        for (error, kind) in self.errors.into_iter().zip([LIMIT, FRICTION]) {
-            if let Some(row) = solver.rows_mut().get_mut(self.indices[kind] as usize) {
-                row.bias[0] = error / h;
-                // Friction that only just holds its load must also be able to take back its creep.
-                (row.low, row.high) = (row.low + row.low, row.high + row.high);
-            }
+        if let Some(row) = solver.rows_mut().get_mut(self.indices[LIMIT] as usize) {
+            row.bias[0] = self.errors[0] / h;
+        }
+        let Some(row) = solver.rows_mut().get_mut(self.indices[FRICTION] as usize) else { return };
+        if self.holds {
+            // Friction that only just holds its load must also be able to take back its creep.
+            (row.bias[0], row.low, row.high) =
+                (self.errors[1] / h, row.low + row.low, row.high + row.high);
+        } else {
+            // Friction that slides must not stop that, as through a gear it could.
+            (row.low, row.high) = (row.impulse[0], row.impulse[0]);
         }
     }
 

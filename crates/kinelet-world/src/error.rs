@@ -114,7 +114,8 @@ pub(crate) fn within_reach<T: Real>(
 
 #[inline]
 pub(crate) fn non_negative<T: Real>(value: T, parameter: &'static str) -> Result<(), Error> {
-    require(value >= T::ZERO && value < T::INFINITY, parameter, "be finite and not negative")
+    // The product is not a number for infinity. Two comparisons would become 25 instructions.
+    require(value + value * T::ZERO >= T::ZERO, parameter, "be finite and not negative")
 }
 
 #[inline]

@@ -73,6 +73,7 @@ mod settings;
 mod snapshot;
 mod spring;
 mod step;
+mod triples;
 mod world;
 
 pub use body::{BodyDef, BodyKind, BodyMut, BodyRef};

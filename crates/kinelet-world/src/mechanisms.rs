@@ -35,7 +35,13 @@ pub(crate) trait Element<T: Real> {
     /// Keeps the state that a fault would return to.
     fn begin_step(&mut self) {}
     /// Notes what it needs of the state at the start.
-    fn begin_substep(&mut self, _: &Bodies<'_, T>) {}
+    fn begin_substep(&mut self, _: &Forest<'_, T>, _: &Bodies<'_, T>) {}
+    /// Whether the velocities at the start would tear a loop open.
+    fn is_torn(&self, _: &Bodies<'_, T>) -> bool {
+        false
+    }
+    /// Adds rows that stop that at the present poses.
+    fn add_impact_rows(&mut self, _: &mut RowBuilder<'_, '_, '_, '_, T>) {}
     /// Follows the forest to the middle of the substep.
     fn follow(&mut self, _: &Forest<'_, T>) {}
     /// Adds the forces and dampings that need no row.
@@ -92,7 +98,15 @@ pub(crate) type Table<P, T> = Option<for<'a> fn(&'a mut P) -> &'a mut (dyn Eleme
 /// The mechanisms' part in each stage of a step; see `step`.
 pub(crate) trait MechanismStages<'m, T: Real> {
     fn begin_step(&mut self);
-    fn begin_substep(&mut self, bodies: &mut Bodies<'m, T>, has_other_rows: bool);
+    /// Returns whether the caller has set velocities that loops do not allow.
+    fn begin_substep(&mut self, bodies: &mut Bodies<'m, T>, has_other_rows: bool) -> bool;
+    /// Takes those out, as an inelastic impact would.
+    fn project(
+        &mut self,
+        bodies: &mut Bodies<'m, T>,
+        solver: &mut Proximal<'m, T>,
+        substep: &Substep<T>,
+    );
     fn drift(&mut self, bodies: &mut Bodies<'m, T>, seconds: T);
     fn factor(&mut self, bodies: &Bodies<'m, T>, substep: &Substep<T>, motors: Motors);
     fn add_rows(
@@ -242,7 +256,7 @@ impl<'m, T: Real> MechanismStages<'m, T> for Mechanisms<'m, T> {
         self.each(|element, _| element.begin_step());
     }
 
-    fn begin_substep(&mut self, bodies: &mut Bodies<'m, T>, has_other_rows: bool) {
+    fn begin_substep(&mut self, bodies: &mut Bodies<'m, T>, has_other_rows: bool) -> bool {
         if let Some(take_in) = self.take_in {
             let own_rows = self.drives[0]
                 + self.joints.loops()
@@ -254,7 +268,31 @@ impl<'m, T: Real> MechanismStages<'m, T> for Mechanisms<'m, T> {
             }
         }
         self.forest.is_jammed = false;
-        self.each(|element, _| element.begin_substep(bodies));
+        self.each(|element, forest| element.begin_substep(forest, bodies));
+        !self.forest.is_continuous
+            && self.joints.table.is_some_and(|table| table(&mut self.joints).is_torn(bodies))
+    }
+
+    #[cold]
+    fn project(
+        &mut self,
+        bodies: &mut Bodies<'m, T>,
+        solver: &mut Proximal<'m, T>,
+        substep: &Substep<T>,
+    ) {
+        let substep = &Substep { warm_start: T::ZERO, ..*substep };
+        self.forest.factor_masses();
+        bodies.clear_rows(solver, self.forest.axis_count());
+        self.forest.is_jammed = true;
+        self.each(|element, forest| {
+            element.add_impact_rows(&mut RowBuilder::new(solver, bodies, forest, substep))
+        });
+        self.forest.is_jammed = false;
+        solver.find_islands();
+        // The substep's own solve takes out whatever this leaves.
+        let _ = solver.solve(&substep.settings.effort());
+        self.forest.take_impact(bodies, solver);
+        self.each(|element, forest| element.begin_substep(forest, bodies));
     }
 
     fn drift(&mut self, bodies: &mut Bodies<'m, T>, seconds: T) {

@@ -129,14 +129,14 @@ impl<U> Deref for Stack<'_, U> {
     type Target = [U];
     #[inline(always)]
     fn deref(&self) -> &[U] {
-        self.items.get(..self.len).unwrap_or_default()
+        within(self.items.get(..self.len))
     }
 }
 
 impl<U> DerefMut for Stack<'_, U> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [U] {
-        self.items.get_mut(..self.len).unwrap_or_default()
+        within(self.items.get_mut(..self.len))
     }
 }
 
@@ -273,7 +273,7 @@ impl<'m, U: Copy> Slots<'m, U> {
 
     #[inline(always)]
     pub(crate) fn iter_mut_from(&mut self, first: u32) -> impl Iterator<Item = (Key, &mut U)> {
-        let slots = self.slots.get_mut(first as usize..).unwrap_or_default();
+        let slots = within(self.slots.get_mut(first as usize..));
         slots.iter_mut().enumerate().filter_map(move |(index, slot)| {
             keep_rolled();
             let key = Key { index: first + index as u32, generation: slot.generation };
@@ -284,13 +284,13 @@ impl<'m, U: Copy> Slots<'m, U> {
     /// Each slot's item but the first, vacant or not.
     #[inline(always)]
     pub(crate) fn others(&self) -> impl Iterator<Item = &U> {
-        let slots = self.slots.items.get(1..self.slots.len).unwrap_or_default();
+        let slots = within(self.slots.items.get(1..self.slots.len));
         rolled(slots.iter().map(|slot| &slot.item))
     }
 
     #[inline(always)]
     pub(crate) fn others_mut(&mut self) -> impl Iterator<Item = &mut U> {
-        let slots = self.slots.items.get_mut(1..self.slots.len).unwrap_or_default();
+        let slots = within(self.slots.items.get_mut(1..self.slots.len));
         rolled(slots.iter_mut().map(|slot| &mut slot.item))
     }
 }
@@ -300,6 +300,7 @@ impl<'m, U: Copy> Slots<'m, U> {
 fn within<S: Default>(slice: Option<S>) -> S {
     slice.unwrap_or_else(|| {
         core::hint::cold_path();
+        keep_rolled();
         S::default()
     })
 }

@@ -1,10 +1,11 @@
 //! From loads on bodies and forces along axes, to the solver's scaled rows.
 
-use kinelet_math::{Real, Wrench, max};
+use kinelet_math::{Real, Wrench, max, rolled};
+use kinelet_robot::articulated::{scale_axis_force, scale_loads};
 use kinelet_solver::proximal::{Proximal, ProximalRow, ScaledJacobian};
 
-use crate::body::Bodies;
-use crate::forest::Forest;
+use crate::body::{Bodies, Body};
+use crate::forest::{Forest, Node};
 use crate::pool::NONE;
 use crate::step::Substep;
 
@@ -30,65 +31,46 @@ pub(crate) struct RowBuilder<'a, 's, 'b, 'f, T: Real> {
     pub(crate) substep: &'a Substep<T>,
 }
 
-/// Loads or terms, with what scales them.
-struct Scaled<'a, 'b, 'f, T: Real, U: ?Sized> {
+/// Writes a lone body's velocities, in falling order.
+#[inline(always)]
+pub(crate) fn write_pattern<T: Real>(body: &Body<T>, pattern: &mut [u32; 6]) {
+    *pattern = core::array::from_fn(|k| body.first_velocity + 5 - k as u32);
+}
+
+/// Terms, with what scales them.
+struct Scaled<'a, 'b, 'f, T: Real> {
     bodies: &'a Bodies<'b, T>,
     forest: &'a Forest<'f, T>,
-    what: &'a U,
+    terms: &'a [Term<T>],
 }
 
-/// The loads of three rows on each of two bodies.
-type Sides<T> = [(u32, [Wrench<T>; 3]); 2];
-
-impl<T: Real, U: ?Sized> Scaled<'_, '_, '_, T, U> {
+impl<T: Real> ScaledJacobian<T, 1> for Scaled<'_, '_, '_, T> {
     #[inline(always)]
-    fn visit_loads<const N: usize>(
-        &self,
-        index: u32,
-        loads: &[Wrench<T>; N],
-        entry: &mut impl FnMut(u32, [T; N]),
-    ) {
-        let Some(body) = self.bodies.used(index) else { return };
-        if body.node != NONE {
-            self.forest.scale_loads(body, loads, entry);
-        } else if body.first_velocity != NONE {
-            let mut scaled = [[T::ZERO; 6]; N];
-            (0..N).for_each(|k| scaled[k] = self.bodies.scale(body, &loads[k]));
-            for k in (0..6).rev() {
-                entry(body.first_velocity + k as u32, core::array::from_fn(|row| scaled[row][k]));
-            }
-        }
-    }
-}
-
-impl<T: Real> ScaledJacobian<T, 1> for Scaled<'_, '_, '_, T, [Term<T>]> {
-    #[inline(always)]
-    fn visit(&self, mut entry: impl FnMut(u32, [T; 1])) {
-        for term in self.what {
+    fn write(&self, pattern: &mut [u32], values: &mut [[T; 3]]) -> Option<usize> {
+        let (factors, mut count) = (self.forest.factors(), 0);
+        for term in rolled(self.terms) {
+            let rows = (&mut *pattern, &mut *values);
             match term {
                 Term::None => {}
-                Term::Load(body, load) => self.visit_loads(*body, &[*load], &mut entry),
+                Term::Load(index, load) => {
+                    let body = self.bodies.used(*index)?;
+                    if let Some(node) = self.forest.node(body.node) {
+                        let loaded = &mut (body.node, [load.shifted(&-node.lever(body))]);
+                        count = scale_loads(factors, loaded, None, rows, count)?;
+                    } else if body.first_velocity != NONE {
+                        write_pattern(body, rows.0.get_mut(count..)?.first_chunk_mut()?);
+                        let values = rows.1.get_mut(count..)?.first_chunk_mut::<6>()?;
+                        count += 6;
+                        let scaled = self.bodies.scale(body, load);
+                        (0..6).for_each(|k| values[5 - k][0] = scaled[k]);
+                    }
+                }
                 Term::Axis(node, axis, force) => {
-                    self.forest.scale_axis_force((*node, *axis), *force, &mut entry);
+                    count = scale_axis_force(factors, (*node, *axis), *force, rows, count)?
                 }
             }
         }
-    }
-}
-
-impl<T: Real> ScaledJacobian<T, 3> for Scaled<'_, '_, '_, T, Sides<T>> {
-    #[inline(always)]
-    fn visit(&self, mut entry: impl FnMut(u32, [T; 3])) {
-        // The side with the higher velocities goes first, which spares the solver a sort.
-        let rank = |side: usize| {
-            let body = self.bodies.used(self.what[side].0);
-            body.map_or((0, 0), |it| (it.first_velocity.wrapping_add(1), it.node.wrapping_add(1)))
-        };
-        let first = usize::from(rank(1) > rank(0));
-        for side in first..first + 2 {
-            let (body, loads) = &self.what[side % 2];
-            self.visit_loads(*body, loads, &mut entry);
-        }
+        Some(count)
     }
 }
 
@@ -110,46 +92,33 @@ impl<'a, 's, 'b, 'f, T: Real> RowBuilder<'a, 's, 'b, 'f, T> {
         for term in terms {
             if let Term::Load(body, load) = term {
                 self.bodies.give_velocities(*body, self.solver, self.substep.h);
-                least = max(least, self.least_inverse_mass(*body, load));
+                let Some(node) = self.forest.node(self.bodies.used(*body)?.node) else { continue };
+                let ([linear, angular], force) =
+                    (least_inverse_masses(node), load.force.dot(&load.force));
+                least = max(
+                    least,
+                    if force > T::ZERO {
+                        linear * force
+                    } else {
+                        angular * load.torque.dot(&load.torque)
+                    },
+                );
             }
         }
         let added =
-            self.solver.add_row(&Scaled { bodies: self.bodies, forest: self.forest, what: terms });
+            self.solver.add_row(&Scaled { bodies: self.bodies, forest: self.forest, terms });
         debug_assert!(added.is_some(), "the capacity has room for every row");
         let (index, row) = added?;
         row.inverse_mass = max(row.inverse_mass, least);
         Some((index, row))
     }
+}
 
-    /// Adds three rows, which put these loads on two bodies.
-    #[inline(never)]
-    pub(crate) fn add_triple(&mut self, sides: &Sides<T>) -> Option<(u32, &mut ProximalRow<T>)> {
-        let mut least = T::ZERO;
-        for (body, loads) in sides {
-            self.bodies.give_velocities(*body, self.solver, self.substep.h);
-            least = max(least, self.least_inverse_mass(*body, &loads[0]));
-        }
-        let added =
-            self.solver.add_row(&Scaled { bodies: self.bodies, forest: self.forest, what: sides });
-        debug_assert!(added.is_some(), "the capacity has room for every row");
-        let (index, row) = added?;
-        row.inverse_mass = max(row.inverse_mass, least);
-        Some((index, row))
-    }
-
-    /// A floor for the inverse mass of a row on a tree, well under what it would be if the whole tree
-    /// moved freely. Without it, a row along which the tree can barely move would lock that tree.
-    #[inline(always)]
-    fn least_inverse_mass(&self, body: u32, load: &Wrench<T>) -> T {
-        let Some(node) = self.bodies.used(body).and_then(|body| self.forest.node(body.node)) else {
-            return T::ZERO;
-        };
-        let torque = if load.force.dot(&load.force) > T::ZERO {
-            T::ZERO
-        } else {
-            load.torque.dot(&load.torque)
-        };
-        (load.force.dot(&load.force) + torque / (node.size * node.size)) * T::of(1e-3)
-            / node.tree_mass
-    }
+/// A floor for the inverse mass of a unit force, and of a unit torque, on a body of a tree. It is well under
+/// what that would be if the whole tree moved freely. Without it, a row along which the tree can barely move
+/// would lock that tree.
+#[inline(always)]
+pub(crate) fn least_inverse_masses<T: Real>(node: &Node<T>) -> [T; 2] {
+    let least = T::of(1e-3) / node.tree_mass;
+    [least, least / (node.size * node.size)]
 }

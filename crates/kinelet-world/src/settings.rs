@@ -46,7 +46,7 @@ impl<T: Real> Settings<T> {
         let effort = Effort::new();
         Self {
             substeps: 1,
-            max_substeps: 4096,
+            max_substeps: 32_768,
             iterations: effort.iterations,
             step_tolerance: T::of(1e-3),
             solver_tolerance: effort.tolerance,
@@ -60,7 +60,7 @@ impl<T: Real> Settings<T> {
         /// The fewest equal parts into which each step is cut, 1 to 10,000. Default 1. The step halves
         /// them by itself wherever the motion needs it.
         substeps get_substeps count: u32;
-        /// The most parts to which halving may lead, 1 to 10,000. Default 4,096. A motion that needs more
+        /// The most parts to which halving may lead, 1 to 32,768, which is the default. A motion that needs more
         /// is a [fault](crate::Fault::TooFast), so lower it to what your deadline allows.
         max_substeps get_max_substeps count: u32;
         /// The most Newton iterations in one solve of contacts, loops, limits and motors, 1 to 10,000.
@@ -88,7 +88,7 @@ impl<T: Real> Settings<T> {
         let count =
             |count: u32, name| require((1..=10_000).contains(&count), name, "be from 1 to 10000");
         count(self.substeps, "substeps")?;
-        count(self.max_substeps, "max_substeps")?;
+        require((1..=32_768).contains(&self.max_substeps), "max_substeps", "be from 1 to 32768")?;
         count(self.iterations, "iterations")?;
         positive(self.step_tolerance, "step_tolerance")?;
         non_negative(self.solver_tolerance, "solver_tolerance")?;

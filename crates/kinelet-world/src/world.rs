@@ -124,7 +124,8 @@ impl<'m, T: Real> World<'m, T> {
         let points = self.capacity.size(Pool::Contacts);
         let needed = self
             .capacity
-            .bodies(self.bodies.extent() as usize - 1)
+            .bodies(self.bodies.links + self.bodies.most_others)
+            .links(self.bodies.links)
             .colliders(self.contacts.colliders.extent() as usize)
             .contacts(points)
             .turning_contacts(if self.contacts.resist_turning() { points } else { 0 });

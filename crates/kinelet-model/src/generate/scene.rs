@@ -34,6 +34,7 @@ fn pools<T: Real>(built: &Builder<'_, T>) -> String {
     let capacity = built.world.value.capacity();
     let counts = [
         ("bodies", Pool::Bodies),
+        ("links", Pool::Links),
         ("joints", Pool::Joints),
         ("loops", Pool::Loops),
         ("drives", Pool::Drives),

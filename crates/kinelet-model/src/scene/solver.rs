@@ -2,7 +2,7 @@
 
 use super::settings::refuse_stray_settings;
 use crate::Error;
-use crate::limits::{ITERATIONS, SUBSTEPS};
+use crate::limits::{ITERATIONS, MAX_SUBSTEPS};
 use crate::source::Place;
 use crate::table::Value;
 
@@ -50,7 +50,7 @@ pub(super) fn read(value: &Value) -> Result<Solver, Error> {
     Ok(Solver {
         place: table.place(),
         notes: idle.iter().filter_map(|key| table.get(key)).map(note).collect(),
-        max_substeps: table.optional("max_substeps", |count| count.whole(1, SUBSTEPS))?,
+        max_substeps: table.optional("max_substeps", |count| count.whole(1, MAX_SUBSTEPS))?,
         iterations: table.optional("iterations", |count| count.whole(1, ITERATIONS))?,
         step_tolerance: table.optional("step_tolerance", positive_or_infinite)?,
         solver_tolerance: table.optional("solver_tolerance", Value::non_negative)?,

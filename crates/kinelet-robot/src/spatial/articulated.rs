@@ -35,6 +35,29 @@ impl<T: Real> Articulated<T> {
         }
     }
 
+    /// That of a point at the origin, whose `mass` differs with the direction.
+    #[inline(always)]
+    pub(crate) const fn point_mass(mass: Symmetric<T>) -> Self {
+        Self { linear: mass, ..Self::ZERO }
+    }
+
+    /// `M`.
+    #[inline(always)]
+    pub(crate) const fn linear(&self) -> &Symmetric<T> {
+        &self.linear
+    }
+
+    /// The forces for unit accelerations about x, y and z.
+    #[inline(always)]
+    pub(crate) fn turning_columns(&self) -> [Wrench<T>; 3] {
+        let ([x, y, z], [a, b, c]) = (&self.coupling, self.angular.rows());
+        [
+            Wrench::new([x.x, y.x, z.x], a),
+            Wrench::new([x.y, y.y, z.y], b),
+            Wrench::new([x.z, y.z, z.z], c),
+        ]
+    }
+
     /// Adds a symmetric 6×6 matrix, linear part first, that is given about the point at `offset`.
     pub fn add_matrix(&mut self, matrix: &Matrix6<T>, offset: &Vector3<T>) {
         let m = &matrix.data.0;
@@ -116,6 +139,19 @@ impl<T: Real> Articulated<T> {
         for j in 0..3 {
             self.coupling[j] += moved[j];
         }
+    }
+
+    /// The same for a [`point_mass`](Self::point_mass), for which `H` and `I` are zero.
+    #[inline(always)]
+    pub(crate) fn add_point_mass(&mut self, mass: &Symmetric<T>, p: &Vector3<T>) {
+        let m = mass.rows();
+        let [x, y, z] = [cross(p, &m[0].into()), cross(p, &m[1].into()), cross(p, &m[2].into())];
+        let row = |a, b, c| cross(p, &Vector3::new(a, b, c)).data.0[0];
+        let gained = [row(x.x, y.x, z.x), row(x.y, y.y, z.y), row(x.z, y.z, z.z)];
+        self.linear = self.linear + *mass;
+        self.angular = self.angular + Symmetric::from_fn(|i, j| gained[i][j]);
+        let [a, b, c] = &mut self.coupling;
+        (*a, *b, *c) = (*a + x, *b + y, *c + z);
     }
 
     pub(crate) fn matrix(&self) -> Matrix6<T> {

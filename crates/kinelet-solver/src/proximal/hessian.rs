@@ -1,9 +1,12 @@
 //! Solving with Newton's matrix `H = I + Bᵀ G B`, whose eigenvalues are all at least one.
 
+use core::ops::Range;
+
 use kinelet_math::{Real, envelope, max, rolled};
 
 use super::island::Island;
-use super::{Entry, NONE, dot};
+use super::jacobian::Jacobian;
+use super::{NONE, ProximalRow, dot};
 
 /// The most conjugate gradient steps for one solve, and the share of the residual at which they stop.
 const GRADIENT_STEPS: u32 = 200;
@@ -15,27 +18,50 @@ fn weigh<T: Real>([first, aa, ab, bb]: &[T; 4], [n, a, b]: &[T; 3]) -> [T; 3] {
     [*first * *n, *aa * *a + *ab * *b, *ab * *a + *bb * *b]
 }
 
-/// `B x`.
+/// Adds `product` of each two of a Jacobian's entries to the lower triangle of the matrix, where the
+/// first has been through `weigh`.
 #[inline(always)]
-pub(super) fn rates<T: Real>(jacobian: &[Entry<T>], x: &[T]) -> [T; 3] {
-    let mut rates = [T::ZERO; 3];
-    for entry in rolled(jacobian) {
-        let Some(&x) = x.get(entry.index as usize) else { break };
-        (0..3).for_each(|k| rates[k] += entry.values[k] * x);
+fn add_products<T: Real, U>(
+    (matrix, envelope): (&mut [T], &[[u32; 2]]),
+    jacobian: Jacobian<'_, T>,
+    weigh: impl Fn(&[T; 3]) -> U,
+    product: impl Fn(&U, &[T; 3]) -> T,
+) -> Option<()> {
+    for (count, (i, own)) in (1..).zip(jacobian.entries()) {
+        // Entry (i, j) lies `i − j` before the diagonal of row `i`.
+        let row = matrix.get_mut((envelope.get(i)?[1] as usize).checked_sub(i + 1)?..)?;
+        let weighed = weigh(own);
+        for (j, other) in jacobian.first(count)?.entries() {
+            *row.get_mut(j)? += product(&weighed, other);
+        }
     }
-    rates
+    Some(())
 }
 
-/// `x += Bᵀ impulse`.
+/// Adds a row's `Bᵀ G B`.
+#[inline(never)]
+fn add_stiffness<T: Real>(
+    matrix: &mut [T],
+    envelope: &[[u32; 2]],
+    row: &ProximalRow<T>,
+    jacobian: Jacobian<'_, T>,
+) -> Option<()> {
+    let (g, into) = (row.stiffness(), (matrix, envelope));
+    if row.mode.grips || row.slides() {
+        add_products(into, jacobian, |own| weigh(&g, own), dot)
+    } else {
+        add_products(into, jacobian, |own| g[0] * own[0], |own, other| *own * other[0])
+    }
+}
+
+/// Where a row of the matrix is.
 #[inline(always)]
-pub(super) fn add_impulse<T: Real>(jacobian: &[Entry<T>], impulse: &[T; 3], x: &mut [T]) {
-    if *impulse == [T::ZERO; 3] {
-        return;
-    }
-    for entry in rolled(jacobian) {
-        let Some(x) = x.get_mut(entry.index as usize) else { break };
-        *x += dot(&entry.values, impulse);
-    }
+fn place(envelope: &[[u32; 2]], row: usize) -> Range<usize> {
+    let Some([start, end]) = envelope.get(row) else {
+        core::hint::cold_path();
+        return 0..0;
+    };
+    *start as usize..*end as usize
 }
 
 impl<T: Real> Island<'_, T> {
@@ -43,19 +69,14 @@ impl<T: Real> Island<'_, T> {
     /// of sliding friction must be `exact`.
     #[inline(never)]
     pub(super) fn solve_hessian(&mut self, exact: bool) {
-        let is_stale = *self.factored != self.first_place
-            || self
-                .rows
-                .iter()
-                .any(|(row, _)| row.mode != row.factored_mode || exact && row.slides());
+        let is_stale = *self.factored != self.index
+            || self.rows.iter().any(|row| row.mode != row.factored_mode || exact && row.slides());
         if is_stale && self.factor().is_none() {
             *self.factored = NONE;
             self.conjugate_gradients();
             return;
         }
-        let places = &*self.envelope;
-        let place = |row: usize| places.get(row).map_or(0..0, |it| it[0] as usize..it[1] as usize);
-        envelope::solve(self.matrix, place, self.step);
+        envelope::solve(self.matrix, |row| place(self.envelope, row), self.step);
     }
 
     /// `None` if the envelope does not fit.
@@ -63,12 +84,13 @@ impl<T: Real> Island<'_, T> {
     fn factor(&mut self) -> Option<()> {
         // First the lowest column of each row of the matrix, then the place that this gives it.
         rolled((0..).zip(&mut *self.envelope)).for_each(|(row, place)| place[0] = row);
-        for (row, jacobian) in self.rows.iter() {
+        let mut last = NONE;
+        for (row, jacobian) in self.rows.with_jacobians() {
             row.factored_mode = row.mode;
-            if row.mode.holds || row.mode.grips || row.slides() {
-                let lowest = jacobian.first()?.index;
-                for entry in rolled(jacobian) {
-                    let place = self.envelope.get_mut(entry.index as usize)?;
+            if row.is_stiff() && core::mem::replace(&mut last, row.span.pattern) != last {
+                let lowest = *jacobian.pattern.first()?;
+                for index in rolled(jacobian.pattern) {
+                    let place = self.envelope.get_mut(*index as usize)?;
                     place[0] = place[0].min(lowest);
                 }
             }
@@ -82,26 +104,12 @@ impl<T: Real> Island<'_, T> {
             rolled(left).for_each(|entry| *entry = T::ZERO);
             *diagonal = T::ONE;
         }
-        for (row, jacobian) in self.rows.iter() {
-            if !(row.mode.holds || row.mode.grips || row.slides()) {
-                continue;
-            }
-            let stiffness = row.stiffness();
-            for (count, own) in rolled((1..).zip(jacobian)) {
-                // Entry (i, j) lies `i − j` before the diagonal of row `i`.
-                let zero = self.envelope.get(own.index as usize)?[1].wrapping_sub(own.index + 1);
-                let weighed = weigh(&stiffness, &own.values);
-                for other in rolled(jacobian.get(..count)?) {
-                    let entry = self.matrix.get_mut(zero.wrapping_add(other.index) as usize)?;
-                    *entry += dot(&weighed, &other.values);
-                }
-            }
+        for (row, jacobian) in self.rows.with_jacobians().filter(|(row, _)| row.is_stiff()) {
+            add_stiffness(self.matrix, self.envelope, row, jacobian)?;
         }
-        let places = &*self.envelope;
-        let place = |row: usize| places.get(row).map_or(0..0, |it| it[0] as usize..it[1] as usize);
-        let accept = |pivot: T, _| Some(max(pivot, T::ONE));
-        envelope::factor(self.matrix, places.len(), place, accept).ok()?;
-        *self.factored = self.first_place;
+        let (places, accept) = (&*self.envelope, |pivot: T, _| Some(max(pivot, T::ONE)));
+        envelope::factor(self.matrix, places.len(), |row| place(places, row), accept).ok()?;
+        *self.factored = self.index;
         Some(())
     }
 
@@ -125,12 +133,8 @@ impl<T: Real> Island<'_, T> {
                 break;
             }
             rolled(product.iter_mut().zip(&*direction)).for_each(|(p, d)| *p = *d);
-            for (row, jacobian) in self.rows.iter() {
-                add_impulse(
-                    jacobian,
-                    &weigh(&row.stiffness(), &rates(jacobian, direction)),
-                    product,
-                );
+            for (row, jacobian) in self.rows.with_jacobians() {
+                jacobian.add_impulse(weigh(&row.stiffness(), &jacobian.rates(direction)), product);
             }
             let length = square / inner(direction, product);
             rolled(self.step.iter_mut().zip(&*direction)).for_each(|(x, d)| *x += *d * length);

@@ -12,6 +12,7 @@
 //! disc takes its radius from the last update, which keeps the soft problem convex, and does not lift
 //! a sliding body as a projection on the whole cone would. Newton's matrix is `I + Bᵀ G B`, where `G`
 //! is the slope of `−λ` in `c`. Rows that share no velocity are solved apart, as islands.
+//! An island of a few independent equalities needs none of this, and is solved at once.
 //!
 //! A mass of 4 kg, so that `S` is 0.5, falls on a stop at 3 m/s:
 //!
@@ -31,40 +32,25 @@
 //! assert!((solver.rows()[stop as usize].impulse[0] - 12.0).abs() < 1e-4);
 //! ```
 
+mod direct;
 mod hessian;
 mod island;
+mod jacobian;
 mod newton;
 mod row;
+
+use core::ops::Range;
 
 use kinelet_math::{Real, max, rolled};
 use kinelet_state::Arena;
 
+pub use jacobian::ScaledJacobian;
 pub use row::{Cone, ProximalRow};
 
-use island::{Island, Link};
+use island::{Extent, Island, Link};
+use jacobian::{Jacobians, Span};
 
 const NONE: u32 = u32::MAX;
-
-/// The scaled Jacobian `B` of `N` rows that are solved together: one, or the three of a point.
-pub trait ScaledJacobian<T, const N: usize> {
-    /// Calls `entry` with the index of each velocity that the rows reach, and their values there.
-    /// Values for the same index add up. A falling order is the quickest.
-    fn visit(&self, entry: impl FnMut(u32, [T; N]));
-}
-
-impl<T: Copy, const N: usize> ScaledJacobian<T, N> for [(u32, [T; N])] {
-    fn visit(&self, mut entry: impl FnMut(u32, [T; N])) {
-        self.iter().for_each(|&(index, values)| entry(index, values));
-    }
-}
-
-/// One column of a row's Jacobian.
-#[derive(Clone, Copy, Debug)]
-struct Entry<T> {
-    /// The caller's index of the velocity; once islands are found, its place within its island.
-    index: u32,
-    values: [T; 3],
-}
 
 /// The most that a [`Proximal`] can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,21 +67,27 @@ impl ProximalSize {
         Self { velocities: if rows == 0 { 0 } else { velocities }, rows, entries }
     }
 
+    const fn islands(&self) -> usize {
+        if self.rows < self.velocities { self.rows } else { self.velocities }
+    }
+
     /// Room for Newton's matrix: all of it, or a band. An island whose matrix is wider is solved by
     /// conjugate gradients, which are then the quicker.
     const fn matrix(&self) -> usize {
         let width = if self.velocities < 255 { self.velocities / 2 + 1 } else { 128 };
-        self.velocities.saturating_mul(width)
+        let needed = self.velocities.saturating_mul(width);
+        let least = if self.rows == 0 { 0 } else { direct::ROOM };
+        if needed > least { needed } else { least }
     }
 
     /// The [`Word`](kinelet_state::Word)s that it takes from an arena.
     pub const fn words<T: Real>(&self) -> usize {
         Arena::words::<ProximalRow<T>>(self.rows)
-            .saturating_add(Arena::words::<Entry<T>>(self.entries))
+            .saturating_add(Jacobians::<T>::words(self.entries))
             .saturating_add(Arena::words::<Link>(self.velocities))
-            .saturating_add(Arena::words::<Velocity<T>>(self.velocities))
+            .saturating_add(Arena::words::<Extent>(self.islands()))
             .saturating_add(Arena::words::<[u32; 2]>(self.velocities))
-            .saturating_add(Arena::words::<T>(self.velocities))
+            .saturating_add(Arena::words::<T>(self.velocities).saturating_mul(5))
             .saturating_add(Arena::words::<T>(self.matrix()))
     }
 }
@@ -136,19 +128,6 @@ pub struct Progress {
     pub converged: bool,
 }
 
-/// One scaled velocity, at its place.
-#[derive(Clone, Copy, Debug)]
-struct Velocity<T> {
-    /// `y`.
-    free: T,
-    /// What [`Proximal::retire`] has added to `y`.
-    retired: T,
-    /// `u`.
-    change: T,
-    /// `u − y − Bᵀ λ`.
-    gradient: T,
-}
-
 /// The rows of one step, and the scratch to solve them in.
 ///
 /// In each step: [`clear`](Self::clear), [`add_row`](Self::add_row),
@@ -158,17 +137,23 @@ struct Velocity<T> {
 pub struct Proximal<'m, T> {
     rows: &'m mut [ProximalRow<T>],
     row_count: usize,
-    entries: &'m mut [Entry<T>],
-    entry_count: usize,
+    jacobians: Jacobians<'m, T>,
     /// In the caller's order.
     links: &'m mut [Link],
     velocity_count: usize,
-    /// These three are in the islands' order.
-    velocities: &'m mut [Velocity<T>],
-    envelope: &'m mut [[u32; 2]],
+    islands: &'m mut [Extent],
+    island_count: usize,
+    /// These four are in the islands' order: `y`, the part of it that is from [`retire`](Self::retire),
+    /// `u`, and the gradient `u − y − Bᵀ λ`.
+    free: &'m mut [T],
+    retired: &'m mut [T],
+    change: &'m mut [T],
+    gradient: &'m mut [T],
+    /// These three serve one island at a time.
     step: &'m mut [T],
+    envelope: &'m mut [[u32; 2]],
     matrix: &'m mut [T],
-    /// The first place of the island whose factors are in `matrix`.
+    /// The island whose factors are in `matrix`.
     factored: u32,
     /// Whether the impulses are still those that the caller started them from.
     is_warm_start: bool,
@@ -179,19 +164,22 @@ pub struct Proximal<'m, T> {
 impl<'m, T: Real> Proximal<'m, T> {
     /// `None` unless the arena has [`ProximalSize::words`].
     pub fn new(arena: &mut Arena<'m>, size: ProximalSize) -> Option<Self> {
-        let o = T::ZERO;
-        let still = Velocity { free: o, retired: o, change: o, gradient: o };
+        let mut vector = || arena.take(size.velocities, T::ZERO);
         Some(Self {
+            free: vector()?,
+            retired: vector()?,
+            change: vector()?,
+            gradient: vector()?,
+            step: vector()?,
             rows: arena.take(size.rows, ProximalRow::EMPTY)?,
             row_count: 0,
-            entries: arena.take(size.entries, Entry { index: 0, values: [o; 3] })?,
-            entry_count: 0,
+            jacobians: Jacobians::new(arena, size.entries)?,
             links: arena.take(size.velocities, Link::UNUSED)?,
             velocity_count: 0,
-            velocities: arena.take(size.velocities, still)?,
+            islands: arena.take(size.islands(), Extent::EMPTY)?,
+            island_count: 0,
             envelope: arena.take(size.velocities, [0; 2])?,
-            step: arena.take(size.velocities, o)?,
-            matrix: arena.take(size.matrix(), o)?,
+            matrix: arena.take(size.matrix(), T::ZERO)?,
             factored: NONE,
             is_warm_start: true,
             is_exact: false,
@@ -201,7 +189,8 @@ impl<'m, T: Real> Proximal<'m, T> {
     /// Drops every row, and starts with this many velocities.
     #[inline]
     pub fn clear(&mut self, velocities: usize) {
-        (self.row_count, self.entry_count, self.velocity_count) = (0, 0, velocities);
+        (self.row_count, self.island_count, self.velocity_count) = (0, 0, velocities);
+        self.jacobians.end_with(Span::EMPTY);
         (self.factored, self.is_warm_start, self.is_exact) = (NONE, true, false);
     }
 
@@ -230,44 +219,12 @@ impl<'m, T: Real> Proximal<'m, T> {
         jacobian: &(impl ScaledJacobian<T, N> + ?Sized),
     ) -> Option<(u32, &mut ProximalRow<T>)> {
         const { assert!(N == 1 || N == 3, "rows come singly or in threes") };
-        let room = self.entries.get_mut(self.entry_count..)?;
-        let (mut count, mut lowest, mut is_sorted) = (0, NONE, true);
-        let mut diagonal = [T::ZERO; 3];
-        jacobian.visit(|index, values| {
-            (0..N).for_each(|k| diagonal[k] += values[k] * values[k]);
-            if let Some(entry) = room.get_mut(count) {
-                entry.index = index;
-                entry.values = core::array::from_fn(|k| values.get(k).copied().unwrap_or(T::ZERO));
-            }
-            (count, is_sorted, lowest) = (count + 1, is_sorted && index < lowest, index);
-        });
-        self.finish_row(count, is_sorted.then_some(diagonal), N == 3)
-    }
-
-    /// Makes a row of the last `count` entries, whose `diagonal` is known if they are in falling order.
-    #[inline(never)]
-    fn finish_row(
-        &mut self,
-        mut count: usize,
-        diagonal: Option<[T; 3]>,
-        is_triple: bool,
-    ) -> Option<(u32, &mut ProximalRow<T>)> {
-        let entries = self.entries.get_mut(self.entry_count..)?.get_mut(..count)?;
-        let diagonal = diagonal.unwrap_or_else(|| {
-            count = sort_and_merge(entries);
-            let square = |sum: [T; 3], it: &Entry<T>| {
-                core::array::from_fn(|k| sum[k] + it.values[k] * it.values[k])
-            };
-            rolled(entries.iter().take(count)).fold([T::ZERO; 3], square)
-        });
-        let known = self.velocity_count.min(self.links.len());
-        if entries.first().is_some_and(|highest| highest.index as usize >= known) {
-            return None;
-        }
+        let velocities = self.velocity_count.min(self.links.len());
+        let (span, diagonal) = self.jacobians.write(jacobian, velocities)?;
         let row = self.rows.get_mut(self.row_count)?;
-        let span = [self.entry_count as u32, (self.entry_count + count) as u32];
-        row.reset(span, is_triple, diagonal);
-        (self.entry_count, self.row_count) = (self.entry_count + count, self.row_count + 1);
+        row.reset(span, N == 3, diagonal);
+        self.jacobians.end_with(span);
+        self.row_count += 1;
         Some((self.row_count as u32 - 1, row))
     }
 
@@ -275,7 +232,7 @@ impl<'m, T: Real> Proximal<'m, T> {
     #[inline]
     pub fn repeat_row(&mut self) -> Option<(u32, &mut ProximalRow<T>)> {
         let [.., last, row] = self.rows.get_mut(..=self.row_count)? else { return None };
-        row.reset(last.entries, last.is_triple, last.diagonal);
+        row.reset(last.span, last.is_triple, last.diagonal);
         row.inverse_mass = last.inverse_mass;
         self.row_count += 1;
         Some((self.row_count as u32 - 1, row))
@@ -283,9 +240,8 @@ impl<'m, T: Real> Proximal<'m, T> {
 
     /// Takes back the last row that [`add_row`](Self::add_row) added.
     pub fn remove_last_row(&mut self) {
-        if let Some(row) = self.rows().last() {
-            (self.entry_count, self.row_count) = (row.entry_range().start, self.row_count - 1);
-        }
+        self.row_count = self.row_count.saturating_sub(1);
+        self.jacobians.end_with(self.rows().last().map_or(Span::EMPTY, |row| row.span));
     }
 
     /// `J M⁻¹ Jᵀ` of the three rows at `index`.
@@ -293,9 +249,7 @@ impl<'m, T: Real> Proximal<'m, T> {
     pub fn delassus(&self, index: u32) -> [[T; 3]; 3] {
         let Some(row) = self.rows.get(index as usize) else { return [[T::ZERO; 3]; 3] };
         let ([a, b, c], [mut ab, mut ac, mut bc]) = (row.diagonal, [T::ZERO; 3]);
-        for Entry { values: [x, y, z], .. } in
-            self.entries.get(row.entry_range()).unwrap_or_default()
-        {
+        for [x, y, z] in rolled(self.jacobians.values(row.span)) {
             (ab, ac, bc) = (ab + *x * *y, ac + *x * *z, bc + *y * *z);
         }
         [[a, ab, ac], [ab, b, bc], [ac, bc, c]]
@@ -303,10 +257,8 @@ impl<'m, T: Real> Proximal<'m, T> {
 
     /// The inverse mass of one combination of the three rows at `index`, precise even if it is small.
     pub fn inverse_mass_along(&self, index: u32, combination: &[T; 3]) -> T {
-        let entries =
-            self.rows.get(index as usize).and_then(|row| self.entries.get(row.entry_range()));
-        let values =
-            entries.unwrap_or_default().iter().map(|entry| dot(&entry.values, combination));
+        let span = self.rows.get(index as usize).map_or(Span::EMPTY, |row| row.span);
+        let values = rolled(self.jacobians.values(span)).map(|values| dot(values, combination));
         values.fold(T::ZERO, |sum, value| sum + value * value)
     }
 
@@ -314,11 +266,11 @@ impl<'m, T: Real> Proximal<'m, T> {
     pub fn stretch(&mut self, index: u32, combination: &[T; 3], factor: T) {
         let Some(row) = self.rows.get_mut(index as usize) else { return };
         row.diagonal = [T::ZERO; 3];
-        for entry in rolled(self.entries.get_mut(row.entry_range()).unwrap_or_default()) {
-            let more = dot(&entry.values, combination) * (factor - T::ONE);
+        for values in rolled(self.jacobians.values_mut(row.span)) {
+            let more = dot(values, combination) * (factor - T::ONE);
             for k in 0..3 {
-                entry.values[k] += combination[k] * more;
-                row.diagonal[k] += entry.values[k] * entry.values[k];
+                values[k] += combination[k] * more;
+                row.diagonal[k] += values[k] * values[k];
             }
         }
     }
@@ -327,8 +279,7 @@ impl<'m, T: Real> Proximal<'m, T> {
     pub fn erase(&mut self, index: u32, lane: usize) {
         let Some(row) = self.rows.get_mut(index as usize) else { return };
         row.diagonal[lane % 3] = T::ZERO;
-        let entries = self.entries.get_mut(row.entry_range()).unwrap_or_default();
-        entries.iter_mut().for_each(|entry| entry.values[lane % 3] = T::ZERO);
+        rolled(self.jacobians.values_mut(row.span)).for_each(|values| values[lane % 3] = T::ZERO);
     }
 
     /// The rows, in the order that they were added.
@@ -346,22 +297,53 @@ impl<'m, T: Real> Proximal<'m, T> {
     /// The velocity with this index, if a row reaches it.
     #[inline(always)]
     fn place(&self, index: u32) -> Option<usize> {
-        let link = self.links.get(index as usize).filter(|_| self.row_count > 0)?;
+        let link = self.links.get(index as usize).filter(|_| self.island_count > 0)?;
         Some(link.place as usize)
     }
 
     /// Sets the scaled change `y` that forces alone would give a velocity. It starts as zero.
     #[inline(always)]
     pub fn set_free(&mut self, index: u32, free: T) {
-        if let Some(velocity) = self.place(index).and_then(|at| self.velocities.get_mut(at)) {
-            velocity.free = free;
+        if let Some(at) = self.place(index)
+            && let (Some(sum), Some(retired)) = (self.free.get_mut(at), self.retired.get(at))
+        {
+            *sum = free + *retired;
         }
+    }
+
+    /// The places of the `K` velocities from `first` on, in falling order, if one row reaches them all.
+    #[inline(always)]
+    fn block<const K: usize>(&self, first: u32) -> Option<Range<usize>> {
+        let start = self.place(first.wrapping_add(K as u32 - 1))?;
+        debug_assert!(start == NONE as usize || self.place(first) == Some(start + K - 1));
+        Some(start..start.wrapping_add(K))
+    }
+
+    /// [`set_free`](Self::set_free) for the `K` velocities from `first` on, such as a body's, if any row that
+    /// reaches one of them reaches all.
+    #[inline(always)]
+    pub fn set_free_block<const K: usize>(&mut self, first: u32, free: [T; K]) {
+        if let Some(places) = self.block::<K>(first)
+            && let (Some(sums), Some(retired)) =
+                (self.free.get_mut(places.clone()), self.retired.get(places))
+        {
+            for ((sum, retired), free) in sums.iter_mut().zip(retired).zip(free.into_iter().rev()) {
+                *sum = free + *retired;
+            }
+        }
+    }
+
+    /// [`change`](Self::change) for such a block.
+    #[inline(always)]
+    pub fn block_change<const K: usize>(&self, first: u32) -> Option<[T; K]> {
+        let falling: &[T; K] = self.change.get(self.block::<K>(first)?)?.first_chunk()?;
+        Some(core::array::from_fn(|k| falling[K - 1 - k]))
     }
 
     /// The scaled change `u` that the last solve found; `None` if no row reaches this velocity.
     #[inline(always)]
     pub fn change(&self, index: u32) -> Option<T> {
-        Some(self.velocities.get(self.place(index)?)?.change)
+        self.change.get(self.place(index)?).copied()
     }
 
     /// Solves every island, starting from the rows' impulses.
@@ -372,8 +354,8 @@ impl<'m, T: Real> Proximal<'m, T> {
             ..*effort
         };
         let relax = core::mem::take(&mut self.is_warm_start);
-        for index in 0..if self.row_count > 0 { self.velocity_count } else { 0 } {
-            if let Some(mut island) = Island::led_by(self, index) {
+        for index in 0..self.island_count {
+            if let Some(mut island) = Island::at(self, index) {
                 let own = island.solve(effort, relax);
                 progress.iterations += own.iterations;
                 progress.converged &= own.converged;
@@ -387,10 +369,12 @@ impl<'m, T: Real> Proximal<'m, T> {
     pub fn retire(&mut self, index: u32) -> [T; 3] {
         let Some(row) = self.rows.get_mut(index as usize) else { return [T::ZERO; 3] };
         let impulse = core::mem::replace(&mut row.impulse, [T::ZERO; 3]);
-        let velocities = self.velocities.get_mut(row.first_place as usize..).unwrap_or_default();
-        for entry in rolled(self.entries.get(row.entry_range()).unwrap_or_default()) {
-            if let Some(velocity) = velocities.get_mut(entry.index as usize) {
-                velocity.retired += dot(&entry.values, &impulse);
+        if let Some(island) = self.islands.get(row.island as usize)
+            && let Some(jacobian) = self.jacobians.all().part(row.span, row.is_triple)
+        {
+            for vector in rolled([&mut *self.free, &mut *self.retired]) {
+                let own = vector.get_mut(island.first_place as usize..).unwrap_or_default();
+                jacobian.add_impulse(impulse, own);
             }
         }
         impulse
@@ -406,33 +390,15 @@ impl<'m, T: Real> Proximal<'m, T> {
             row.bias = row.rate();
             row.freeze_friction(&mut last_load);
         }
-        for velocity in rolled(self.velocities.iter_mut().take(self.velocity_count)) {
+        let results = self.change.iter_mut().zip(&mut *self.gradient).take(self.velocity_count);
+        for ((free, retired), (change, gradient)) in
+            rolled(self.free.iter_mut().zip(&mut *self.retired).zip(results))
+        {
             // With `u = y + Bᵀ λ` taken away, `y` is `−Bᵀ λ`.
-            velocity.free += velocity.retired + velocity.gradient - velocity.change;
-            (velocity.retired, velocity.change, velocity.gradient) = (T::ZERO, T::ZERO, T::ZERO);
+            *free += *gradient - *change;
+            (*retired, *change, *gradient) = (T::ZERO, T::ZERO, T::ZERO);
         }
     }
-}
-
-/// Puts entries in falling order of index, adds up those of one index, and returns how many are left.
-#[inline(never)]
-fn sort_and_merge<T: Real>(entries: &mut [Entry<T>]) -> usize {
-    let mut count = 0;
-    for next in rolled(0..entries.len()) {
-        let Some(&entry) = entries.get(next) else { break };
-        let Some(sorted) = entries.get_mut(..=count) else { break };
-        let at = sorted.iter().take(count).take_while(|it| it.index > entry.index).count();
-        match sorted.get_mut(at..) {
-            Some([same, _, ..]) if same.index == entry.index => {
-                (0..3).for_each(|k| same.values[k] += entry.values[k]);
-            }
-            later => {
-                later.into_iter().flatten().fold(entry, |held, it| core::mem::replace(it, held));
-                count += 1;
-            }
-        }
-    }
-    count
 }
 
 #[inline(always)]

@@ -1,19 +1,20 @@
 //! The proximal updates of one island, and the Newton iterations within each.
 
-use kinelet_math::{Real, abs, clamp, max, min, rolled, sqrt};
+use kinelet_math::{Real, abs, all_finite, clamp, max, min, rolled, sqrt};
 
-use super::hessian::{add_impulse, rates};
 use super::island::Island;
 use super::{Cone, Effort, Progress, dot, largest};
 
 /// The error, as a share of the rate to be stopped, beyond which a solve has not converged.
 const NOTICEABLE: f64 = 1e-2;
+/// The share of itself by which sliding friction may be off, in tolerances.
+const SLACK: f64 = 10.0;
 /// The most that counts as the rate to be stopped, m/s or rad/s. A great force on a light finger would
 /// otherwise excuse errors that the whole grasp shows.
 const MOST_DEMAND: f64 = 1.0;
 /// The most by which a warm start is relaxed towards zero. The first update restores every load that
 /// the motion needs, but not those that only cancel each other in redundant rows, which so die away.
-const RELAXATION: f64 = 0.25;
+const RELAXATION: f64 = 0.1;
 /// The most updates that may pass without lowering the error by a tenth: if it is small, and if it is
 /// noticeable. Rows that contradict each other never converge, and only grow their impulses.
 const PATIENCE: [u32; 2] = [3, 10];
@@ -24,6 +25,13 @@ const EXTRAPOLATION: f64 = 1000.0;
 /// A warm start that is within this many tolerances is that of a steady state. It is solved to as many
 /// times less than the tolerance, so that the next warm starts need no update at all.
 const STEADY: f64 = 10.0;
+/// The share of the tolerance within which impulses that were just updated must be. Otherwise their excess,
+/// which took out the error of two steps, makes that error again in two steps, for ever.
+const AFTER_AN_UPDATE: f64 = 0.5;
+/// The rounding in a change of velocity, as a multiple of the precision times the terms that it sums.
+const ROUNDING: f64 = 8.0;
+/// How much more is left out where the rows lock every motion, so that it can hide none.
+const LOCKED: f64 = 4.0;
 const LINE_SEARCH_STEPS: u32 = 24;
 
 /// A rate that is small enough whatever the demand, well above where squares underflow.
@@ -33,17 +41,59 @@ fn negligible<T: Real>() -> T {
 }
 
 impl<T: Real> Island<'_, T> {
+    /// Solves it from the rows' impulses, which may be a `warm_start` from the last step.
+    #[inline(never)]
+    pub(super) fn solve(&mut self, effort: &Effort<T>, warm_start: bool) -> Progress {
+        let may_be_direct =
+            effort.tolerance > T::ZERO && self.rows.iter().all(|row| row.is_equality());
+        if may_be_direct && self.solve_directly().is_some() {
+            return Progress { iterations: 1, converged: self.is_finite() };
+        }
+        let was_updated = self.apply_impulses(warm_start);
+        let is_steady = warm_start && self.drop_rounding();
+        if !is_steady {
+            self.rows
+                .with_jacobians()
+                .for_each(|(row, jacobian)| row.take_rates(jacobian.rates(self.change)));
+        }
+        let error = self.error(effort.tolerance * T::of(SLACK));
+        if error > negligible() {
+            // In a steady state, an error that is let pass stays for ever.
+            let share = if was_updated { T::of(AFTER_AN_UPDATE) } else { T::ONE };
+            let tolerance = effort.tolerance * if is_steady { T::of(1.0 / STEADY) } else { share };
+            if let Some(demand) = self.demand(error / tolerance) {
+                if effort.tolerance > T::ZERO
+                    && self.is_one_stuck_point()
+                    && self.solve_directly().is_some()
+                {
+                    return Progress { iterations: 1, converged: self.is_finite() };
+                }
+                return self.update(effort, warm_start, error, demand);
+            }
+        }
+        Progress { iterations: 0, converged: is_steady || self.is_finite() }
+    }
+
+    #[inline(always)]
+    fn is_finite(&self) -> bool {
+        all_finite(rolled(&*self.change))
+    }
+
     /// Updates until the rows' laws hold. The first update starts from relaxed impulses if `relax`.
     #[inline(never)]
-    pub(super) fn solve(&mut self, effort: &Effort<T>, relax: bool) -> Progress {
-        self.start();
-        let slack = effort.tolerance * T::of(10.0);
-        let mut error = self.error(slack);
-        let (demand, soft_rate) = self.demand(|demand| error <= demand * effort.tolerance);
+    fn update(&mut self, effort: &Effort<T>, relax: bool, mut error: T, demand: T) -> Progress {
+        let (slack, mut soft_rate) = (effort.tolerance * T::of(SLACK), T::ZERO);
+        for row in self.rows.iter() {
+            row.prepare();
+            soft_rate = max(soft_rate, row.soft_rate());
+        }
         let allowed = max(demand * effort.tolerance, negligible());
         let (mut goal, noticeable) = (allowed, demand * T::of(NOTICEABLE));
         let relaxation = min(T::of(RELAXATION), noticeable / soft_rate);
         let mut kept = if relax && relaxation > T::ZERO { T::ONE - relaxation } else { T::ONE };
+        if relax && error < allowed * T::of(STEADY) {
+            (goal, kept) = (allowed / T::of(STEADY), T::ONE);
+        }
         let (mut iterations, mut longest, mut best, mut stalled) = (0, 1, T::INFINITY, 0);
         let (mut last_change, mut extrapolation, mut moved) = (T::ZERO, T::ZERO, T::INFINITY);
         let (mut is_balanced, mut friction_share) = (true, T::ONE);
@@ -53,15 +103,12 @@ impl<T: Real> Island<'_, T> {
             // An update that is cut short is worse than none.
             let is_spent = iterations + longest > effort.iterations
                 || stalled > PATIENCE[usize::from(error > noticeable)];
-            if iterations == 0 && relax && error > allowed && error < allowed * T::of(STEADY) {
-                (goal, kept) = (allowed / T::of(STEADY), T::ONE);
-            }
             if error <= goal || is_spent || error.partial_cmp(&allowed).is_none() {
                 // Load that shifts among redundant points, and friction with it, moves nothing.
                 let slack = T::of(if moved <= noticeable { 1e3 } else { 10.0 * NOTICEABLE });
                 let is_close = error <= allowed || self.error(slack) <= noticeable;
-                let is_finite = rolled(&*self.velocities).all(|it| abs(it.change) < T::INFINITY);
-                return Progress { iterations, converged: is_balanced && is_close && is_finite };
+                let converged = is_balanced && is_close && self.is_finite();
+                return Progress { iterations, converged };
             }
             if iterations > 0 {
                 friction_share = self.relax_friction(friction_share);
@@ -72,7 +119,7 @@ impl<T: Real> Island<'_, T> {
             let mut is_linear = true;
             let mut imbalance = self.take_step(T::ONE, true);
             while imbalance > effort.tolerance && iterations < effort.iterations {
-                is_linear &= self.rows.iter().all(|(row, _)| row.mode == row.factored_mode);
+                is_linear &= self.rows.iter().all(|row| row.mode == row.factored_mode);
                 self.descend();
                 self.find_step(true);
                 let share = self.search_line();
@@ -94,62 +141,78 @@ impl<T: Real> Island<'_, T> {
         }
     }
 
-    /// Applies the rows' impulses.
+    /// Applies the rows' impulses. Returns whether they are a `warm_start` that comes from an update. Leaves in
+    /// `step` the size of the terms that each change sums.
     #[inline(always)]
-    fn start(&mut self) {
-        self.coast();
-        for (row, jacobian) in self.rows.iter() {
-            row.prepare();
-            add_impulse(jacobian, &row.impulse, self.step);
+    fn apply_impulses(&mut self, warm_start: bool) -> bool {
+        let (terms, mut was_updated) = (&mut *self.step, false);
+        let state = self.change.iter_mut().zip(&mut *self.gradient);
+        for ((u, gradient), (size, y)) in rolled(state.zip(terms.iter_mut().zip(self.free))) {
+            (*u, *gradient, *size) = (*y, T::ZERO, abs(*y));
         }
-        for (row, jacobian) in self.rows.iter() {
-            let rates = rates(jacobian, self.step);
-            row.residual = core::array::from_fn(|k| row.bias[k] + rates[k]);
-            row.residual[0] += row.compliance * row.center[0];
-            row.slope = [T::ZERO; 3];
+        let is_locked = self.rows.iter().all(|row| row.locks);
+        for (row, jacobian) in self.rows.with_jacobians() {
+            row.start();
+            was_updated |= warm_start && core::mem::take(&mut row.is_updated);
+            let load @ [normal, a, b] = row.impulse.map(abs);
+            let whole = normal + a + b;
+            row.locks = is_locked;
+            if whole != T::ZERO {
+                let load = if is_locked { [whole * T::of(LOCKED); 3] } else { load };
+                jacobian.add_impulse_and_size(row.impulse, load, self.change, terms);
+            }
         }
-        for (u, velocity) in rolled(self.step.iter().zip(&mut *self.velocities)) {
-            (velocity.change, velocity.gradient) = (*u, T::ZERO);
-        }
+        was_updated
     }
 
-    /// Makes the step the change that forces alone would give.
+    /// Whether those impulses balance the forces but for rounding. Then no velocity changes: no update could do
+    /// better, since the impulses that it would find round to these.
     #[inline(always)]
-    fn coast(&mut self) {
-        for (u, velocity) in rolled(self.step.iter_mut().zip(&*self.velocities)) {
-            *u = velocity.free + velocity.retired;
+    fn drop_rounding(&mut self) -> bool {
+        let rounding = T::of(ROUNDING) * T::EPSILON;
+        // Written so, what is not finite fails.
+        let is_small = |(u, size): (&T, &T)| abs(*u) - *size * rounding <= T::ZERO;
+        let is_steady = rolled(self.change.iter().zip(&*self.step)).all(is_small);
+        if is_steady {
+            for (u, gradient) in rolled(self.change.iter_mut().zip(&mut *self.gradient)) {
+                *gradient = -core::mem::take(u);
+            }
+            self.rows.iter().for_each(|row| row.take_rates([T::ZERO; 3]));
         }
+        is_steady
     }
 
-    /// The largest rate that the rows have to stop, and the largest that their softness would let
-    /// through. It looks no further once the first `is_enough` to need no update.
+    /// The largest rate that the rows have to stop; `None` if that is at least `enough`.
     #[inline(always)]
-    fn demand(&mut self, is_enough: impl Fn(T) -> bool) -> (T, T) {
-        self.coast();
-        let (mut demand, mut soft_rate) = (T::ZERO, T::ZERO);
-        for (row, jacobian) in self.rows.iter() {
-            let free = rates(jacobian, self.step);
+    fn demand(&mut self, enough: T) -> Option<T> {
+        let mut demand = T::ZERO;
+        for (row, jacobian) in self.rows.with_jacobians() {
+            let free = jacobian.rates(self.free);
             demand = max(demand, row.demand(free[0]));
             if row.is_triple && !matches!(row.cone, Cone::Sliding(_)) && row.grips {
-                demand =
-                    max(demand, largest([T::ZERO, row.bias[1] + free[1], row.bias[2] + free[2]]));
+                demand = max(demand, max(abs(row.bias[1] + free[1]), abs(row.bias[2] + free[2])));
             }
-            (demand, soft_rate) =
-                (min(demand, T::of(MOST_DEMAND)), max(soft_rate, row.soft_rate()));
-            if is_enough(demand) {
+            let is_capped = demand >= T::of(MOST_DEMAND);
+            demand = min(demand, T::of(MOST_DEMAND));
+            if demand >= enough {
+                return None;
+            } else if is_capped {
                 break;
             }
         }
-        (demand, soft_rate)
+        Some(demand)
     }
 
-    /// The largest error in a row's rate, with friction bounded by the present impulses.
+    /// The largest error in a row's rate beyond rounding, with friction bounded by the present impulses.
     #[inline(never)]
     fn error(&mut self, slack: T) -> T {
         let (mut error, mut last_load) = (T::ZERO, T::ZERO);
-        for (row, _) in self.rows.iter() {
+        for row in self.rows.iter() {
             row.bound_friction(row.impulse[0], &mut last_load);
-            error = max(error, row.error(slack));
+            let own = row.find_error(slack);
+            if own > error {
+                error = max(error, own - row.rounding());
+            }
         }
         error
     }
@@ -160,7 +223,7 @@ impl<T: Real> Island<'_, T> {
     #[inline(never)]
     fn relax_friction(&mut self, last: T) -> T {
         let (mut along, mut square, mut before) = (T::ZERO, T::ZERO, T::ZERO);
-        for (row, _) in self.rows.iter() {
+        for row in self.rows.iter() {
             let mismatch = row.friction_mismatch();
             let old = core::mem::replace(&mut row.mismatch, mismatch);
             let change = (mismatch - old) * row.inverse_mass;
@@ -170,7 +233,7 @@ impl<T: Real> Island<'_, T> {
         let share =
             if before > T::ZERO && along > T::ZERO { last * along / square } else { T::ONE };
         let (share, mut last_load) = (clamp(share, T::of(LEAST_FRICTION_SHARE), T::ONE), T::ZERO);
-        for (row, _) in self.rows.iter() {
+        for row in self.rows.iter() {
             row.relax_load(share);
             row.bound_friction(row.load, &mut last_load);
         }
@@ -182,14 +245,14 @@ impl<T: Real> Island<'_, T> {
     #[inline(always)]
     fn guess(&mut self, kept: T, extrapolation: T) {
         self.descend();
-        for (row, jacobian) in self.rows.iter() {
+        for (row, jacobian) in self.rows.with_jacobians() {
             // Between updates, `slope` is the last change in the impulses.
             let last = core::mem::replace(&mut row.slope, [T::ZERO; 3]);
             let own = row.impulse;
             row.recenter(core::array::from_fn(|k| row.center[k] * kept + last[k] * extrapolation));
             row.earlier = row.rate();
             let guess = row.guess();
-            add_impulse(jacobian, &core::array::from_fn(|k| guess[k] - own[k]), self.step);
+            jacobian.add_impulse(core::array::from_fn(|k| guess[k] - own[k]), self.step);
         }
         self.find_step(false);
     }
@@ -197,16 +260,14 @@ impl<T: Real> Island<'_, T> {
     /// Starts the step as the steepest descent.
     #[inline(always)]
     fn descend(&mut self) {
-        for (p, velocity) in rolled(self.step.iter_mut().zip(&*self.velocities)) {
-            *p = -velocity.gradient;
-        }
+        rolled(self.step.iter_mut().zip(&*self.gradient)).for_each(|(p, gradient)| *p = -*gradient);
     }
 
     #[inline(never)]
     fn find_step(&mut self, exact: bool) {
         self.solve_hessian(exact);
-        for (row, jacobian) in self.rows.iter() {
-            row.slope = rates(jacobian, self.step);
+        for (row, jacobian) in self.rows.with_jacobians() {
+            row.slope = jacobian.rates(self.step);
         }
     }
 
@@ -215,14 +276,14 @@ impl<T: Real> Island<'_, T> {
     #[inline(never)]
     fn search_line(&mut self) -> T {
         let (mut start, mut square) = (T::ZERO, T::ZERO);
-        for (p, velocity) in rolled(self.step.iter().zip(&*self.velocities)) {
-            (start, square) = (start + *p * velocity.gradient, square + *p * *p);
+        for (p, gradient) in rolled(self.step.iter().zip(&*self.gradient)) {
+            (start, square) = (start + *p * *gradient, square + *p * *p);
         }
         let (mut low, mut high) = ((T::ZERO, start), (T::ONE, T::ZERO));
         let (mut share, mut last_side) = (T::ONE, None);
         for _ in 0..LINE_SEARCH_STEPS {
             let mut slope = start + share * square;
-            for (row, _) in self.rows.iter() {
+            for row in self.rows.iter() {
                 let impulse = row.project(row.trial(share)).0;
                 slope -= dot(&row.slope, &core::array::from_fn(|k| impulse[k] - row.impulse[k]));
             }
@@ -248,13 +309,13 @@ impl<T: Real> Island<'_, T> {
     #[inline(never)]
     fn take_step(&mut self, share: T, is_guess: bool) -> T {
         let (mut effect, mut noise) = (T::ZERO, T::ZERO);
-        for (p, velocity) in rolled(self.step.iter_mut().zip(&mut *self.velocities)) {
-            velocity.change += *p * share;
-            let free = velocity.free + velocity.retired;
-            *p = free - velocity.change;
-            (effect, noise) = (effect + *p * *p, noise + free * free);
+        let state = self.change.iter_mut().zip(&mut *self.gradient);
+        for ((u, gradient), (p, y)) in rolled(state.zip(self.step.iter().zip(self.free))) {
+            *u += *p * share;
+            *gradient = *u - *y;
+            (effect, noise) = (effect + *gradient * *gradient, noise + *y * *y);
         }
-        for (row, jacobian) in self.rows.iter() {
+        for (row, jacobian) in self.rows.with_jacobians() {
             (0..3).for_each(|k| row.residual[k] += row.slope[k] * share);
             row.slope = [T::ZERO; 3];
             let trial = row.trial(T::ZERO);
@@ -262,13 +323,10 @@ impl<T: Real> Island<'_, T> {
                 row.follow_load(&trial);
             }
             (row.impulse, row.mode) = row.project(trial);
-            add_impulse(jacobian, &row.impulse, self.step);
+            jacobian.add_impulse(row.impulse.map(|it| -it), self.gradient);
             noise += dot(&row.impulse, &row.impulse) * row.inverse_mass;
         }
-        let mut square = T::ZERO;
-        for (p, velocity) in rolled(self.step.iter().zip(&mut *self.velocities)) {
-            (velocity.gradient, square) = (-*p, square + *p * *p);
-        }
+        let square = rolled(&*self.gradient).fold(T::ZERO, |sum, it| sum + *it * *it);
         let excess = sqrt(square) - sqrt(noise + effect) * T::of(8.0) * T::EPSILON;
         if excess > negligible() { excess / sqrt(effect) } else { T::ZERO }
     }
@@ -281,8 +339,8 @@ impl<T: Real> Island<'_, T> {
     #[inline(always)]
     fn finish_update(&mut self, goal: T) -> (T, T, bool) {
         let (mut square, mut moved, mut slides) = (T::ZERO, T::ZERO, false);
-        let is_met = goal > negligible() && self.rows.iter().all(|(row, _)| row.is_within(goal));
-        for (row, _) in self.rows.iter() {
+        let is_met = goal > negligible() && self.rows.iter().all(|row| row.is_within(goal));
+        for row in self.rows.iter() {
             let (center, rate) = (row.next_center(is_met), row.rate());
             row.slope = core::array::from_fn(|k| center[k] - row.center[k]);
             square += dot(&row.slope, &row.slope) * row.inverse_mass;

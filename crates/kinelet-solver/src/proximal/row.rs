@@ -1,9 +1,8 @@
 //! The law of one row, or of the three of a point: where friction is decided.
 
-use core::ops::Range;
-
 use kinelet_math::{Real, abs, clamp, max, min, sqrt};
 
+use super::jacobian::Span;
 use super::{NONE, largest};
 
 /// `R`, as a share of a row's inverse mass. Much less and `f32` cannot factor Newton's matrix, and a
@@ -54,12 +53,18 @@ pub struct ProximalRow<T> {
     pub inverse_mass: T,
     /// The size of the velocities that were summed for `bias`, whose rounding no solve can remove.
     pub speed: T,
+    /// Whether its impulses had to be updated: in the last step, and then in this one. An update also takes
+    /// out the error in velocity that has gathered, so its impulses are a worse start than they seem.
+    pub is_updated: bool,
+    /// Set it if it is one of several stuck points that leave two bodies no relative motion, or if it carries
+    /// nothing. A solve clears it unless all of its island's rows have it.
+    pub locks: bool,
 
     pub(super) is_triple: bool,
     pub(super) diagonal: [T; 3],
-    pub(super) entries: [u32; 2],
-    /// The first place of its island, and how many rows lie between it and that island's next.
-    pub(super) first_place: u32,
+    pub(super) span: Span,
+    /// Its island, and how many rows lie between it and that island's next.
+    pub(super) island: u32,
     pub(super) skip: u32,
     /// `λ̂`.
     pub(super) center: [T; 3],
@@ -76,6 +81,8 @@ pub struct ProximalRow<T> {
     /// result exceeded that, where it mattered.
     pub(super) load: T,
     pub(super) mismatch: T,
+    /// Whether its rates ask for friction that is within the disc.
+    is_inside: bool,
     pub(super) mode: Mode,
     /// Its mode when Newton's matrix was last factored.
     pub(super) factored_mode: Mode,
@@ -92,10 +99,12 @@ impl<T: Real> ProximalRow<T> {
         grips: false,
         inverse_mass: T::ZERO,
         speed: T::ZERO,
+        is_updated: false,
+        locks: false,
         is_triple: false,
         diagonal: [T::ZERO; 3],
-        entries: [0; 2],
-        first_place: NONE,
+        span: Span::EMPTY,
+        island: NONE,
         skip: NONE,
         center: [T::ZERO; 3],
         residual: [T::ZERO; 3],
@@ -105,19 +114,27 @@ impl<T: Real> ProximalRow<T> {
         radius: T::ZERO,
         load: T::ZERO,
         mismatch: T::ZERO,
+        is_inside: false,
         mode: Mode { holds: false, grips: false },
         factored_mode: Mode { holds: false, grips: false },
     };
 
     #[inline(always)]
-    pub(super) fn reset(&mut self, entries: [u32; 2], is_triple: bool, diagonal: [T; 3]) {
-        (self.entries, self.is_triple, self.diagonal) = (entries, is_triple, diagonal);
+    pub(super) fn reset(&mut self, span: Span, is_triple: bool, diagonal: [T; 3]) {
+        (self.span, self.is_triple, self.diagonal) = (span, is_triple, diagonal);
         let [a, b, c] = diagonal;
         self.inverse_mass = if is_triple { (a + b + c) * T::of(1.0 / 3.0) } else { a };
         (self.bias, self.impulse) = ([T::ZERO; 3], [T::ZERO; 3]);
-        (self.center, self.residual) = ([T::ZERO; 3], [T::ZERO; 3]);
         (self.low, self.high, self.cone) = (-T::INFINITY, T::INFINITY, Cone::Disc(T::INFINITY));
         (self.compliance, self.speed, self.grips) = (T::ZERO, T::ZERO, true);
+        (self.is_updated, self.locks, self.is_inside) = (false, false, false);
+    }
+
+    /// Gives a row that reaches no velocity its result.
+    #[inline(always)]
+    pub(super) fn leave_out(&mut self) {
+        (self.impulse, self.center, self.residual) = ([T::ZERO; 3], [T::ZERO; 3], self.bias);
+        self.island = NONE;
     }
 
     /// The rate that a unit impulse in each row gives that row: the diagonal of `J M⁻¹ Jᵀ`.
@@ -126,10 +143,10 @@ impl<T: Real> ProximalRow<T> {
         self.diagonal
     }
 
-    /// Whether the last solve let its second and third row carry any impulse.
+    /// Whether the last solve found that friction holds its second and third row still.
     #[inline(always)]
-    pub fn rubs(&self) -> bool {
-        self.radius > T::ZERO
+    pub fn sticks(&self) -> bool {
+        self.grips && self.is_inside
     }
 
     /// `bias + B u`, after a solve.
@@ -139,23 +156,63 @@ impl<T: Real> ProximalRow<T> {
         [first - self.compliance * self.center[0], second, third]
     }
 
+    /// Whether anything can move along it.
     #[inline(always)]
-    pub(super) fn entry_range(&self) -> Range<usize> {
-        self.entries[0] as usize..self.entries[1] as usize
+    fn moves(&self) -> bool {
+        self.inverse_mass >= T::MIN_POSITIVE * T::of(1.0 / SOFTNESS)
     }
 
-    /// Sets the gains, and starts from impulses that are within their bounds.
+    /// Whether nothing bounds its impulses, and it is no spring along which nothing moves.
     #[inline(always)]
-    pub(super) fn prepare(&mut self) {
-        let softness = self.inverse_mass * T::of(SOFTNESS);
-        let moves = softness >= T::MIN_POSITIVE;
-        let gain = if moves { T::ONE / softness } else { T::ZERO };
-        self.gain =
-            [if self.compliance > softness { T::ONE / self.compliance } else { gain }, gain];
+    pub(super) fn is_equality(&self) -> bool {
+        let is_free = self.low == -T::INFINITY && self.high == T::INFINITY;
+        is_free
+            && self.cone == Cone::Disc(T::INFINITY)
+            && (self.compliance == T::ZERO || self.diagonal[0] > T::ZERO)
+    }
+
+    /// Whether it is a point that presses and sticks, and can move every way.
+    #[inline(always)]
+    pub(super) fn is_stuck_point(&self) -> bool {
+        let presses = matches!(self.cone, Cone::Sliding(_)) && self.impulse[0] > self.low;
+        presses && self.sticks() && self.diagonal.iter().all(|it| *it > T::ZERO)
+    }
+
+    /// Whether it is a point, and these impulses are outside its bounds or its cone of friction.
+    #[inline(always)]
+    pub(super) fn lets_go(&self, impulses: &[T]) -> bool {
+        let (Cone::Sliding(coefficient), &[normal, a, b]) = (self.cone, impulses) else {
+            return false;
+        };
+        let radius = coefficient * normal;
+        !(normal > self.low && normal < self.high && a * a + b * b < radius * radius)
+    }
+
+    /// Takes the impulses of an equality as its result.
+    #[inline(always)]
+    pub(super) fn hold(&mut self) {
+        (self.center, self.grips, self.is_inside) = (self.impulse, self.is_triple, true);
+        self.is_updated = true;
+    }
+
+    /// Starts from impulses that are within their bounds.
+    #[inline(always)]
+    pub(super) fn start(&mut self) {
         if !matches!(self.cone, Cone::Turning(..)) {
             self.impulse[0] = clamp(self.impulse[0], self.low, self.high);
         }
-        (self.center, self.load, self.mismatch) = (self.impulse, self.impulse[0], T::ZERO);
+        self.center = self.impulse;
+    }
+
+    /// Sets what only an update needs.
+    #[inline(always)]
+    pub(super) fn prepare(&mut self) {
+        let softness = self.inverse_mass * T::of(SOFTNESS);
+        let gain = if self.moves() { T::ONE / softness } else { T::ZERO };
+        self.gain =
+            [if self.compliance > softness { T::ONE / self.compliance } else { gain }, gain];
+        (self.load, self.mismatch) = (self.impulse[0], T::ZERO);
+        (self.slope, self.is_updated) = ([T::ZERO; 3], true);
     }
 
     /// How much more friction its normal impulse allows than it was allowed, unless it needs neither.
@@ -228,11 +285,18 @@ impl<T: Real> ProximalRow<T> {
         core::array::from_fn(|k| if keep && rigid[k] { self.center[k] } else { self.impulse[k] })
     }
 
+    /// Sets its residual, where `B u` gives these `rates`.
+    #[inline(always)]
+    pub(super) fn take_rates(&mut self, rates: [T; 3]) {
+        self.residual = core::array::from_fn(|k| self.bias[k] + rates[k]);
+        self.residual[0] += self.compliance * self.center[0];
+    }
+
     /// The error in its rates that no solve can remove.
     #[inline(always)]
-    fn rounding(&self) -> T {
+    pub(super) fn rounding(&self) -> T {
         let give = clamp(self.compliance, self.inverse_mass * T::of(0.01), self.inverse_mass);
-        (self.speed + largest(self.impulse) * give) * T::of(4.0) * T::EPSILON
+        (self.speed + largest(self.impulse) * give) * (T::of(4.0) * T::EPSILON)
     }
 
     /// Moves `λ̂` to `center`.
@@ -295,6 +359,12 @@ impl<T: Real> ProximalRow<T> {
         self.is_triple && !self.mode.grips && self.radius > T::ZERO
     }
 
+    /// Whether it has a part in Newton's matrix.
+    #[inline(always)]
+    pub(super) fn is_stiff(&self) -> bool {
+        self.mode.holds || self.mode.grips || self.slides()
+    }
+
     /// `G`: for the first row, then the entries `aa`, `ab` and `bb` of the other two.
     #[inline(always)]
     pub(super) fn stiffness(&self) -> [T; 4] {
@@ -322,38 +392,41 @@ impl<T: Real> ProximalRow<T> {
         if rate < T::INFINITY { rate } else { T::ZERO }
     }
 
-    /// The error in its rates beyond rounding, with `λ̂` at the impulses. Sliding friction may be off
-    /// by the share `slack` of itself.
+    /// The error in its rates, with `λ̂` at the impulses. Sliding friction may be off by the share `slack`
+    /// of itself.
+    ///
+    /// That is how far a step of Jacobi's method would move the impulses. Between the bounds it is taken
+    /// from the rate itself, which a large impulse would round away.
     #[inline(always)]
-    pub(super) fn error(&self, slack: T) -> T {
-        let (own, w) = (&self.impulse, self.inverse_mass);
-        if self.gain[1] == T::ZERO {
+    pub(super) fn find_error(&mut self, slack: T) -> T {
+        if !self.moves() {
             return T::ZERO;
         }
-        let (mass, rest) = (T::ONE / w, &self.residual);
-        let first = if self.compliance > T::ZERO { T::ONE / (w + self.compliance) } else { mass };
-        let (wanted, mode) = self.project([
-            own[0] - rest[0] * first,
-            own[1] - rest[1] * mass,
-            own[2] - rest[2] * mass,
-        ]);
-        let mut errors =
-            [abs(wanted[0] - own[0]), abs(wanted[1] - own[1]), abs(wanted[2] - own[2])];
-        // Between the bounds that is the rate itself, which a large impulse would round away.
-        if mode.holds {
-            errors[0] = abs(rest[0]) * first;
+        let (own, rest, w) = (self.impulse, self.residual, self.inverse_mass);
+        let mass = T::ONE / w;
+        let step =
+            rest[0] * if self.compliance > T::ZERO { T::ONE / (w + self.compliance) } else { mass };
+        let (wanted, mut error) = (own[0] - step, abs(step));
+        if wanted <= self.low || wanted >= self.high {
+            error = abs(clamp(wanted, self.low, self.high) - own[0]);
+            if matches!(self.cone, Cone::Turning(..)) {
+                error -= max(self.high, abs(own[0])) * slack;
+            }
         }
-        if mode.grips {
-            errors = [errors[0], abs(rest[1]) * mass, abs(rest[2]) * mass];
-        } else if self.is_triple {
-            let allowed = max(self.radius, max(abs(own[1]), abs(own[2]))) * slack;
-            errors =
-                [errors[0], max(errors[1] - allowed, T::ZERO), max(errors[2] - allowed, T::ZERO)];
+        if self.is_triple {
+            let (a, b, radius) = (own[1] - rest[1] * mass, own[2] - rest[2] * mass, self.radius);
+            let square = a * a + b * b;
+            self.is_inside = square <= radius * radius && radius > T::ZERO;
+            let across = if self.is_inside {
+                max(abs(rest[1]), abs(rest[2])) * mass
+            } else {
+                let share = if radius > T::ZERO { radius / sqrt(square) } else { T::ZERO };
+                let allowed = max(radius, max(abs(own[1]), abs(own[2]))) * slack;
+                max(abs(a * share - own[1]), abs(b * share - own[2])) - allowed
+            };
+            error = max(error, across);
         }
-        if !mode.holds && matches!(self.cone, Cone::Turning(..)) {
-            errors[0] = max(errors[0] - max(self.high, abs(own[0])) * slack, T::ZERO);
-        }
-        largest(errors) * w - self.rounding()
+        error * w
     }
 
     /// `R |λ|`: the error in its rates if `λ̂` were zero.

@@ -268,6 +268,37 @@ fn a_warm_start_at_the_answer_needs_no_iterations<T: Real>() {
     assert_eq!((answer.progress.iterations, &answer.velocities[..]), (0, &[0.0, 2.5, 0.0][..]));
 }
 
+fn a_few_equalities_are_solved_at_once_as_updates_would<T: Real>() {
+    for seed in 0..200 {
+        let rng = &mut Rng::with_seed(seed);
+        let masses = Vec::from_iter((0..8).map(|_| 10_f64.powf(signed(rng) / 2.0)));
+        let free = Vec::from_iter(masses.iter().map(|_| signed(rng)));
+        let laws = Vec::from_iter((0..rng.usize(1..4)).map(|k| {
+            let jacobian = Vec::from_iter((0..8).map(|index| (index, signed(rng))));
+            Law { target: signed(rng), compliance: k as f64 / 4.0, ..row(&jacobian, FREE) }
+        }));
+        let direct = solve::<T>(&masses, &free, &laws);
+        assert_eq!(direct.progress.iterations, 1, "seed {seed}");
+
+        let bounded =
+            Vec::from_iter(laws.iter().map(|law| Law { bounds: [-1e6, 1e6], ..law.clone() }));
+        let updated = solve::<T>(&masses, &free, &bounded);
+        assert_close::<T>(&direct.velocities, &updated.velocities, 1.0);
+        assert_close::<T>(&direct.loads(), &updated.loads(), 10.0);
+    }
+}
+
+fn a_point_that_stuck_holds_or_slides_or_leaves_as_its_new_load_asks<T: Real>() {
+    let contact = [Law { start: [4.0, -1.0, 0.0], ..point(0, PUSHES, Cone::Sliding(0.5)) }];
+    for (free, expected) in [
+        ([-1.1, 0.3, 0.1], [0.0, 0.0, 0.0]),
+        ([-0.5, 0.3, 0.0], [0.0, 0.05, 0.0]),
+        ([0.2, 0.25, 0.0], [0.2, 0.25, 0.0]),
+    ] {
+        assert_close::<T>(&solve::<T>(&[4.0; 3], &free, &contact).velocities, &expected, 1.0);
+    }
+}
+
 fn random_rows_give_the_velocities_that_the_other_solvers_do<T: Real>() {
     for seed in 0..500 {
         let rng = &mut Rng::with_seed(seed);
@@ -381,6 +412,8 @@ in_both_precisions!(
     each_island_is_solved_as_if_it_were_alone,
     entries_for_one_velocity_add_up_in_any_order,
     a_warm_start_at_the_answer_needs_no_iterations,
+    a_few_equalities_are_solved_at_once_as_updates_would,
+    a_point_that_stuck_holds_or_slides_or_leaves_as_its_new_load_asks,
     random_rows_give_the_velocities_that_the_other_solvers_do,
     contradictory_rows_are_reported_and_spoil_no_other_island,
     a_solve_keeps_to_its_cap_and_says_if_that_was_too_few,

@@ -138,8 +138,13 @@ impl<T: Real> World<'_, T> {
         check_velocity(definition.kind, &definition.velocity)?;
         non_negative(definition.linear_damping, "linear_damping")?;
         non_negative(definition.angular_damping, "angular_damping")?;
-        let full = Error::Full { pool: Pool::Bodies, needed: self.bodies.count() };
+        let kept = self.capacity.size(Pool::Links).saturating_sub(self.bodies.links);
+        let needed = self.bodies.count().saturating_add(kept);
+        self.capacity.holds(Pool::Bodies, needed)?;
+        let full = Error::Full { pool: Pool::Bodies, needed };
         let key = self.bodies.insert(&Body::GROUND).ok_or(full)?;
+        let others = self.bodies.count() - 1 - self.bodies.links;
+        self.bodies.most_others = self.bodies.most_others.max(others);
         self.bodies.has_kinematic |= definition.kind == BodyKind::Kinematic;
         let body = self.bodies.at_mut(key.index).ok_or(full)?;
         body.kind = definition.kind;

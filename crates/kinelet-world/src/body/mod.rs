@@ -19,13 +19,12 @@ pub use access::{BodyMut, BodyRef};
 pub use definition::{BodyDef, BodyKind};
 
 pub(crate) use definition::checked_pose;
-pub(crate) use motion::turned;
+pub(crate) use motion::{Implicit, turned};
 
 use crate::pool::{NONE, Slots, Stack};
 use crate::robot::Link;
 use crate::{BodyHandle, Capacity, Error, Pool};
 use inertia::Inertia;
-use motion::Implicit;
 
 pub(crate) const fn zero<T: Real>() -> Vector3<T> {
     Vector3::new(T::ZERO, T::ZERO, T::ZERO)
@@ -40,8 +39,16 @@ pub(crate) const fn identity<T: Real>() -> Matrix3<T> {
 pub(crate) struct Bodies<'m, T: Real> {
     slots: Slots<'m, Body<T>>,
     implicit: Stack<'m, Implicit<T>>,
+    /// How many are robots' links, and the most others that there have ever been.
+    pub(crate) links: usize,
+    pub(crate) most_others: usize,
     /// Whether any body has ever been kinematic.
     has_kinematic: bool,
+    /// Whether, in this substep, any is lone or kinematic, has a load, and is lone and has rows. Stages
+    /// that concern only those skip the rest.
+    any_moves_itself: bool,
+    any_is_loaded: bool,
+    any_has_rows: bool,
 }
 
 impl<'m, T: Real> Bodies<'m, T> {
@@ -58,7 +65,16 @@ impl<'m, T: Real> Bodies<'m, T> {
         let mut slots = Slots::new(arena, capacity.size(Pool::Bodies) + 1, Body::GROUND)?;
         slots.insert(&Body::GROUND)?;
         let implicit = Stack::new(arena, capacity.size(Pool::ImplicitBodies), Implicit::BLANK)?;
-        Some(Self { slots, implicit, has_kinematic: false })
+        Some(Self {
+            slots,
+            implicit,
+            links: 0,
+            most_others: 0,
+            has_kinematic: false,
+            any_moves_itself: false,
+            any_is_loaded: false,
+            any_has_rows: false,
+        })
     }
 
     pub(crate) fn handle(&self, index: u32) -> BodyHandle {
@@ -160,10 +176,11 @@ pub(crate) struct Body<T: Real> {
     pub(crate) first_velocity: u32,
     /// For a lone body, the change in its velocity over this substep.
     change: Twist<T>,
+    /// For a lone body that rows act on, the sum of the normal impulses of the contacts that lock it in this
+    /// substep, N·s.
+    pub(crate) pressing: T,
     /// For a lone body, `S`, where `S Sᵀ` is its inverse mass: the linear and the angular block.
     inverse_root: (T, Matrix3<T>),
-    /// The caller's load for the coming step, about the centre of mass.
-    pub(crate) applied: Wrench<T>,
     /// The load of components in this substep; once it is factored, every load but gravity.
     pub(crate) load: Wrench<T>,
     /// A linear and an angular damping at the end of this substep, in this substep only.
@@ -186,6 +203,8 @@ pub(crate) struct Body<T: Real> {
     start: State<T>,
     /// The state at the start of the step, to which a fault returns.
     rollback: State<T>,
+    /// The caller's load for the coming step, about the centre of mass.
+    pub(crate) applied: Wrench<T>,
     /// Where a kinematic body is sent.
     pub(crate) target: Pose<T>,
     pub(crate) link: Link,
@@ -205,6 +224,7 @@ impl<T: Real> Body<T> {
         mount: Pose::IDENTITY,
         first_velocity: NONE,
         change: Twist::ZERO,
+        pressing: T::ZERO,
         inverse_root: (T::ZERO, identity()),
         applied: Wrench::ZERO,
         load: Wrench::ZERO,
@@ -245,6 +265,12 @@ impl<T: Real> Body<T> {
     #[inline(always)]
     pub(crate) fn moves(&self) -> bool {
         self.is_dynamic() || self.link.carrier != NONE
+    }
+
+    /// Whether it is at rest, and was at the end of the last substep.
+    #[inline(always)]
+    pub(crate) fn is_still(&self) -> bool {
+        !self.jumped && (self.kind == BodyKind::Fixed || self.now.velocity == Twist::ZERO)
     }
 
     /// Whether it has a joint or a spring, so that the forest depends on its state.

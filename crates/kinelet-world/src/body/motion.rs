@@ -9,13 +9,17 @@ use kinelet_rigid::ImplicitLoad;
 
 use super::{Body, State};
 use crate::elastic::implicitness;
+use crate::pool::NONE;
 
 /// The square of the turn, rad, up to which `rotation::advance` is accurate.
 const SMALL_TURN_SQUARED: f64 = 0.64;
 
+/// The rounding in a solve, as a multiple of the precision times the impulses on a body.
+const ROUNDING: f64 = 32.0;
+
 /// The 6×6 matrices of a body that has a stiffness or damping in this substep.
 #[derive(Clone, Copy)]
-pub(super) struct Implicit<T: Real> {
+pub(crate) struct Implicit<T: Real> {
     pub(super) load: ImplicitLoad<T>,
     /// What the load adds to the body's mass matrix: `h D + h² K`.
     matrix: [[T; 6]; 6],
@@ -61,7 +65,7 @@ impl<T: Real> Implicit<T> {
 
     /// `Sᵀ w`. Without factors no step exists, and the result says so.
     #[inline(never)]
-    pub(super) fn scale(&self, load: &Wrench<T>) -> [T; 6] {
+    pub(crate) fn scale(&self, load: &Wrench<T>) -> [T; 6] {
         self.factors
             .as_ref()
             .map_or([T::INFINITY; 6], |it| it.solve_lower(&load.to_vector()).data.0[0])
@@ -80,7 +84,7 @@ impl<T: Real> Body<T> {
     #[inline(always)]
     pub(crate) fn is_damped(&self) -> bool {
         let damping = self.linear_damping + self.angular_damping + self.drag[0] + self.drag[1];
-        self.is_dynamic() && (damping > T::ZERO || self.implicit != crate::pool::NONE)
+        self.is_dynamic() && (damping > T::ZERO || self.implicit != NONE)
     }
 
     /// What its damping adds to its mass and to each moment of inertia.
@@ -123,14 +127,20 @@ impl<T: Real> Body<T> {
         if self.loaded && self.is_damped() {
             let [mass, moment] = self.added_masses(h);
             linear = T::ONE / sqrt(self.inertia.given.mass() + mass);
-            angular = self.inertia.principal.values.map(|own| T::ONE / sqrt(own + moment));
+            let (moments, root) =
+                (&self.inertia.principal.values, |own: T| T::ONE / sqrt(own + moment));
+            angular = if self.inertia.spherical {
+                Vector3::repeat(root(moments.x))
+            } else {
+                moments.map(root)
+            };
         }
         self.inverse_root = (linear, scale_columns(&self.principal_axes(), &angular));
     }
 
     /// `Sᵀ w`.
     #[inline(always)]
-    pub(super) fn scale(&self, load: &Wrench<T>) -> [T; 6] {
+    pub(crate) fn scale(&self, load: &Wrench<T>) -> [T; 6] {
         let (linear, angular) = &self.inverse_root;
         Wrench::new(load.force * *linear, transpose_mul(angular, &load.torque)).to_array()
     }
@@ -165,6 +175,12 @@ impl<T: Real> Body<T> {
         Wrench::new(super::zero(), mul(&axes, &(torque * h)))
     }
 
+    /// The same as a change in its angular velocity, once rows act on it.
+    #[inline(never)]
+    pub(crate) fn gyroscopic_change(&self, h: T) -> Vector3<T> {
+        self.unscale(&self.scale(&self.gyroscopic_impulse(h))).angular
+    }
+
     /// Puts it where `velocity` takes it from its `start` in `seconds`.
     #[inline(always)]
     pub(super) fn move_from_start(&mut self, velocity: &Twist<T>, seconds: T) {
@@ -173,19 +189,45 @@ impl<T: Real> Body<T> {
         self.axes = rotation::to_matrix(&self.now.rotation);
     }
 
+    /// Whether all its velocity at the end is only rounding in the impulses that lock it. Left in, that
+    /// would gather from step to step, until the solver had to take it out again.
+    #[inline(always)]
+    fn comes_to_rest(&self) -> bool {
+        let impulse = self.pressing * (T::of(ROUNDING) * T::EPSILON);
+        let (speed, arm) = (impulse / self.inertia.given.mass(), self.inertia.size * T::of(0.25));
+        let is_slow = |Twist { linear, angular }: Twist<T>| {
+            linear.dot(&linear) < speed * speed
+                && angular.dot(&angular) * (arm * arm) < speed * speed
+        };
+        is_slow(self.start.velocity) && is_slow(self.start.velocity + self.change)
+    }
+
+    /// Puts it back at its start, at rest.
+    #[inline(always)]
+    fn stay(&mut self) {
+        if core::mem::take(&mut self.start.velocity) != Twist::ZERO {
+            self.now.assign(&self.start);
+            self.axes = rotation::to_matrix(&self.now.rotation);
+        }
+    }
+
     /// Takes a lone or kinematic body from the start of the substep to its end.
     #[inline(always)]
     pub(super) fn advance(&mut self, h: T) {
+        if self.first_velocity != NONE && self.comes_to_rest() {
+            return self.stay();
+        }
         let half = self.change * T::HALF;
         let mut mean = self.start.velocity + half;
         let mut end = self.start.velocity + self.change;
-        if self.inertia.spherical {
-            self.move_from_start(&mean, h);
-        } else {
+        let tumbles = !self.inertia.spherical;
+        if tumbles {
             let axes = self.inertia.principal_axes(&rotation::to_matrix(&self.start.rotation));
             let first = self.inertia.gyroscope.first_half(&transpose_mul(&axes, &mean.angular), h);
             mean.angular += mul(&axes, &first);
-            self.move_from_start(&mean, h);
+        }
+        self.move_from_start(&mean, h);
+        if tumbles {
             let axes = self.principal_axes();
             let second =
                 self.inertia.gyroscope.second_half(&transpose_mul(&axes, &mean.angular), h);

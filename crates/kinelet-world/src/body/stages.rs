@@ -3,7 +3,7 @@
 use kinelet_math::{Matrix6, Real, Twist, Wrench, max};
 use kinelet_solver::proximal::Proximal;
 
-use super::{Bodies, Body, BodyKind};
+use super::{Bodies, Body, BodyKind, Implicit};
 use crate::forest::Forest;
 use crate::pool::NONE;
 use crate::step::{Estimate, Mover, Substep};
@@ -23,7 +23,7 @@ impl<T: Real> Body<T> {
 /// What the solver found for the six velocities from `first` on.
 #[inline(always)]
 fn solved<T: Real>(solver: &Proximal<'_, T>, first: u32) -> [T; 6] {
-    core::array::from_fn(|k| solver.change(first.wrapping_add(k as u32)).unwrap_or(T::ZERO))
+    solver.block_change(first).unwrap_or([T::ZERO; 6])
 }
 
 impl<T: Real> Bodies<'_, T> {
@@ -45,17 +45,26 @@ impl<T: Real> Bodies<'_, T> {
 
     #[inline(always)]
     pub(crate) fn begin_substep(&mut self) {
+        self.any_moves_itself = false;
         for body in self.slots.others_mut().filter(|body| body.moves_itself()) {
             body.start.assign(&body.now);
+            self.any_moves_itself = true;
         }
     }
 
     /// Moves lone and kinematic bodies to `seconds` past the start, and forgets what components gave.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn drift(&mut self, seconds: T) {
+        if self.any_moves_itself || self.any_is_loaded {
+            self.drift_each(seconds);
+        }
+    }
+
+    #[inline(never)]
+    fn drift_each(&mut self, seconds: T) {
         self.implicit.set_len(0);
         for body in self.slots.others_mut() {
-            if body.moves_itself() {
+            if body.moves_itself() && body.start.velocity != Twist::ZERO {
                 body.move_from_start(&{ body.start.velocity }, seconds);
             }
             if body.loaded {
@@ -67,9 +76,19 @@ impl<T: Real> Bodies<'_, T> {
     /// Sums each body's loads.
     #[inline(always)]
     pub(crate) fn factor(&mut self, substep: &Substep<T>) {
-        for body in self.slots.others_mut().filter(|body| body.loaded && body.moves()) {
-            body.gather_loads(self.implicit.get_mut(body.implicit as usize), substep.h);
+        self.any_is_loaded = false;
+        for body in self.slots.others_mut().filter(|body| body.loaded) {
+            self.any_is_loaded = true;
+            if body.moves() {
+                body.gather_loads(self.implicit.get_mut(body.implicit as usize), substep.h);
+            }
         }
+    }
+
+    /// Each body that has a load in this substep.
+    #[inline(always)]
+    pub(crate) fn loaded(&self) -> impl Iterator<Item = &Body<T>> {
+        self.slots.others().take_while(|_| self.any_is_loaded).filter(|body| body.loaded)
     }
 
     /// What damping and stiff loads add to a body's mass matrix, about its centre of mass.
@@ -81,7 +100,9 @@ impl<T: Real> Bodies<'_, T> {
     #[inline(always)]
     pub(crate) fn clear_rows(&mut self, solver: &mut Proximal<'_, T>, axes: usize) {
         solver.clear(axes);
-        self.slots.others_mut().for_each(|body| body.first_velocity = NONE);
+        if core::mem::take(&mut self.any_has_rows) {
+            self.slots.others_mut().for_each(|body| body.first_velocity = NONE);
+        }
     }
 
     /// Gives a lone body its place in the solver, if it has none yet.
@@ -90,7 +111,8 @@ impl<T: Real> Bodies<'_, T> {
         if let Some(body) =
             self.slots.at_mut(index).filter(|it| it.first_velocity == NONE && it.is_lone())
         {
-            body.first_velocity = solver.add_velocities(6);
+            (body.first_velocity, self.any_has_rows) = (solver.add_velocities(6), true);
+            body.pressing = T::ZERO;
             body.find_inverse_root(h);
         }
     }
@@ -98,32 +120,41 @@ impl<T: Real> Bodies<'_, T> {
     /// `Sᵀ w`, for a lone body.
     #[inline(always)]
     pub(crate) fn scale(&self, body: &Body<T>, load: &Wrench<T>) -> [T; 6] {
-        match self.implicit.at(body.implicit as usize) {
-            Some(implicit) => implicit.scale(load),
-            None => body.scale(load),
-        }
+        self.implicit(body).map_or_else(|| body.scale(load), |it| it.scale(load))
+    }
+
+    /// A body's 6×6 matrices, if it has a stiff load in this substep.
+    #[inline(always)]
+    pub(crate) fn implicit(&self, body: &Body<T>) -> Option<&Implicit<T>> {
+        self.implicit.at(body.implicit as usize)
     }
 
     /// Tells the solver what forces alone would do to the lone bodies that rows act on.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn set_free(&self, solver: &mut Proximal<'_, T>, substep: &Substep<T>) {
+        if !self.any_has_rows {
+            return;
+        }
         for body in self.slots.others().filter(|body| body.first_velocity != NONE) {
-            let impulse =
-                body.impulse(&substep.gravity, substep.h) + body.gyroscopic_impulse(substep.h);
-            for (index, free) in (body.first_velocity..).zip(self.scale(body, &impulse)) {
-                solver.set_free(index, free);
+            let mut impulse = body.impulse(&substep.gravity, substep.h);
+            if !body.inertia.spherical {
+                impulse += body.gyroscopic_impulse(substep.h);
             }
+            solver.set_free_block(body.first_velocity, self.scale(body, &impulse));
         }
     }
 
     /// Finds the change in each lone body's velocity, and notes how far bodies turn.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn take_changes(
         &mut self,
         solver: &Proximal<'_, T>,
         substep: &Substep<T>,
         estimate: &mut Estimate<T>,
     ) {
+        if !self.any_moves_itself {
+            return;
+        }
         let h = substep.h;
         for (index, body) in (1..).zip(self.slots.others_mut()) {
             if body.is_lone() {
@@ -138,17 +169,27 @@ impl<T: Real> Bodies<'_, T> {
             } else if body.kind != BodyKind::Kinematic || !body.is_attached() {
                 continue;
             }
+            if body.inertia.spherical && body.is_dynamic() {
+                // Its turn is exact at any speed.
+                continue;
+            }
             let (start, end) =
                 (body.now.velocity.angular, body.now.velocity.angular + body.change.angular);
-            let is_exact = body.inertia.spherical && body.is_dynamic();
-            let scale = if is_exact { T::ZERO } else { h * h / T::of(MOST_TURN * MOST_TURN) };
+            let scale = h * h * T::of(1.0 / (MOST_TURN * MOST_TURN));
             estimate.note_turn(max(end.dot(&end), start.dot(&start)) * scale, Mover::Body(index));
         }
     }
 
     /// Takes lone and kinematic bodies to the end of the substep.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn advance(&mut self, h: T) {
+        if self.any_moves_itself {
+            self.advance_each(h);
+        }
+    }
+
+    #[inline(never)]
+    fn advance_each(&mut self, h: T) {
         self.slots.others_mut().filter(|body| body.moves_itself()).for_each(|body| body.advance(h));
     }
 
@@ -171,8 +212,14 @@ impl<T: Real> Bodies<'_, T> {
     pub(crate) fn finish_substep(&mut self) -> Option<u32> {
         for (index, body) in (1..).zip(self.slots.others_mut()) {
             body.jumped = false;
-            // Whatever else is not finite shows in one of these.
-            let sum = body.now.position + body.now.velocity.linear + body.now.velocity.angular;
+            if body.kind == BodyKind::Fixed {
+                continue;
+            }
+            // Whatever else is not finite shows in one of these. The forest checks its own velocities.
+            let mut sum = body.now.position;
+            if body.node == NONE {
+                sum += body.now.velocity.linear + body.now.velocity.angular;
+            }
             if (sum.x + sum.y + sum.z + body.now.rotation.coords.w) * T::ZERO != T::ZERO {
                 return Some(index);
             }
@@ -183,10 +230,15 @@ impl<T: Real> Bodies<'_, T> {
     /// Forgets what lasts one step.
     #[inline(always)]
     pub(crate) fn end_step(&mut self) {
-        for body in self.slots.others_mut().filter(|body| body.loaded) {
-            (body.applied, body.load) = (Wrench::ZERO, Wrench::ZERO);
-            (body.drag, body.implicit) = ([T::ZERO; 2], NONE);
+        for body in
+            self.slots.others_mut().take_while(|_| self.any_is_loaded).filter(|body| body.loaded)
+        {
+            body.applied = Wrench::ZERO;
             body.loaded = body.linear_damping + body.angular_damping > T::ZERO;
+            if !body.loaded {
+                // The next drift will pass it over.
+                (body.load, body.drag, body.implicit) = (Wrench::ZERO, [T::ZERO; 2], NONE);
+            }
         }
         if self.has_kinematic {
             self.kinematic().for_each(Body::arrive);
@@ -203,10 +255,10 @@ impl<T: Real> Bodies<'_, T> {
     }
 }
 
-#[inline(never)]
+#[inline(always)]
 fn change_under_loads<T: Real>(
     body: &mut Body<T>,
-    implicit: Option<&super::Implicit<T>>,
+    implicit: Option<&Implicit<T>>,
     solver: &Proximal<'_, T>,
     substep: &Substep<T>,
 ) -> Twist<T> {
@@ -217,7 +269,9 @@ fn change_under_loads<T: Real>(
     } else {
         scaled = solved(solver, body.first_velocity);
     }
-    let more = implicit.map_or_else(|| body.scale(&impulse), |it| it.scale(&impulse));
-    (0..6).for_each(|k| scaled[k] += more[k]);
+    if body.first_velocity == NONE || !body.inertia.spherical {
+        let more = implicit.map_or_else(|| body.scale(&impulse), |it| it.scale(&impulse));
+        (0..6).for_each(|k| scaled[k] += more[k]);
+    }
     implicit.map_or_else(|| body.unscale(&scaled), |it| it.unscale(&scaled))
 }

@@ -6,6 +6,7 @@ use kinelet_math::{Pose, Real, Twist};
 use kinelet_shape::{Bounds, Shape};
 
 use super::Material;
+use super::point::Mixed;
 use crate::body::checked_pose;
 use crate::error::require;
 use crate::pool::NONE;
@@ -75,7 +76,7 @@ pub(crate) struct Collider<'m, T: Real> {
     pub(super) placings: u32,
     /// The last collider that it met as the second of a pair, and their material unless they are
     /// excluded.
-    pub(super) mixed: (u32, Option<Material<T>>),
+    pub(super) mixed: (u32, Option<Mixed<T>>),
     /// The first record of the last pair in which it was the second collider.
     pub(super) first_record: u32,
 }
@@ -143,6 +144,7 @@ impl<T: Real> ColliderMut<'_, '_, T> {
     /// Sets its surface.
     pub fn set_material(&mut self, material: Material<T>) -> Result<(), Error> {
         self.world.admit(&material)?;
+        self.world.link_impacts(&material);
         if let Some(collider) = self.world.contacts.colliders.at_mut(self.index) {
             collider.material = material;
         }
@@ -177,6 +179,7 @@ impl<'m, T: Real> World<'m, T> {
         definition.shape.validate().map_err(Error::Shape)?;
         let own_bounds = (!round).then(|| definition.shape.bounds(&Pose::IDENTITY));
         let handle = self.insert_collider(&{ *definition }, own_bounds)?;
+        self.link_impacts(&definition.material);
         if !round {
             self.contacts.query = kinelet_shape::swept_contacts;
         } else if first {
@@ -233,6 +236,14 @@ impl<'m, T: Real> World<'m, T> {
         }
         contacts.pairs.retain(|pair| !pair.bodies.contains(&body));
         contacts.forget_removed();
+    }
+
+    /// Inlined where a material is a constant, this leaves the code of impacts out of firmware that has none.
+    #[inline(always)]
+    pub(super) fn link_impacts(&mut self, material: &Material<T>) {
+        if material.restitution.can_bounce() || material.compliance.is_some() {
+            self.contacts.impacts = Some(super::impact::solve);
+        }
     }
 
     /// Checks a material, and that there is room for the rows that it can need.

@@ -1,11 +1,11 @@
 //! Finding the points at which colliders touch, or could within the substep.
 
-use kinelet_math::{Real, Twist, Vector3, abs, max, min, norm};
+use kinelet_math::{Real, Twist, Vector3, abs, max, min, norm, perpendiculars};
 use kinelet_shape::{Bounds, ContactPoint, Moving, Patch, Shape, overlapping_pairs};
 
 use super::collider::Collider;
 use super::pairs::Pair;
-use super::point::Point;
+use super::point::{Mixed, Point};
 use super::record::Record;
 use super::{Contacts, Material};
 use crate::BodyKind;
@@ -56,7 +56,15 @@ impl<T: Real> Collider<'_, T> {
     /// How much further it goes than was allowed for, after this `change` in its body's velocity.
     #[inline(always)]
     pub(super) fn excess_travel(&self, body: &Body<T>, change: &Twist<T>, h: T) -> T {
-        let motion = self.motion + change.shifted(&(self.placed.position - body.now.position)) * h;
+        // Most changes are far too small for that, which shows without a root.
+        let offset = self.placed.position - body.now.position;
+        let swing =
+            change.angular.dot(&change.angular) * (offset.dot(&offset) + self.radius * self.radius);
+        let least = self.radius * T::of(SKIN);
+        if (change.linear.dot(&change.linear) + swing) * T::of(3.0) * h * h < least * least {
+            return T::ZERO;
+        }
+        let motion = self.motion + change.shifted(&offset) * h;
         let excess = self.reach(&motion) * T::HALF - self.travel;
         if excess > self.skin() * T::HALF { excess } else { T::ZERO }
     }
@@ -92,6 +100,7 @@ impl<T: Real> Contacts<'_, T> {
         let bounds = bounds.get_mut(..colliders.extent() as usize).unwrap_or_default();
         for (index, slot) in (0..).zip(bounds.iter_mut()) {
             let Some(collider) = colliders.live_mut(index) else {
+                core::hint::cold_path();
                 *slot = Bounds::empty();
                 continue;
             };
@@ -129,7 +138,7 @@ impl<T: Real> Contacts<'_, T> {
             let first_record = Record::find_pair(records, b.first_record, indices[0]);
             let old = records.get(first_record as usize..).unwrap_or_default();
             let old = old.get(..old.iter().take_while(|it| it.colliders == indices).count())?;
-            let (material, size) = (b.mixed.1.as_ref()?, min(a.radius, b.radius));
+            let (mixed, size) = (b.mixed.1.as_ref()?, min(a.radius, b.radius));
             let is_frozen = is_frozen && old.iter().any(Record::is_loaded);
             let mut meeting = Meeting {
                 points,
@@ -139,12 +148,13 @@ impl<T: Real> Contacts<'_, T> {
                 colliders: indices,
                 bodies: [a.body, b.body],
                 ends,
-                material,
+                mixed,
                 size,
                 turn: b.motion.angular - a.motion.angular,
                 is_frozen,
             };
-            let margins = [a.travel + b.travel + size * T::of(SKIN), sinkage(material, records, b)];
+            let margins =
+                [a.travel + b.travel + size * T::of(SKIN), sinkage(&mixed.material, records, b)];
             let [a, b] = [a, b].map(|it| Moving::new(&it.shape, it.placed, it.motion));
             query(&a, &b, margins, &|patch| is_frozen || is_pressed(old, patch), &mut |patch| {
                 meeting.add(patch)
@@ -172,7 +182,7 @@ fn mix<T: Real>(
         Pair::find(pairs, a.body, b.body).ok().and_then(|at| pairs.get(at)).unwrap_or(&Pair::BLANK);
     let material = pair.material.unwrap_or_else(|| a.material.combine(&b.material));
     colliders.at_mut(indices[1])?.mixed =
-        (indices[0], Some(material).filter(|_| !pair.is_excluded));
+        (indices[0], Some(Mixed::new(material)).filter(|_| !pair.is_excluded));
     Some(())
 }
 
@@ -213,7 +223,7 @@ struct Meeting<'a, 'm, T: Real> {
     colliders: [u32; 2],
     bodies: [u32; 2],
     ends: [&'a Body<T>; 2],
-    material: &'a Material<T>,
+    mixed: &'a Mixed<T>,
     size: T,
     /// How far the second turns against the first in the substep.
     turn: Vector3<T>,
@@ -225,6 +235,8 @@ impl<T: Real> Meeting<'_, '_, T> {
     #[inline(always)]
     fn add(&mut self, patch: &Patch<'_, T>) {
         let (normal, first) = (patch.normal(), self.points.len());
+        let (u, v) = perpendiculars(&normal);
+        let axes = [normal, u, v];
         let (mut share, mut middle) = (T::ONE / T::of_i32(patch.points().len() as i32), None);
         // A line of contact that twists, like a wide wheel in a turn, slides at both ends. Only with a
         // point between them does it roll about its middle, as a real pad does.
@@ -242,7 +254,7 @@ impl<T: Real> Meeting<'_, '_, T> {
         for (found, share) in
             patch.points().iter().map(|it| (it, share)).chain(middle.iter().map(|it| (it, T::HALF)))
         {
-            self.add_point(found, &normal, self.material, share, self.points.len() == first);
+            self.add_point(found, &axes, self.mixed, share, self.points.len() == first);
         }
     }
 
@@ -258,16 +270,17 @@ impl<T: Real> Meeting<'_, '_, T> {
         })
     }
 
-    /// `material` is its own. As an argument it cannot overlap the point, which spares a call of `memmove`.
+    /// `mixed` is its own. As an argument it cannot overlap the point, which spares a call of `memmove`.
     #[inline(never)]
     fn add_point(
         &mut self,
         found: &ContactPoint<T>,
-        normal: &Vector3<T>,
-        material: &Material<T>,
+        axes: &[Vector3<T>; 3],
+        mixed: &Mixed<T>,
         share: T,
         leads: bool,
     ) {
+        let normal = &axes[0];
         let matched = self.find_record(found, normal);
         if self.is_frozen && !matched.and_then(|at| self.old.get(at)).is_some_and(Record::is_loaded)
         {
@@ -281,7 +294,7 @@ impl<T: Real> Meeting<'_, '_, T> {
         point.record = matched.map_or(NONE, |offset| self.first_record + offset as u32);
         (point.first_record, point.colliders, point.bodies) =
             (self.first_record, self.colliders, self.bodies);
-        (point.feature, point.axes[0]) = (found.feature, *normal);
+        (point.feature, point.axes) = (found.feature, *axes);
         (point.position, point.separation) = (found.on_b, found.separation);
         point.levers =
             [found.on_a - self.ends[0].now.position, found.on_b - self.ends[1].now.position];
@@ -289,7 +302,7 @@ impl<T: Real> Meeting<'_, '_, T> {
         let rounding = (abs(height.x) + abs(height.y) + abs(height.z)) * T::EPSILON;
         (point.slop, point.skin) =
             (rounding + rounding + self.size * T::of(SLOP), self.size * T::of(SKIN));
-        (point.material, point.share, point.leads) = (*material, share, leads);
+        (point.mixed, point.share, point.leads) = (*mixed, share, leads);
     }
 }
 

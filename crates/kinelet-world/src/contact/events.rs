@@ -62,10 +62,6 @@ impl<'m> Events<'m> {
         (self.rollback_len, self.dropped) = (self.len, 0);
     }
 
-    pub(super) fn has_room(&self) -> bool {
-        !self.ring.is_empty()
-    }
-
     pub(super) fn undo_step(&mut self) {
         self.len = self.rollback_len;
     }

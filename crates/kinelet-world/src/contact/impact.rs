@@ -10,12 +10,15 @@ use kinelet_math::{Real, Vector3, abs, max, min, rolled, sqrt};
 use kinelet_solver::proximal::{Progress, Proximal, ProximalRow};
 
 use super::point::{Law, Point};
+use crate::body::{Bodies, Body};
 use crate::step::Substep;
 
 /// The most rounds of impacts in a substep. Points that meet after those do not bounce.
 const ROUNDS: u32 = 32;
 /// The most times that compliant points are linearised again.
 const LINEARISATIONS: u32 = 4;
+/// The most that a body may turn, rad, in a substep in which it bounces off its centre.
+const MOST_TURN: f64 = 0.02;
 
 struct Impacts<'a, 'm, T: Real> {
     points: &'a mut [Point<T>],
@@ -24,18 +27,18 @@ struct Impacts<'a, 'm, T: Real> {
     progress: Progress,
 }
 
+/// Goes on from a first solve, which made this `progress`.
+#[inline(never)]
 pub(super) fn solve<T: Real>(
     points: &mut [Point<T>],
     solver: &mut Proximal<'_, T>,
+    bodies: &Bodies<'_, T>,
     substep: &Substep<T>,
+    progress: Progress,
 ) -> Progress {
-    let progress = solver.solve(&substep.settings.effort());
-    if rolled(&*points).all(|point| point.law == Law::Rigid) {
-        return progress;
-    }
     let mut impacts = Impacts { points, solver, substep, progress };
     impacts.settle_compliance();
-    impacts.bounce();
+    impacts.bounce(bodies);
     impacts.progress
 }
 
@@ -90,7 +93,7 @@ impl<T: Real> Impacts<'_, '_, T> {
     }
 
     #[inline(never)]
-    fn bounce(&mut self) {
+    fn bounce(&mut self, bodies: &Bodies<'_, T>) {
         let h = self.substep.h;
         self.any(&[Law::Waiting], |point, row| {
             point.acceleration = (point.end_rate(row) - point.start_rate()) / h;
@@ -98,7 +101,7 @@ impl<T: Real> Impacts<'_, '_, T> {
         });
         for round in 0..=ROUNDS {
             let is_struck = self.any(&[Law::Waiting, Law::Bounced], |point, row| {
-                point.strike(row, round < ROUNDS, h)
+                point.strike(row, bodies, round < ROUNDS, h)
             });
             if !is_struck {
                 break;
@@ -122,7 +125,7 @@ impl<T: Real> Impacts<'_, '_, T> {
         for point in rolled(self.points.iter_mut().filter(|point| point.law == Law::Struck)) {
             for (index, retired) in (point.row..)
                 .zip(&mut point.retired)
-                .take(1 + usize::from(point.material.resists_turning()))
+                .take(1 + usize::from(point.mixed.resists_turning))
             {
                 *retired += Vector3::from(self.solver.retire(index));
             }
@@ -135,9 +138,45 @@ impl<T: Real> Impacts<'_, '_, T> {
 }
 
 impl<T: Real> Point<T> {
+    /// The error in the phase of a compliant point's ringing. One that is struck must also have substeps within
+    /// its rebound, unless its damping leaves little of that.
+    #[inline(always)]
+    pub(super) fn yielding_error(&self, row: &ProximalRow<T>, h: T) -> T {
+        let (stiffness, damping) = self.mixed.material.compliance.unwrap_or_default();
+        let inverse_mass = row.diagonal()[0] * self.share;
+        // A turning corner may dip in where its straight path would not.
+        let is_near =
+            row.impulse[0] > T::ZERO || self.reach + self.end_rate(row) * h * T::HALF < self.skin;
+        let is_struck = is_near && abs(self.start_rate()) * h > self.slop;
+        let rebounds = is_struck && damping * damping * inverse_mass < stiffness;
+        max(
+            self.ringing.error(row),
+            if rebounds { stiffness * inverse_mass * h * h } else { T::ZERO },
+        )
+    }
+
+    /// A bounce takes its levers from the middle of the substep, whenever it comes. This is the square of how far
+    /// they turn, as a share of what is allowed. A ball's lever is along the normal, and does not turn with it.
+    #[inline(always)]
+    pub(super) fn lever_error(&self, ends: [&Body<T>; 2], h: T) -> T {
+        let turn = |(body, lever): (&Body<T>, &Vector3<T>)| {
+            let off_centre = lever.cross(&self.axes[0]).norm_squared()
+                / (lever.norm_squared() + T::MIN_POSITIVE);
+            body.now.velocity.angular.norm_squared() * off_centre
+        };
+        let fastest = rolled(ends.into_iter().zip(&self.levers)).map(turn).fold(T::ZERO, max);
+        fastest * (h * h) * T::of(1.0 / (MOST_TURN * MOST_TURN))
+    }
+
     /// Starts an impact if the surfaces would end the substep deeper than they began it.
     #[inline(never)]
-    fn strike(&mut self, row: &mut ProximalRow<T>, may_bounce: bool, h: T) -> bool {
+    fn strike(
+        &mut self,
+        row: &mut ProximalRow<T>,
+        bodies: &Bodies<'_, T>,
+        may_bounce: bool,
+        h: T,
+    ) -> bool {
         let (rate, least, a) =
             (self.end_rate(row), min(self.start_gap(h), T::ZERO), self.acceleration);
         let overlap = least - (self.reach + rate * h * T::HALF);
@@ -148,9 +187,19 @@ impl<T: Real> Point<T> {
         // The speed of the impact, how long before the end it comes, and the rate that it leaves by then.
         let speed = sqrt(max(rate * rate + (a + a) * overlap, T::ZERO));
         let since = min((overlap + overlap) / (speed - rate), h);
-        let restitution = self.material.restitution.at_velocity(speed);
-        let rebound = restitution * speed;
-        let end = rebound + a * since;
+        let restitution = self.mixed.material.restitution.at_velocity(speed);
+        // The impulse acts at the middle poses, so it keeps the energy only if what turning adds to the
+        // rate, which is no force's work, is taken there too.
+        let whirl = |side: usize| {
+            let body = bodies.at(self.bodies[side]).filter(|body| body.is_lone());
+            body.map_or(T::ZERO, |it| {
+                it.gyroscopic_change(h).cross(&self.levers[side]).dot(&self.axes[0])
+            })
+        };
+        let to_middle =
+            (self.turn.x + (whirl(1) - whirl(0)) * T::HALF) * (T::ONE - (since + since) / h);
+        let rebound = restitution * (speed + to_middle);
+        let end = rebound + to_middle + a * since;
         row.high = T::INFINITY;
         if may_bounce && end > T::ZERO && rebound > T::ZERO {
             // The compression may stop far more than this point's own rate, so any share of it beyond

@@ -15,20 +15,23 @@ mod stages;
 
 use kinelet_math::Real;
 use kinelet_shape::{Bounds, GridSlot, Moving, Patch, ShapeError, overlapping_pairs};
-use kinelet_state::Arena;
+use kinelet_solver::proximal::{Progress, Proximal};
+use kinelet_state::{Arena, Time};
 
 pub use collider::{ColliderDef, ColliderMut, ColliderRef};
 pub use events::{ContactEvent, ContactEventKind};
 pub use material::Material;
 pub use record::Contact;
 
+use crate::body::Bodies;
 use crate::pool::{Slots, Stack};
+use crate::step::Substep;
 use crate::{Capacity, Pool};
 use collider::Collider;
 use events::Events;
 use pairs::Pair;
 use point::Point;
-pub(crate) use record::Record;
+pub(crate) use record::{Local, Record};
 use stages::ContactStages;
 
 /// [`kinelet_shape::swept_contacts`], or the part of it that a world's shapes need.
@@ -43,6 +46,10 @@ type Query<T> = fn(
 /// [`overlapping_pairs`].
 type Grids<T> =
     fn(&[Bounds<T>], &mut [GridSlot], &mut dyn FnMut(usize, usize)) -> Result<(), ShapeError>;
+
+/// [`impact::solve`].
+type Impacts<T> =
+    fn(&mut [Point<T>], &mut Proximal<'_, T>, &Bodies<'_, T>, &Substep<T>, Progress) -> Progress;
 
 type Stages<'m, T> = for<'a> fn(&'a mut Contacts<'m, T>) -> &'a mut (dyn ContactStages<'m, T> + 'a);
 
@@ -63,6 +70,10 @@ pub(crate) struct Contacts<'m, T: Real> {
     remix: bool,
     /// How much further than their velocities say, m, moving colliders look in this substep.
     speculative_margin: T,
+    /// Whether no point of this substep bounces or yields.
+    are_all_rigid: bool,
+    /// Whether any point of this substep overlaps by more than its skin.
+    any_is_deep: bool,
     /// Whether this substep has left an overlap or a creep that is worth correcting.
     needs_correction: bool,
     /// While linearising, how far apart the points that carry a load are still held together, m.
@@ -73,6 +84,9 @@ pub(crate) struct Contacts<'m, T: Real> {
     query: Query<T>,
     /// Set if the capacity calls for them.
     grids: Option<Grids<T>>,
+    report_events: Option<fn(&mut Self, &Proximal<'m, T>, Time)>,
+    /// Set by the first material that bounces or yields.
+    impacts: Option<Impacts<T>>,
 }
 
 impl<'m, T: Real> Contacts<'m, T> {
@@ -103,12 +117,16 @@ impl<'m, T: Real> Contacts<'m, T> {
             resist_turning: false,
             remix: false,
             speculative_margin: T::ZERO,
+            are_all_rigid: true,
+            any_is_deep: false,
             needs_correction: false,
             frozen: None,
             keeps_records: false,
             stages: None,
             query: |_, _, _, _, _| {},
             grids: (GridSlot::needed(colliders) > 0).then_some(overlapping_pairs),
+            report_events: (events > 0).then_some(Self::report_events),
+            impacts: None,
         })
     }
 
@@ -143,7 +161,12 @@ impl<'m, T: Real> Contacts<'m, T> {
 
     #[inline(always)]
     pub(crate) fn begin_substep(&mut self) {
-        self.speculative_margin = self.frozen.unwrap_or(T::ZERO);
+        (self.speculative_margin, self.are_all_rigid) = (self.frozen.unwrap_or(T::ZERO), true);
+    }
+
+    #[inline(always)]
+    pub(crate) fn may_ring(&self) -> bool {
+        !self.are_all_rigid
     }
 
     #[inline(always)]

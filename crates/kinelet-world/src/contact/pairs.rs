@@ -34,7 +34,10 @@ impl<T: Real> World<'_, T> {
         material: impl Into<Option<Material<T>>>,
     ) -> Result<(), Error> {
         let material = material.into();
-        material.iter().try_for_each(|material| self.admit(material))?;
+        if let Some(material) = &material {
+            self.admit(material)?;
+            self.link_impacts(material);
+        }
         self.change_pair(a, b, &|pair| pair.material = material)
     }
 

@@ -4,24 +4,28 @@
 //! that at the middle poses, plus `h κ / 2`. `κ` is how fast that velocity changes as the bodies move
 //! on, and comes from the difference between this substep and the last.
 
-use kinelet_math::{Real, Vector3, Wrench, abs, max, min, mul, norm, perpendiculars};
+use kinelet_math::{Real, Vector3, abs, max, min, mul, perpendiculars, sqrt};
 use kinelet_solver::proximal::{Cone, ProximalRow};
 
 use super::Material;
 use super::detect::SKIN;
-use super::record::Record;
+use super::record::{Local, Record};
 use crate::body::{Body, zero};
 use crate::elastic::{Elastic, Ringing};
 use crate::pool::NONE;
-use crate::rows::{EMPTY_ROW, RowBuilder};
+use crate::rows::EMPTY_ROW;
 use crate::step::Substep;
+use crate::triples::Triples;
 
 /// A slip slower than this share of the speed that the normal force gives in one substep is the
 /// solver's own error, and does not end static friction.
 pub(super) const CREEP: f64 = 1e-3;
 
+/// The share of the speed with which a compliant point would ring below which it is nearly still.
+const STILL: f64 = 0.02;
+
 /// What holds a point's surfaces apart in this substep.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Law {
     /// They may close their gap, and no more.
     Rigid,
@@ -35,6 +39,26 @@ pub(super) enum Law {
     Bounced,
     /// Nothing that forces move can part them, or they are frozen together.
     Fixed,
+}
+
+/// The material with which two colliders meet, and what follows from it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Mixed<T> {
+    pub(super) material: Material<T>,
+    /// That of a point that can move, and does not yet rest.
+    law: Law,
+    pub(super) resists_turning: bool,
+}
+
+impl<T: Real> Mixed<T> {
+    pub(super) fn new(material: Material<T>) -> Self {
+        let law = match material.compliance {
+            Some(_) => Law::Compliant,
+            None if material.restitution.can_bounce() => Law::Waiting,
+            None => Law::Rigid,
+        };
+        Self { material, law, resists_turning: material.resists_turning() }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -53,7 +77,7 @@ pub(super) struct Point<T: Real> {
     pub(super) slop: T,
     /// The separation within which it is found at any speed.
     pub(super) skin: T,
-    pub(super) material: Material<T>,
+    pub(super) mixed: Mixed<T>,
     /// Its share of its patch's area.
     pub(super) share: T,
     /// Whether it is the first point of its patch.
@@ -115,7 +139,7 @@ impl<T: Real> Point<T> {
         separation: T::ZERO,
         slop: T::ZERO,
         skin: T::ZERO,
-        material: Material::new(),
+        mixed: Mixed { material: Material::new(), law: Law::Rigid, resists_turning: false },
         share: T::ONE,
         leads: false,
         record: NONE,
@@ -182,49 +206,63 @@ impl<T: Real> Point<T> {
         row.rate()[0] - self.allowance
     }
 
-    /// Finds its axes, its velocity, `κ` and its creep. Returns the speeds that were summed.
+    /// A record's force, torque, velocity and `κ` along its own axes. They turn with the normal.
+    #[inline(never)]
+    fn transport(&self, old: &Record<T>) -> Local<T> {
+        let ((u, v), [_, a, b]) = (perpendiculars(&old.normal), &self.axes);
+        let [[au, av], [bu, bv]] = [[a.dot(&u), a.dot(&v)], [b.dot(&u), b.dot(&v)]];
+        let turn =
+            |it: &Vector3<T>| Vector3::new(it.x, au * it.y + av * it.z, bu * it.y + bv * it.z);
+        let Local { force, torque, velocity, curvature } = &old.local;
+        Local {
+            force: turn(force),
+            torque: turn(torque),
+            velocity: turn(velocity),
+            curvature: turn(curvature),
+        }
+    }
+
+    /// What [`measure`](Self::measure) comes to between bodies at rest, which neither curve nor creep.
+    #[inline(always)]
+    fn rest(&mut self, old: &Record<T>) -> T {
+        (self.velocity, self.curvature, self.turn, self.error) = (zero(), zero(), zero(), zero());
+        (self.earlier_curvature, self.anchors) = (T::ZERO, old.anchored.then_some(old.anchors));
+        T::ZERO
+    }
+
+    /// Finds its velocity, `κ` and its creep. Returns the speeds that were summed.
     #[inline(always)]
     fn measure(
         &mut self,
         [a, b]: [&Body<T>; 2],
-        old: Option<&Record<T>>,
-        is_frozen: bool,
+        old: Option<(&Record<T>, &Local<T>)>,
         substep: &Substep<T>,
     ) -> T {
-        (self.axes[1], self.axes[2]) = perpendiculars(&self.axes[0]);
         let [on_a, on_b] = [
             a.now.velocity.shifted(&self.levers[0]).linear,
             b.now.velocity.shifted(&self.levers[1]).linear,
         ];
         self.velocity = self.along(&(on_b - on_a));
-        (self.curvature, self.turn, self.anchors, self.error) = (zero(), zero(), None, zero());
-        self.earlier_curvature = T::ZERO;
+        self.anchors = None;
         let speeds = on_a.map(abs) + b.now.velocity.linear.map(abs);
         let speed = speeds.x + speeds.y + speeds.z;
-        let Some(old) =
-            old.filter(|old| old.feature == self.feature && !(a.jumped || b.jumped || is_frozen))
-        else {
+        let Some((old, local)) = old.filter(|_| !(a.jumped || b.jumped)) else {
+            (self.curvature, self.turn, self.earlier_curvature) = (zero(), zero(), T::ZERO);
             return speed;
         };
-        let before = |vector: &Vector3<T>| {
-            let normal = old.normal.dot(vector);
-            let across = vector - old.normal * normal;
-            Vector3::new(normal, self.axes[1].dot(&across), self.axes[2].dot(&across))
-        };
-        let (last, curvature) = (
-            before(&old.curvature),
-            (self.velocity - before(&old.velocity)) * (T::TWO / (substep.h + substep.last)),
-        );
-        // A point that jumps across a face makes one difference wrong, but not two in a row.
-        self.turn = curvature.zip_map(&last, minmod) * (substep.h * T::HALF);
-        self.curvature = curvature;
-        // Where it varies smoothly, as on a cam, its trend gives its mean over the second half.
-        let (trend, earlier) = (curvature.x - last.x, last.x - old.earlier_curvature);
-        if abs(trend - earlier) < (abs(last.x) + abs(earlier)) * T::of(0.3) {
-            let ahead = min(substep.h / substep.last, T::ONE) * T::of(0.75);
-            self.turn.x = (curvature.x + trend * ahead) * (substep.h * T::HALF);
+        let last = local.curvature;
+        let curvature = (self.velocity - local.velocity) * (T::TWO / (substep.h + substep.last));
+        (self.curvature, self.turn, self.earlier_curvature) = (curvature, zero(), last.x);
+        if last != zero() {
+            // A point that jumps across a face makes one difference wrong, but not two in a row.
+            self.turn = curvature.zip_map(&last, minmod) * (substep.h * T::HALF);
+            // Where it varies smoothly, as on a cam, its trend gives its mean over the second half.
+            let (trend, earlier) = (curvature.x - last.x, last.x - old.earlier_curvature);
+            if abs(trend - earlier) < (abs(last.x) + abs(earlier)) * T::of(0.3) {
+                let ahead = min(substep.h / substep.last, T::ONE) * T::of(0.75);
+                self.turn.x = (curvature.x + trend * ahead) * (substep.h * T::HALF);
+            }
         }
-        self.earlier_curvature = last.x;
         if old.anchored {
             let levers = [mul(&a.axes, &old.anchors[0]), mul(&b.axes, &old.anchors[1])];
             let moved = levers[1] - self.levers[1];
@@ -239,47 +277,60 @@ impl<T: Real> Point<T> {
         speed
     }
 
-    /// Adds its rows, started from the last substep's forces.
+    /// Adds its rows, started from the last substep's forces. Returns their inverse mass. If it `is_still`,
+    /// both its bodies are at rest.
     #[inline(always)]
     pub(super) fn add_rows(
         &mut self,
-        builder: &mut RowBuilder<'_, '_, '_, '_, T>,
+        triples: &mut Triples<'_, '_, T>,
         old: Option<&Record<T>>,
         is_frozen: bool,
-    ) -> Option<()> {
-        let (ends, substep) = (builder.bodies.pair(self.bodies)?, builder.substep);
+        is_still: bool,
+    ) -> Option<T> {
+        let (ends, substep) = (triples.sides.ends, triples.substep);
         let is_frozen = is_frozen && old.is_some_and(Record::is_loaded);
-        let speed = self.measure(ends, old, is_frozen, substep);
-        let spin = ends[1].now.velocity.angular - ends[0].now.velocity.angular;
-        let pushes = |lever: &Vector3<T>, sign: T| {
-            self.axes.map(|axis| Wrench::new(axis * sign, lever.cross(&axis) * sign))
+        let transported;
+        let local = match old {
+            Some(old) if old.normal != self.axes[0] => {
+                transported = self.transport(old);
+                &transported
+            }
+            Some(old) => &old.local,
+            None => &const { Local::NONE },
         };
-        let sides = [
-            (self.bodies[0], pushes(&self.levers[0], -T::ONE)),
-            (self.bodies[1], pushes(&self.levers[1], T::ONE)),
-        ];
-        let (index, row) = builder.add_triple(&sides)?;
+        let speed = match old.filter(|old| old.feature == self.feature && !is_frozen) {
+            Some(same) if is_still && !same.corrected => self.rest(same),
+            same => self.measure(ends, same.map(|same| (same, local)), substep),
+        };
+        let (index, row) = triples.add(&self.axes, Some(&self.levers))?;
         (self.row, self.retired, self.ringing) = (index, [zero(); 2], Ringing::NONE);
         (row.bias, row.speed, row.low) = ((self.velocity + self.turn).into(), speed, T::ZERO);
-        let guess = old.filter(|old| old.steady);
-        row.impulse =
-            guess.map_or(zero(), |old| self.along(&old.force) * substep.warm_start).into();
+        let seconds = if old.is_some_and(|old| old.steady) { substep.warm_start } else { T::ZERO };
+        row.impulse = (local.force * seconds).into();
+        row.is_updated = old.is_some_and(|old| old.updated);
         self.set_friction_law(row, old, substep.h);
-        self.set_normal_law(row, old.is_some_and(Record::is_loaded), substep);
+        self.set_normal_law(row, old.filter(|old| old.is_loaded()), substep);
         if is_frozen {
             self.freeze(row, substep);
         }
-        if self.material.resists_turning() {
-            // These rows are forces at arm's length, so that their rates compare with the others'.
-            let (arm, Material { rolling, spinning, .. }) = (self.size(), self.material);
-            let turns = |arm: T| self.axes.map(|axis| Wrench::new(zero(), axis * arm));
-            let (_, row) = builder
-                .add_triple(&[(self.bodies[0], turns(-arm)), (self.bodies[1], turns(arm))])?;
-            row.bias = (self.along(&spin) * arm).into();
-            row.cone = Cone::Turning(rolling / arm, spinning / arm);
-            let warm_start = substep.warm_start / arm;
-            row.impulse = guess.map_or(zero(), |old| self.along(&old.torque) * warm_start).into();
+        let inverse_mass = row.inverse_mass;
+        if self.mixed.resists_turning {
+            self.add_turning_rows(triples, &(local.torque * seconds))?;
         }
+        Some(inverse_mass)
+    }
+
+    /// Adds the rows of rolling and spinning friction, from this `guess` at their impulse. They are forces at arm's length, so that their rates
+    /// compare with the others'.
+    #[inline(never)]
+    fn add_turning_rows(&self, triples: &mut Triples<'_, '_, T>, guess: &Vector3<T>) -> Option<()> {
+        let ([a, b], arm) = (triples.sides.ends, self.size());
+        let spin = b.now.velocity.angular - a.now.velocity.angular;
+        let (_, row) = triples.add(&self.axes.map(|axis| axis * arm), None)?;
+        row.bias = (self.along(&spin) * arm).into();
+        row.cone =
+            Cone::Turning(self.mixed.material.rolling / arm, self.mixed.material.spinning / arm);
+        row.impulse = (guess / arm).into();
         Some(())
     }
 
@@ -288,29 +339,37 @@ impl<T: Real> Point<T> {
     #[inline(always)]
     fn set_friction_law(&self, row: &mut ProximalRow<T>, old: Option<&Record<T>>, h: T) {
         let start = self.velocity - self.turn;
-        let slip = norm(&Vector3::new(T::ZERO, start.y, start.z));
-        row.grips = old
-            .map_or(slip == T::ZERO, |old| old.stuck || !old.is_loaded() && slip < self.slop / h);
-        let speed = if row.grips { T::ZERO } else { slip };
-        row.cone = Cone::Sliding(self.material.friction.at_velocity(speed));
+        let mut speed = T::ZERO;
+        if !old.is_some_and(|old| old.stuck) {
+            let slip = sqrt(start.y * start.y + start.z * start.z);
+            row.grips = old.map_or(slip == T::ZERO, |old| !old.is_loaded() && slip < self.slop / h);
+            speed = if row.grips { T::ZERO } else { slip };
+        }
+        row.cone = Cone::Sliding(self.mixed.material.friction.at_velocity(speed));
     }
 
     #[inline(always)]
-    fn set_normal_law(&mut self, row: &mut ProximalRow<T>, is_loaded: bool, substep: &Substep<T>) {
+    fn set_normal_law(
+        &mut self,
+        row: &mut ProximalRow<T>,
+        loaded: Option<&Record<T>>,
+        substep: &Substep<T>,
+    ) {
         let h = substep.h;
         (self.allowance, self.reach) = (T::ZERO, self.middle_gap(h));
-        let rests = is_loaded && self.start_gap(h) < self.skin * T::of(0.1);
+        let rests = loaded.is_some() && self.start_gap(h) < self.skin * T::of(0.1);
         self.law = if row.diagonal()[0] <= row.inverse_mass * T::of(EMPTY_ROW) {
             Law::Fixed
-        } else if self.material.compliance.is_some() {
-            Law::Compliant
-        } else if self.material.restitution.can_bounce() && !rests {
-            Law::Waiting
-        } else {
+        } else if self.mixed.law == Law::Waiting && rests {
             Law::Rigid
+        } else {
+            self.mixed.law
         };
         match self.law {
-            Law::Compliant => self.yield_about(row, self.start_rate(), substep),
+            Law::Compliant => {
+                loaded.into_iter().for_each(|old| self.keep_share(old.share, row.diagonal()[0], h));
+                self.yield_about(row, self.start_rate(), substep);
+            }
             Law::Rigid if rests || self.reach <= self.slop => {}
             Law::Rigid => self.allow(row, (self.reach + self.reach) / h),
             _ => row.high = T::ZERO,
@@ -333,7 +392,7 @@ impl<T: Real> Point<T> {
         self.allow(row, T::ZERO);
         (self.law, row.low, row.high, row.compliance) =
             (Law::Fixed, -T::INFINITY, T::INFINITY, T::ZERO);
-        if let Some((stiffness, damping)) = self.material.compliance {
+        if let Some((stiffness, damping)) = self.mixed.material.compliance {
             let damper = Elastic::damper(damping * self.share, self.start_rate());
             Elastic { stiffness: stiffness * self.share, stretch: self.reach, ..damper }
                 .apply(row, substep);
@@ -343,12 +402,27 @@ impl<T: Real> Point<T> {
         }
     }
 
+    /// A spring whose stiffness changes under load makes or loses energy. So a loaded point keeps its `last`
+    /// share of its patch as others come and go, and takes up its due one only while it is nearly still.
+    #[inline(never)]
+    fn keep_share(&mut self, last: T, inverse_mass: T, h: T) {
+        let Some((stiffness, _)) = self.mixed.material.compliance else { return };
+        let frequency = sqrt(stiffness * last * inverse_mass);
+        let still = -self.start_gap(h) * frequency * T::of(STILL);
+        let step = if abs(self.start_rate()) < still {
+            frequency * h * T::of(2.0 * STILL)
+        } else {
+            T::ZERO
+        };
+        self.share = last + (self.share - last) * min(step, T::HALF);
+    }
+
     /// Gives a compliant point's row the force `−(V(x₁) − V(x₀)) / (x₁ − x₀)`, where `V` is its spring's
     /// energy, linearised about the normal `rate` at the end. That keeps the energy even in a substep in
     /// which the surfaces meet or part.
     #[inline(never)]
     pub(super) fn yield_about(&mut self, row: &mut ProximalRow<T>, rate: T, substep: &Substep<T>) {
-        let Some((stiffness, damping)) = self.material.compliance else { return };
+        let Some((stiffness, damping)) = self.mixed.material.compliance else { return };
         let (h, start) = (substep.h, self.start_rate());
         let (first, last) = (self.start_gap(h), self.reach + rate * h * T::HALF);
         self.allow(row, T::ZERO);

@@ -2,12 +2,29 @@
 
 use core::fmt;
 
-use kinelet_math::{Real, Vector3, max};
+use kinelet_math::{Real, Vector3, max, perpendiculars};
 
 use super::Contacts;
 use crate::body::zero;
 use crate::pool::{NONE, Slots};
 use crate::{BodyHandle, ColliderHandle, Error, World};
+
+/// A record's vectors that are along its normal and that normal's `perpendiculars`.
+#[derive(Clone, Copy)]
+pub(crate) struct Local<T: Real> {
+    /// On the second collider.
+    pub(crate) force: Vector3<T>,
+    pub(crate) torque: Vector3<T>,
+    /// The velocity of the second surface over the first, at the middle poses and the last velocities,
+    /// and how fast the poses were changing it.
+    pub(crate) velocity: Vector3<T>,
+    pub(crate) curvature: Vector3<T>,
+}
+
+impl<T: Real> Local<T> {
+    pub(super) const NONE: Self =
+        Self { force: zero(), torque: zero(), velocity: zero(), curvature: zero() };
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Record<T: Real> {
@@ -16,14 +33,10 @@ pub(crate) struct Record<T: Real> {
     pub(crate) position: Vector3<T>,
     pub(crate) normal: Vector3<T>,
     pub(crate) separation: T,
-    /// On the second collider, in world axes.
-    pub(crate) force: Vector3<T>,
-    pub(crate) torque: Vector3<T>,
-    /// The velocity of the second surface over the first, at the middle poses and the last velocities,
-    /// and how fast the poses were changing it.
-    pub(crate) velocity: Vector3<T>,
-    pub(crate) curvature: Vector3<T>,
-    /// The normal part of that, a substep earlier.
+    /// Its share of its patch.
+    pub(crate) share: T,
+    pub(crate) local: Local<T>,
+    /// The normal part of its curvature, a substep earlier.
     pub(crate) earlier_curvature: T,
     /// If `anchored`, two points that friction is to keep together: from each centre of mass, in that
     /// body's axes.
@@ -32,6 +45,8 @@ pub(crate) struct Record<T: Real> {
     /// Whether positions were corrected after it was made.
     pub(crate) corrected: bool,
     pub(crate) stuck: bool,
+    /// Whether the solver had to update the force.
+    pub(crate) updated: bool,
     /// Whether the force is one to start from, which that of an impact is not.
     pub(crate) steady: bool,
     /// Whether its pair of colliders is touching.
@@ -47,15 +62,14 @@ impl<T: Real> Record<T> {
         position: zero(),
         normal: zero(),
         separation: T::ZERO,
-        force: zero(),
-        torque: zero(),
-        velocity: zero(),
-        curvature: zero(),
+        share: T::ONE,
+        local: Local::NONE,
         earlier_curvature: T::ZERO,
         anchors: [zero(); 2],
         anchored: false,
         corrected: false,
         stuck: false,
+        updated: false,
         steady: false,
         touching: false,
         next_pair: NONE,
@@ -63,7 +77,14 @@ impl<T: Real> Record<T> {
 
     #[inline(always)]
     pub(super) fn is_loaded(&self) -> bool {
-        self.force != zero()
+        self.local.force != zero()
+    }
+
+    /// The vector with these parts along its normal and its tangents.
+    #[inline(never)]
+    pub(crate) fn in_world(&self, parts: &Vector3<T>) -> Vector3<T> {
+        let (u, v) = perpendiculars(&self.normal);
+        self.normal * parts.x + u * parts.y + v * parts.z
     }
 
     /// The index of the first record of this pair of colliders, given the second one's list.
@@ -144,12 +165,12 @@ impl<T: Real> Contact<'_, '_, T> {
     /// The force on the second collider, N, friction included. An impact shows as its impulse
     /// divided by the substep.
     pub fn force(&self) -> Vector3<T> {
-        self.record.force
+        self.record.in_world(&self.record.local.force)
     }
 
     /// The torque of rolling and spinning friction on the second collider, N·m.
     pub fn torque(&self) -> Vector3<T> {
-        self.record.torque
+        self.record.in_world(&self.record.local.torque)
     }
 
     /// Whether friction is holding the surfaces together, so that they do not slide.

@@ -5,12 +5,13 @@
 //! result, so they are found again with the same factors until that settles.
 
 use kinelet_math::{Real, Twist, Vector3, Wrench, abs, max, rolled};
-use kinelet_robot::articulated::{self, ArticulatedInertia};
+use kinelet_robot::articulated::{self, ArticulatedInertia, Axis, Segment};
 use kinelet_solver::proximal::Proximal;
 
 use super::energy::WORTH_CHECKING;
 use super::{Forest, Node};
 use crate::body::{Bodies, Body};
+use crate::pool::NONE;
 use crate::rows::Term;
 use crate::step::{Estimate, Mover, Substep};
 
@@ -28,7 +29,29 @@ pub(crate) struct Pass<T> {
     pub(crate) change: T,
 }
 
+/// The largest of some errors, and its node. One that is not a number counts as infinite.
+#[derive(Clone, Copy)]
+struct Worst<T>(T, u32);
+
+impl<T: Real> Worst<T> {
+    const NONE: Self = Self(T::ZERO, NONE);
+
+    #[inline(always)]
+    fn note(&mut self, error: T, node: u32) {
+        if error <= self.0 {
+            return;
+        }
+        core::hint::cold_path();
+        *self = Self(if error < T::INFINITY { error } else { T::INFINITY }, node);
+    }
+}
+
 impl<T: Real> Forest<'_, T> {
+    #[inline(always)]
+    fn owner(&self, node: u32) -> Mover {
+        self.node(node).map_or(Mover::Body(0), |node| node.owner)
+    }
+
     /// How long the last accelerations are taken to act in a substep, s.
     #[inline(always)]
     pub(super) fn warm_start(&self, substep: &Substep<T>) -> T {
@@ -39,9 +62,16 @@ impl<T: Real> Forest<'_, T> {
     #[inline(always)]
     pub(crate) fn clear_loads(&mut self, substep: &Substep<T>) {
         let seconds = self.warm_start(substep);
-        for own in rolled(self.coordinates.iter_mut()) {
+        for (own, axis) in rolled(self.coordinates.iter_mut().zip(self.axes.iter_mut())) {
             (own.force, own.change) = (T::ZERO, (own.acceleration + own.jerk * seconds) * seconds);
+            (axis.damping, axis.stiffness) = (T::ZERO, T::ZERO);
         }
+        self.turn_inertias();
+    }
+
+    /// Gives each node its inertia in world axes, and no load.
+    #[inline(never)]
+    pub(super) fn turn_inertias(&mut self) {
         for (node, segment) in rolled(self.nodes.iter_mut().zip(self.segments.iter_mut())) {
             (node.load, node.world_inertia) = (Wrench::ZERO, node.inertia.rotated(&node.axes));
             segment.inertia = ArticulatedInertia::rigid(&node.world_inertia);
@@ -83,14 +113,14 @@ impl<T: Real> Forest<'_, T> {
     pub(crate) fn drive(&mut self, axis: u32, force: T, damping: T, h: T) {
         if let Some((own, axis)) = self.freedom_mut(axis) {
             own.force += force - damping * own.velocity;
-            (axis.damping, axis.stiffness) = (damping * h, T::ZERO);
+            axis.damping = damping * h;
         }
     }
 
     /// Takes the bodies' loads and damping, and factors the mass matrix.
     #[inline(never)]
     pub(crate) fn factor(&mut self, bodies: &Bodies<'_, T>, h: T) {
-        for body in bodies.others().filter(|body| body.loaded) {
+        for body in bodies.loaded() {
             self.add_load(body, &body.load);
             let both =
                 self.nodes.at(body.node as usize).zip(self.segments.at_mut(body.node as usize));
@@ -104,13 +134,14 @@ impl<T: Real> Forest<'_, T> {
     /// Finds what weights and mean velocities need, and leaves in each axis its scaled free
     /// acceleration.
     #[inline(never)]
-    pub(crate) fn find_free_motion(&mut self, gravity: &Vector3<T>) {
-        for index in 0..self.nodes.len() {
-            let (Some((earlier, [node, ..])), Some(segment)) =
-                (self.nodes.split_at_mut_checked(index), self.segments.at_mut(index))
-            else {
-                break;
-            };
+    pub(crate) fn find_free_motion(&mut self, gravity: &Vector3<T>) -> Option<()> {
+        let (nodes, gravity) = (&mut *self.nodes, *gravity);
+        let mut rates = self.coordinates.iter().zip(self.axes.iter_mut()).map(|(own, axis)| {
+            axis.value = own.force;
+            (own.velocity + own.change * T::HALF, &axis.direction)
+        });
+        for (index, segment) in self.segments.iter_mut().enumerate() {
+            let (node, earlier) = nodes.get_mut(..=index)?.split_last_mut()?;
             let (mut mean, mut bias) = (Twist::ZERO, Twist::ZERO);
             if let Some(parent) = earlier.get(segment.parent as usize) {
                 let swept = parent.mean.angular.cross(&segment.offset);
@@ -118,24 +149,23 @@ impl<T: Real> Forest<'_, T> {
                 bias = parent.bias.shifted(&segment.offset);
                 bias.linear += parent.mean.angular.cross(&swept);
             }
-            let carrier = mean.angular;
-            let coordinates = self.coordinates.get(segment.axis_range()).unwrap_or_default();
-            let axes = self.axes.get_mut(segment.axis_range()).unwrap_or_default();
-            for (own, axis) in rolled(coordinates.iter().zip(axes)) {
-                let rate = axis.direction * (own.velocity + own.change * T::HALF);
-                axis.value = own.force;
-                if !axis.turns {
-                    mean.linear += rate;
-                    bias.linear += (carrier + carrier).cross(&rate);
-                } else {
-                    if !node.turns_freely {
-                        bias.angular += mean.angular.cross(&rate);
-                    }
+            for _ in rolled(0..node.slides) {
+                let rate = rates.next().map(|(rate, along)| along * rate)?;
+                mean.linear += rate;
+                bias.linear += (mean.angular + mean.angular).cross(&rate);
+            }
+            if segment.is_ball {
+                mean.angular = Vector3::new(rates.next()?.0, rates.next()?.0, rates.next()?.0);
+                bias.angular = Vector3::zeros();
+            } else {
+                // A hinge's axis turns with those before it, and a ball joint's only with the parent.
+                let carrier = mean.angular;
+                for _ in rolled(0..if node.turns_freely { 3 } else { node.hinges }) {
+                    let rate = rates.next().map(|(rate, about)| about * rate)?;
+                    bias.angular +=
+                        if node.turns_freely { carrier } else { mean.angular }.cross(&rate);
                     mean.angular += rate;
                 }
-            }
-            if node.turns_freely {
-                bias.angular += carrier.cross(&mean.angular);
             }
             (node.mean, node.bias) = (mean, bias);
             if node.feels_gravity {
@@ -145,30 +175,13 @@ impl<T: Real> Forest<'_, T> {
             segment.load = node.load - node.transmitted;
         }
         articulated::pass_inward(&mut self.segments, &mut self.axes);
+        Some(())
     }
 
-    /// `Sᵀ Jᵀ` for loads about the centre of mass of a body that follows a node.
+    /// The factors of the mass matrix.
     #[inline(always)]
-    pub(crate) fn scale_loads<const N: usize>(
-        &self,
-        body: &Body<T>,
-        loads: &[Wrench<T>; N],
-        entry: impl FnMut(u32, [T; N]),
-    ) {
-        let Some(lever) = self.node(body.node).map(|node| -node.lever(body)) else { return };
-        let loads = core::array::from_fn(|k| loads[k].shifted(&lever));
-        articulated::scale_loads(&self.segments, &self.axes, body.node, loads, entry);
-    }
-
-    /// The same for a force along a node's axis.
-    #[inline(always)]
-    pub(crate) fn scale_axis_force(
-        &self,
-        axis: (u32, u32),
-        force: T,
-        entry: impl FnMut(u32, [T; 1]),
-    ) {
-        articulated::scale_axis_force(&self.segments, &self.axes, axis, force, entry);
+    pub(crate) fn factors(&self) -> (&[Segment<T>], &[Axis<T>]) {
+        (&self.segments, &self.axes)
     }
 
     /// Gives the solver the result of [`find_free_motion`](Self::find_free_motion).
@@ -181,9 +194,13 @@ impl<T: Real> Forest<'_, T> {
     /// Leaves in each axis what the solver found for it or, where no row reaches, `free` times what it
     /// holds; then turns that into changes in velocity.
     #[inline(never)]
-    fn unscale(&mut self, solver: &Proximal<'_, T>, free: T) {
-        for (index, axis) in rolled((0..).zip(self.axes.iter_mut())) {
-            axis.value = solver.change(index).unwrap_or(axis.value * free);
+    pub(super) fn unscale(&mut self, solver: &Proximal<'_, T>, free: T) {
+        if solver.rows().is_empty() {
+            rolled(self.axes.iter_mut()).for_each(|axis| axis.value *= free);
+        } else {
+            for (index, axis) in rolled((0..).zip(self.axes.iter_mut())) {
+                axis.value = solver.change(index).unwrap_or(axis.value * free);
+            }
         }
         articulated::pass_outward(&mut self.segments, &mut self.axes);
     }
@@ -192,22 +209,12 @@ impl<T: Real> Forest<'_, T> {
     #[inline(never)]
     pub(crate) fn take_changes(&mut self, solver: &Proximal<'_, T>, h: T) -> Pass<T> {
         self.unscale(solver, h);
-        let mut pass = Pass { difference: T::ZERO, worst: Mover::Body(0), change: T::ZERO };
-        for (node, segment) in rolled(self.nodes.iter().zip(self.segments.iter())) {
-            let coordinates = self.coordinates.get_mut(segment.axis_range()).unwrap_or_default();
-            for (own, axis) in rolled(
-                coordinates.iter_mut().zip(self.axes.get(segment.axis_range()).unwrap_or_default()),
-            ) {
-                let unit = if axis.turns { T::ONE } else { T::ONE / node.size };
-                let difference =
-                    abs(axis.value - core::mem::replace(&mut own.change, axis.value)) * unit;
-                pass.change = max(pass.change, abs(axis.value) * unit);
-                if difference > pass.difference {
-                    (pass.difference, pass.worst) = (difference, node.owner);
-                }
-            }
+        let (mut worst, mut change) = (Worst::NONE, T::ZERO);
+        for (own, axis) in rolled(self.coordinates.iter_mut().zip(self.axes.iter())) {
+            worst.note(abs(axis.value - own.change) * own.unit, own.node);
+            (own.change, change) = (axis.value, max(change, abs(axis.value) * own.unit));
         }
-        pass
+        Pass { difference: worst.0, worst: self.owner(worst.1), change }
     }
 
     /// The square of the fastest that any node turns, rad²/s².
@@ -217,41 +224,18 @@ impl<T: Real> Forest<'_, T> {
             .fold(T::ZERO, |most, node| max(most, node.mean.angular.dot(&node.mean.angular)))
     }
 
-    /// Notes how far each joint turns. Returns `h²` times the largest change in acceleration from the
-    /// last substep, where `change` gives an axis's change in velocity over this one, and `before` is `h`,
-    /// or zero to leave the last substep out.
+    /// The square of the fastest turn as a share of what is allowed, 1/s², and the largest difference
+    /// between a change in velocity and the last acceleration over so many `seconds`, rad/s.
     #[inline(always)]
-    fn compare(
-        &self,
-        h: T,
-        turns: &mut Estimate<T>,
-        change: impl Fn(T, T) -> T,
-        before: T,
-    ) -> Estimate<T> {
-        let mut jerk = Estimate::EXACT;
-        for (node, segment) in rolled(self.nodes.iter().zip(self.segments.iter())) {
-            let (mut largest, mut spin) = (T::ZERO, T::ZERO);
-            let coordinates = self.coordinates.get(segment.axis_range()).unwrap_or_default();
-            for (own, axis) in rolled(
-                coordinates.iter().zip(self.axes.get(segment.axis_range()).unwrap_or_default()),
-            ) {
-                let (difference, end) = (
-                    abs(change(own.change, axis.value) - own.acceleration * before),
-                    own.velocity + own.change,
-                );
-                if axis.turns {
-                    largest = max(largest, difference);
-                    spin += max(end * end, own.velocity * own.velocity);
-                } else {
-                    largest = max(largest, difference / node.size);
-                    // This makes a slide that is not finite show.
-                    spin += end * T::ZERO;
-                }
-            }
-            jerk.note(largest * h, node.owner);
-            turns.note_turn(spin * h * h * node.turn_scale, node.owner);
+    fn compare(&self, seconds: T) -> [Worst<T>; 2] {
+        let [mut turn, mut jump] = [Worst::NONE; 2];
+        for own in rolled(self.coordinates.iter()) {
+            // A slide has no limit, but still shows here if it is not finite.
+            let (start, end) = (own.velocity, own.velocity + own.change);
+            turn.note(max(end * end, start * start) * own.turn_scale, own.node);
+            jump.note(abs(own.change - own.acceleration * seconds) * own.unit, own.node);
         }
-        jerk
+        [turn, jump]
     }
 
     /// Estimates the substep's error from how far joints turn, and from the change in acceleration.
@@ -272,11 +256,13 @@ impl<T: Real> Forest<'_, T> {
         let (tolerance, is_first) =
             (substep.settings.step_tolerance, !self.is_continuous || h > substep.last * T::of(4.0));
         let (before, last) = if is_first { (T::ZERO, h) } else { (h, substep.last) };
-        let whole = self.compare(h, &mut estimate, |change, _| change, before);
+        let [turn, jump] = self.compare(before);
+        estimate.note_turn(turn.0 * h * h, self.owner(turn.1));
         let scale = (h + h) / ((h + last) * tolerance);
-        let mut error = whole.error * scale;
+        let mut error = jump.0 * h * scale;
         self.is_smooth = error <= T::ONE && !is_first;
-        (self.checks_energy, self.power) = (error > T::of(WORTH_CHECKING) && !is_first, T::ZERO);
+        self.checks_energy = substep.is_halved || error > T::of(WORTH_CHECKING) && !is_first;
+        (self.power, self.unsure_power) = (T::ZERO, T::ZERO);
         if !(substep.is_retry || is_first) {
             // That gain is in the past, so it calls for one halving, and is never a fault.
             estimate.note_ringing(self.balance.error);
@@ -286,7 +272,7 @@ impl<T: Real> Forest<'_, T> {
             if is_first {
                 // With nothing to compare with, all of the acceleration counts as change. That may be an
                 // impulse, so it is never a fault.
-                estimate.note_ringing(error);
+                estimate.gain = error;
             }
             let [held, work] = self.held_errors(h, hold);
             let held = if is_first { T::ZERO } else { held * scale };
@@ -294,7 +280,7 @@ impl<T: Real> Forest<'_, T> {
             estimate.is_void = work > tolerance && h <= substep.finest && !self.is_jammed;
             self.is_jammed |= estimate.is_void;
         }
-        estimate.note(error, whole.worst);
+        estimate.note(error, self.owner(jump.1));
         estimate
     }
 
@@ -314,8 +300,9 @@ impl<T: Real> Forest<'_, T> {
         });
         articulated::pass_inward(&mut self.segments, &mut self.axes);
         articulated::pass_outward(&mut self.segments, &mut self.axes);
-        let error =
-            self.compare(h, &mut { Estimate::EXACT }, |_, acceleration| acceleration * h, h).error;
+        let jumps = rolled(self.axes.iter().zip(self.coordinates.iter()))
+            .map(|(axis, own)| abs(axis.value - own.acceleration) * own.unit);
+        let error = jumps.fold(T::ZERO, max) * h * h;
         self.spread_changes();
         [error, work / kinetic]
     }
@@ -336,6 +323,9 @@ impl<T: Real> Forest<'_, T> {
             };
             let parent = earlier.get(own.parent as usize);
             own.motion = parent.map_or(Twist::ZERO, |parent| parent.motion.shifted(&own.offset));
+            if own.is_ball {
+                own.motion.angular = Vector3::zeros();
+            }
             let axes = self.axes.get(own.axis_range()).unwrap_or_default();
             for (axis, coordinate) in
                 rolled(axes.iter().zip(self.coordinates.get(own.axis_range()).unwrap_or_default()))
@@ -355,29 +345,42 @@ impl<T: Real> Forest<'_, T> {
         }
     }
 
-    /// The inward pass of Newton-Euler: makes `transmitted` what each node's joint passed on to it.
-    #[inline(never)]
-    pub(crate) fn find_reactions(&mut self, bodies: &Bodies<'_, T>, h: T) {
+    /// The inward pass of Newton-Euler: calls `visit` with each of the world's joints that carries a node,
+    /// and the load that it passed on to that node.
+    #[inline(always)]
+    pub(crate) fn find_reactions(
+        &mut self,
+        bodies: &Bodies<'_, T>,
+        h: T,
+        mut visit: impl FnMut(u32, Wrench<T>, &[Axis<T>]),
+    ) -> Option<()> {
         let rate = T::ONE / h;
-        for body in
-            bodies.others().filter(|body| body.loaded && !body.is_lone() && body.is_damped())
-        {
-            let change = (self.change_of(body) * -rate).to_array();
-            let columns = bodies.added_inertia(body, h).data.0.into_iter().zip(change);
+        for body in bodies.loaded() {
+            self.relieve_damping(body, bodies, h);
+        }
+        let (mut nodes, axes) = (&mut *self.nodes, &*self.axes);
+        for segment in self.segments.get(self.robot_share[0]..)?.iter().rev() {
+            let node;
+            (node, nodes) = nodes.split_last_mut()?;
+            let load =
+                node.transmitted + node.world_inertia.times(&segment.motion) * rate - node.load;
+            if let Some(parent) = nodes.get_mut(segment.parent as usize) {
+                parent.transmitted += load.shifted(&-segment.offset);
+            }
+            visit(node.joint, load, axes);
+        }
+        Some(())
+    }
+
+    /// Counts the part of a body's damping that joined its mass against what its joint passed on.
+    #[inline(never)]
+    fn relieve_damping(&mut self, body: &Body<T>, bodies: &Bodies<'_, T>, h: T) {
+        if !body.is_lone() && body.is_damped() {
+            let change = (self.change_of(body) * (-T::ONE / h)).to_array();
+            let columns = rolled(bodies.added_inertia(body, h).data.0.into_iter().zip(change));
             let load =
                 columns.fold(Wrench::ZERO, |sum, (column, x)| sum + Wrench::from_array(column) * x);
             self.relieve(body, &load);
-        }
-        for index in (self.robot_share[0]..self.nodes.len()).rev() {
-            let (Some((earlier, [node, ..])), Some(segment)) =
-                (self.nodes.split_at_mut_checked(index), self.segments.at(index))
-            else {
-                break;
-            };
-            node.transmitted += node.world_inertia.times(&segment.motion) * rate - node.load;
-            if let Some(parent) = earlier.get_mut(segment.parent as usize) {
-                parent.transmitted += node.transmitted.shifted(&-segment.offset);
-            }
         }
     }
 
@@ -411,14 +414,9 @@ impl<T: Real> Forest<'_, T> {
     ) {
         self.unscale(solver, T::ZERO);
         let (mut largest, mut fastest) = (T::ZERO, T::ZERO);
-        for (node, segment) in rolled(self.nodes.iter().zip(self.segments.iter())) {
-            let coordinates = self.coordinates.get(segment.axis_range()).unwrap_or_default();
-            let axes = self.axes.get(segment.axis_range()).unwrap_or_default();
-            for (own, axis) in rolled(coordinates.iter().zip(axes)) {
-                let unit = if axis.turns { T::ONE } else { T::ONE / node.size };
-                largest = max(largest, abs(axis.value) * unit);
-                fastest = max(fastest, (abs(own.velocity) + abs(own.change)) * unit);
-            }
+        for (own, axis) in rolled(self.coordinates.iter().zip(self.axes.iter())) {
+            largest = max(largest, abs(axis.value) * own.unit);
+            fastest = max(fastest, (abs(own.velocity) + abs(own.change)) * own.unit);
         }
         if largest != T::ZERO {
             let most = (fastest * h + T::of(MOST_CORRECTION)) / largest;

@@ -2,20 +2,24 @@
 //!
 //! A long, light link that whips about can carry a heavy body with angles that all look accurate. So the
 //! change in kinetic energy from one substep to the next is compared with the work of the loads, in
-//! which those that only take energy out count as none.
+//! which those that only take energy out count as none. A loss counts too, where it is more than twice all
+//! that the loads could account for.
 //!
 //! Gains that are each allowed can still add up, as in a loop that is jammed at a singular pose. So their
 //! sum is kept too, and forgotten over a few seconds. It first makes the step wary, then is reported, and
 //! at last is a fault.
 
-use kinelet_math::{Real, Twist, max, rolled, transpose_mul};
+use kinelet_math::{Real, Twist, abs, max, rolled, transpose_mul};
 
 use super::{Forest, Node};
 use crate::step::Substep;
 
 /// The share of the kinetic energy that a substep may gain, for each unit of the step's tolerance.
 const GAIN: f64 = 0.1;
-/// The share of its tolerance below which the change in acceleration makes this check needless.
+/// What a loss counts for, beside a gain.
+const LOSS: f64 = 0.5;
+/// The share of its tolerance below which the change in acceleration makes this check needless, unless the
+/// step has been halved.
 pub(super) const WORTH_CHECKING: f64 = 3e-3;
 /// Without gravity, the kinetic energy that counts as rest is still that of a fall at this rate, m/s².
 const STANDARD_GRAVITY: f64 = 9.81;
@@ -32,7 +36,7 @@ const UNSTABLE: f64 = 0.5;
 pub(super) struct Balance<T> {
     /// The kinetic energy at the end of the last substep, J; zero if that was not checked.
     pub(super) kinetic: T,
-    /// What it gained, as a share of what is allowed.
+    /// What it gained or lost, as a share of what is allowed.
     pub(super) error: T,
     /// The sum of the gains since it was last zero, and the most kinetic energy, J; both fade.
     pub(super) excess: T,
@@ -57,9 +61,10 @@ impl<T: Real> Forest<'_, T> {
     /// Notes the power, W, of a load that is not among the nodes' own, such as a spring's.
     pub(crate) fn add_power(&mut self, power: T) {
         self.power += power;
+        self.unsure_power += abs(power);
     }
 
-    /// Whether the trees have gained so much that substeps are halved without limit, and loops are no longer
+    /// Whether the trees have gained so much that substeps are halved further, and loops are no longer
     /// carried through singular poses.
     #[inline(always)]
     pub(crate) fn is_wary(&self) -> bool {
@@ -81,10 +86,11 @@ impl<T: Real> Forest<'_, T> {
     /// Adds the power of gravity and of the loads, once those have all been recorded.
     #[inline(never)]
     pub(super) fn add_own_power(&mut self, substep: &Substep<T>) {
-        let (rate, mut power) = (T::ONE / substep.h, self.power);
+        let (rate, mut power, mut unsure) = (T::ONE / substep.h, self.power, self.unsure_power);
         for (node, segment) in rolled(self.nodes.iter().zip(self.segments.iter())) {
             let mean = node.frame.velocity + segment.motion * T::HALF;
-            power += max(node.load.power(&mean), T::ZERO);
+            let own = node.load.power(&mean);
+            (power, unsure) = (power + max(own, T::ZERO), unsure + abs(own));
             if node.feels_gravity {
                 power += substep.gravity.dot(&node.world_inertia.times(&mean).force);
             }
@@ -92,16 +98,20 @@ impl<T: Real> Forest<'_, T> {
         for (own, axis) in rolled(self.coordinates.iter().zip(self.axes.iter())) {
             let undamped =
                 own.force + (axis.damping * own.velocity - axis.stiffness * own.change) * rate;
-            power += max(undamped * (own.velocity + own.change * T::HALF), T::ZERO);
+            let mean = own.velocity + own.change * T::HALF;
+            power += max(undamped * mean, T::ZERO);
+            unsure += abs(undamped * mean) + axis.damping * rate * mean * mean;
         }
-        self.power = power;
+        (self.power, self.unsure_power) = (power, unsure);
     }
 
     /// Brings the balance up to the end of a substep.
     #[inline(always)]
     pub(crate) fn balance_energy(&mut self, substep: &Substep<T>) {
-        let was_continuous = core::mem::replace(&mut self.is_continuous, true);
-        self.balance.fade(if was_continuous { substep.h } else { T::INFINITY });
+        match core::mem::replace(&mut self.is_continuous, true) {
+            true => self.balance.fade(substep.h),
+            false => self.balance = Balance::NONE,
+        }
         match self.checks_energy {
             true => self.check_energy(substep),
             false => (self.balance.kinetic, self.balance.error) = (T::ZERO, T::ZERO),
@@ -129,10 +139,12 @@ impl<T: Real> Forest<'_, T> {
         } else {
             T::ZERO
         };
-        let counts = (self.is_smooth || self.is_wary()) && gain > T::ZERO && allowed > T::ZERO;
+        let error =
+            max(gain, (-gain - (self.unsure_power + self.unsure_power) * substep.h) * T::of(LOSS));
+        let counts = (self.is_smooth || self.is_wary()) && error > T::ZERO && allowed > T::ZERO;
         self.balance = Balance {
             kinetic,
-            error: if counts { gain / allowed } else { T::ZERO },
+            error: if counts { error / allowed } else { T::ZERO },
             excess: max(last.excess + gain, T::ZERO),
             peak: max(last.peak, max(in_play, mass * least_speed * least_speed)),
         };

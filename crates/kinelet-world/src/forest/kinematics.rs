@@ -3,71 +3,79 @@
 use core::ops::Range;
 
 use kinelet_math::{
-    Matrix3, Real, Twist, UnitQuaternion, Vector3, add_compensated, mul, rolled, rotation, sin_cos,
+    Real, Twist, UnitQuaternion, Vector3, abs, add_compensated, mul, rolled, rotation, sin_cos,
 };
 use kinelet_robot::articulated::Axis;
 
 use super::{Coordinate, Forest, Node};
 use crate::BodyKind;
-use crate::body::{Bodies, Body, State, turned};
+use crate::body::{Bodies, Body, State, turned, zero};
 use crate::pool::NONE;
 use crate::step::Substep;
 
 impl<T: Real> Node<T> {
-    /// Finds its rotation and its angular velocity, and the directions of the axes that it turns about.
-    #[inline(always)]
-    fn turn(
-        &mut self,
-        base: &State<T>,
-        base_axes: &Matrix3<T>,
-        coordinates: &[Coordinate<T>],
-        axes: &mut [Axis<T>],
-    ) {
-        let (mut turn, mut spin) = (base.rotation * self.rotation, base.velocity.angular);
-        match (coordinates, axes) {
-            // A loop would do for this too, but costs a step of hinges 1 to 2% more.
-            ([own], [axis]) if axis.turns => spin += own.swing(&mut turn, axis),
-            ([.., a, b, c], [.., x, y, z]) if self.turns_freely => {
-                let [u, v, w] = base_axes.data.0;
-                (x.direction, y.direction, z.direction) = (u.into(), v.into(), w.into());
-                spin += mul(base_axes, &Vector3::new(a.velocity, b.velocity, c.velocity));
-            }
-            (_, axes) => {
-                for (own, axis) in rolled(coordinates.iter().zip(axes)).filter(|it| it.1.turns) {
-                    spin += own.swing(&mut turn, axis);
-                }
-            }
-        }
-        // One step of Newton's method keeps a long chain's quaternions at unit length.
-        let excess = T::of(1.5) - turn.coords.dot(&turn.coords) * T::HALF;
-        self.frame.rotation = UnitQuaternion::new_unchecked(turn.into_inner() * excess);
-        (self.axes, self.frame.velocity.angular) =
-            (rotation::to_matrix(&self.frame.rotation), spin);
-    }
-
     /// Finds its position and its linear velocity, and the directions of the axes that it slides along.
     /// Returns its offset from its parent's origin.
     #[inline(always)]
-    fn slide(
+    fn slide<'a>(
         &mut self,
-        base: &State<T>,
-        base_axes: &Matrix3<T>,
-        coordinates: &[Coordinate<T>],
-        axes: &mut [Axis<T>],
-    ) -> Vector3<T> {
-        let (mut offset, mut fine) = (mul(base_axes, &self.anchor), base.remainder);
-        let mut velocity = base.velocity.linear;
-        for (own, axis) in rolled(coordinates.iter().zip(axes)).take_while(|it| !it.1.turns) {
-            axis.direction = mul(base_axes, &own.local);
+        parent: Option<&Self>,
+        freedoms: &mut impl Iterator<Item = (&'a Coordinate<T>, &'a mut Axis<T>)>,
+    ) -> Option<Vector3<T>> {
+        let in_world = |vector: &Vector3<T>| parent.map_or(*vector, |it| mul(&it.axes, vector));
+        let (mut offset, mut fine, mut velocity) = (in_world(&self.anchor), zero(), zero());
+        for _ in rolled(0..self.slides) {
+            let (own, axis) = freedoms.next()?;
+            axis.direction = in_world(&own.local);
             velocity += axis.direction * own.velocity;
             // A short slide beside a long anchor is partly lost in their sum.
             let (anchor, slide) = (offset, axis.direction * own.position);
             offset += slide;
             fine += (anchor - offset) + slide + axis.direction * own.remainder;
         }
-        self.frame.place_beside(&State { remainder: fine, ..*base }, &offset);
-        self.frame.velocity.linear = velocity + base.velocity.angular.cross(&offset);
-        offset
+        let frame = &mut self.frame;
+        if let Some(Self { frame: base, .. }) = parent {
+            frame.place_beside(&State { remainder: base.remainder + fine, ..*base }, &offset);
+            frame.velocity.linear = velocity + base.velocity.shifted(&offset).linear;
+        } else {
+            (frame.position, frame.remainder, frame.velocity.linear) = (offset, fine, velocity);
+        }
+        Some(offset)
+    }
+
+    /// Finds its rotation and its angular velocity, and the directions of the axes that it turns about.
+    #[inline(always)]
+    fn turn<'a>(
+        &mut self,
+        parent: Option<&Self>,
+        freedoms: &mut impl Iterator<Item = (&'a Coordinate<T>, &'a mut Axis<T>)>,
+    ) -> Option<()> {
+        let (mut turn, mut spin) = match parent {
+            Some(Self { frame, .. }) => (frame.rotation * self.rotation, frame.velocity.angular),
+            None => (self.rotation, zero()),
+        };
+        if self.turns_freely {
+            let ((a, x), (b, y), (c, z)) = (freedoms.next()?, freedoms.next()?, freedoms.next()?);
+            let mut own = Vector3::new(a.velocity, b.velocity, c.velocity);
+            if let Some(Self { axes, .. }) = parent {
+                let [u, v, w] = axes.data.0;
+                (x.direction, y.direction, z.direction) = (u.into(), v.into(), w.into());
+                own = mul(axes, &own);
+            }
+            spin += own;
+        }
+        for _ in rolled(0..self.hinges) {
+            let (own, axis) = freedoms.next()?;
+            spin += own.swing(&mut turn, axis);
+        }
+        if parent.is_some() || self.hinges > 0 {
+            // One step of Newton's method keeps a long chain's quaternions at unit length.
+            let excess = T::of(1.5) - turn.coords.dot(&turn.coords) * T::HALF;
+            turn = UnitQuaternion::new_unchecked(turn.into_inner() * excess);
+        }
+        (self.frame.rotation, self.frame.velocity.angular) = (turn, spin);
+        self.axes = rotation::to_matrix(&turn);
+        Some(())
     }
 
     /// From its origin to the centre of mass of a body that follows it, in world axes.
@@ -91,25 +99,30 @@ impl<T: Real> Node<T> {
     }
 }
 
+/// As an argument, the nodes are known not to overlap the bodies, which spares copies.
+#[inline(never)]
+fn carry_all<'a, T: Real>(nodes: &[Node<T>], bodies: impl Iterator<Item = &'a mut Body<T>>) {
+    for body in bodies {
+        nodes.get(body.node as usize).into_iter().for_each(|node| node.carry(body));
+    }
+}
+
 impl<T: Real> Forest<'_, T> {
     /// Moves every coordinate by `seconds` times the `rate` of its coordinate and its axis's value.
     #[inline(always)]
-    pub(super) fn move_by(&mut self, seconds: T, rate: impl Fn(T, T) -> T) {
-        for (node, segment) in rolled(self.nodes.iter_mut().zip(self.segments.iter())) {
-            let own = self.coordinates.get_mut(segment.axis_range()).unwrap_or_default();
-            let axes = self.axes.get(segment.axis_range()).unwrap_or_default();
-            let mut scalars = own.len();
-            if let ([.., a, b, c], [.., x, y, z], true) = (&*own, axes, node.turns_freely) {
-                let spin =
-                    [(a, x), (b, y), (c, z)].map(|(own, axis)| rate(own.velocity, axis.value));
-                node.rotation = turned(&node.rotation, &(Vector3::from(spin) * seconds));
-                scalars -= 3;
-            }
-            for (own, axis) in rolled(own.iter_mut().zip(axes).take(scalars)) {
-                let step = rate(own.velocity, axis.value) * seconds;
+    pub(super) fn move_by(&mut self, seconds: T, rate: impl Fn(T, T) -> T) -> Option<()> {
+        let mut steps = rolled(self.coordinates.iter_mut().zip(self.axes.iter()))
+            .map(|(own, axis)| (rate(own.velocity, axis.value) * seconds, own));
+        while let Some((step, own)) = steps.next() {
+            if own.turns_freely {
+                let turn = Vector3::new(step, steps.next()?.0, steps.next()?.0);
+                let node = self.nodes.at_mut(own.node as usize)?;
+                node.rotation = turned(&node.rotation, &turn);
+            } else {
                 (own.position, own.remainder) = add_compensated(own.position, own.remainder, step);
             }
         }
+        Some(())
     }
 
     /// Moves every coordinate at its velocity, and the bodies with them.
@@ -124,11 +137,7 @@ impl<T: Real> Forest<'_, T> {
     pub(crate) fn update(&mut self, bodies: &mut Bodies<'_, T>) {
         self.follow_leaders(false);
         self.place(0..self.nodes.len());
-        for body in bodies.others_mut() {
-            if let Some(node) = self.nodes.at(body.node as usize) {
-                node.carry(body);
-            }
-        }
+        carry_all(&self.nodes, bodies.others_mut());
     }
 
     /// Gives each mimic joint exactly its share of its leader's position, and perhaps of its velocity. Within
@@ -148,35 +157,25 @@ impl<T: Real> Forest<'_, T> {
 
     /// Forward kinematics: the frames of these nodes and the directions of their axes.
     #[inline(never)]
-    pub(crate) fn place(&mut self, nodes: Range<usize>) {
-        for index in nodes {
-            let (Some((earlier, [node, ..])), Some(segment)) =
-                (self.nodes.split_at_mut_checked(index), self.segments.at_mut(index))
-            else {
-                break;
-            };
-            let (Some(coordinates), Some(axes)) = (
-                self.coordinates.get(segment.axis_range()),
-                self.axes.get_mut(segment.axis_range()),
-            ) else {
-                break;
-            };
+    pub(crate) fn place(&mut self, range: Range<usize>) -> Option<()> {
+        let segments = self.segments.get_mut(range.clone())?;
+        let (nodes, first) = (&mut *self.nodes, segments.first()?.axes[0] as usize);
+        let freedoms = &mut self.coordinates.get(first..)?.iter().zip(self.axes.get_mut(first..)?);
+        for (index, segment) in range.zip(segments) {
+            let (node, earlier) = nodes.get_mut(..=index)?.split_last_mut()?;
             let parent = earlier.get(segment.parent as usize);
-            let (base, base_axes) =
-                parent.map_or((&self.ground.0, &self.ground.1), |it| (&it.frame, &it.axes));
-            node.turn(base, base_axes, coordinates, axes);
-            segment.offset = node.slide(base, base_axes, coordinates, axes);
+            segment.offset = node.slide(parent, freedoms)?;
+            node.turn(parent.filter(|_| !segment.is_ball), freedoms)?;
         }
+        Some(())
     }
 
     /// Takes whole turns out of a hinge's coordinate, which leaves its node where it is, and returns
-    /// how many.
-    #[inline(always)]
-    pub(crate) fn unwind(&mut self, node: u32, axis: u32) -> i32 {
-        let Some(own) = self.coordinates.at_mut(axis as usize) else { return 0 };
-        if kinelet_math::abs(own.position) <= T::PI {
-            return 0;
-        }
+    /// how many and the rest.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn unwind(&mut self, node: u32, axis: u32) -> Option<(i32, T)> {
+        let own = self.coordinates.at_mut(axis as usize)?;
         let half = if own.position > T::ZERO { T::HALF } else { -T::HALF };
         let turns = (own.position / T::TAU + half).as_i32();
         own.position -= T::TAU * T::of_i32(turns);
@@ -184,10 +183,14 @@ impl<T: Real> Forest<'_, T> {
         let excess =
             if T::BITS == 32 { 1.748_455_600_074_497e-7 } else { -2.449_293_598_294_706_4e-16 };
         own.remainder += T::of(excess) * T::of_i32(turns);
+        if abs(own.position) > T::TAU || abs(own.remainder) > T::of(0.01) {
+            // A rotor has turned so far in one substep that its angle is lost in rounding.
+            self.balance.excess = T::INFINITY;
+        }
         if let Some(node) = self.nodes.at_mut(node as usize).filter(|_| turns % 2 != 0) {
             node.rotation = UnitQuaternion::new_unchecked(-node.rotation.into_inner());
         }
-        turns
+        Some((turns, own.position))
     }
 
     /// The mean velocity over the substep of the point at `lever` from a body's centre of mass, and the
@@ -240,7 +243,7 @@ impl<T: Real> Forest<'_, T> {
             // A parent comes before its children, and the ground before all.
             let later = if a.wrapping_add(1) > b.wrapping_add(1) { &mut a } else { &mut b };
             let Some(segment) = self.segment(*later) else { return true };
-            let axes = self.axes.get(segment.axis_range()).unwrap_or_default();
+            let Some(axes) = self.axes.get(segment.axis_range()) else { return true };
             if rolled(axes).any(|axis| axis.turns && counts(&axis.direction)) {
                 return true;
             }
@@ -260,7 +263,8 @@ impl<T: Real> Forest<'_, T> {
     /// The same before the solve, if the accelerations stay as they were.
     #[inline(never)]
     pub(crate) fn guessed_change_of(&self, body: &Body<T>, substep: &Substep<T>) -> Twist<T> {
-        let (mut sum, mut index) = (Twist::ZERO, body.node);
+        // What lies beyond a ball only moves that ball's centre.
+        let (mut sum, mut index, mut ball) = (Twist::ZERO, body.node, None);
         while let Some(((node, coordinates, axes), segment)) =
             self.joint(index).zip(self.segment(index))
         {
@@ -269,7 +273,9 @@ impl<T: Real> Forest<'_, T> {
                 *(if axis.turns { &mut own.angular } else { &mut own.linear }) +=
                     axis.direction * coordinate.acceleration;
             }
-            (sum, index) = (sum + own.shifted(&node.frame.offset_to(&body.now)), segment.parent);
+            let own = own.shifted(&node.frame.offset_to(ball.unwrap_or(&body.now)));
+            sum += if ball.is_some() { Twist::new(own.linear, Vector3::zeros()) } else { own };
+            (index, ball) = (segment.parent, segment.is_ball.then_some(&node.frame).or(ball));
         }
         sum * self.warm_start(substep)
     }

@@ -31,8 +31,8 @@ use energy::Balance;
 
 /// The most that a hinge may turn in a substep, rad, unless it carries a balanced rotor.
 const MOST_HINGE_TURN: f64 = 0.5;
-/// The same for a ball joint or a floating root, whose drift is exact only about a steady axis.
-const MOST_FREE_TURN: f64 = 0.25;
+/// The same about each axis of a ball joint or a floating root, whose drift is exact only about a steady axis.
+const MOST_FREE_TURN: f64 = 0.12;
 
 /// What the caller has changed since the forest last agreed with the bodies and joints.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,11 +51,16 @@ pub(crate) struct Node<T: Real> {
     pub(crate) axes: Matrix3<T>,
     /// Its origin in its parent, while it has not slid.
     pub(crate) anchor: Vector3<T>,
-    /// Its rotation in its parent: all of it if it `turns_freely`, and else while no hinge has turned.
+    /// Its rotation in its parent: all of it if it `turns_freely`, and else while no hinge has turned. If its
+    /// segment [`is_ball`](Segment::is_ball), its rotation in the world.
     pub(crate) rotation: UnitQuaternion<T>,
     /// For a robot's floating or ball joint, its rotation in its parent when `q` is neutral.
     pub(crate) placement: UnitQuaternion<T>,
-    /// Whether its last three axes are a ball joint, whose velocities are in the parent's axes.
+    /// How many of its axes are slides, and how many after those are hinges.
+    slides: u8,
+    hinges: u8,
+    /// Whether its last three axes are a ball joint. Within a robot, where they may be driven and damped,
+    /// their velocities are over the parent's and in its axes. Any other's segment is a ball.
     pub(crate) turns_freely: bool,
     pub(crate) feels_gravity: bool,
     /// In its own axes, and in world axes for this substep.
@@ -67,10 +72,8 @@ pub(crate) struct Node<T: Real> {
     /// The loads on it in this substep, and in the last one with those of contacts and lent rows.
     pub(crate) load: Wrench<T>,
     pub(crate) last_load: Wrench<T>,
-    /// The load that its weight and its velocity need; after a substep, all that its joint passed on.
-    pub(crate) transmitted: Wrench<T>,
-    /// The inverse square of the most that it may turn in a substep, 1/rad².
-    turn_scale: T,
+    /// The load that its weight and its velocity need; after a solve, with that of what it carries.
+    transmitted: Wrench<T>,
     /// The length that its errors are fractions of, m.
     pub(crate) size: T,
     /// The mass of its whole tree, kg.
@@ -89,6 +92,8 @@ impl<T: Real> Node<T> {
         anchor: zero(),
         rotation: rotation::identity(),
         placement: rotation::identity(),
+        slides: 0,
+        hinges: 0,
         turns_freely: false,
         feels_gravity: true,
         inertia: Inertia::ZERO,
@@ -98,7 +103,6 @@ impl<T: Real> Node<T> {
         load: Wrench::ZERO,
         last_load: Wrench::ZERO,
         transmitted: Wrench::ZERO,
-        turn_scale: T::ZERO,
         size: T::ONE,
         tree_mass: T::ONE,
         depth: 0,
@@ -125,6 +129,13 @@ pub(crate) struct Coordinate<T: Real> {
     pub(crate) last_force: T,
     /// A hinge's axis in its node's axes, or else in its parent's.
     local: Vector3<T>,
+    /// What turns it into its joint's angle. For a slide, that is the inverse of its node's size.
+    unit: T,
+    /// The inverse square of the most that it may turn in a substep, 1/rad².
+    turn_scale: T,
+    node: u32,
+    /// Whether it is one of the three of a ball joint.
+    turns_freely: bool,
 }
 
 impl<T: Real> Coordinate<T> {
@@ -140,6 +151,10 @@ impl<T: Real> Coordinate<T> {
             force: o,
             last_force: o,
             local,
+            unit: o,
+            turn_scale: o,
+            node: NONE,
+            turns_freely: false,
         }
     }
 }
@@ -164,8 +179,6 @@ pub(crate) struct Forest<'m, T: Real> {
     coordinates: Stack<'m, Coordinate<T>>,
     axes: Stack<'m, Axis<T>>,
     mimics: Stack<'m, Mimic<T>>,
-    /// The frame and the axes of every root's parent.
-    ground: (State<T>, Matrix3<T>),
     /// How many nodes, and how many axes, are robots'.
     robot_share: [usize; 2],
     stale: Stale,
@@ -177,10 +190,11 @@ pub(crate) struct Forest<'m, T: Real> {
     pub(crate) is_smooth: bool,
     /// Whether loops did work in this substep, although it is short, so that it is solved to first order.
     pub(crate) is_jammed: bool,
-    /// Whether this substep's energy is to be checked, the power of the loads counted so far, W, and
-    /// what the last check found.
+    /// Whether this substep's energy is to be checked; the power of the loads counted so far, and the sum of
+    /// their powers' sizes, W; and what the last check found.
     checks_energy: bool,
     power: T,
+    unsure_power: T,
     balance: Balance<T>,
 }
 
@@ -212,7 +226,6 @@ impl<'m, T: Real> Forest<'m, T> {
             coordinates: Stack::new(arena, axes, Coordinate::along(zero()))?,
             axes: Stack::new(arena, axes, Axis::EMPTY)?,
             mimics: Stack::new(arena, mimics, mimic)?,
-            ground: (State::REST, identity()),
             robot_share: [0; 2],
             stale: Stale::Nothing,
             is_cut: false,
@@ -221,6 +234,7 @@ impl<'m, T: Real> Forest<'m, T> {
             is_jammed: false,
             checks_energy: false,
             power: T::ZERO,
+            unsure_power: T::ZERO,
             balance: Balance::NONE,
         })
     }
@@ -347,15 +361,20 @@ impl<'m, T: Real> Forest<'m, T> {
         let (mut segment, ball) = (Segment::EMPTY, [Vector3::x(), Vector3::y(), Vector3::z()]);
         let turns = if node.turns_freely { &ball } else { hinges };
         (segment.parent, segment.axes[0]) = (parent, self.axes.len() as u32);
+        segment.is_ball =
+            node.turns_freely && (parent == NONE || matches!(node.owner, Mover::Body(_)));
+        let index = self.nodes.push(*node)?;
         for (count, local) in rolled(slides.iter().chain(turns).enumerate()) {
-            let mut axis = Axis::EMPTY;
-            axis.turns = count >= slides.len();
+            let (mut axis, mut coordinate) = (Axis::EMPTY, Coordinate::along(*local));
+            (axis.direction, axis.turns) = (*local, count >= slides.len());
+            (coordinate.node, coordinate.turns_freely) = (index, axis.turns && node.turns_freely);
             self.axes.push(axis)?;
-            self.coordinates.push(Coordinate::along(*local))?;
+            self.coordinates.push(coordinate)?;
         }
         segment.axes[1] = self.axes.len() as u32;
-        self.segments.push(segment)?;
-        self.nodes.push(*node)
+        let node = self.nodes.last_mut()?;
+        (node.slides, node.hinges) = (slides.len() as u8, hinges.len() as u8);
+        self.segments.push(segment)
     }
 
     /// Sets a node's inertia, with the bounds on its pivots that follow from it.
@@ -386,22 +405,15 @@ impl<'m, T: Real> Forest<'m, T> {
     /// the same at every angle, may turn any distance if it carries nothing else.
     #[inline(never)]
     pub(crate) fn survey(&mut self) {
-        for (node, segment) in rolled(self.nodes.iter_mut().zip(self.segments.iter())) {
-            let is_balanced = match self.coordinates.get(segment.axis_range()) {
-                Some([hinge]) => is_symmetric(&node.inertia, &hinge.local),
-                _ => false,
-            };
-            node.turn_scale = if is_balanced { T::ZERO } else { turn_scale(node) };
-            node.tree_mass = node.inertia.mass();
-        }
+        rolled(self.nodes.iter_mut()).for_each(|node| node.tree_mass = node.inertia.mass());
+        rolled(0..self.nodes.len())
+            .for_each(|index| _ = self.scale_coordinates(index as u32, true));
         for index in (0..self.nodes.len()).rev() {
             let (own, parent) =
                 (self.nodes.at(index), self.segments.at(index).map_or(NONE, |it| it.parent));
             let mass = own.map_or(T::ZERO, |node| node.tree_mass);
-            if let Some(parent) = self.nodes.at_mut(parent as usize) {
-                (parent.tree_mass, parent.turn_scale) =
-                    (parent.tree_mass + mass, turn_scale(parent));
-            }
+            self.nodes.at_mut(parent as usize).into_iter().for_each(|it| it.tree_mass += mass);
+            self.scale_coordinates(parent, false);
         }
         for index in 0..self.nodes.len() {
             let parent = self.segments.at(index).and_then(|it| self.nodes.at(it.parent as usize));
@@ -412,12 +424,27 @@ impl<'m, T: Real> Forest<'m, T> {
             }
         }
     }
-}
 
-/// The `turn_scale` of a node that is no balanced rotor.
-fn turn_scale<T: Real>(node: &Node<T>) -> T {
-    let most = if node.turns_freely { MOST_FREE_TURN } else { MOST_HINGE_TURN };
-    T::of(1.0 / (most * most))
+    /// Sets the `unit` and the `turn_scale` of a node's coordinates. It `may_be_rotor` if it carries nothing.
+    #[inline(never)]
+    fn scale_coordinates(&mut self, index: u32, may_be_rotor: bool) -> Option<()> {
+        // A ball and the one that carries it may each turn half of the joint's angle.
+        let is_absolute = self.segment(index).is_some_and(|it| it.is_ball && it.parent != NONE);
+        let unit = if is_absolute { T::TWO } else { T::ONE };
+        let (node, coordinates) = self.joint_mut(index)?;
+        let is_balanced = match coordinates {
+            [hinge] => may_be_rotor && is_symmetric(&node.inertia, &hinge.local),
+            _ => false,
+        };
+        let most = if node.turns_freely { T::of(MOST_FREE_TURN) } else { T::of(MOST_HINGE_TURN) };
+        let turn_scale = if is_balanced { T::ZERO } else { T::ONE / (most * most) };
+        for (count, own) in rolled(coordinates.iter_mut().enumerate()) {
+            let slides = count < node.slides.into();
+            (own.unit, own.turn_scale) =
+                if slides { (T::ONE / node.size, T::ZERO) } else { (unit, turn_scale) };
+        }
+        Some(())
+    }
 }
 
 /// Whether an inertia is the same at every angle about `axis`, to a thousandth.

@@ -7,7 +7,7 @@
 use kinelet_math::{Pose, Real, Vector3, mul, norm};
 use kinelet_robot::Inertia;
 
-use super::{Forest, Node, Stale, turn_scale};
+use super::{Forest, Node, Stale};
 use crate::BodyKind;
 use crate::body::{Bodies, Body, zero};
 use crate::joint::{Joints, TreeJoint};
@@ -61,10 +61,8 @@ impl<T: Real> Forest<'_, T> {
         // A rotor that carries a spring or closes a loop is not the same at every angle.
         for body in bodies.others() {
             let own_joint = u32::from(body.is_dynamic());
-            if let Some(node) = self.nodes.at_mut(body.node as usize)
-                && body.joints + body.springs > own_joint
-            {
-                node.turn_scale = turn_scale(node);
+            if body.joints + body.springs > own_joint {
+                self.scale_coordinates(body.node, false);
             }
         }
     }
@@ -152,7 +150,7 @@ impl<T: Real> Forest<'_, T> {
         let (own, segment) =
             self.nodes.at_mut(node as usize).zip(self.segments.at(node as usize))?;
         (own.depth, own.joint, own.size) = (depth, index, joint.size);
-        (joint.node, joint.axis) = (node, segment.axes[0]);
+        (joint.node, joint.axis, joint.is_reversed) = (node, segment.axes[0], side == 1);
         Some(())
     }
 

@@ -5,9 +5,11 @@
 //! keeps the momentum.
 
 use kinelet_math::{
-    Real, UnitQuaternion, Vector3, abs, atan2, mul, perpendiculars, rolled, rotation, transpose_mul,
+    Real, Twist, UnitQuaternion, Vector3, Wrench, abs, atan2, mul, perpendiculars, rolled,
+    rotation, transpose_mul,
 };
-use kinelet_robot::articulated::{self, ArticulatedInertia};
+use kinelet_robot::articulated;
+use kinelet_solver::proximal::Proximal;
 
 use super::{Forest, Node, Stale};
 use crate::body::{Bodies, Body};
@@ -71,7 +73,7 @@ impl<T: Real> Forest<'_, T> {
             rotation::advance(&(carrier.inverse() * body.now.rotation), &crate::body::zero());
         let turn = node.rotation.inverse() * relative;
         if node.turns_freely {
-            node.rotation = relative;
+            node.rotation = if segment.is_ball { body.now.rotation } else { relative };
         }
         let turning = rolled(axes).filter(|axis| axis.turns).count();
         match (&mut *coordinates, turning) {
@@ -102,12 +104,13 @@ impl<T: Real> Forest<'_, T> {
     /// Gives a node's joint the part of the body's velocity over its parent's that it allows.
     fn read_velocity(&mut self, index: usize, body: &Body<T>) -> Option<()> {
         let (node, segment) = self.nodes.at(index).zip(self.segments.at(index))?;
-        let carrier = self
-            .nodes
-            .at(segment.parent as usize)
-            .map_or(kinelet_math::Twist::ZERO, |it| it.frame.velocity);
-        let relative =
+        let carrier =
+            self.nodes.at(segment.parent as usize).map_or(Twist::ZERO, |it| it.frame.velocity);
+        let mut relative =
             body.now.velocity.shifted(&-node.lever(body)) - carrier.shifted(&segment.offset);
+        if segment.is_ball {
+            relative.angular = body.now.velocity.angular;
+        }
         let axes = self.axes.get(segment.axis_range())?;
         for (own, axis) in
             rolled(self.coordinates.get_mut(segment.axis_range())?.iter_mut().zip(axes))
@@ -123,29 +126,47 @@ impl<T: Real> Forest<'_, T> {
     fn keep_momentum(&mut self, bodies: &Bodies<'_, T>) {
         let mut differs = false;
         for (node, segment) in rolled(self.nodes.iter().zip(self.segments.iter_mut())) {
-            let inertia = node.inertia.rotated(&node.axes);
-            let mut lost = kinelet_math::Twist::ZERO;
+            segment.load = Wrench::ZERO;
             if let Mover::Body(index) = node.owner
                 && let Some(body) = bodies.used(index)
             {
-                lost = body.now.velocity.shifted(&-node.lever(body)) - node.frame.velocity;
-                let size = |it: &kinelet_math::Twist<T>| {
+                let lost = body.now.velocity.shifted(&-node.lever(body)) - node.frame.velocity;
+                let size = |it: &Twist<T>| {
                     it.linear.dot(&it.linear) + it.angular.dot(&it.angular) * node.size * node.size
                 };
                 differs |=
                     size(&lost) > size(&body.now.velocity) * T::of(64.0) * T::EPSILON * T::EPSILON;
+                segment.load = node.inertia.rotated(&node.axes).times(&lost);
             }
-            (segment.inertia, segment.load) =
-                (ArticulatedInertia::rigid(&inertia), inertia.times(&lost));
         }
-        if !differs {
-            return;
+        if differs {
+            self.factor_masses();
+            articulated::pass_inward(&mut self.segments, &mut self.axes);
+            articulated::pass_outward(&mut self.segments, &mut self.axes);
+            self.add_changes();
         }
+    }
+
+    /// Factors the mass matrix alone, as an impact needs it.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn factor_masses(&mut self) {
+        self.turn_inertias();
         rolled(self.axes.iter_mut())
             .for_each(|axis| [axis.value, axis.damping, axis.stiffness] = [T::ZERO; 3]);
         articulated::factor(&mut self.segments, &mut self.axes);
-        articulated::pass_inward(&mut self.segments, &mut self.axes);
-        articulated::pass_outward(&mut self.segments, &mut self.axes);
+    }
+
+    /// Adds the solver's result to the velocities.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn take_impact(&mut self, bodies: &mut Bodies<'_, T>, solver: &Proximal<'_, T>) {
+        self.unscale(solver, T::ZERO);
+        self.add_changes();
+        self.update(bodies);
+    }
+
+    fn add_changes(&mut self) {
         rolled(self.coordinates.iter_mut().zip(self.axes.iter()))
             .for_each(|(own, axis)| own.velocity += axis.value);
     }

@@ -7,6 +7,7 @@ use super::energy::Balance;
 use super::{Coordinate, Forest, Stale};
 use crate::body::{Bodies, zero};
 use crate::joint::Joints;
+use crate::robot::check_size;
 
 const NODE_REALS: usize = 10;
 const AXIS_REALS: usize = 6;
@@ -94,7 +95,8 @@ impl<T: Real> Forest<'_, T> {
             }
         }
         for index in 0..axes {
-            let (state, history) = (reader.read_array()?, reader.read_array()?);
+            let (state, history): ([T; 3], _) = (reader.read_array()?, reader.read_array()?);
+            state.into_iter().try_for_each(check_size).map_err(|_| StateError::Invalid)?;
             if let Some(own) = self.coordinates.get_mut(index).filter(|_| index < lasting[1]) {
                 [own.position, own.remainder, own.velocity] = state;
                 [own.acceleration, own.jerk, own.last_force] = history;

@@ -50,8 +50,8 @@ pub struct Coupler<T: Real> {
     /// The gains on each axis: zero where it is left out.
     stiffness: [T; 6],
     damping: [T; 6],
-    /// Whether the three linear axes have the same gains, and so have the three angular ones.
-    uniform: bool,
+    /// [`add_general`](Self::add_general), if it acts off the centre of mass or its gains differ between axes.
+    general: Option<General<T>>,
     /// The device's axes in the world, if the gains differ between them and they are turned.
     frame: Option<Matrix3<T>>,
     /// The one rotation that is left out, if the other two are not. In world axes.
@@ -69,6 +69,8 @@ pub struct Coupler<T: Real> {
     /// Whether it took part in the substep before this one.
     continuing: bool,
 }
+
+type General<T> = fn(&mut Coupler<T>, &mut Forces<'_, '_, T>, Twist<T>, Twist<T>);
 
 /// What stepping and the device change. All in the world.
 #[derive(Clone, Copy, Debug)]
@@ -91,7 +93,18 @@ pub(super) struct State<T: Real> {
 
 impl<T: Real> Coupler<T> {
     /// The coupler that `def` describes, with default gains from the tool as it is in `world`.
+    #[inline(always)]
     pub fn new(world: &World<'_, T>, def: &CouplerDef<T>) -> Result<Self, Error> {
+        // Inlined, this choice is made when compiling, which saves a plain coupler 10 kB of flash.
+        let is_plain = def.point.is_none() && def.axes.iter().all(|acts| *acts);
+        Self::with(world, &{ *def }, (!is_plain).then_some(Self::add_general))
+    }
+
+    fn with(
+        world: &World<'_, T>,
+        def: &CouplerDef<T>,
+        general: Option<General<T>>,
+    ) -> Result<Self, Error> {
         let (def, gains) = def.resolve(world)?;
         let gain = |i: usize| if def.axes[i] { gains[i / 3] } else { (T::ZERO, T::ZERO) };
         let [x, y, z, u, v, w] = def.axes;
@@ -109,7 +122,7 @@ impl<T: Real> Coupler<T> {
             gains,
             stiffness: from_fn(|i| gain(i).0),
             damping: from_fn(|i| gain(i).1),
-            uniform,
+            general: general.filter(|_| !uniform || def.point.is_some()),
             frame: (turned && !uniform).then(|| rotation::to_matrix(&def.offset.rotation)),
             free_turn: free_turn.map(|axis| def.offset.rotation * axis),
             caps: (min(caps.0, caps.1) < T::INFINITY).then_some(caps),
@@ -324,8 +337,8 @@ impl<T: Real> Component<T> for Coupler<T> {
         // The hand is at the start of the substep, and the tool is seen in its middle.
         let stretch =
             Twist::new(shift, turn_vector(&turn)) + velocity * (forces.seconds() * T::HALF);
-        if !self.uniform || self.lever.is_some() {
-            return self.add_general(forces, stretch, self.state.velocity - velocity);
+        if let Some(add_general) = self.general {
+            return add_general(self, forces, stretch, self.state.velocity - velocity);
         }
         // The same in every direction, so it is a plain load and a damping against the world.
         let (h, hand) = (forces.seconds(), &self.state.velocity);

@@ -4,21 +4,26 @@
 //! the start, plus `h κ`, plus `J Δv`, where `κ` is the relative acceleration that the mean velocities
 //! give by themselves. What gap this leaves is of third order, and is closed in position alone.
 
-use kinelet_math::{Real, Vector3, Wrench, abs, clamp, max, norm};
+use kinelet_math::{Real, Vector3, Wrench, abs, clamp, max, norm, rolled};
 use kinelet_solver::proximal::Proximal;
 
 use super::geometry::Directions;
 use super::singular::{BEND, MOST_CORRECTION, SLACK, Singular};
 use super::{Joint, JointKind};
+use crate::BodyKind;
 use crate::body::{Body, zero};
 use crate::forest::Forest;
 use crate::mechanisms::Solved;
 use crate::pool::NONE;
 use crate::rows::{EMPTY_ROW, RowBuilder};
 use crate::step::Substep;
+use crate::triples::Triples;
 
 /// The angle, rad, within which axes are parallel but for rounding.
 const PARALLEL: f64 = 1e-6;
+
+/// The share of its bodies' speed beyond which a rate in a row is an impact.
+const TORN: f64 = 1e-3;
 
 /// Each array is for the linear and then the angular rows.
 #[derive(Clone, Copy)]
@@ -28,6 +33,10 @@ pub(super) struct Closure<T: Real> {
     pub(super) damper: u32,
     /// Which of each three act.
     acts: [[bool; 3]; 2],
+    /// Those of its rows, at the poses of the last stage that needed them.
+    directions: Directions<T>,
+    /// Whether that was the measuring of its errors, and no pose has been set since.
+    pub(super) is_measured: bool,
     /// The rates at the start of the substep.
     start: [Vector3<T>; 2],
     /// `κ`.
@@ -44,6 +53,8 @@ impl<T: Real> Closure<T> {
         rows: [NONE; 2],
         damper: NONE,
         acts: [[false; 3]; 2],
+        directions: Directions::NONE,
+        is_measured: false,
         start: [zero(); 2],
         curvature: [zero(); 2],
         singular: [Singular::NONE; 2],
@@ -84,21 +95,50 @@ impl<T: Real> Closure<T> {
 }
 
 impl<T: Real> Joint<T> {
+    /// Finds the directions of its rows at the present poses, and returns from `a`'s anchor to `b`'s.
     #[inline(never)]
+    fn find_directions(&mut self, ends: [&Body<T>; 2]) -> Vector3<T> {
+        let separation;
+        (self.closure.directions, separation) = self.directions_and_separation(ends);
+        separation
+    }
+
+    /// The rates of its rows, along the directions that it has.
+    #[inline(never)]
+    fn rates(&self, [a, b]: [&Body<T>; 2]) -> [Vector3<T>; 2] {
+        let directions = &self.closure.directions;
+        let relative = b.now.velocity.shifted(&directions.levers[1])
+            - a.now.velocity.shifted(&directions.levers[0]);
+        directions.along(&relative.linear, &relative.angular)
+    }
+
+    /// Notes those at the start.
+    #[inline(always)]
     pub(super) fn note_start_rates(&mut self, ends: [&Body<T>; 2]) {
-        let directions = self.directions(ends);
-        let [a, b] = [0, 1].map(|side| ends[side].now.velocity.shifted(&directions.levers[side]));
-        self.closure.start = directions.along(&(b.linear - a.linear), &(b.angular - a.angular));
+        if !core::mem::take(&mut self.closure.is_measured) {
+            self.find_directions(ends);
+        }
+        self.closure.start = self.rates(ends);
+    }
+
+    /// Whether its rows' rates at the start are a fair share of its bodies' speed.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn is_torn(&self, [a, b]: [&Body<T>; 2]) -> bool {
+        let speed = |end: &Body<T>| {
+            norm(&end.now.velocity.linear) + norm(&end.now.velocity.angular) * self.size
+        };
+        let (least, held) = ((speed(a) + speed(b)) * T::of(TORN), self.held_rows());
+        rolled(held.as_flattened().iter().enumerate()).any(|(row, &is_held)| {
+            let rate = self.closure.start[row / 3 % 2].data.0[0][row % 3];
+            is_held && abs(rate) * if row < 3 { T::ONE } else { self.size } > least
+        })
     }
 
     /// `κ`: the acceleration of `b` as seen from `a`, if no coordinate has any.
     #[inline(never)]
-    fn curvature(
-        &self,
-        directions: &Directions<T>,
-        ends: [&Body<T>; 2],
-        forest: &Forest<'_, T>,
-    ) -> [Vector3<T>; 2] {
+    fn curvature(&self, ends: [&Body<T>; 2], forest: &Forest<'_, T>) -> [Vector3<T>; 2] {
+        let directions = &self.closure.directions;
         let [mean_a, bias_a] = forest.motion_at(ends[0], &directions.levers[0]);
         let [mean_b, bias_b] = forest.motion_at(ends[1], &directions.levers[1]);
         let (relative, bias, carrier) = (mean_b - mean_a, bias_b - bias_a, mean_a.angular);
@@ -137,88 +177,86 @@ impl<T: Real> Joint<T> {
         &mut self,
         builder: &mut RowBuilder<'_, '_, '_, '_, T>,
     ) -> Option<()> {
-        let (ends, substep) = (builder.bodies.pair(self.bodies)?, builder.substep);
-        let directions = self.directions(ends);
-        if builder.forest.is_jammed {
+        let (forest, mut triples) = (builder.forest, Triples::between(self.bodies, builder)?);
+        let (ends, substep) = (triples.sides.ends, triples.substep);
+        self.find_directions(ends);
+        if forest.is_jammed {
             // Rows with no bias can only take energy out, however they contradict each other.
-            self.note_start_rates(ends);
-            self.closure.curvature = [zero(); 2];
+            (self.closure.start, self.closure.curvature) = (self.rates(ends), [zero(); 2]);
         } else {
-            self.closure.curvature = self.curvature(&directions, ends, builder.forest);
+            self.closure.curvature = self.curvature(ends, forest);
         }
         // Rounding goes with the bodies' whole speed, and the loop's own motion with how they turn.
-        let speed =
-            (norm(&ends[0].now.velocity.angular) + norm(&ends[1].now.velocity.angular)) * self.size;
-        let whole_speed =
-            speed + norm(&ends[0].now.velocity.linear) + norm(&ends[1].now.velocity.linear);
-        let tree_mass = ends
-            .iter()
-            .filter_map(|end| builder.forest.node(end.node))
-            .fold(T::ZERO, |most, it| max(most, it.tree_mass));
-        let mut held = self.held_rows();
+        let spin = norm(&ends[0].now.velocity.angular) + norm(&ends[1].now.velocity.angular);
+        let linear = ends[0].now.velocity.linear.map(abs) + ends[1].now.velocity.linear.map(abs);
+        let whole_speed = spin * self.size + linear.x + linear.y + linear.z;
+        let tree_mass = triples.sides.nodes.map(|node| node.map_or(T::ZERO, |it| it.tree_mass));
+        let (mut held, directions) = (self.held_rows(), &self.closure.directions);
         // The hinges of a planar mechanism cannot tilt it, which is quicker to see than to compute.
-        let [u, v, _] = &directions.axes[1];
-        let tilts = |axis: &Vector3<T>| max(abs(axis.dot(u)), abs(axis.dot(v))) > T::of(PARALLEL);
-        if !held[1][2] && !builder.forest.turns_between(ends.map(|end| end.node), tilts) {
+        let [.., normal] = &directions.axes[1];
+        let tilts =
+            |axis: &Vector3<T>| axis.cross(normal).norm_squared() > T::of(PARALLEL * PARALLEL);
+        if held[1] == [true, true, false] && !forest.turns_between(ends.map(|end| end.node), tilts)
+        {
             held[1] = [false; 3];
         }
-        let guess = directions.along(&self.reaction.force, &self.reaction.torque);
         // Angular rows are compared with linear ones as arcs at the joint's size.
         let mut scale = T::ZERO;
-        (self.closure.rows, self.closure.singular) = ([NONE; 2], [Singular::NONE; 2]);
-        for block in (0..2).filter(|&block| held[block] != [false; 3]) {
-            let [on_a, on_b] = directions.loads(block, held[block]);
-            let (index, row) =
-                builder.add_triple(&[(self.bodies[0], on_a), (self.bodies[1], on_b)])?;
+        self.closure.rows = [NONE; 2];
+        for block in rolled(0..2) {
+            self.closure.singular[block].clear();
+            if held[block] == [false; 3] {
+                continue;
+            }
+            let mut axes = directions.axes[block];
+            (0..3).filter(|&lane| !held[block][lane]).for_each(|lane| axes[lane] = zero());
+            let (index, row) = triples.add(&axes, (block == 0).then_some(&directions.levers))?;
             let length = if block == 0 { T::ONE } else { self.size };
             scale = max(scale, row.inverse_mass * length * length);
             (row.inverse_mass, row.speed) = (scale / (length * length), whole_speed / length);
             // A planar mechanism cannot move out of its plane, so those rows hold only rounding.
-            let acts = row.diagonal().map(|own| own > row.inverse_mass * T::of(EMPTY_ROW));
+            let (diagonal, empty) = (row.diagonal(), row.inverse_mass * T::of(EMPTY_ROW));
             // A light link makes some rows much larger than others, and that is no singular pose.
-            let whole = T::ONE / (tree_mass * length * length);
+            let whole = T::ONE / (max(tree_mass[0], tree_mass[1]) * length * length);
             let largest = clamp(row.inverse_mass * T::of(3.0), whole, whole * T::of(30.0));
-            self.closure.acts[block] = acts;
-            if acts == [false; 3] {
-                builder.solver.remove_last_row();
+            if max(diagonal[0], max(diagonal[1], diagonal[2])) <= empty {
+                triples.remove_last();
                 continue;
             }
             self.closure.rows[block] = index;
-            for lane in (0..3).filter(|&lane| held[block][lane] && !acts[lane]) {
-                builder.solver.erase(index, lane);
+            let acts = &mut self.closure.acts[block];
+            for lane in rolled(0..3) {
+                acts[lane] = diagonal[lane] > empty;
+                if !acts[lane] && diagonal[lane] > T::ZERO {
+                    triples.solver.erase(index, lane);
+                }
             }
-            let turn = speed / self.size * substep.h;
-            let singular = Singular::find(
-                builder.solver,
+            let singular = &mut self.closure.singular[block];
+            singular.find(
+                triples.solver,
                 index,
-                acts,
+                *acts,
                 largest,
-                turn,
-                builder.forest.is_wary(),
+                spin * substep.h,
+                forest.is_wary(),
             );
-            let (mut rates, mut guess) = (
-                self.closure.start[block] + self.closure.curvature[block] * substep.h,
-                guess[block],
-            );
+            let mut rates = self.closure.start[block] + self.closure.curvature[block] * substep.h;
+            let load = if block == 0 { &self.reaction.force } else { &self.reaction.torque };
+            let mut guess = Vector3::new(axes[0].dot(load), axes[1].dot(load), axes[2].dot(load));
             if singular.is_some() {
-                let change = Self::guessed_change(
-                    &directions,
-                    builder.bodies.pair(self.bodies)?,
-                    builder.forest,
-                    substep,
-                )[block];
+                let change = Self::guessed_change(directions, ends, forest, substep)[block];
                 let falling =
                     norm(&substep.gravity) * substep.settings.solver_tolerance * T::of(4.0);
-                let noise = (speed * speed / self.size * T::of(BEND) + falling) * substep.h
+                let noise = (spin * spin * self.size * T::of(BEND) + falling) * substep.h
                     + whole_speed * T::of(8.0) * T::EPSILON;
                 let change = singular.denoised(&change, noise / length);
-                let kept =
-                    singular.shrunk(&(rates + change), speed / length * T::of(SLACK)) - change;
+                let kept = singular
+                    .shrunk(&(rates + change), spin * self.size / length * T::of(SLACK))
+                    - change;
                 (rates, guess) =
                     (singular.stretched(&kept, T::INFINITY), singular.unstretched(&guess));
             }
-            self.closure.singular[block] = singular;
-            let row = builder.solver.rows_mut().get_mut(index as usize)?;
+            let row = triples.solver.rows_mut().get_mut(index as usize)?;
             for lane in (0..3).filter(|&lane| acts[lane]) {
                 row.bias[lane] = rates.data.0[0][lane];
                 row.impulse[lane] = guess.data.0[0][lane] * substep.warm_start;
@@ -239,7 +277,7 @@ impl<T: Real> Joint<T> {
         if forest.is_jammed {
             return;
         }
-        let new = self.curvature(&self.directions(ends), ends, forest);
+        let new = self.curvature(ends, forest);
         let old = core::mem::replace(&mut self.closure.curvature, new);
         let more = [0, 1].map(|block| (new[block] - old[block]) * h);
         let regular =
@@ -253,23 +291,27 @@ impl<T: Real> Joint<T> {
 
     /// The loads on both bodies of its reaction, as far as its rows can carry that at these poses.
     #[inline(never)]
-    pub(super) fn held_loads(&self, ends: [&Body<T>; 2]) -> [Wrench<T>; 2] {
-        let directions = self.directions(ends);
+    pub(super) fn held_loads(&self) -> [Wrench<T>; 2] {
+        let directions = &self.closure.directions;
         let forces = directions.along(&self.reaction.force, &self.reaction.torque);
         directions.on_bodies(&directions.sum(&forces))
     }
 
-    /// The load on `b` of its rows' impulses, about its anchor.
+    /// The load on `b` of its rows' impulses, about its anchor, and whether those are still the warm start's.
     #[inline(never)]
-    fn impulse(&self, solver: &Proximal<'_, T>, directions: &Directions<T>) -> Wrench<T> {
-        directions.sum(&[0, 1].map(|block| {
-            let (row, singular) = (
-                solver.rows().get(self.closure.rows[block] as usize),
-                &self.closure.singular[block],
-            );
-            let impulse = row.map_or(zero(), |row| row.impulse.into());
-            if singular.is_some() { singular.stretched(&impulse, T::INFINITY) } else { impulse }
-        }))
+    fn impulse(&self, solver: &Proximal<'_, T>) -> (Wrench<T>, bool) {
+        let (mut parts, mut is_kept) = ([zero(); 2], true);
+        for block in 0..2 {
+            let Some(row) = solver.rows().get(self.closure.rows[block] as usize) else { continue };
+            let (singular, mut own) = (&self.closure.singular[block], row.impulse.into());
+            if singular.is_some() {
+                own = singular.stretched(&{ own }, T::INFINITY);
+            }
+            let [u, v, n] = &self.closure.directions.axes[block];
+            (parts[block], is_kept) =
+                (u * own.x + v * own.y + n * own.z, is_kept && !row.is_updated);
+        }
+        (Wrench::new(parts[0], parts[1]), is_kept)
     }
 
     /// The work, J, that its rows do in the substep, beyond what its gap's tolerance explains. An exact
@@ -281,8 +323,8 @@ impl<T: Real> Joint<T> {
         ends: [&Body<T>; 2],
         forest: &Forest<'_, T>,
     ) -> T {
-        let directions = self.directions(ends);
-        let impulse = self.impulse(solved.solver, &directions);
+        let directions = &self.closure.directions;
+        let impulse = self.impulse(solved.solver).0;
         let [a, b] = ends.map(|end| end.now.velocity + end.change(forest) * T::HALF);
         let [on_a, on_b] = directions.on_bodies(&impulse);
         let rate =
@@ -300,11 +342,16 @@ impl<T: Real> Joint<T> {
         forest: &mut Forest<'_, T>,
         h: T,
     ) {
-        let directions = self.directions(ends);
-        self.reaction = self.impulse(solver, &directions) * (T::ONE / h);
-        for (end, load) in ends.into_iter().zip(directions.on_bodies(&self.reaction)) {
+        let (impulse, is_kept) = self.impulse(solver);
+        let reaction = impulse * (T::ONE / h);
+        // A steady load keeps its bits, which each trip to the rows and back would wear away.
+        let size = |it: Wrench<T>| norm(&it.force) * self.size + norm(&it.torque);
+        if !(is_kept && size(reaction - self.reaction) < size(reaction) * T::of(8.0) * T::EPSILON) {
+            self.reaction = reaction;
+        }
+        for (end, load) in ends.into_iter().zip(self.closure.directions.on_bodies(&self.reaction)) {
             forest.relieve(end, &load);
-            if !end.moves() {
+            if end.kind == BodyKind::Kinematic {
                 // A kinematic body drives the loop.
                 forest.add_power(-load.power(&end.now.velocity));
             }
@@ -314,7 +361,14 @@ impl<T: Real> Joint<T> {
     /// Measures its errors, and returns their size as a share of its own.
     #[inline(never)]
     pub(super) fn measure_closure(&mut self, ends: [&Body<T>; 2], tolerance: T) -> T {
-        let (mut errors, is_flipped) = self.errors(ends);
+        let separation = self.find_directions(ends);
+        let (mut errors, is_flipped) =
+            self.errors_along(&self.closure.directions.axes[0], &separation, ends);
+        self.closure.is_measured = true;
+        if self.drive().is_some() {
+            self.now.travel =
+                self.travel_along(&self.closure.directions.axes[0], &separation, ends[1]);
+        }
         for ((error, singular), length) in
             errors.iter_mut().zip(&self.closure.singular).zip([self.size, T::ONE])
         {

@@ -59,6 +59,13 @@ impl<T: Real> Drive<T> {
         [self.limits.is_some(), self.motor.is_some(), self.friction > T::ZERO]
     }
 
+    /// Whether nothing acts along the axis.
+    #[inline(always)]
+    pub(super) fn is_idle(&self) -> bool {
+        let sizes = self.friction + self.damping + kinelet_math::abs(self.force);
+        self.limits.is_none() && self.motor.is_none() && sizes == T::ZERO
+    }
+
     /// How much of [`Capacity::drives`](crate::Capacity::drives) it takes.
     pub(super) fn count(&self) -> usize {
         self.present().into_iter().map(usize::from).sum()
@@ -76,8 +83,10 @@ impl<T: Real> Joint<T> {
     /// Whether it may have rows along its free axis. A tree's damping needs none.
     #[inline(always)]
     pub(super) fn has_drive_rows(&self) -> bool {
-        let has_rows =
-            |it: &Drive<T>| it.present() != [false; 3] || it.damping > T::ZERO && self.node == NONE;
+        let has_rows = |it: &Drive<T>| {
+            let [limits, motor, friction] = it.present();
+            limits || motor || friction || self.node == NONE && it.damping > T::ZERO
+        };
         self.drive().is_some_and(has_rows) && self.is_active()
     }
 

@@ -11,6 +11,7 @@ use super::{Detail, Joint, JointCoordinate, JointKind};
 use crate::body::{Body, zero};
 
 /// The directions, in world axes, in which a joint's rows push on `b`.
+#[derive(Clone, Copy)]
 pub(crate) struct Directions<T: Real> {
     /// From each centre of mass to `b`'s anchor, where the linear rows act.
     pub(super) levers: [Vector3<T>; 2],
@@ -34,6 +35,8 @@ pub(crate) struct TreeJoint<T: Real> {
 }
 
 impl<T: Real> Directions<T> {
+    pub(super) const NONE: Self = Self { levers: [zero(); 2], axes: [[zero(); 3]; 2] };
+
     /// The components of a linear and of an angular vector along the rows.
     #[inline(never)]
     pub(super) fn along(&self, linear: &Vector3<T>, angular: &Vector3<T>) -> [Vector3<T>; 2] {
@@ -65,16 +68,6 @@ impl<T: Real> Directions<T> {
         }
         [Wrench::new(zero(), -axis), Wrench::new(zero(), axis)]
     }
-
-    /// The same for each body, of the rows of a block that are `held`.
-    #[inline(always)]
-    pub(super) fn loads(&self, block: usize, held: [bool; 3]) -> [[Wrench<T>; 3]; 2] {
-        let mut loads = [[Wrench::ZERO; 3]; 2];
-        for lane in (0..3).filter(|&lane| held[lane]) {
-            [loads[0][lane], loads[1][lane]] = self.row(block, lane);
-        }
-        loads
-    }
 }
 
 impl<T: Real> Joint<T> {
@@ -86,7 +79,7 @@ impl<T: Real> Joint<T> {
     }
 
     /// The same in world axes.
-    #[inline(never)]
+    #[inline(always)]
     fn axes(&self, side: usize, ends: [&Body<T>; 2]) -> [Vector3<T>; 3] {
         let ([u, other], axes) = (&self.frames[side % 2], &ends[side % 2].axes);
         let (u, other) = (mul(axes, u), mul(axes, other));
@@ -94,8 +87,9 @@ impl<T: Real> Joint<T> {
     }
 
     /// A universal joint's axis in `a`, and its axis in `b`.
+    #[inline(never)]
     pub(super) fn crossed_axes(&self, ends: [&Body<T>; 2]) -> [Vector3<T>; 2] {
-        [self.axes(0, ends)[0], self.axes(1, ends)[1]]
+        [mul(&ends[0].axes, &self.frames[0][0]), mul(&ends[1].axes, &self.local_axes(1)[1])]
     }
 
     /// Which of its linear and of its angular rows it holds.
@@ -148,7 +142,7 @@ impl<T: Real> Joint<T> {
     }
 
     /// From each centre of mass to its anchor, and from `a`'s anchor to `b`'s.
-    #[inline(never)]
+    #[inline(always)]
     fn span(&self, [a, b]: [&Body<T>; 2]) -> ([Vector3<T>; 2], Vector3<T>) {
         let levers = [a.lever(&self.anchors[0]), b.lever(&self.anchors[1])];
         let (coarse, fine) = (b.now.position - a.now.position, b.now.remainder - a.now.remainder);
@@ -161,52 +155,80 @@ impl<T: Real> Joint<T> {
     }
 
     /// From `a`'s anchor to `b`'s.
+    #[inline(never)]
     pub(crate) fn separation(&self, ends: [&Body<T>; 2]) -> Vector3<T> {
         self.span(ends).1
     }
 
     #[inline(never)]
     pub(crate) fn directions(&self, ends: [&Body<T>; 2]) -> Directions<T> {
+        self.directions_and_separation(ends).0
+    }
+
+    #[inline(always)]
+    pub(super) fn directions_and_separation(
+        &self,
+        ends: [&Body<T>; 2],
+    ) -> (Directions<T>, Vector3<T>) {
         let (([on_a, on_b], separation), own) = (self.span(ends), self.axes(0, ends));
         let mut axes = [own; 2];
         if self.kind == JointKind::Universal {
-            axes[1] = [zero(), zero(), own[0].cross(&self.axes(1, ends)[1])];
+            axes[1] = [zero(), zero(), own[0].cross(&self.crossed_axes(ends)[1])];
         } else if self.kind == JointKind::Distance {
             axes[0] = [direction(&separation).unwrap_or(own[0]), zero(), zero()];
         }
-        Directions { levers: [on_a + separation, on_b], axes }
+        (Directions { levers: [on_a + separation, on_b], axes }, separation)
     }
 
     /// The errors of its linear rows, m, and of its angular ones, rad; and whether its bodies are over a
     /// quarter turn out, where the angular errors shrink again.
-    #[inline(never)]
     pub(crate) fn errors(&self, ends: [&Body<T>; 2]) -> ([Vector3<T>; 2], bool) {
-        let (d, o) = (self.separation(ends), T::ZERO);
+        self.errors_along(&self.axes(0, ends), &self.separation(ends), ends)
+    }
+
+    /// The same, given its axes on `a` and its separation `d`.
+    #[inline(always)]
+    pub(super) fn errors_along(
+        &self,
+        [u, v, n]: &[Vector3<T>; 3],
+        d: &Vector3<T>,
+        ends: [&Body<T>; 2],
+    ) -> ([Vector3<T>; 2], bool) {
+        let o = T::ZERO;
         if let Detail::Length(length) = self.detail {
-            return ([Vector3::new(norm(&d) - length, o, o), zero()], false);
+            return ([Vector3::new(norm(d) - length, o, o), zero()], false);
         }
-        let ([u, v, n], [other_u, other_v, other_n]) = (self.axes(0, ends), self.axes(1, ends));
+        let [other_u, other_v, other_n] = self.axes(1, ends);
         let twist =
-            if self.kind == JointKind::Universal { -u.dot(&other_v) } else { other_u.dot(&v) };
-        let errors =
-            [[d.dot(&u), d.dot(&v), d.dot(&n)], [-other_n.dot(&v), other_n.dot(&u), twist]];
+            if self.kind == JointKind::Universal { -u.dot(&other_v) } else { other_u.dot(v) };
+        let errors = [[d.dot(u), d.dot(v), d.dot(n)], [-other_n.dot(v), other_n.dot(u), twist]];
         let held = self.held_rows();
         let kept = |block: usize| {
             core::array::from_fn(|k| if held[block][k] { errors[block][k] } else { o })
         };
-        let is_flipped = held[1][0] && (other_n.dot(&n) < o || held[1][2] && other_u.dot(&u) < o);
+        let is_flipped = held[1][0] && (other_n.dot(n) < o || held[1][2] && other_u.dot(u) < o);
         ([Vector3::from(kept(0)), Vector3::from(kept(1))], is_flipped)
     }
 
     /// A hinge's or slider's travel at the bodies' present poses.
     #[inline(never)]
     pub(crate) fn travel(&self, ends: [&Body<T>; 2]) -> JointCoordinate<T> {
-        let [u, v, n] = self.axes(0, ends);
+        self.travel_along(&self.axes(0, ends), &self.separation(ends), ends[1])
+    }
+
+    /// The same, given its axes on `a` and its separation `d`.
+    #[inline(never)]
+    pub(super) fn travel_along(
+        &self,
+        [u, v, n]: &[Vector3<T>; 3],
+        d: &Vector3<T>,
+        b: &Body<T>,
+    ) -> JointCoordinate<T> {
         if self.kind == JointKind::Slider {
-            return self.separation(ends).dot(&n).into();
+            return d.dot(n).into();
         }
-        let other_u = mul(&ends[1].axes, &self.frames[1][0]);
-        self.now.travel.turned_to(atan2(other_u.dot(&v), other_u.dot(&u)))
+        let other_u = mul(&b.axes, &self.frames[1][0]);
+        self.now.travel.turned_to(atan2(other_u.dot(v), other_u.dot(u)))
     }
 
     /// The same, or the travel that it has if they differ only by rounding.

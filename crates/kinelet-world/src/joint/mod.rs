@@ -40,6 +40,8 @@ pub(crate) struct Joints<'m, T: Real> {
     /// How many close a loop while all act, and the most that ever did.
     loops: [usize; 2],
     gears: usize,
+    /// The first of the joints that are [busy](Joint::is_busy) in this substep.
+    first_busy: u32,
     pub(crate) table: Table<Self, T>,
 }
 
@@ -51,7 +53,7 @@ impl<'m, T: Real> Joints<'m, T> {
     #[inline(always)]
     pub(crate) fn new(arena: &mut Arena<'m>, capacity: &Capacity) -> Option<Self> {
         let slots = Slots::new(arena, capacity.size(Pool::Joints), Joint::BLANK)?;
-        Some(Self { slots, loops: [0; 2], gears: 0, table: None })
+        Some(Self { slots, loops: [0; 2], gears: 0, first_busy: NONE, table: None })
     }
 
     pub(crate) fn loops(&self) -> usize {
@@ -127,6 +129,9 @@ pub(crate) struct Joint<T: Real> {
     /// The node that it carries and that node's first axis; `NONE` if it carries none.
     pub(crate) node: u32,
     pub(crate) axis: u32,
+    /// Whether the node that it carries is that of `a`.
+    pub(crate) is_reversed: bool,
+    next_busy: u32,
     pub(crate) now: State<T>,
     /// The state at the start of the step, to which a fault returns.
     rollback: State<T>,
@@ -157,6 +162,8 @@ impl<T: Real> Joint<T> {
         earlier: NONE,
         node: NONE,
         axis: NONE,
+        is_reversed: false,
+        next_busy: NONE,
         now: Self::AT_REST,
         rollback: Self::AT_REST,
         reaction: Wrench::ZERO,
@@ -180,6 +187,20 @@ impl<T: Real> Joint<T> {
     #[inline(always)]
     fn closes_a_loop(&self) -> bool {
         self.node == NONE && self.is_active() && self.kind != JointKind::Gear
+    }
+
+    /// Whether a substep has more to do for it than the forest does.
+    #[inline(always)]
+    fn is_busy(&self) -> bool {
+        self.is_active()
+            && (self.node == NONE
+                || self.is_breakable()
+                || self.drive().is_some_and(|it| !it.is_idle()))
+    }
+
+    #[inline(always)]
+    fn is_breakable(&self) -> bool {
+        kinelet_math::min(self.strength[0], self.strength[1]) < T::INFINITY
     }
 
     #[inline(always)]

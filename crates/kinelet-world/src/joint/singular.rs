@@ -36,18 +36,26 @@ pub(super) struct Singular<T: Real>([(Vector3<T>, T); 2]);
 impl<T: Real> Singular<T> {
     pub(super) const NONE: Self = Self([(zero(), T::ONE); 2]);
 
+    #[inline(always)]
+    pub(super) fn clear(&mut self) {
+        if self.is_some() {
+            *self = Self::NONE;
+        }
+    }
+
     /// Finds and stretches those of the solver's rows at `index`, given which of the rows act, the
     /// inverse mass to compare with, and how far the loop turns in the substep, rad. If the step `is_wary`, only
     /// the redundant ones count.
     #[inline(always)]
     pub(super) fn find(
+        &mut self,
         solver: &mut Proximal<'_, T>,
         index: u32,
         acts: [bool; 3],
         scale: T,
         turn: T,
         is_wary: bool,
-    ) -> Self {
+    ) {
         let angle = min(turn * T::of(SUBSTEPS_AHEAD), T::of(0.3));
         let least = max(T::of(NEARLY_SINGULAR), angle * angle);
         let mut matrix = Matrix3::from(solver.delassus(index)) * (T::ONE / scale);
@@ -57,10 +65,8 @@ impl<T: Real> Singular<T> {
         let (a, d, f) = (a - least, d - least, f - least);
         let determinant = (a * d - b * b) * f - a * e * e + (b + b) * c * e - d * c * c;
         let is_regular = a > T::ZERO && a * d > b * b && determinant > T::ZERO;
-        if is_regular {
-            Self::NONE
-        } else {
-            Self::stretch(solver, index, &matrix, scale, least, is_wary)
+        if !is_regular {
+            *self = Self::stretch(solver, index, &{ matrix }, scale, least, is_wary);
         }
     }
 

@@ -1,6 +1,7 @@
 //! The joints' part in each stage of a substep.
 
-use kinelet_math::{Real, Wrench, max};
+use kinelet_math::{Real, Wrench, abs, max};
+use kinelet_robot::articulated::Axis;
 use kinelet_solver::proximal::Proximal;
 
 use super::{Joint, JointCoordinate, JointKind, Joints};
@@ -10,7 +11,7 @@ use crate::mechanisms::{Element, Motors, Solved};
 use crate::pool::NONE;
 use crate::rows::RowBuilder;
 use crate::step::{Estimate, Substep};
-use crate::{Fault, JointHandle};
+use crate::{BodyKind, Fault, JointHandle};
 
 impl<T: Real> Joints<'_, T> {
     /// Takes each travel from the poses that the caller has set.
@@ -26,29 +27,66 @@ impl<T: Real> Joints<'_, T> {
         self.measure_gears();
     }
 
-    /// Each joint that closes a loop, with its bodies.
+    /// Calls `visit` with each busy joint and its index.
     #[inline(always)]
-    fn closures<'b>(
+    fn each_busy(&mut self, mut visit: impl FnMut(u32, &mut Joint<T>)) {
+        let mut index = self.first_busy;
+        while let Some(joint) = self.at_mut(index) {
+            visit(core::mem::replace(&mut index, joint.next_busy), joint);
+        }
+    }
+
+    /// Calls `visit` with each joint that closes a loop, and its bodies.
+    #[inline(always)]
+    fn each_closure(
         &mut self,
-        bodies: &'b Bodies<'_, T>,
-    ) -> impl Iterator<Item = (&mut Joint<T>, [&'b Body<T>; 2])> {
-        let closures = self.iter_mut().filter(|(_, joint)| joint.closes_a_loop());
-        closures.filter_map(|(_, joint)| bodies.pair(joint.bodies).map(|ends| (joint, ends)))
+        bodies: &Bodies<'_, T>,
+        mut visit: impl FnMut(&mut Joint<T>, [&Body<T>; 2]),
+    ) {
+        self.each_busy(|_, joint| {
+            if let Some(ends) = bodies.pair(joint.bodies).filter(|_| joint.closes_a_loop()) {
+                visit(joint, ends);
+            }
+        });
     }
 }
 
 impl<T: Real> Joint<T> {
-    /// Reads the reaction of a joint that carries a node.
+    /// Keeps the `load` that it passed on to its node as its reaction.
     #[inline(always)]
-    fn read_reaction(&mut self, forest: &Forest<'_, T>, bodies: &Bodies<'_, T>) -> Option<()> {
-        let ((node, _, axes), ends) = (forest.joint(self.node)?, bodies.pair(self.bodies)?);
-        let mut load = node.transmitted;
-        if let ([axis], Some(_)) = (axes, self.drive()) {
-            let along = axis.direction * axis.project(&load);
-            *(if axis.turns { &mut load.torque } else { &mut load.force }) -= along;
+    fn take_reaction(&mut self, mut load: Wrench<T>, axes: &[Axis<T>], bodies: &Bodies<'_, T>) {
+        if let Some(axis) = axes.get(self.axis as usize).filter(|_| self.drive().is_some()) {
+            if axis.turns {
+                load.torque -= axis.direction * axis.direction.dot(&load.torque);
+            } else {
+                load.force -= axis.direction * axis.direction.dot(&load.force);
+            }
         }
-        let is_reversed = ends[0].node == self.node;
-        self.reaction = if is_reversed { -load.shifted(&self.separation(ends)) } else { load };
+        self.reaction = load;
+        if self.is_reversed
+            && let Some(ends) = bodies.pair(self.bodies)
+        {
+            self.reaction = -self.reaction.shifted(&self.separation(ends));
+        }
+    }
+
+    /// Brings a hinge's or slider's travel up to date, unless it closes a loop, whose errors do that.
+    #[inline(always)]
+    fn follow(&mut self, forest: &mut Forest<'_, T>, bodies: &Bodies<'_, T>) -> Option<()> {
+        self.drive()?;
+        let Some(own) = forest.coordinate(self.axis) else {
+            if !self.is_active() {
+                self.now.travel = self.travel(bodies.pair(self.bodies)?);
+            }
+            return Some(());
+        };
+        let (mut turns, mut rest) = (self.now.travel.turns(), own.position);
+        if abs(rest) > T::PI && self.kind == JointKind::Hinge {
+            let more;
+            (more, rest) = forest.unwind(self.node, self.axis)?;
+            turns = turns.wrapping_add(more.into());
+        }
+        self.now.travel = JointCoordinate::from_turns(turns, rest);
         Some(())
     }
 
@@ -63,13 +101,44 @@ impl<T: Real> Joint<T> {
     }
 }
 
+/// Whether a kinematic body drives a loop. Its velocity may jump in any step, and the impulse that this takes
+/// is part of that step's reaction.
+fn is_driven<T: Real>(ends: [&Body<T>; 2]) -> bool {
+    ends.iter().any(|end| end.kind == BodyKind::Kinematic)
+}
+
 impl<T: Real> Element<T> for Joints<'_, T> {
     fn begin_step(&mut self) {
         self.iter_mut().for_each(|(_, joint)| joint.rollback = joint.now);
     }
 
-    fn begin_substep(&mut self, bodies: &Bodies<'_, T>) {
-        self.closures(bodies).for_each(|(joint, ends)| joint.note_start_rates(ends));
+    fn begin_substep(&mut self, forest: &Forest<'_, T>, bodies: &Bodies<'_, T>) {
+        let mut last = NONE;
+        for (key, joint) in self.iter_mut().filter(|(_, joint)| joint.is_busy()) {
+            joint.next_busy = core::mem::replace(&mut last, key.index);
+        }
+        self.first_busy = last;
+        self.each_closure(bodies, |joint, ends| {
+            joint.closure.is_measured &= forest.is_continuous && !is_driven(ends);
+            joint.note_start_rates(ends);
+        });
+    }
+
+    fn is_torn(&self, bodies: &Bodies<'_, T>) -> bool {
+        let mut closures = self.iter().filter(|(_, joint)| joint.closes_a_loop());
+        closures.any(|(_, it)| {
+            bodies.pair(it.bodies).is_some_and(|ends| !is_driven(ends) && it.is_torn(ends))
+        })
+    }
+
+    fn add_impact_rows(&mut self, builder: &mut RowBuilder<'_, '_, '_, '_, T>) {
+        self.each_busy(|_, joint| {
+            if joint.closes_a_loop()
+                && builder.bodies.pair(joint.bodies).is_some_and(|ends| !is_driven(ends))
+            {
+                joint.add_closure_rows(builder);
+            }
+        });
     }
 
     fn apply_forces(
@@ -79,8 +148,8 @@ impl<T: Real> Element<T> for Joints<'_, T> {
         h: T,
         motors: Motors,
     ) {
-        for (_, joint) in self.iter_mut().filter(|(_, joint)| joint.is_active()) {
-            let Some(drive) = joint.drive() else { continue };
+        self.each_busy(|_, joint| {
+            let Some(drive) = joint.drive() else { return };
             if joint.node != NONE {
                 forest.drive(joint.axis, drive.force, drive.damping, h);
             } else if drive.force != T::ZERO {
@@ -88,18 +157,18 @@ impl<T: Real> Element<T> for Joints<'_, T> {
             }
             let may_be_servo = drive.motor.is_some() && motors == Motors::Servos;
             joint.drive_rows.servo = if may_be_servo { joint.apply_servo(forest, h) } else { None };
-        }
+        });
     }
 
     fn add_rows(&mut self, builder: &mut RowBuilder<'_, '_, '_, '_, T>) {
-        for (_, joint) in self.iter_mut().filter(|(_, joint)| joint.is_active()) {
+        self.each_busy(|_, joint| {
             if joint.closes_a_loop() {
                 joint.add_closure_rows(builder);
             }
             if joint.has_drive_rows() {
                 joint.add_drive_rows(builder);
             }
-        }
+        });
         if self.gears > 0 {
             self.add_gear_rows(builder);
         }
@@ -112,8 +181,7 @@ impl<T: Real> Element<T> for Joints<'_, T> {
         bodies: &Bodies<'_, T>,
         h: T,
     ) {
-        self.closures(bodies)
-            .for_each(|(joint, ends)| joint.update_closure_rows(solver, ends, forest, h));
+        self.each_closure(bodies, |joint, ends| joint.update_closure_rows(solver, ends, forest, h));
     }
 
     fn hold(&self, solved: &Solved<'_, '_, T>, forest: &mut Forest<'_, T>) -> T {
@@ -121,7 +189,7 @@ impl<T: Real> Element<T> for Joints<'_, T> {
         for (_, joint) in self.iter().filter(|(_, joint)| joint.closes_a_loop()) {
             let Some(ends) = solved.bodies.pair(joint.bodies) else { continue };
             ends.into_iter()
-                .zip(joint.held_loads(ends))
+                .zip(joint.held_loads())
                 .for_each(|(end, load)| forest.hold_load(end, &load));
             work += joint.work(solved, ends, forest);
         }
@@ -134,18 +202,21 @@ impl<T: Real> Element<T> for Joints<'_, T> {
         forest: &Forest<'_, T>,
         estimate: &mut Estimate<T>,
     ) {
-        for (_, joint) in self.iter_mut().filter(|(_, joint)| joint.has_drive_rows()) {
+        self.each_busy(|_, joint| {
+            if !joint.has_drive_rows() {
+                return;
+            }
             let change = joint.axis_change(forest, solved.bodies);
             joint.drive_rows.review(solved.solver, change, solved.substep.h, estimate);
             if let Some(servo) = &mut joint.drive_rows.servo {
                 servo.review(joint.axis, forest, solved.substep, estimate);
             }
-        }
+        });
     }
 
     fn record(&mut self, solved: &Solved<'_, '_, T>, forest: &mut Forest<'_, T>) {
         let Solved { solver, bodies, substep } = *solved;
-        for (_, joint) in self.iter_mut() {
+        self.each_busy(|_, joint| {
             if let Some(ends) = bodies.pair(joint.bodies).filter(|_| joint.closes_a_loop()) {
                 joint.record_closure(solver, ends, forest, substep.h);
             }
@@ -155,15 +226,18 @@ impl<T: Real> Element<T> for Joints<'_, T> {
                     + damper.map_or(T::ZERO, |row| row.impulse[0] / substep.h);
                 forest.apply(bodies, &joint.axis_terms(bodies, T::ONE), force);
             }
-        }
+        });
         if self.gears > 0 {
             self.record_gears(solved, forest);
         }
     }
 
     fn read_reactions(&mut self, forest: &mut Forest<'_, T>, bodies: &Bodies<'_, T>, h: T) {
-        forest.find_reactions(bodies, h);
-        self.iter_mut().for_each(|(_, joint)| _ = joint.read_reaction(forest, bodies));
+        forest.find_reactions(bodies, h, |index, load, axes| {
+            self.at_mut(index)
+                .into_iter()
+                .for_each(|joint| joint.take_reaction(load, axes, bodies));
+        });
     }
 
     fn measure(
@@ -174,30 +248,15 @@ impl<T: Real> Element<T> for Joints<'_, T> {
     ) -> T {
         let (mut worst, mut gap) = (T::ZERO, T::ZERO);
         let tolerance = max(substep.settings.gap_tolerance, T::of(4.0) * T::EPSILON);
-        for (_, joint) in self.iter_mut() {
-            let Some(ends) = bodies.pair(joint.bodies) else { continue };
-            if joint.closes_a_loop() {
+        self.iter_mut().for_each(|(_, joint)| _ = joint.follow(forest, bodies));
+        self.each_busy(|_, joint| {
+            if let Some(ends) = bodies.pair(joint.bodies).filter(|_| joint.closes_a_loop()) {
                 gap = max(gap, joint.measure_closure(ends, tolerance));
             }
-            if joint.drive().is_none() {
-                continue;
-            }
-            let turns = if joint.kind == JointKind::Hinge {
-                forest.unwind(joint.node, joint.axis)
-            } else {
-                0
-            };
-            joint.now.travel = match forest.coordinate(joint.axis) {
-                Some(own) => JointCoordinate::from_turns(
-                    joint.now.travel.turns().wrapping_add(turns.into()),
-                    own.position,
-                ),
-                None => joint.travel(ends),
-            };
             if joint.has_drive_rows() {
                 worst = max(worst, joint.measure_drive());
             }
-        }
+        });
         if self.gears > 0 {
             gap = max(gap, self.measure_gears());
         }
@@ -216,21 +275,25 @@ impl<T: Real> Element<T> for Joints<'_, T> {
     }
 
     fn finish(&mut self, forest: &mut Forest<'_, T>, substep: &Substep<T>) -> Result<(), Fault> {
-        for (key, joint) in self.iter_mut().filter(|(_, joint)| joint.is_active()) {
+        let mut torn = None;
+        self.each_busy(|index, joint| {
             if joint.has_drive_rows() {
                 joint.drive_rows.finish(&mut joint.drive_state, &joint.now.travel);
             }
-            if joint.strength != [T::INFINITY; 2] && joint.is_overloaded() {
+            if joint.is_breakable() && joint.is_overloaded() {
                 joint.now.broken = true;
                 joint.release();
                 forest.invalidate(Stale::Everything);
             } else if joint.node == NONE && joint.closure.error > substep.settings.gap_limit {
-                let shares = [joint.closure.error, substep.settings.gap_limit];
-                let [gap, limit] = shares.map(|share| (share * joint.size).as_f64() as f32);
-                return Err(Fault::Gap { joint: JointHandle(key), gap, limit });
+                torn = Some(index);
             }
-        }
-        Ok(())
+        });
+        let Some((key, joint)) = torn.and_then(|index| self.key(index).zip(self.at(index))) else {
+            return Ok(());
+        };
+        let shares = [joint.closure.error, substep.settings.gap_limit];
+        let [gap, limit] = shares.map(|share| (share * joint.size).as_f64() as f32);
+        Err(Fault::Gap { joint: JointHandle(key), gap, limit })
     }
 
     fn undo_step(&mut self, _: &mut Forest<'_, T>, _: &mut Bodies<'_, T>) {

@@ -162,6 +162,7 @@ impl<'m, T: Real> World<'m, T> {
             Some(node) => node.carry(body),
             None => body.place(&(own.mount * *on.pose())),
         }
+        self.bodies.links += 1;
         Ok(BodyHandle(key))
     }
 }

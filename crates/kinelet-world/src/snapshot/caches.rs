@@ -4,10 +4,10 @@
 //! written, read and cleared here.
 
 use kinelet_math::{Real, Wrench, all_finite};
-use kinelet_state::{StateError, StateReader, StateSize};
+use kinelet_state::{StateError, StateReader, StateSize, Time};
 
 use super::section::{Sink, Written, pack, read_flags, times};
-use crate::contact::Record;
+use crate::contact::{Local, Record};
 use crate::drive::DriveState;
 use crate::forest::{Forest, Stale};
 use crate::step::Control;
@@ -15,14 +15,14 @@ use crate::{Capacity, JointCoordinate, Pool, World};
 
 /// Raise this whenever a release changes the layout or the meaning of what is in this file, or in
 /// `forest::saved`.
-pub(super) const SOLVER_VERSION: u32 = 3;
+pub(super) const SOLVER_VERSION: u32 = 4;
 
-const RECORD: StateSize = StateSize::new(4, 26);
+const RECORD: StateSize = StateSize::new(4, 27);
 const DRIVE: StateSize = StateSize::new(3, 6);
 
 /// The most that both sections take together.
 pub(super) const fn most(capacity: &Capacity) -> StateSize {
-    StateSize::new(2, 1)
+    StateSize::new(5, 1)
         .plus(times(StateSize::new(1, 0), capacity.size(Pool::Bodies)))
         .plus(times(DRIVE.plus(StateSize::new(0, 6)), capacity.size(Pool::Joints)))
         .plus(times(StateSize::new(0, 3), capacity.size(Pool::Springs)))
@@ -59,8 +59,10 @@ fn read_drive<T: Real>(
 
 impl<T: Real> World<'_, T> {
     pub(super) fn write_warm_starts(&self, sink: &mut impl Sink<T>) -> Written {
-        let (Control { halvings, calm, last }, mechanisms) = (self.control, &self.mechanisms);
-        sink.integers(&[halvings, calm])?;
+        let (Control { halvings, calm, backoff, trial_end, last }, mechanisms) =
+            (self.control, &self.mechanisms);
+        sink.integers(&[halvings, calm, backoff])?;
+        sink.wide(trial_end.as_nanos())?;
         sink.reals(&[last])?;
         self.bodies
             .iter()
@@ -84,6 +86,8 @@ impl<T: Real> World<'_, T> {
         self.control = Control {
             halvings: reader.read_u32()?,
             calm: reader.read_u32()?,
+            backoff: reader.read_u32()?,
+            trial_end: Time::from_nanos(reader.read_i64()? as u64),
             last: reader.read_real()?,
         };
         let mut jumps = reader.read_integers(self.bodies.count() - 1)?.iter();
@@ -134,16 +138,20 @@ impl<T: Real> World<'_, T> {
                 record.touching,
                 record.anchored,
                 record.corrected,
+                record.updated,
             ]);
             sink.integers(&[flags, record.colliders[0], record.colliders[1], record.feature])?;
             sink.reals(record.position.as_slice())?;
             sink.reals(record.normal.as_slice())?;
-            sink.reals(&[record.separation, record.earlier_curvature])?;
-            sink.reals(record.force.as_slice())?;
-            sink.reals(record.torque.as_slice())?;
-            for vector in
-                [&record.velocity, &record.curvature, &record.anchors[0], &record.anchors[1]]
-            {
+            sink.reals(&[record.separation, record.share, record.earlier_curvature])?;
+            sink.reals(record.local.force.as_slice())?;
+            sink.reals(record.local.torque.as_slice())?;
+            for vector in [
+                &record.local.velocity,
+                &record.local.curvature,
+                &record.anchors[0],
+                &record.anchors[1],
+            ] {
                 sink.reals(vector.as_slice())?;
             }
         }
@@ -154,27 +162,32 @@ impl<T: Real> World<'_, T> {
         let contacts = &mut self.contacts;
         contacts.records.set_len(0);
         for _ in 0..reader.read_u32()? {
-            let [stuck, steady, touching, anchored, corrected] = read_flags(reader)?;
+            let [stuck, steady, touching, anchored, corrected, updated] = read_flags(reader)?;
             let record = Record {
                 colliders: [reader.read_u32()?, reader.read_u32()?],
                 feature: reader.read_u32()?,
                 position: reader.read_vector()?,
                 normal: reader.read_vector()?,
                 separation: reader.read_real()?,
+                share: reader.read_real()?,
                 earlier_curvature: reader.read_real()?,
-                force: reader.read_vector()?,
-                torque: reader.read_vector()?,
-                velocity: reader.read_vector()?,
-                curvature: reader.read_vector()?,
+                local: Local {
+                    force: reader.read_vector()?,
+                    torque: reader.read_vector()?,
+                    velocity: reader.read_vector()?,
+                    curvature: reader.read_vector()?,
+                },
                 anchors: [reader.read_vector()?, reader.read_vector()?],
                 stuck,
                 steady,
                 touching,
                 anchored,
                 corrected,
+                updated,
                 ..Record::BLANK
             };
             let known = record.colliders.iter().all(|&it| contacts.colliders.live(it).is_some());
+            let known = known && record.share > T::ZERO;
             contacts.records.push(record).filter(|_| known).ok_or(StateError::Invalid)?;
         }
         Ok(())

@@ -12,8 +12,15 @@ use crate::Settings;
 const CALM_ERROR: f64 = 0.05;
 /// How many such substeps in a row lead to that.
 const CALM_SUBSTEPS: u32 = 16;
+/// The most times that this count is doubled, where halving keeps coming back. Each change of length costs a
+/// little energy, always with the same sign in a cycle, so a machine that repeats itself must settle on one.
+const MOST_BACKOFF: u32 = 8;
+/// The steps after a doubling within which a halving counts as coming back.
+const TRIAL_STEPS: u64 = 50;
 /// The most substeps that are spent on following a ringing that would be stable without them.
 const RINGING_SUBSTEPS: u32 = 64;
+/// The most that are spent on a gain in energy. That gain is in the past, and may have another cause.
+const GAIN_SUBSTEPS: u32 = 1024;
 
 /// What a substep's stages need to know of it.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +38,8 @@ pub(crate) struct Substep<T: Real> {
     pub(crate) finest: T,
     /// Its share of the step so far, for a running mean.
     pub(crate) weight: T,
+    /// Whether it is shorter than the settings ask.
+    pub(crate) is_halved: bool,
     /// Whether a longer substep from the same start has been tried and taken back.
     pub(crate) is_retry: bool,
     pub(crate) gravity: Vector3<T>,
@@ -53,7 +62,7 @@ pub(crate) struct Estimate<T> {
     /// An error that calls for shorter substeps but is never a fault, such as that in the phase of a
     /// ringing spring, which is stable at any length.
     pub(crate) ringing: T,
-    /// The same for a gain in energy that has been adding up, which may call for any number of substeps.
+    /// The same for a gain in energy that has been adding up, which may call for many more substeps.
     pub(crate) gain: T,
     /// Whether a limit that has no row was passed.
     pub(crate) passed_a_limit: bool,
@@ -99,12 +108,35 @@ pub(crate) struct Control<T> {
     pub(crate) halvings: u32,
     /// How many substeps in a row have been calm.
     pub(crate) calm: u32,
+    /// How many times `CALM_SUBSTEPS` has been doubled, and until when a halving doubles it again.
+    pub(crate) backoff: u32,
+    pub(crate) trial_end: Time,
     /// The length of the last substep, s.
     pub(crate) last: T,
 }
 
 impl<T: Real> Control<T> {
-    pub(crate) const FRESH: Self = Self { halvings: 0, calm: 0, last: T::ZERO };
+    pub(crate) const FRESH: Self =
+        Self { halvings: 0, calm: 0, backoff: 0, trial_end: Time::ZERO, last: T::ZERO };
+
+    /// Notes a doubling of the substep, in the step at `start`. If the last one held, it waits less for the next.
+    #[cold]
+    fn begin_trial(&mut self, start: Time, step: Time) {
+        if self.trial_end != Time::ZERO {
+            self.backoff = self.backoff.saturating_sub(1);
+        }
+        self.trial_end = start + Time::from_nanos(step.as_nanos().saturating_mul(TRIAL_STEPS));
+    }
+
+    /// Notes a halving.
+    #[cold]
+    fn end_trial(&mut self, start: Time) {
+        match core::mem::replace(&mut self.trial_end, Time::ZERO) {
+            Time::ZERO => {}
+            end if start < end => self.backoff = self.backoff.saturating_add(2).min(MOST_BACKOFF),
+            _ => self.backoff = 0,
+        }
+    }
 }
 
 /// The substeps of one step.
@@ -128,7 +160,7 @@ impl<T: Real> Schedule<T> {
         control: &mut Control<T>,
     ) -> Self {
         let most = settings.max_substeps.max(settings.substeps);
-        control.halvings = control.halvings.min(14);
+        control.halvings = control.halvings.min(15);
         while control.halvings > 0 && settings.substeps << control.halvings > most {
             control.halvings -= 1;
         }
@@ -141,6 +173,7 @@ impl<T: Real> Schedule<T> {
             warm_start: o,
             finest: seconds / T::of_i32(most.min(RINGING_SUBSTEPS).max(settings.substeps) as i32),
             weight: o,
+            is_halved: false,
             is_retry: false,
             gravity,
             settings: *settings,
@@ -172,7 +205,8 @@ impl<T: Real> Schedule<T> {
         substep.end = self.start
             + if is_last { self.duration } else { share(self.duration, index, self.count) };
         substep.h = self.seconds / T::of_i32(self.count as i32);
-        substep.weight = T::ONE / T::of_i32(index as i32);
+        (substep.weight, substep.is_halved) =
+            (T::ONE / T::of_i32(index as i32), control.halvings > 0);
         (substep.last, substep.warm_start) =
             (control.last, min(substep.h, control.last + control.last));
     }
@@ -181,12 +215,13 @@ impl<T: Real> Schedule<T> {
     #[inline(always)]
     pub(super) fn refine(&mut self, estimate: &Estimate<T>, control: &mut Control<T>) -> bool {
         let rings = estimate.ringing > T::ONE && 2 * self.count <= RINGING_SUBSTEPS;
-        let refines =
-            (max(estimate.error, estimate.gain) > T::ONE || rings) && 2 * self.count <= self.most;
+        let gains = estimate.gain > T::ONE && 2 * self.count <= GAIN_SUBSTEPS;
+        let refines = (estimate.error > T::ONE || gains || rings) && 2 * self.count <= self.most;
         self.substep.is_retry = refines;
         if refines {
             (self.count, self.done) = (2 * self.count, 2 * self.done);
             (control.halvings, control.calm) = (control.halvings + 1, 0);
+            control.end_trial(self.start);
         }
         refines
     }
@@ -200,11 +235,15 @@ impl<T: Real> Schedule<T> {
             return;
         }
         let ringing = if self.count > RINGING_SUBSTEPS { T::ZERO } else { estimate.ringing };
-        let is_calm = max(max(estimate.error, estimate.gain), ringing) < T::of(CALM_ERROR);
+        let gain = if self.count > GAIN_SUBSTEPS { T::ZERO } else { estimate.gain };
+        let is_calm = max(max(estimate.error, gain), ringing) < T::of(CALM_ERROR);
         control.calm = if is_calm { control.calm.saturating_add(1) } else { 0 };
-        if control.calm >= CALM_SUBSTEPS && self.done.is_multiple_of(2) {
+        if control.calm >= CALM_SUBSTEPS << control.backoff.min(MOST_BACKOFF)
+            && self.done.is_multiple_of(2)
+        {
             (self.count, self.done) = (self.count / 2, self.done / 2);
             (control.halvings, control.calm) = (control.halvings - 1, 0);
+            control.begin_trial(self.start, self.duration);
         }
     }
 }
@@ -217,6 +256,6 @@ fn share(duration: Time, index: u32, count: u32) -> Time {
         Ok(nanos) => (u64::from(nanos / count), nanos % count),
         Err(_) => (nanos / u64::from(count), (nanos % u64::from(count)) as u32),
     };
-    // Counts are at most 10,000, so this product fits.
+    // Counts are at most 32,768, so this product fits.
     Time::from_nanos(whole * index + u64::from(rest * index as u32 / count))
 }

@@ -65,7 +65,10 @@ impl<T: Real> World<'_, T> {
         report: &mut StepReport,
         components: &mut C,
     ) -> Result<(), Fault> {
-        self.begin_substep();
+        if self.begin_substep() {
+            schedule.plan(&self.control);
+            self.project_velocities(&schedule.substep);
+        }
         let (mut drifted, mut solves) = (T::ZERO, Solves::NONE);
         let estimate = loop {
             schedule.plan(&self.control);
@@ -103,7 +106,7 @@ impl<T: Real> World<'_, T> {
         self.advance(substep);
         let has_gained = self.mechanisms.forest.has_gained_energy();
         report.unconverged += u32::from(!solves.converged || has_gained);
-        if self.mechanisms.stages().is_some() || !self.solver.rows().is_empty() {
+        if self.mechanisms.stages().is_some() || self.has_overlaps() {
             self.correct_positions(substep, &mut solves);
         }
         self.finish_substep(substep, schedule.is_last())?;
@@ -128,16 +131,28 @@ impl<T: Real> World<'_, T> {
         core::mem::replace(&mut self.moved, true)
     }
 
-    /// Takes in what the caller has set, and notes the state at the start.
+    /// Takes in what the caller has set, and notes the state at the start. Returns whether loops forbid its
+    /// velocities.
     #[inline(always)]
-    fn begin_substep(&mut self) {
+    fn begin_substep(&mut self) -> bool {
         self.lap(None);
         let has_other_rows = self.contacts.has_colliders() || self.lent.has_room();
-        if let Some(mechanisms) = self.mechanisms.stages() {
-            mechanisms.begin_substep(&mut self.bodies, has_other_rows);
-        }
+        let mechanisms = self.mechanisms.stages();
+        let is_torn =
+            mechanisms.is_some_and(|it| it.begin_substep(&mut self.bodies, has_other_rows));
         self.bodies.begin_substep();
         self.contacts.begin_substep();
+        is_torn
+    }
+
+    /// Makes the velocities agree with the loops before the drift can open them. In a loop with redundant
+    /// rows, that would leave rows which contradict each other.
+    #[cold]
+    #[inline(never)]
+    fn project_velocities(&mut self, substep: &Substep<T>) {
+        if let Some(mechanisms) = self.mechanisms.stages() {
+            mechanisms.project(&mut self.bodies, &mut self.solver, substep);
+        }
     }
 
     /// Moves everything to `seconds` past the start, from the `drifted` seconds where it is.
@@ -197,7 +212,7 @@ impl<T: Real> World<'_, T> {
             self.bodies.set_free(&mut self.solver, substep);
             self.mechanisms.forest.set_free(&mut self.solver, substep.h);
             solves.add(match self.contacts.stages() {
-                Some(contacts) => contacts.solve(&mut self.solver, substep),
+                Some(contacts) => contacts.solve(&mut self.solver, &self.bodies, substep),
                 None => self.solver.solve(&substep.settings.effort()),
             });
         }
@@ -205,8 +220,10 @@ impl<T: Real> World<'_, T> {
             estimate = mechanisms.iterate(&self.bodies, &mut self.solver, substep, solves);
         }
         self.bodies.take_changes(&self.solver, substep, &mut estimate);
-        if let Some(contacts) = self.contacts.stages() {
-            estimate.note_ringing(contacts.ringing(&self.solver));
+        if self.contacts.may_ring()
+            && let Some(contacts) = self.contacts.stages()
+        {
+            estimate.note_ringing(contacts.timing_error(&self.solver, &self.bodies, substep.h));
         }
         self.lap(Some(Lap::Solve));
         estimate
@@ -225,7 +242,7 @@ impl<T: Real> World<'_, T> {
         let forest = &mut self.mechanisms.forest;
         self.lent.record(&self.solver, &self.bodies, forest, substep);
         if let Some(contacts) = self.contacts.stages() {
-            contacts.record(&self.solver, &self.bodies, forest, substep);
+            contacts.record(&self.solver, &mut self.bodies, forest, substep);
         }
         if let Some(mechanisms) = self.mechanisms.stages() {
             mechanisms.record(&self.solver, &self.bodies, substep);
@@ -248,8 +265,7 @@ impl<T: Real> World<'_, T> {
                 self.measure(substep);
                 break;
             }
-            let overlaps =
-                round == 0 && (self.contacts.needs_correction() || self.lent.needs_correction());
+            let overlaps = round == 0 && self.has_overlaps();
             let is_closing = gap > T::ONE && gap < last_gap * T::of(0.5) && round < CORRECTIONS;
             if !(is_closing || overlaps) {
                 break;
@@ -270,6 +286,11 @@ impl<T: Real> World<'_, T> {
             solves.iterations = solves.iterations.saturating_add(iterations);
             self.shift_poses(substep.h, overlaps);
         }
+    }
+
+    #[inline(always)]
+    fn has_overlaps(&self) -> bool {
+        self.contacts.needs_correction() || self.lent.needs_correction()
     }
 
     /// The largest error in a joint's position, as a share of what is left alone.

@@ -153,3 +153,34 @@ fn hook_turns_a_load_on_light_links_with_any_count_of_substeps() {
         assert_near(torques.sum::<T>() / 1000.0 / (50.0 * 0.04 / 6.0), 1.0, 0.01);
     }
 }
+
+#[test]
+fn fast_linkage_settles_on_one_substep_and_keeps_its_energy() {
+    for speed in [250.0, 600.0] {
+        // A slider-crank at its dead centre, where the rod turns about the slider.
+        let (mut rig, [pin, end]) = (Rig::weightless(), [V::x() * 0.05, V::x() * 0.2]);
+        let (links, _) = rig.arm(&[O, pin, end], 0.3, V::z());
+        let slider = rig.add(lump(0.5, 1e-3).position(end));
+        rig.join(JointDef::slider(GROUND, slider, end, V::x()));
+        rig.join(JointDef::hinge(links[1], slider, end, V::z()));
+        for (link, spin) in links.into_iter().zip([speed, -speed / 3.0]) {
+            rig.b_mut(link)
+                .set_velocity(Twist::new(V::y() * (speed * 0.025), V::z() * spin))
+                .unwrap();
+        }
+        let start = rig.energy();
+        rig.run(5000);
+        assert_near(rig.energy(), start, 0.01 * start);
+    }
+}
+
+#[test]
+fn rotor_whose_angle_is_lost_in_rounding_is_a_fault() {
+    let mut rig = Rig::weightless();
+    let rotor = rig.add(lump(1.0, 1e-10));
+    let shaft = rig.join(JointDef::hinge(GROUND, rotor, O, V::z()));
+    rig.run(2);
+    rig.j_mut(shaft).set_force(1e9).unwrap();
+    assert!(rig.step(STEP).is_err());
+    assert_near(rig.b(rotor).pose().rotation.norm(), 1.0, 1e-6);
+}

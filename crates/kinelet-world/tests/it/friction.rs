@@ -223,3 +223,18 @@ fn one_step_stops_a_foot_that_grips_far_from_the_centre_of_mass() {
         assert_at(spin * 0.02, lever.cross(&(after - velocity)), 1e-4);
     }
 }
+
+#[test]
+fn block_that_is_pulled_at_a_steady_speed_keeps_its_sliding_friction() {
+    for speed in [0.02, 0.5, 3.0] {
+        let mut stage = Stage::floor(two_level(0.8, 0.4));
+        let block = stage.put(Shape::cuboid([0.1, 0.1, 0.02]), 1.0, v(0.0, 0.0, 0.01));
+        stage.launch(block, V::x() * speed, O);
+        for step in 0..300 {
+            stage.b_mut(block).apply_force(V::x() * (0.4 * G)).unwrap();
+            stage.run(1);
+            assert!(stage.contacts().all(|contact| !contact.is_stuck()), "{speed} at step {step}");
+        }
+        assert_at(stage.velocity(block), V::x() * speed, 1e-3);
+    }
+}

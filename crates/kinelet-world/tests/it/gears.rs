@@ -144,3 +144,18 @@ fn overloaded_gear_strips_and_a_geared_joint_cannot_be_removed() {
     rig.remove_joint(gear).unwrap();
     rig.remove_joint(a).unwrap();
 }
+
+#[test]
+fn friction_on_both_sides_of_a_high_ratio_holds_its_load() {
+    for ratio in [0.01, 0.002] {
+        let mut rig = Rig::weightless();
+        let motor = shaft(&mut rig, GROUND, O, V::z(), 1e-5);
+        let output = shaft(&mut rig, GROUND, V::x(), V::z(), 0.2);
+        rig.join(JointDef::gear(motor, output, ratio));
+        rig.j_mut(motor).set_friction(0.01).unwrap();
+        rig.j_mut(output).set_friction(0.01 / ratio).unwrap();
+        rig.j_mut(motor).set_force(0.018).unwrap();
+        rig.run(5000);
+        assert_near(rig.j(motor).position() * ratio, 0.0, 1e-5);
+    }
+}

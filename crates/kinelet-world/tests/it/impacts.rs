@@ -168,3 +168,56 @@ fn struck_ball_does_not_cross_the_wall_behind_it() {
         assert!(stage.position(ball).z > 0.0029, "{} from {gap}", stage.position(ball).z);
     }
 }
+
+#[test]
+fn fast_spinning_box_gains_no_energy_from_elastic_bounces() {
+    for (seed, size) in (0..24).zip([0.003, 0.03].into_iter().cycle()) {
+        let mut stage = Stage::floor(bouncy(1.0));
+        let brick = Shape::cuboid([size, size / 2.0, size / 3.0]);
+        let brick = stage.put(brick, 1.0, v(0.0, 0.0, size));
+        let spin = v(700.0, -390.0 + 31.0 * seed as T, 20.0 * seed as T);
+        stage.launch(brick, v(0.0, 0.0, -300.0 * size), spin);
+        let (start, in_play) = (stage.energy(), stage.kinetic_energy());
+        for _ in 0..100 {
+            stage.run(1);
+            assert!(
+                stage.energy() < start + 0.03 * in_play,
+                "seed {seed}: {}",
+                stage.energy() / in_play
+            );
+        }
+    }
+}
+
+#[test]
+fn material_that_is_set_later_bounces() {
+    for is_of_the_pair in [false, true] {
+        let mut stage = Stage::floor(rough(0.0));
+        let ball = stage.put(Shape::sphere(0.05), 1.0, v(0.0, 0.0, 0.06));
+        let colliders = Vec::from_iter(stage.colliders().map(|it| it.0));
+        for collider in colliders.into_iter().filter(|_| !is_of_the_pair) {
+            stage.collider_mut(collider).unwrap().set_material(bouncy(0.5)).unwrap();
+        }
+        stage.set_pair_material(GROUND, ball, is_of_the_pair.then(|| bouncy(0.5))).unwrap();
+        stage.set_gravity(O).unwrap();
+        stage.launch(ball, v(0.0, 0.0, -2.0), O);
+        stage.run(20);
+        assert_at(stage.velocity(ball), v(0.0, 0.0, 1.0), 1e-3);
+    }
+}
+
+#[test]
+fn box_that_tumbles_on_an_undamped_pad_keeps_its_energy() {
+    for (stiffness, tilt) in [(1e4, 0.3), (1e5, 0.1), (1e7, 0.5), (1e9, 0.4)] {
+        let mut stage = Stage::floor(rough(0.0).compliance(2.0 * stiffness, 0.0));
+        let pose = Pose::new(v(0.0, 0.0, 0.3), Rotation::from_scaled_axis(v(tilt, 0.1, 0.0)));
+        let brick = stage.place(Shape::cuboid([0.2, 0.12, 0.08]), 2.0, pose);
+        let start = stage.energy();
+        for _ in 0..4000 {
+            stage.run(1);
+            if stage.position(brick).z > 0.125 {
+                assert_near(stage.energy(), start, 0.1 * start);
+            }
+        }
+    }
+}

@@ -282,3 +282,21 @@ fn forces_on_a_link_reach_its_joints() {
         assert_near(cell.rate(0), LEVEL_TORQUE / SWING_INERTIA * H, 1e-4);
     }
 }
+
+#[test]
+fn bodies_that_are_kept_for_links_take_less_memory_and_nothing_else() {
+    let model = pendulum(pitch("j"));
+    let any = Capacity::new().bodies(3).colliders(2).robot(&model);
+    assert!(any.links(2).words::<T>() < any.words::<T>());
+
+    let mut rig = Rig::with(any.links(2));
+    let robot = rig.add_robot(&RobotDef::new(model)).unwrap();
+    rig.add(lump(1.0, 1.0));
+    let refused = rig.add_body(&lump(1.0, 1.0));
+    assert!(matches!(refused, Err(Error::Full { pool: Pool::Bodies, needed: 4, .. })));
+    for name in ["arm", "tip"] {
+        rig.add_link(robot, model.find_frame(name).unwrap()).unwrap();
+    }
+    let needed = rig.capacity_needed();
+    assert_eq!([Pool::Bodies, Pool::Links].map(|pool| needed.size(pool)), [3, 2]);
+}

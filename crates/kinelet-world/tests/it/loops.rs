@@ -204,3 +204,23 @@ fn reactions_on_a_damped_door_add_up_to_its_change_of_momentum() {
         assert_at(impulse, rig.b(door).momentum() - before, 0.02);
     }
 }
+
+#[test]
+fn velocity_that_a_loop_forbids_is_an_inelastic_impact() {
+    for (frame, speed) in frames().into_iter().zip([0.1, 5.0, 40.0]) {
+        let points = [[0.0, 0.0], [0.0, 0.2], [0.3, 0.2], [0.3, 0.0]];
+        let (mut rig, links, joints) = linkage(&points, frame);
+        rig.set_gravity(O).unwrap();
+        // The first crank turns alone. Its angular momentum is then shared with the coupler and the other.
+        let (about, crank) = (frame * V::y() * speed, 0.25 * (0.04 / 3.0 + 0.0016 / 12.0));
+        let center = rig.b(links[0]).center_of_mass();
+        rig.b_mut(links[0]).set_velocity(Twist::new(about.cross(&center), about)).unwrap();
+        rig.run(1);
+        assert_near(
+            rig.j(joints[0]).velocity(),
+            speed * crank / (2.0 * crank + 0.25 * 0.04),
+            2e-3 * speed,
+        );
+        assert!(rig.widest_gap() < 1e-6);
+    }
+}

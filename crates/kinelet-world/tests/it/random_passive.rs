@@ -203,3 +203,12 @@ fn jammed_loops_fault_before_they_double_their_energy() {
         }
     }
 }
+
+#[test]
+fn light_links_that_carry_heavy_ones_keep_their_energy() {
+    for (kind, seed) in [(Kind::Trees, 186), (Kind::Robots, 189), (Kind::Everything, 790)] {
+        let mut memory = Vec::new();
+        let (mut world, mass) = build(&mut memory, kind, false, seed);
+        assert_near(run(&mut world, mass).unwrap(), 0.0, BOUND);
+    }
+}

@@ -213,3 +213,35 @@ fn stack_that_runs_out_of_iterations_is_reported_unconverged() {
     stage.put(cube(0.1), 1e4, v(0.0, 0.0, 0.15));
     assert!(stage.step(STEP).unwrap().unconverged > 0);
 }
+
+#[test]
+fn what_rests_on_a_slope_stops_moving_and_needs_no_iterations() {
+    for (frame, boxes) in frames().into_iter().zip([1, 3, 1]) {
+        let mut stage = Stage::slope(frame, 0.1, rough(0.6));
+        let places = (0..boxes).map(|k| v(0.0, 0.0, 0.05 + 0.1 * k as T));
+        let top = places.map(|at| stage.put(cube(0.1), 1.0, at)).last().unwrap();
+        stage.run(1000);
+        let start = stage.position(top);
+        let iterations: u32 = (0..1000).map(|_| stage.step(STEP).unwrap().iterations).sum();
+        assert!(iterations < 100, "{iterations} for {boxes}");
+        assert_at(stage.position(top), start, 1e-7);
+    }
+}
+
+#[test]
+fn force_of_a_millionth_of_the_weight_moves_what_is_free_to_move() {
+    // A ball rolls, with 7/5 of its mass.
+    for (shape, friction, share) in [(cube(0.4), 0.0, 1.0), (Shape::sphere(0.2), 0.5, 5.0 / 7.0)] {
+        for speed in [0.0, 1e-4] {
+            let mut stage = Stage::floor(rough(friction));
+            let body = stage.put(shape, 500.0, v(0.0, 0.0, 0.2));
+            stage.launch(body, V::x() * speed, V::y() * (speed / 0.2 * friction * 2.0));
+            stage.run(100);
+            for _ in 0..1000 {
+                stage.b_mut(body).apply_force(V::x() * 0.005).unwrap();
+                stage.run(1);
+            }
+            assert_near(stage.velocity(body).x, speed + 1e-5 * share, 2e-7);
+        }
+    }
+}
