@@ -12,6 +12,7 @@ macro_rules! both_precisions {
     };
 }
 
+mod articulated;
 mod chains;
 mod closed_loop;
 mod control;
