@@ -240,3 +240,33 @@ fn world_can_move_to_another_thread() {
     });
     assert_near(thread.join().unwrap().b(body).velocity().linear.z, -G * H, 1e-8);
 }
+
+#[test]
+fn damping_acts_between_the_middle_and_the_end_of_a_step_and_drag_at_the_end() {
+    for strength in [3.0, 3e3] {
+        for which in 0..4 {
+            let [linear, angular, drag, spin_drag] =
+                [0, 1, 2, 3].map(|k| if k == which { strength } else { 0.0 });
+            let mut rig = Rig::weightless();
+            let moving = lump(2.0, 0.5).velocity(V::x()).angular_velocity(V::y());
+            let body = rig.add(moving.linear_damping(linear).angular_damping(angular));
+            rig.step_calling(STEP, &mut |forces| forces.apply_drag(body, drag, spin_drag));
+            let left = |mass: T, d: T, drag: T| {
+                1.0 - H * (d + drag) / (mass + H * (implicitness(d, mass) * d + drag))
+            };
+            assert_near(rig.b(body).velocity().linear.x, left(2.0, linear, drag), 1e-6);
+            assert_near(rig.b(body).velocity().angular.y, left(0.5, angular, spin_drag), 1e-6);
+        }
+    }
+}
+
+#[test]
+fn ball_turns_by_its_spin_however_far_that_is_in_a_step() {
+    for angle in [0.5, 0.9, 2.5, 20.0] {
+        let (mut rig, axis, start) = (Rig::weightless(), v(0.6, 0.0, 0.8), frames()[2]);
+        let ball = rig.add(lump(1.0, 0.1).rotation(start).angular_velocity(axis * (angle / H)));
+        rig.run(1);
+        let expected = Rotation::from_scaled_axis(axis * angle) * start;
+        assert_at(rig.b(ball).pose().rotation * V::y(), expected * V::y(), 2e-5);
+    }
+}

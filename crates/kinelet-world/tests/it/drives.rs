@@ -341,3 +341,113 @@ fn motor_force_is_the_mean_over_the_substeps() {
         }
     }
 }
+
+/// A slider that moves at `speed`, in a world that halves no step.
+fn coasting(speed: T) -> (Rig, JointHandle) {
+    let mut rig = Rig::weightless();
+    rig.set_step_tolerance(T::INFINITY);
+    let body = rig.add(lump(INERTIA, 0.005).velocity(V::x() * speed));
+    let joint = rig.join(JointDef::slider(GROUND, body, O, V::x()));
+    (rig, joint)
+}
+
+#[test]
+fn one_step_of_a_position_motor_follows_newmarks_rule() {
+    // Two that need no row, then `ω h` of 2, 2.8, 4 and 8 with no damper, and one that a damper slows to 4.
+    for (k, d) in
+        [(1e5, 200.0), (2e6, 3e3), (2e6, 0.0), (4e6, 0.0), (8e6, 0.0), (3.2e7, 0.0), (2.4e7, 1e3)]
+    {
+        let (start, target, target_rate): (T, T, T) = (0.2, 3e-4, -0.1);
+        let (mut rig, joint) = coasting(start);
+        let motor = Motor::position(target, k, d, 1e6).with_velocity(target_rate);
+        rig.j_mut(joint).set_motor(motor).unwrap();
+        rig.run(1);
+        let s = (H * (k / (INERTIA + H * d)).sqrt() / PI - 1.0).clamp(0.0, 1.0);
+        let [after, before] = [1.0 + s, 1.0 - s].map(|it| it * it / 4.0);
+        let (theta, end) = (implicitness(d, INERTIA), rig.j(joint).velocity());
+        let force = -k * (H * start / 2.0 - target + H * (after * end - before * start))
+            - d * (start + theta * (end - start) - target_rate);
+        let within = tolerance(0.1, 1e-4);
+        assert_near(INERTIA * (end - start) / H, force, within);
+        assert_near(rig.j(joint).motor_force(), force, within);
+    }
+}
+
+#[test]
+fn limit_lets_a_step_close_its_gap_and_no_more() {
+    for gaps in [[6e-4, 2e-4], [6e-4, 7e-4], [6e-4, 8e-3], [1.0, 7e-4], [1.0, 1.2e-3], [1.0, 8e-3]]
+    {
+        for (start, kick) in
+            [(1.0, 0.0), (-1.0, 30.0), (0.0, 30.0), (1.0, 30.0), (1.0, 14.5), (1.0, 13.5)]
+        {
+            for sign in [1.0, -1.0] {
+                let (mut rig, joint) = coasting(sign * start);
+                let [low, high]: [T; 2] =
+                    if sign > 0.0 { [-gaps[0], gaps[1]] } else { [-gaps[1], gaps[0]] };
+                rig.j_mut(joint).set_limits(low, high).unwrap();
+                rig.j_mut(joint).set_force(sign * kick * INERTIA / H).unwrap();
+                rig.run(1);
+                let middle = sign * start * H / 2.0;
+                let [least, most] = [low, high].map(|limit| 2.0 * (limit - middle) / H);
+                let end = (sign * (start + kick)).clamp(least.min(0.0), most.max(0.0));
+                assert_near(rig.j(joint).velocity(), end, 1e-3);
+                assert_near(
+                    rig.j(joint).position(),
+                    (middle + end * H / 2.0).clamp(low, high),
+                    1e-6,
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn passed_limit_is_undone_at_the_push_out_speed() {
+    for (sign, [low, high]) in [(1.0, [0.01, 1.0]), (-1.0, [-1.0, -0.01])] {
+        for speed in [0.0, -sign] {
+            let (mut rig, joint) = coasting(speed);
+            rig.j_mut(joint).set_limits(low as T, high as T).unwrap();
+            rig.run(3);
+            assert_near(rig.j(joint).position(), sign * 0.1 * 3.0 * H, 1e-6);
+        }
+    }
+}
+
+#[test]
+fn loose_solver_tolerance_lets_no_held_joint_creep() {
+    for load in [1.0, -1.9] {
+        let mut rig = Rig::weightless();
+        rig.set_settings(Settings::new().solver_tolerance(0.1)).unwrap();
+        let body = rig.add(lump(1.0, 1e-3));
+        let joint = rig.join(JointDef::hinge(GROUND, body, O, V::z()).friction(2.0));
+        for step in 0..300 {
+            rig.j_mut(joint).set_force(load * (1.0 + 1e-4 * step as T)).unwrap();
+            rig.run(1);
+            assert_near(rig.j(joint).position(), 0.0, 4e-6);
+        }
+    }
+}
+
+#[test]
+fn friction_at_its_bound_is_stuck_only_if_it_hardly_slips() {
+    // That is under 1e-4 of the speed that it can stop in a step.
+    for (share, is_stuck) in [(0.5e-4, true), (2e-4, false)] {
+        let (mut rig, joint) = coasting(share * 2.0 * H / INERTIA);
+        rig.j_mut(joint).set_friction(2.0).unwrap();
+        rig.j_mut(joint).set_force(2.0).unwrap();
+        rig.run(2);
+        assert_eq!(rig.j(joint).is_stuck(), is_stuck);
+    }
+}
+
+#[test]
+fn friction_holds_a_joint_where_a_limit_has_pushed_it() {
+    let (mut rig, joint) = coasting(0.0);
+    rig.j_mut(joint).set_friction(100.0).unwrap();
+    rig.run(2);
+    rig.j_mut(joint).set_limits(2e-4, 1.0).unwrap();
+    rig.run(5);
+    rig.j_mut(joint).remove_limits().unwrap();
+    rig.run(5);
+    assert_near(rig.j(joint).position(), 2e-4, 1e-6);
+}

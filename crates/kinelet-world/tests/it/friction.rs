@@ -238,3 +238,75 @@ fn block_that_is_pulled_at_a_steady_speed_keeps_its_sliding_friction() {
         assert_at(stage.velocity(block), V::x() * speed, 1e-3);
     }
 }
+
+#[test]
+fn spinning_friction_brings_a_ball_up_to_the_speed_of_its_turntable() {
+    let mut stage =
+        Stage::empty(Rotation::identity(), V::z() * -G, rough(0.5).spinning_friction(0.01));
+    let tables = [0.0, 1.0]
+        .map(|x| BodyDef::kinematic().position(v(x, 0.0, -0.1)).angular_velocity(V::z() * 2.0));
+    // One table comes before the balls, and one after.
+    let first = stage.add(tables[0]);
+    stage.clothe(first, Shape::sphere(0.1));
+    let balls = [0.0, 1.0].map(|x| stage.put(Shape::sphere(0.05), 1.0, v(x, 0.0, 0.05)));
+    let second = stage.add(tables[1]);
+    stage.clothe(second, Shape::sphere(0.1));
+    stage.run(40);
+    balls.into_iter().for_each(|ball| assert_at(stage.spin(ball), V::z() * 2.0, 1e-3));
+}
+
+#[test]
+fn joint_carries_the_friction_of_a_belt_under_its_body() {
+    let mut stage = Stage::empty(Rotation::identity(), V::z() * -G, rough(0.5));
+    let belt = stage.add(BodyDef::kinematic().velocity([0.3, 0.4, 0.0]));
+    stage.clothe(belt, Shape::plane());
+    let ball = stage.put(Shape::sphere(0.05), 1.0, V::z() * 0.05);
+    let guide = stage.join(JointDef::slider(GROUND, ball, O, V::z()));
+    stage.run(5);
+    assert_at(stage.j(guide).reaction().force, v(0.6, 0.8, 0.0) * (-0.5 * G), 1e-2);
+}
+
+#[test]
+fn surfaces_that_meet_have_static_friction_only_if_they_do_not_slip() {
+    // The third step takes 0.04 m/s off the approach. Static friction could take as much off the slip.
+    for (slip, kick, left) in [(0.02, 0.0, 0.012), (1e-4, 0.02, 0.0), (-0.005, -0.02, -0.017)] {
+        let friction = Friction::from_parts(1.0, 0.2, 0.0, 1e-5).unwrap();
+        let mut stage = Stage::floor(Material::new().friction(friction));
+        stage.set_gravity(O).unwrap();
+        let tile = stage.put(Shape::cuboid([0.2, 0.2, 0.1]), 1.0, V::z() * (0.05 + 1.3e-4));
+        stage.launch(tile, v(slip, 0.0, -0.05), O);
+        stage.run(2);
+        stage.b_mut(tile).apply_force(V::x() * (kick / H)).unwrap();
+        stage.run(1);
+        assert_near(stage.velocity(tile).x, left, 5e-4);
+    }
+}
+
+#[test]
+fn corner_that_a_box_pivots_on_is_still_at_the_end_of_each_step() {
+    for frame in frames() {
+        let (mut stage, half) = (Stage::slope(frame, 0.0, rough(5.0)), v(0.05, 0.1, 0.15));
+        let upright = Rotation::rotation_between(&half, &V::z()).unwrap();
+        let (center, spin) = (V::z() * half.norm(), v(2.0, 1.0, 3.0));
+        let body = stage.place(Shape::cuboid((half * 2.0).into()), 1.0, Pose::new(center, upright));
+        stage.launch(body, spin.cross(&center), spin);
+        stage.run(5);
+        for _ in 0..40 {
+            stage.run(1);
+            // Rows at the middle pose alone would leave `ω² r h / 2`, about 1e-3 m/s.
+            assert_at(stage.b(body).point_velocity(-half), O, 3e-5);
+        }
+    }
+}
+
+#[test]
+fn loose_solver_tolerance_lets_no_stuck_block_creep() {
+    let mut stage = Stage::floor(rough(1.0));
+    stage.set_settings(Settings::new().solver_tolerance(0.02)).unwrap();
+    let block = stage.put(Shape::cuboid([0.2, 0.2, 0.02]), 1.0, V::z() * 0.01);
+    for step in 0..600 {
+        stage.b_mut(block).apply_force(v(0.6, 0.8, 0.0) * (0.005 * step as T)).unwrap();
+        stage.run(1);
+        assert_at(stage.position(block), V::z() * 0.01, 3e-6);
+    }
+}

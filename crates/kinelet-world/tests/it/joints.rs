@@ -296,3 +296,29 @@ fn unbalanced_rotor_keeps_its_speed_through_uneven_steps() {
     }
     assert_near(rig.j(hinge).velocity(), 30.0, 0.03);
 }
+
+#[test]
+fn hinge_carries_the_moment_of_the_weights_and_springs_beyond_it() {
+    // The arm can only swing level, so nothing moves.
+    let (mut rig, points) = (Rig::new(), [O, v(0.4, 0.0, 0.0), v(0.4, 0.6, 0.0)]);
+    let (links, hinges) = rig.arm(&points, 2.0, V::z());
+    let spring = SpringDef::new(GROUND, points[2] + V::z(), links[1], V::x() * 0.3, 10.0);
+    rig.add_spring(&spring.rest_length(0.5)).unwrap();
+    rig.run(3);
+    let weights = (points[1] + points[2] / 2.0).cross(&V::z()) * (2.0 * G);
+    let reaction = rig.j(hinges[0]).reaction();
+    assert_at(reaction.force, V::z() * (4.0 * G - 5.0), 1e-3);
+    assert_at(reaction.torque, weights - points[2].cross(&V::z()) * 5.0, 1e-3);
+}
+
+#[test]
+fn hinge_carries_the_damping_of_a_body_that_starts_to_move() {
+    let (mut rig, damping) = (Rig::weightless(), 4e3);
+    let body = rig.add(lump(2.0, 0.1).position(V::x() * 0.5).linear_damping(damping));
+    let hinge = rig.join(JointDef::hinge(GROUND, body, O, V::z()));
+    rig.j_mut(hinge).set_force(3.0).unwrap();
+    rig.run(1);
+    let mass = 2.0 + H * damping * implicitness(damping, 2.0);
+    let acceleration = 0.5 * 3.0 / (0.1 + mass * 0.25);
+    assert_at(rig.j(hinge).reaction().force, V::y() * (mass * acceleration), 1e-2);
+}

@@ -4,6 +4,7 @@ use kinelet_math::nalgebra::{SMatrix, SVector};
 use kinelet_robot::{Dynamics, Loads};
 use kinelet_state::StateSize;
 
+use super::props::*;
 use super::rig::*;
 use super::rigging::*;
 use ControlInput::{Force, Lent, MotorPosition, MotorVelocity};
@@ -453,4 +454,38 @@ fn change_that_rounding_or_a_component_would_swallow_is_refused() {
     };
     assert_eq!(refusal(Lent(DcMotor::<T>::VOLTAGE), 1e-2), "lent index");
     assert_eq!(refusal(Force(coordinates[0]), T::EPSILON), "perturbation");
+}
+
+/// A cube of 2 kg that has sunk by `depth` into a floor, on a level slide and an upright one.
+fn cube_on_slides(floor: Material<T>, depth: T, gravity: T) -> (Stage, [StateCoordinate; 2]) {
+    let mut stage = Stage::empty(Rotation::identity(), V::z() * -gravity, floor);
+    stage.scenery(Shape::plane(), Pose::IDENTITY);
+    stage.material = Material::new().friction(floor.get_friction());
+    let (carriage, at) = (stage.add(lump(3.0, 0.01)), V::z() * (0.05 - depth));
+    let cube = stage.put(cube(0.1), 2.0, at);
+    let level = stage.join(JointDef::slider(GROUND, carriage, O, V::x()));
+    let upright = stage.join(JointDef::slider(carriage, cube, at, V::z()));
+    stage.run(2);
+    (stage, [Joint(level), Joint(upright)])
+}
+
+#[test]
+fn contact_under_any_load_stays_closed_and_stuck_if_it_has_friction() {
+    for (friction, slides) in [(0.5, 0.0), (0.0, 1.0)] {
+        let (mut stage, coordinates) = cube_on_slides(rough(friction), 0.0, 1e-4);
+        let got = linearize::<4, 2>(&mut stage, &coordinates, &coordinates.map(Force)).unwrap();
+        assert_at(v(got.a()[(2, 2)], got.a()[(3, 3)], 0.0), V::x() * slides, 1e-3);
+        assert_at(v(got.b()[(2, 0)], got.b()[(3, 1)], 0.0) / H, V::x() * slides / 5.0, 1e-3);
+    }
+}
+
+#[test]
+fn compliant_contact_under_load_is_its_spring_and_damper() {
+    let (k, d) = (2e5, 300.0);
+    let (mut stage, coordinates) = cube_on_slides(rough(0.0).compliance(k, d), 2.0 * G / k, G);
+    let got = linearize::<4, 2>(&mut stage, &coordinates, &coordinates.map(Force)).unwrap();
+    // Each corner has a quarter of the damper.
+    let mass = 2.0 + H * H * k / 4.0 + H * d * implicitness(d / 4.0, 2.0);
+    assert_near(got.a()[(3, 1)] * mass / (H * k), -1.0, 0.01);
+    assert_near(got.a()[(3, 3)], 1.0 - H * (k * H / 2.0 + d) / mass, 2e-3);
 }

@@ -72,4 +72,5 @@ mod double {
     mod snapshots;
     mod springs;
     mod stateful;
+    mod substeps;
 }

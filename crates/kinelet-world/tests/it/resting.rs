@@ -245,3 +245,111 @@ fn force_of_a_millionth_of_the_weight_moves_what_is_free_to_move() {
         }
     }
 }
+
+#[test]
+fn follower_has_the_speed_of_its_cam_at_the_end_of_each_step() {
+    let (mut stage, speed, throw) =
+        (Stage::empty(Rotation::identity(), V::z() * -G, rough(0.0)), 20.0, 0.02);
+    let cam = stage.add(BodyDef::kinematic().angular_velocity(V::y() * speed));
+    let lobe = ColliderDef::new(cam, Shape::sphere(0.05)).pose(Pose::at(V::z() * throw));
+    stage.add_collider(&lobe.material(rough(0.0))).unwrap();
+    let follower = stage.put(cube(0.1), 1.0, V::z() * (throw + 0.1));
+    let guide = stage.join(JointDef::slider(GROUND, follower, O, V::z()));
+    stage.run(10);
+    for step in 11..320 {
+        stage.run(1);
+        // A constant curvature would leave an error of the order of `throw speed³ h²`, or 1.6e-4 m/s.
+        assert_near(
+            stage.j(guide).velocity(),
+            -throw * speed * (speed * H * step as T).sin(),
+            1.6e-5,
+        );
+    }
+}
+
+#[test]
+fn velocity_that_is_set_into_the_floor_is_only_stopped() {
+    let mut stage = Stage::floor(rough(0.5));
+    let ball = stage.put(Shape::sphere(0.05), 1.0, V::z() * 0.05);
+    for _ in 0..5 {
+        stage.launch(ball, V::z() * -0.01, O);
+        stage.run(1);
+        assert_at(stage.velocity(ball), O, 1e-5);
+    }
+}
+
+#[test]
+fn locked_box_is_put_at_rest_only_if_its_speed_is_rounding() {
+    // That is 32 roundings of its weight's impulse, at its centre or a quarter of its diagonal away.
+    let (speed, arm) = (32.0 * T::EPSILON * G * H, T::sqrt(3.0) * 0.1 / 4.0);
+    for (share, rests) in [(0.7, true), (1.4, false)] {
+        for (linear, angular) in [(V::x(), O), (O, V::z() / arm)] {
+            let mut stage = Stage::floor(rough(1.0));
+            stage.set_settings(Settings::new().solver_tolerance(T::EPSILON)).unwrap();
+            let body = stage.put(cube(0.1), 3.0, V::z() * 0.05);
+            stage.run(30);
+            let start = stage.b(body).pose();
+            stage.launch(body, linear * (speed * share), angular * (speed * share));
+            stage.run(1);
+            assert_eq!(stage.b(body).pose() == start, rests, "{share}");
+            assert!(!rests || stage.b(body).velocity() == Twist::ZERO);
+        }
+    }
+}
+
+#[test]
+fn pads_damper_takes_a_momentum_in_proportion_to_the_depth_at_any_phase() {
+    for gap in [1e-4, 5e-4, 9e-4] {
+        let mut stage = Stage::floor(rough(0.0).compliance(1.0, 20.0));
+        stage.set_gravity(O).unwrap();
+        stage.material = rough(0.0);
+        let ball = stage.put(Shape::sphere(0.05), 1.0, V::z() * (0.05 + gap));
+        stage.launch(ball, -V::z(), O);
+        stage.run(3);
+        assert_near(stage.velocity(ball).z + 1.0, 20.0 * (0.05 - stage.position(ball).z), 2e-4);
+    }
+}
+
+/// The velocity of a ball of 1 kg, so many `steps` after it is `gap` above a pad and nears it at 1 m/s.
+fn rebound(stiffness: T, damping: T, gap: T, steps: usize) -> T {
+    let mut stage = Stage::floor(rough(0.0).compliance(stiffness, damping));
+    stage.set_gravity(O).unwrap();
+    stage.set_settings(Settings::new().max_substeps(1)).unwrap();
+    stage.material = rough(0.0);
+    let ball = stage.put(Shape::sphere(0.05), 1.0, V::z() * (0.05 + gap));
+    stage.launch(ball, -V::z(), O);
+    stage.run(steps);
+    stage.velocity(ball).z
+}
+
+#[test]
+fn pad_with_a_period_of_over_two_substeps_gives_back_the_speed_at_any_phase() {
+    for frequency in [1.5e3, 3e3] {
+        for gap in [1e-4, 4e-4, 6e-4, 9e-4] {
+            assert_near(rebound(frequency * frequency, 0.0, gap, 6), 1.0, 0.01);
+        }
+    }
+}
+
+#[test]
+fn pad_that_is_too_stiff_to_follow_damps_only_what_already_touches_it() {
+    let [near, touching] = [8e-4, 0.0].map(|gap| [0.0, 2e4].map(|d| rebound(1e9, d, gap, 1)));
+    assert_eq!(near[0], near[1]);
+    assert!(touching[1] < touching[0], "{touching:?}");
+}
+
+#[test]
+fn overlap_moves_a_joint_little_further_than_the_fastest_one_went() {
+    let mut stage = Stage::floor(rough(0.0));
+    stage.set_gravity(O).unwrap();
+    stage.set_settings(Settings::new().push_out_speed(100.0).step_tolerance(T::INFINITY)).unwrap();
+    // Each joint's size is the diagonal of its cube.
+    let [(_, sunk), (runner, _)] = [(V::z() * 0.03, V::z()), (V::z(), V::x())].map(|(at, axis)| {
+        let body = stage.put(cube(0.1), 1.0, at);
+        (body, stage.join(JointDef::slider(GROUND, body, at, axis)))
+    });
+    stage.launch(runner, V::x() * 0.9, O);
+    stage.b_mut(runner).apply_force(V::x() * (-0.3 / H)).unwrap();
+    stage.run(1);
+    assert_near(stage.j(sunk).position(), 0.9 * H + 0.005 * T::sqrt(0.03), 1e-6);
+}

@@ -70,6 +70,22 @@ pub(super) fn rod(from: V, to: V, mass: T) -> BodyDef<T> {
     BodyDef::dynamic(mass).pose(Pose::new((from + to) / 2.0, along))
 }
 
+/// The share `θ` of a substep after which a damper acts on a mass.
+pub(super) fn implicitness(damping: T, mass: T) -> T {
+    (mass + H * damping) / (2.0 * mass + H * damping)
+}
+
+/// Calls a closure for the forces of each substep.
+struct Hook<'a>(&'a mut dyn FnMut(&mut Forces<'_, '_, T>));
+
+impl kinelet_state::NumericState<T> for Hook<'_> {}
+
+impl Component<T> for Hook<'_> {
+    fn apply_forces(&mut self, forces: &mut Forces<'_, '_, T>) {
+        self.0(forces);
+    }
+}
+
 pub(super) struct Rig(World<'static, T>);
 
 impl Rig {
@@ -131,6 +147,20 @@ impl Rig {
                 panic!("at {}: {fault}", self.time());
             }
         }
+    }
+
+    #[track_caller]
+    pub(super) fn step_calling(
+        &mut self,
+        step: Time,
+        hook: &mut dyn FnMut(&mut Forces<'_, '_, T>),
+    ) {
+        self.step_with(step, &mut Hook(hook)).unwrap();
+    }
+
+    #[track_caller]
+    pub(super) fn set_step_tolerance(&mut self, tolerance: T) {
+        self.set_settings(Settings::new().step_tolerance(tolerance)).unwrap();
     }
 
     #[track_caller]

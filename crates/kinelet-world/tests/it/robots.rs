@@ -305,3 +305,24 @@ fn each_full_pool_gives_a_size_that_is_enough() {
     assert_eq!(rig.hash(), roomy.hash());
     rig.robots().for_each(|(_, robot)| assert_near(robot.velocity(0).unwrap(), 1.0, 1e-4));
 }
+
+#[test]
+fn joints_spring_swings_its_link_about_the_rest_position() {
+    let mut cell = Cell::new(pendulum(pitch("shoulder").spring(50.0, 0.2)));
+    cell.set_gravity(O).unwrap();
+    cell.run(100);
+    let angle = (50.0 / SWING_INERTIA).sqrt() * 0.1;
+    assert_near(cell.q(0), 0.2 * (1.0 - angle.cos()), 1e-4);
+}
+
+#[test]
+fn friction_that_grows_with_the_load_counts_the_motors_torque() {
+    let mut cell = Cell::new(pendulum(pitch("shoulder")));
+    cell.set_gravity(O).unwrap();
+    let law = kinelet_robot::JointFriction::new(0.0, 0.0).load_ratio(0.25, 0.25);
+    cell.r_mut().set_friction(0, law).unwrap();
+    cell.r_mut().set_motor(0, Motor::velocity(100.0, 5.0)).unwrap();
+    cell.run(10);
+    // Of 5 N·m, 4 reach the link and a quarter of that is lost.
+    assert_near(cell.r().friction_force(0).unwrap().abs(), 1.0, 1e-4);
+}
