@@ -310,3 +310,28 @@ fn loose_solver_tolerance_lets_no_stuck_block_creep() {
         assert_at(stage.position(block), V::z() * 0.01, 3e-6);
     }
 }
+
+#[test]
+fn rolling_ball_goes_just_as_far_as_its_speed_takes_it() {
+    // Its contact is stuck, but to a new place in each step, so there is no creep to undo.
+    let mut stage = Stage::floor(rough(1.0));
+    let ball = stage.put(Shape::sphere(0.05), 1.0, V::z() * 0.05);
+    stage.launch(ball, V::x() * 0.2, V::y() * 4.0);
+    for step in 1..300 {
+        stage.run(1);
+        assert_near(stage.position(ball).x, 0.2 * H * step as T, 1e-7);
+    }
+}
+
+#[test]
+fn stuck_block_stays_where_an_overlap_has_pushed_it() {
+    let mut stage = Stage::floor(rough(0.2));
+    let block = stage.put(Shape::cuboid([0.2, 0.2, 0.1]), 1.0, V::z() * 0.05);
+    stage.run(5);
+    stage.material = rough(0.0);
+    let wall = stage.scenery(cube(1.0), Pose::at(V::x() * (3e-4 - 0.6)));
+    stage.run(10);
+    stage.remove_collider(wall).unwrap();
+    stage.run(10);
+    assert_near(stage.position(block).x, 3e-4, 1e-5);
+}
