@@ -353,3 +353,14 @@ fn overlap_moves_a_joint_little_further_than_the_fastest_one_went() {
     stage.run(1);
     assert_near(stage.j(sunk).position(), 0.9 * H + 0.005 * T::sqrt(0.03), 1e-6);
 }
+
+#[test]
+fn box_that_lands_on_an_edge_ends_up_as_deep_in_a_pad_as_one_laid_flat() {
+    // The edge's two points start with all of the stiffness, and give up half once they are still.
+    let mut stage = Stage::floor(rough(0.5).compliance(1e4, 200.0));
+    stage.material = rough(0.5);
+    let tilted = Pose::new(V::z() * 0.053, Rotation::from_scaled_axis(V::y() * 0.06));
+    let body = stage.place(cube(0.1), 1.0, tilted);
+    stage.run(2000);
+    assert_near(0.05 - stage.position(body).z, G / 1e4, 0.01 * G / 1e4);
+}
