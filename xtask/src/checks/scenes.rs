@@ -26,8 +26,8 @@ type ByScene = BTreeMap<String, Figures>;
 pub fn check(project: &Project, tally: &mut Tally) -> Result<()> {
     let (targets, recorded) = (Targets::read(&project.root)?, recorded(project)?);
     let plain = Kinelet::build(project)?;
-    // Asking for examples brings in the tests' dependencies, and so reuses the tests' build.
-    let with_std = [&tests::SELECTION[..], &["--bin=kinelet", "--examples"]].concat();
+    // Asking for an example brings in the tests' dependencies, and so reuses the tests' build.
+    let with_std = [&tests::SELECTION[..], &["--bin=kinelet", "--example=resume"]].concat();
     let with_std = Kinelet::build_with(project, "nalgebra-std", &with_std)?;
 
     let mut scenes = benchmarks(project)?;

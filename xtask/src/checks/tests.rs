@@ -7,8 +7,8 @@ use std::process::Command;
 
 /// What the tests are built with. `nalgebra/std` is on, as it is in most programs on a host. This
 /// package is left out because its dependencies change how `serde_json` reads numbers, and the
-/// bindings because their tests are in C and Python.
-pub const SELECTION: [&str; 9] = [
+/// bindings because their tests are in C and Python. `kinelet-prebuilt` has none, and is slow to build.
+pub const SELECTION: [&str; 10] = [
     "--quiet",
     "--profile=test",
     "--workspace",
@@ -16,6 +16,7 @@ pub const SELECTION: [&str; 9] = [
     "--exclude=bench-report",
     "--exclude=kinelet-c",
     "--exclude=kinelet-python",
+    "--exclude=kinelet-prebuilt",
     "--all-features",
     "--features=nalgebra/std",
 ];
