@@ -365,7 +365,7 @@ impl<'m, T: Real> MechanismStages<'m, T> for Mechanisms<'m, T> {
             work
         });
         let share = slowest / T::of(CONTRACTION);
-        estimate.note_turn(share * share, pass.worst);
+        estimate.note_turn(share * share, || forest.owner(pass.node));
         self.each(|element, forest| element.review(&solved, forest, &mut estimate));
         estimate
     }

@@ -112,7 +112,7 @@ impl<'s> Summary<'s> {
         (self.unconverged > BRIEF).then(|| {
             format!(
                 "in {} of {} steps the contacts, loops, limits and motors could not all be met, so bodies \
-                 may sink, slip or gain energy\n  help: look for something that is crushed, jammed or driven against a stop \
+                 may sink, slip, or gain or lose energy\n  help: look for something that is crushed, jammed or driven against a stop \
                  with no limit on its force, or for a very light link that carries a heavy one; or raise `iterations` under [solver]",
                 self.unconverged, self.steps
             )

@@ -6,19 +6,18 @@
 
 use kinelet_math::{Real, envelope, rolled};
 
+use super::inner;
 use super::island::Island;
 
 /// The most rows, with a point's three each counted. The cost grows with their square.
 const MOST_ROWS: usize = 8;
 const TRIANGLE: usize = envelope::packed(MOST_ROWS).start;
-/// The room in `matrix` that they take if they reach six velocities.
-pub(super) const ROOM: usize = TRIANGLE + (2 + 6) * MOST_ROWS;
 /// The share of a row's inverse mass that its pivot must have. With less, it nearly repeats the others.
 const INDEPENDENT: f64 = 1e-3;
 
-#[inline(always)]
-fn inner<T: Real>(a: &[T], b: &[T]) -> T {
-    rolled(a.iter().zip(b)).fold(T::ZERO, |sum, (a, b)| sum + *a * *b)
+/// The room in `matrix` that they take if they reach this many `velocities`.
+pub(super) const fn room(velocities: usize) -> usize {
+    velocities.saturating_mul(MOST_ROWS).saturating_add(TRIANGLE + 2 * MOST_ROWS)
 }
 
 /// `x ← A⁻¹ x`, unless a pivot is below its `least`.

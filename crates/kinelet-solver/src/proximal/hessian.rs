@@ -6,11 +6,21 @@ use kinelet_math::{Real, envelope, max, rolled};
 
 use super::island::Island;
 use super::jacobian::Jacobian;
-use super::{NONE, ProximalRow, dot};
+use super::{NONE, ProximalRow, dot, inner};
 
 /// The most conjugate gradient steps for one solve, and the share of the residual at which they stop.
 const GRADIENT_STEPS: u32 = 200;
 const GRADIENT_TOLERANCE: f64 = 1e-4;
+
+/// The widest envelope that is factored, as the mean length of its rows. Beyond that, conjugate gradients are the
+/// quicker.
+const WIDEST: usize = 128;
+
+/// The room for the matrix of an island with this many `velocities`: all of it, or a band.
+pub(super) const fn room(velocities: usize) -> usize {
+    let width = velocities / 2 + 1;
+    velocities.saturating_mul(if width < WIDEST { width } else { WIDEST })
+}
 
 /// `G b`.
 #[inline(always)]
@@ -70,7 +80,9 @@ impl<T: Real> Island<'_, T> {
     #[inline(never)]
     pub(super) fn solve_hessian(&mut self, exact: bool) {
         let is_stale = *self.factored != self.index
-            || self.rows.iter().any(|row| row.mode != row.factored_mode || exact && row.slides());
+            || self.rows.iter().any(|row| {
+                row.mode != row.factored_mode || exact && (row.slides() || row.factored_sliding)
+            });
         if is_stale && self.factor().is_none() {
             *self.factored = NONE;
             self.conjugate_gradients();
@@ -79,14 +91,14 @@ impl<T: Real> Island<'_, T> {
         envelope::solve(self.matrix, |row| place(self.envelope, row), self.step);
     }
 
-    /// `None` if the envelope does not fit.
+    /// `None` if the envelope is too wide.
     #[inline(never)]
     fn factor(&mut self) -> Option<()> {
         // First the lowest column of each row of the matrix, then the place that this gives it.
         rolled((0..).zip(&mut *self.envelope)).for_each(|(row, place)| place[0] = row);
         let mut last = NONE;
         for (row, jacobian) in self.rows.with_jacobians() {
-            row.factored_mode = row.mode;
+            (row.factored_mode, row.factored_sliding) = (row.mode, row.slides());
             if row.is_stiff() && core::mem::replace(&mut last, row.span.pattern) != last {
                 let lowest = *jacobian.pattern.first()?;
                 for index in rolled(jacobian.pattern) {
@@ -103,6 +115,10 @@ impl<T: Real> Island<'_, T> {
                 self.matrix.get_mut(place[0] as usize..end as usize)?.split_last_mut()?;
             rolled(left).for_each(|entry| *entry = T::ZERO);
             *diagonal = T::ONE;
+        }
+        if end as usize / WIDEST >= self.envelope.len() {
+            // It may fit in a solver with room to spare, but no result may depend on that.
+            return None;
         }
         for (row, jacobian) in self.rows.with_jacobians().filter(|(row, _)| row.is_stiff()) {
             add_stiffness(self.matrix, self.envelope, row, jacobian)?;
@@ -121,8 +137,6 @@ impl<T: Real> Island<'_, T> {
         let (residual, rest) = self.matrix.split_at_mut_checked(size)?;
         let (direction, rest) = rest.split_at_mut_checked(size)?;
         let product = rest.get_mut(..size)?;
-        let inner =
-            |a: &[T], b: &[T]| rolled(a.iter().zip(b)).fold(T::ZERO, |sum, (a, b)| sum + *a * *b);
         for ((x, r), d) in rolled(self.step.iter_mut().zip(&mut *residual).zip(&mut *direction)) {
             (*r, *d, *x) = (*x, *x, T::ZERO);
         }

@@ -71,13 +71,11 @@ impl ProximalSize {
         if self.rows < self.velocities { self.rows } else { self.velocities }
     }
 
-    /// Room for Newton's matrix: all of it, or a band. An island whose matrix is wider is solved by
-    /// conjugate gradients, which are then the quicker.
+    /// Room for Newton's matrix, or for a direct solve.
     const fn matrix(&self) -> usize {
-        let width = if self.velocities < 255 { self.velocities / 2 + 1 } else { 128 };
-        let needed = self.velocities.saturating_mul(width);
-        let least = if self.rows == 0 { 0 } else { direct::ROOM };
-        if needed > least { needed } else { least }
+        let newton = hessian::room(self.velocities);
+        let direct = if self.rows == 0 { 0 } else { direct::room(self.velocities) };
+        if newton > direct { newton } else { direct }
     }
 
     /// The [`Word`](kinelet_state::Word)s that it takes from an arena.
@@ -404,6 +402,11 @@ impl<'m, T: Real> Proximal<'m, T> {
 #[inline(always)]
 fn dot<T: Real>(a: &[T; 3], b: &[T; 3]) -> T {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+#[inline(always)]
+fn inner<T: Real>(a: &[T], b: &[T]) -> T {
+    rolled(a.iter().zip(b)).fold(T::ZERO, |sum, (a, b)| sum + *a * *b)
 }
 
 #[inline(always)]

@@ -15,6 +15,9 @@ const MOST_DEMAND: f64 = 1.0;
 /// The most by which a warm start is relaxed towards zero. The first update restores every load that
 /// the motion needs, but not those that only cancel each other in redundant rows, which so die away.
 const RELAXATION: f64 = 0.1;
+/// The error of a warm start, as a share of the rate to be stopped, below which it is not relaxed. Restoring the
+/// loads would take several updates, and they hardly change.
+const SETTLED: f64 = 3e-4;
 /// The most updates that may pass without lowering the error by a tenth: if it is small, and if it is
 /// noticeable. Rows that contradict each other never converge, and only grow their impulses.
 const PATIENCE: [u32; 2] = [3, 10];
@@ -90,7 +93,8 @@ impl<T: Real> Island<'_, T> {
         let allowed = max(demand * effort.tolerance, negligible());
         let (mut goal, noticeable) = (allowed, demand * T::of(NOTICEABLE));
         let relaxation = min(T::of(RELAXATION), noticeable / soft_rate);
-        let mut kept = if relax && relaxation > T::ZERO { T::ONE - relaxation } else { T::ONE };
+        let has_moved = error > demand * T::of(SETTLED) && relaxation > T::ZERO;
+        let mut kept = if relax && has_moved { T::ONE - relaxation } else { T::ONE };
         if relax && error < allowed * T::of(STEADY) {
             (goal, kept) = (allowed / T::of(STEADY), T::ONE);
         }

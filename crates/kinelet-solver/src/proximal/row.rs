@@ -86,6 +86,8 @@ pub struct ProximalRow<T> {
     pub(super) mode: Mode,
     /// Its mode when Newton's matrix was last factored.
     pub(super) factored_mode: Mode,
+    /// Whether it slid then. Friction that has since lost its load has the same mode, but no stiffness.
+    pub(super) factored_sliding: bool,
 }
 
 impl<T: Real> ProximalRow<T> {
@@ -117,6 +119,7 @@ impl<T: Real> ProximalRow<T> {
         is_inside: false,
         mode: Mode { holds: false, grips: false },
         factored_mode: Mode { holds: false, grips: false },
+        factored_sliding: false,
     };
 
     #[inline(always)]

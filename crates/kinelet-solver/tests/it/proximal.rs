@@ -59,8 +59,18 @@ fn empty<T: Real>(size: ProximalSize) -> Proximal<'static, T> {
 
 /// The rows on `masses` whose velocities would otherwise be `free`, in exactly the room that they need.
 fn assemble<T: Real>(masses: &[f64], free: &[f64], laws: &[Law]) -> Proximal<'static, T> {
+    assemble_with_room(masses, free, laws, 0)
+}
+
+/// The same with room for `spare` more velocities.
+fn assemble_with_room<T: Real>(
+    masses: &[f64],
+    free: &[f64],
+    laws: &[Law],
+    spare: usize,
+) -> Proximal<'static, T> {
     let entries = laws.iter().map(|law| law.jacobian.len()).sum();
-    let size = ProximalSize::new(masses.len(), laws.len(), entries);
+    let size = ProximalSize::new(masses.len() + spare, laws.len(), entries);
     let mut solver = empty::<T>(size);
     solver.clear(masses.len());
     for law in laws {
@@ -89,7 +99,17 @@ fn assemble<T: Real>(masses: &[f64], free: &[f64], laws: &[Law]) -> Proximal<'st
 }
 
 fn attempt<T: Real>(masses: &[f64], free: &[f64], laws: &[Law], effort: &Effort<T>) -> Answer {
-    let mut solver = assemble::<T>(masses, free, laws);
+    attempt_with_room::<T>(masses, free, laws, effort, 0)
+}
+
+fn attempt_with_room<T: Real>(
+    masses: &[f64],
+    free: &[f64],
+    laws: &[Law],
+    effort: &Effort<T>,
+    spare: usize,
+) -> Answer {
+    let mut solver = assemble_with_room::<T>(masses, free, laws, spare);
     let progress = solver.solve(effort);
     let velocity =
         |k: usize| solver.change(k as u32).map_or(free[k], |u| u.as_f64() / masses[k].sqrt());
@@ -531,7 +551,7 @@ fn a_point_that_stuck_is_solved_at_once_just_while_it_stays_within_its_cone() {
         let free = Vec::from_iter(contact.jacobian.iter().map(|entry| stopped(&entry.1)));
         let laws = [Law { start: [1.2 * load.abs(), needed[1], needed[2]], ..contact }];
 
-        let answer = attempt::<f64>(&[1.0; 3], &free, &laws, &Effort::new());
+        let answer = solve::<f64>(&[1.0; 3], &free, &laws);
         assert_laws_hold(&[1.0; 3], &free, &laws, &answer, 1e-5);
         if used < 0.995 && (0.0..5.0).contains(&load) {
             assert_eq!(answer.progress.iterations, 1, "seed {seed}");
@@ -699,7 +719,7 @@ fn loads_that_only_cancel_each_other_lose_up_to_a_tenth_in_each_step() {
     // Two equal rows carry `1/4 ± internal`. Relaxing a great load would disturb the motion, so it is
     // limited to what changes a soft rate by a hundredth of the demand. A steady state keeps its loads.
     for (internal, free, lost) in
-        [(3.0, -0.6, 0.1), (6e3, -0.6, 0.01), (3.0, -0.5 - 3e-7, 0.0), (3.0, -0.5 - 7e-7, 0.1)]
+        [(3.0, -0.6, 0.1), (6e3, -0.6, 0.01), (3.0, -0.5 - 1e-4, 0.0), (3.0, -0.5 - 2e-4, 0.1)]
     {
         let laws = [internal, -internal]
             .map(|it| Law { start: [0.25 + it, 0.0, 0.0], ..row(&[(0, 1.0)], FREE) });
@@ -806,8 +826,24 @@ fn six_independent_equalities_on_a_body_are_solved_at_once() {
     }
 }
 
+fn no_result_depends_on_spare_room<T: Real>() {
+    let mut rng = Rng::with_seed(5);
+    // The first two are solved at once, and the last is too wide to factor.
+    for (velocities, rows) in [(9, 8), (14, 7), (300, 9)] {
+        let mut random = || Vec::from_iter((0..velocities).map(|k| (k, signed(&mut rng))));
+        let laws = Vec::from_iter((0..rows).map(|_| row(&random(), FREE)));
+        let (masses, free) =
+            (vec![1.0; velocities], Vec::from_iter(random().iter().map(|it| it.1)));
+        let [tight, roomy] = [0, 100]
+            .map(|spare| attempt_with_room::<T>(&masses, &free, &laws, &Effort::new(), spare));
+        assert!(tight.progress.converged);
+        assert_eq!(tight, roomy, "{velocities} velocities");
+    }
+}
+
 in_both_precisions!(
     random_rows_of_every_kind_obey_their_laws,
+    no_result_depends_on_spare_room,
     an_equality_gives_two_masses_their_common_velocity,
     an_impulse_stays_within_its_bounds,
     a_compliant_row_yields_in_proportion_to_its_impulse,

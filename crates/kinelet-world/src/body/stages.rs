@@ -176,7 +176,8 @@ impl<T: Real> Bodies<'_, T> {
             let (start, end) =
                 (body.now.velocity.angular, body.now.velocity.angular + body.change.angular);
             let scale = h * h * T::of(1.0 / (MOST_TURN * MOST_TURN));
-            estimate.note_turn(max(end.dot(&end), start.dot(&start)) * scale, Mover::Body(index));
+            estimate
+                .note_turn(max(end.dot(&end), start.dot(&start)) * scale, || Mover::Body(index));
         }
     }
 

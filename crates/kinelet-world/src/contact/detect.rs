@@ -19,6 +19,10 @@ use crate::step::Substep;
 pub(super) const SKIN: f64 = 0.01;
 /// An overlap or a slip below this share of that radius is left alone.
 const SLOP: f64 = 1e-5;
+/// The most that a line of contact with a point in its middle tilts, as a share of what it twists.
+const ROCKING: f64 = 0.1;
+/// On a compliant pad, the most that its ends' depths differ, as a share of their sum.
+const UNEVEN: f64 = 0.3;
 /// Names the point in the middle of a line of contact, beside the feature of that line's first end.
 const MIDDLE: u32 = 0x9e37_79b9;
 
@@ -237,25 +241,43 @@ impl<T: Real> Meeting<'_, '_, T> {
         let (normal, first) = (patch.normal(), self.points.len());
         let (u, v) = perpendiculars(&normal);
         let axes = [normal, u, v];
-        let (mut share, mut middle) = (T::ONE / T::of_i32(patch.points().len() as i32), None);
+        let (share, mut middle) = (T::ONE / T::of_i32(patch.points().len() as i32), None);
         // A line of contact that twists, like a wide wheel in a turn, slides at both ends. Only with a
         // point between them does it roll about its middle, as a real pad does.
         if let [a, b] = patch.points()
             && abs(normal.dot(&self.turn)) > T::of(SLOP)
-            && abs(a.separation - b.separation) < self.size * T::of(SKIN)
+            && self.lies_flat([a, b], &normal)
         {
             let mut between = *a;
             (between.on_a, between.on_b) =
                 ((a.on_a + b.on_a) * T::HALF, (a.on_b + b.on_b) * T::HALF);
             (between.separation, between.feature) =
                 ((a.separation + b.separation) * T::HALF, a.feature ^ MIDDLE);
-            (share, middle) = (T::of(0.25), Some(between));
+            middle = Some(between);
         }
-        for (found, share) in
-            patch.points().iter().map(|it| (it, share)).chain(middle.iter().map(|it| (it, T::HALF)))
-        {
-            self.add_point(found, &axes, self.mixed, share, self.points.len() == first);
+        let ends = patch.points().iter().map(|it| (it, middle.is_some()));
+        for (found, is_halved) in ends.chain(middle.iter().map(|it| (it, false))) {
+            self.add_point(
+                found,
+                &axes,
+                self.mixed,
+                (share, is_halved),
+                self.points.len() == first,
+            );
         }
+    }
+
+    /// Whether a line of contact bears on both its ends and is not rocking, as a tumbling box's edge is.
+    #[inline(never)]
+    fn lies_flat(&self, [a, b]: [&ContactPoint<T>; 2], normal: &Vector3<T>) -> bool {
+        let most_lift = match self.mixed.material.compliance {
+            Some(_) => -(a.separation + b.separation) * T::of(UNEVEN),
+            None => self.size * T::of(SKIN),
+        };
+        let line = b.on_b - a.on_b;
+        let (tilt, twist) =
+            (self.turn.dot(&normal.cross(&line)), self.turn.dot(normal) * norm(&line));
+        abs(a.separation - b.separation) < most_lift && abs(tilt) < abs(twist) * T::of(ROCKING)
     }
 
     /// The record of the same feature or, failing that, of a point that was nearly here.
@@ -277,7 +299,7 @@ impl<T: Real> Meeting<'_, '_, T> {
         found: &ContactPoint<T>,
         axes: &[Vector3<T>; 3],
         mixed: &Mixed<T>,
-        share: T,
+        (share, is_halved): (T, bool),
         leads: bool,
     ) {
         let normal = &axes[0];
@@ -302,7 +324,8 @@ impl<T: Real> Meeting<'_, '_, T> {
         let rounding = (abs(height.x) + abs(height.y) + abs(height.z)) * T::EPSILON;
         (point.slop, point.skin) =
             (rounding + rounding + self.size * T::of(SLOP), self.size * T::of(SKIN));
-        (point.mixed, point.share, point.leads) = (*mixed, share, leads);
+        (point.mixed, point.is_halved, point.leads) = (*mixed, is_halved, leads);
+        point.share = if is_halved { share * T::HALF } else { share };
     }
 }
 

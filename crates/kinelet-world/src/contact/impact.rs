@@ -11,14 +11,16 @@ use kinelet_solver::proximal::{Progress, Proximal, ProximalRow};
 
 use super::point::{Law, Point};
 use crate::body::{Bodies, Body};
+use crate::forest::Forest;
 use crate::step::Substep;
 
 /// The most rounds of impacts in a substep. Points that meet after those do not bounce.
 const ROUNDS: u32 = 32;
 /// The most times that compliant points are linearised again.
 const LINEARISATIONS: u32 = 4;
-/// The most that a body may turn, rad, in a substep in which it bounces off its centre.
-const MOST_TURN: f64 = 0.02;
+/// The most that a body may turn, rad, in a substep in which it bounces off its centre. The share of its energy
+/// that the bounce gets wrong is about as much.
+const MOST_TURN: f64 = 0.005;
 
 struct Impacts<'a, 'm, T: Real> {
     points: &'a mut [Point<T>],
@@ -158,11 +160,13 @@ impl<T: Real> Point<T> {
     /// A bounce takes its levers from the middle of the substep, whenever it comes. This is the square of how far
     /// they turn, as a share of what is allowed. A ball's lever is along the normal, and does not turn with it.
     #[inline(always)]
-    pub(super) fn lever_error(&self, ends: [&Body<T>; 2], h: T) -> T {
+    pub(super) fn lever_error(&self, ends: [&Body<T>; 2], forest: &Forest<'_, T>, h: T) -> T {
         let turn = |(body, lever): (&Body<T>, &Vector3<T>)| {
             let off_centre = lever.cross(&self.axes[0]).norm_squared()
                 / (lever.norm_squared() + T::MIN_POSITIVE);
-            body.now.velocity.angular.norm_squared() * off_centre
+            let before = body.now.velocity.angular;
+            let after = before + body.change(forest).angular;
+            max(before.norm_squared(), after.norm_squared()) * off_centre
         };
         let fastest = rolled(ends.into_iter().zip(&self.levers)).map(turn).fold(T::ZERO, max);
         fastest * (h * h) * T::of(1.0 / (MOST_TURN * MOST_TURN))

@@ -80,6 +80,8 @@ pub(super) struct Point<T: Real> {
     pub(super) mixed: Mixed<T>,
     /// Its share of its patch's area.
     pub(super) share: T,
+    /// Whether it is an end of a line, and has given half of its share to a point in the middle.
+    pub(super) is_halved: bool,
     /// Whether it is the first point of its patch.
     pub(super) leads: bool,
     /// This point's record from the last substep, and the first record of its pair.
@@ -141,6 +143,7 @@ impl<T: Real> Point<T> {
         skin: T::ZERO,
         mixed: Mixed { material: Material::new(), law: Law::Rigid, resists_turning: false },
         share: T::ONE,
+        is_halved: false,
         leads: false,
         record: NONE,
         first_record: NONE,
@@ -320,8 +323,8 @@ impl<T: Real> Point<T> {
         Some(inverse_mass)
     }
 
-    /// Adds the rows of rolling and spinning friction, from this `guess` at their impulse. They are forces at arm's length, so that their rates
-    /// compare with the others'.
+    /// Adds the rows of rolling and spinning friction, from this `guess` at their impulse. They are forces at
+    /// arm's length, so that their rates compare with the others'.
     #[inline(never)]
     fn add_turning_rows(&self, triples: &mut Triples<'_, '_, T>, guess: &Vector3<T>) -> Option<()> {
         let ([a, b], arm) = (triples.sides.ends, self.size());
@@ -407,6 +410,7 @@ impl<T: Real> Point<T> {
     #[inline(never)]
     fn keep_share(&mut self, last: T, inverse_mass: T, h: T) {
         let Some((stiffness, _)) = self.mixed.material.compliance else { return };
+        let last = if self.is_halved { last * T::HALF } else { last };
         let frequency = sqrt(stiffness * last * inverse_mass);
         let still = -self.start_gap(h) * frequency * T::of(STILL);
         let step = if abs(self.start_rate()) < still {

@@ -33,7 +33,7 @@ pub(crate) struct Record<T: Real> {
     pub(crate) position: Vector3<T>,
     pub(crate) normal: Vector3<T>,
     pub(crate) separation: T,
-    /// Its share of its patch.
+    /// Its share of its patch, with any that it gave to the middle of a line.
     pub(crate) share: T,
     pub(crate) local: Local<T>,
     /// The normal part of its curvature, a substep earlier.

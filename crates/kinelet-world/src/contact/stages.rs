@@ -9,7 +9,7 @@ use super::record::Record;
 use crate::BodyKind;
 use crate::body::{Bodies, Body, zero};
 use crate::forest::Forest;
-use crate::mechanisms::Mechanisms;
+use crate::mechanisms::{Mechanisms, Solved};
 use crate::pool::NONE;
 use crate::rows::RowBuilder;
 use crate::step::Substep;
@@ -34,7 +34,7 @@ pub(crate) trait ContactStages<'m, T: Real> {
         substep: &Substep<T>,
     ) -> Progress;
     /// The largest error in the phase of a compliant point's ringing, or in the lever of a bounce.
-    fn timing_error(&self, solver: &Proximal<'m, T>, bodies: &Bodies<'m, T>, h: T) -> T;
+    fn timing_error(&self, solved: &Solved<'_, 'm, T>, forest: &Forest<'m, T>) -> T;
     /// Returns whether a body now moves so much faster that points must be sought further away.
     fn widen_search(
         &mut self,
@@ -94,10 +94,11 @@ impl<'m, T: Real> ContactStages<'m, T> for Contacts<'m, T> {
         }
     }
 
-    fn timing_error(&self, solver: &Proximal<'m, T>, bodies: &Bodies<'m, T>, h: T) -> T {
+    fn timing_error(&self, solved: &Solved<'_, 'm, T>, forest: &Forest<'m, T>) -> T {
+        let (Solved { solver, bodies, .. }, h) = (solved, solved.substep.h);
         let error = |point: &Point<T>| match point.law {
             Law::Compliant => Some(point.yielding_error(solver.rows().get(point.row as usize)?, h)),
-            Law::Bounced => Some(point.lever_error(bodies.pair(point.bodies)?, h)),
+            Law::Bounced => Some(point.lever_error(bodies.pair(point.bodies)?, forest, h)),
             _ => None,
         };
         rolled(self.points.iter()).filter_map(error).fold(T::ZERO, max)
@@ -189,6 +190,15 @@ fn add_patch<T: Real>(
         let old = records.get(point.record as usize);
         most = max(most, point.add_rows(&mut triples, old, is_frozen, is_still)?);
     }
+    if let [a, b, middle] = patch
+        && middle.law == Law::Compliant
+        && b.is_halved
+    {
+        // The middle of a line has just what its ends gave up, so the pad's energy stays as it comes and goes.
+        middle.share = a.share + b.share;
+        let row = triples.solver.rows_mut().get_mut(middle.row as usize)?;
+        middle.yield_about(row, middle.start_rate(), triples.substep);
+    }
     let ([first, _, ..], rows) = (&*patch, triples.solver.rows_mut()) else { return Some(()) };
     let locks = triples.sides.nodes.iter().all(Option::is_none) && locks(first, patch, records);
     for point in rolled(&*patch) {
@@ -279,7 +289,8 @@ impl<T: Real> Point<T> {
             .filter(|_| self.mixed.resists_turning)
             .map_or(zero(), |it| (Vector3::from(it.impulse) + self.retired[1]) * (self.size() / h));
         (record.local.velocity, record.local.curvature) = (end - self.turn, self.curvature);
-        (record.earlier_curvature, record.share) = (self.earlier_curvature, self.share);
+        record.earlier_curvature = self.earlier_curvature;
+        record.share = if self.is_halved { self.share + self.share } else { self.share };
         record.stuck =
             row.impulse[0] != T::ZERO && (row.sticks() || norm(&slip) < scale * T::of(CREEP));
         record.steady = self.law != Law::Bounced

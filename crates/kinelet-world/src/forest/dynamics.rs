@@ -4,7 +4,7 @@
 //! (Newton-Euler with no joint accelerations) are taken at the mean velocity, which depends on the
 //! result, so they are found again with the same factors until that settles.
 
-use kinelet_math::{Real, Twist, Vector3, Wrench, abs, max, rolled};
+use kinelet_math::{Real, Twist, Vector3, Wrench, abs, max, min, rolled};
 use kinelet_robot::articulated::{self, ArticulatedInertia, Axis, Segment};
 use kinelet_solver::proximal::Proximal;
 
@@ -13,18 +13,23 @@ use super::{Forest, Node};
 use crate::body::{Bodies, Body};
 use crate::pool::NONE;
 use crate::rows::Term;
-use crate::step::{Estimate, Mover, Substep};
+use crate::step::{Estimate, Mover, Substep, raise};
 
 /// How much further than its own motion a joint may be moved to undo contacts' errors, rad or in its size.
 /// Where contacts wedge a linkage, undoing a small error exactly would take it anywhere.
 const MOST_CORRECTION: f64 = 0.005;
 
+/// The most substeps that are spent on an error in the last substep's energy, which may have another cause; and
+/// the most if the energy has drifted, or there is nothing to compare with.
+const BALANCE_SUBSTEPS: u32 = 64;
+const WARY_SUBSTEPS: u32 = 1024;
+
 /// How one pass changed the result. Slides count as turns at their node's size.
 #[derive(Clone, Copy)]
 pub(crate) struct Pass<T> {
-    /// The largest change from the last pass, rad/s, and where that is.
+    /// The largest change from the last pass, rad/s, and its node.
     pub(crate) difference: T,
-    pub(crate) worst: Mover,
+    pub(crate) node: u32,
     /// The largest change in velocity over the substep, rad/s.
     pub(crate) change: T,
 }
@@ -38,17 +43,15 @@ impl<T: Real> Worst<T> {
 
     #[inline(always)]
     fn note(&mut self, error: T, node: u32) {
-        if error <= self.0 {
-            return;
+        if raise(&mut self.0, error) {
+            self.1 = node;
         }
-        core::hint::cold_path();
-        *self = Self(if error < T::INFINITY { error } else { T::INFINITY }, node);
     }
 }
 
 impl<T: Real> Forest<'_, T> {
     #[inline(always)]
-    fn owner(&self, node: u32) -> Mover {
+    pub(crate) fn owner(&self, node: u32) -> Mover {
         self.node(node).map_or(Mover::Body(0), |node| node.owner)
     }
 
@@ -214,7 +217,7 @@ impl<T: Real> Forest<'_, T> {
             worst.note(abs(axis.value - own.change) * own.unit, own.node);
             (own.change, change) = (axis.value, max(change, abs(axis.value) * own.unit));
         }
-        Pass { difference: worst.0, worst: self.owner(worst.1), change }
+        Pass { difference: worst.0, node: worst.1, change }
     }
 
     /// The square of the fastest that any node turns, rad²/s².
@@ -257,30 +260,36 @@ impl<T: Real> Forest<'_, T> {
             (substep.settings.step_tolerance, !self.is_continuous || h > substep.last * T::of(4.0));
         let (before, last) = if is_first { (T::ZERO, h) } else { (h, substep.last) };
         let [turn, jump] = self.compare(before);
-        estimate.note_turn(turn.0 * h * h, self.owner(turn.1));
+        estimate.note_turn(turn.0 * h * h, || self.owner(turn.1));
         let scale = (h + h) / ((h + last) * tolerance);
         let mut error = jump.0 * h * scale;
         self.is_smooth = error <= T::ONE && !is_first;
-        self.checks_energy = substep.is_halved || error > T::of(WORTH_CHECKING) && !is_first;
+        self.checks_energy = substep.is_halved() || error > T::of(WORTH_CHECKING) && !is_first;
         (self.power, self.unsure_power) = (T::ZERO, T::ZERO);
-        if !(substep.is_retry || is_first) {
+        if self.balance.error > T::ZERO && !(substep.is_retry || is_first) {
             // That gain is in the past, so it calls for one halving, and is never a fault.
-            estimate.note_ringing(self.balance.error);
-            estimate.gain = if self.is_wary() { self.balance.error } else { T::ZERO };
+            let most = if self.is_wary() { WARY_SUBSTEPS } else { BALANCE_SUBSTEPS };
+            estimate.drift = substep.capped(self.balance.error, most);
         }
-        if error > T::ONE || is_suspect {
+        let strictness = self.strictness();
+        if error * strictness > T::ONE || is_suspect {
             if is_first {
                 // With nothing to compare with, all of the acceleration counts as change. That may be an
                 // impulse, so it is never a fault.
-                estimate.gain = error;
+                estimate.drift = substep.capped(error, WARY_SUBSTEPS);
             }
             let [held, work] = self.held_errors(h, hold);
             let held = if is_first { T::ZERO } else { held * scale };
-            error = max(kinelet_math::min(error, held), work / tolerance);
-            estimate.is_void = work > tolerance && h <= substep.finest && !self.is_jammed;
+            error = min(error, held);
+            estimate.note(work / tolerance, || self.owner(jump.1));
+            // Under huge loads, a gap within its tolerance explains any work, so the energy decides too.
+            let gains = self.is_wary() && self.balance.error > T::ONE;
+            estimate.is_void =
+                (work > tolerance || gains) && h <= substep.finest && !self.is_jammed;
             self.is_jammed |= estimate.is_void;
         }
-        estimate.note(error, self.owner(jump.1));
+        estimate.drift = max(estimate.drift, substep.capped(error * strictness, WARY_SUBSTEPS));
+        estimate.note(error, || self.owner(jump.1));
         estimate
     }
 

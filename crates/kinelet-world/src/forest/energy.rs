@@ -5,11 +5,12 @@
 //! which those that only take energy out count as none. A loss counts too, where it is more than twice all
 //! that the loads could account for.
 //!
-//! Gains that are each allowed can still add up, as in a loop that is jammed at a singular pose. So their
-//! sum is kept too, and forgotten over a few seconds. It first makes the step wary, then is reported, and
-//! at last is a fault.
+//! Errors that are each allowed can still add up: to a loss in a chain that keeps snapping taut, or to a gain in
+//! a loop that is jammed at a singular pose. So their sum, the drift, is kept too, and forgotten over a few
+//! seconds. It first tightens the step's tolerance, and then is reported. A gain also makes the step wary, and at
+//! last is a fault.
 
-use kinelet_math::{Real, Twist, abs, max, rolled, transpose_mul};
+use kinelet_math::{Real, Twist, abs, max, min, rolled, transpose_mul};
 
 use super::{Forest, Node};
 use crate::step::Substep;
@@ -23,13 +24,16 @@ const LOSS: f64 = 0.5;
 pub(super) const WORTH_CHECKING: f64 = 3e-3;
 /// Without gravity, the kinetic energy that counts as rest is still that of a fall at this rate, m/s².
 const STANDARD_GRAVITY: f64 = 9.81;
-/// How long a gain is remembered, s.
+/// How long a drift is remembered, s.
 const MEMORY: f64 = 5.0;
-/// The sum of the gains, as a share of the most kinetic energy, that makes the step wary, that is
-/// reported, and that is a fault.
+/// The drift, as a share of the most kinetic energy, that tightens the tolerance, that makes the step wary, that
+/// is reported, and that is a fault.
+const TOLERATED: f64 = 0.001;
 const WARY: f64 = 0.01;
 const REPORTED: f64 = 0.05;
 const UNSTABLE: f64 = 0.5;
+/// The most times shorter that a drift makes the substeps.
+const MOST_REFINEMENT: f64 = 16.0;
 
 /// What the check carries from one substep to the next.
 #[derive(Clone, Copy)]
@@ -38,22 +42,22 @@ pub(super) struct Balance<T> {
     pub(super) kinetic: T,
     /// What it gained or lost, as a share of what is allowed.
     pub(super) error: T,
-    /// The sum of the gains since it was last zero, and the most kinetic energy, J; both fade.
-    pub(super) excess: T,
+    /// The drift, which is negative for a loss, and the most kinetic energy, J; both fade.
+    pub(super) drift: T,
     pub(super) peak: T,
 }
 
 impl<T: Real> Balance<T> {
     pub(super) const NONE: Self =
-        Self { kinetic: T::ZERO, error: T::ZERO, excess: T::ZERO, peak: T::ZERO };
+        Self { kinetic: T::ZERO, error: T::ZERO, drift: T::ZERO, peak: T::ZERO };
 
-    /// Forgets in part, over these `seconds`. The gains fade the faster, so that an old one stops counting.
+    /// Forgets in part, over these `seconds`. The drift fades the faster, so that an old one stops counting.
     #[inline(always)]
     fn fade(&mut self, seconds: T) {
         let kept = max(T::ONE - seconds * T::of(1.0 / MEMORY), T::ZERO);
         // Subnormal numbers would stop shrinking, and their ratio would then mean nothing.
-        let flush = |joules: T| if joules > T::of(1e-30) { joules } else { T::ZERO };
-        (self.excess, self.peak) = (flush(self.excess * kept * kept), flush(self.peak * kept));
+        let flush = |joules: T| if abs(joules) > T::of(1e-30) { joules } else { T::ZERO };
+        (self.drift, self.peak) = (flush(self.drift * kept * kept), flush(self.peak * kept));
     }
 }
 
@@ -68,19 +72,31 @@ impl<T: Real> Forest<'_, T> {
     /// carried through singular poses.
     #[inline(always)]
     pub(crate) fn is_wary(&self) -> bool {
-        self.is_jammed || self.balance.excess > self.balance.peak * T::of(WARY)
+        self.is_jammed || self.balance.drift > self.balance.peak * T::of(WARY)
     }
 
-    /// Whether they have gained so much that the motion is not to be trusted.
+    /// How many times tighter the tolerance is for the drift. A substep's error goes with the cube of its length,
+    /// so twice the drift halves the substeps.
     #[inline(always)]
-    pub(crate) fn has_gained_energy(&self) -> bool {
-        self.balance.excess > self.balance.peak * T::of(REPORTED)
+    pub(super) fn strictness(&self) -> T {
+        let (drift, tolerated) = (abs(self.balance.drift), self.balance.peak * T::of(TOLERATED));
+        if drift <= tolerated {
+            return T::ONE;
+        }
+        let refinement = min(drift / tolerated, T::of(MOST_REFINEMENT));
+        refinement * refinement * refinement
+    }
+
+    /// Whether they have gained or lost so much that the motion is not to be trusted.
+    #[inline(always)]
+    pub(crate) fn has_drifted(&self) -> bool {
+        abs(self.balance.drift) > self.balance.peak * T::of(REPORTED)
     }
 
     /// Whether most of their motion is what they have gained.
     #[inline(always)]
     pub(crate) fn is_unstable(&self) -> bool {
-        self.balance.excess > self.balance.peak * T::of(UNSTABLE)
+        self.balance.drift > self.balance.peak * T::of(UNSTABLE)
     }
 
     /// Adds the power of gravity and of the loads, once those have all been recorded.
@@ -139,13 +155,15 @@ impl<T: Real> Forest<'_, T> {
         } else {
             T::ZERO
         };
-        let error =
-            max(gain, (-gain - (self.unsure_power + self.unsure_power) * substep.h) * T::of(LOSS));
+        // The loads may have taken out as much as `unsure`, or nothing.
+        let (unsure, sum) =
+            ((self.unsure_power + self.unsure_power) * substep.h, last.drift + gain);
+        let error = max(gain, (-gain - unsure) * T::of(LOSS));
         let counts = (self.is_smooth || self.is_wary()) && error > T::ZERO && allowed > T::ZERO;
         self.balance = Balance {
             kinetic,
             error: if counts { error / allowed } else { T::ZERO },
-            excess: max(last.excess + gain, T::ZERO),
+            drift: max(sum, min(sum + unsure, T::ZERO)),
             peak: max(last.peak, max(in_play, mass * least_speed * least_speed)),
         };
     }
@@ -153,9 +171,9 @@ impl<T: Real> Forest<'_, T> {
 
 #[test]
 fn an_old_gain_never_counts_again() {
-    let mut balance = Balance { excess: 1e-3_f32, peak: 1.0, ..Balance::NONE };
+    let mut balance = Balance { drift: 1e-3_f32, peak: 1.0, ..Balance::NONE };
     for _ in 0..1_000_000 {
         balance.fade(1e-3);
-        assert!(balance.excess <= 1.001e-3 * balance.peak);
+        assert!(balance.drift <= 1.001e-3 * balance.peak);
     }
 }

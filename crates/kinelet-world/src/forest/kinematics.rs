@@ -185,7 +185,7 @@ impl<T: Real> Forest<'_, T> {
         own.remainder += T::of(excess) * T::of_i32(turns);
         if abs(own.position) > T::TAU || abs(own.remainder) > T::of(0.01) {
             // A rotor has turned so far in one substep that its angle is lost in rounding.
-            self.balance.excess = T::INFINITY;
+            self.balance.drift = T::INFINITY;
         }
         if let Some(node) = self.nodes.at_mut(node as usize).filter(|_| turns % 2 != 0) {
             node.rotation = UnitQuaternion::new_unchecked(-node.rotation.into_inner());

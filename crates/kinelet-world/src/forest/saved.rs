@@ -60,8 +60,8 @@ impl<T: Real> Forest<'_, T> {
             write(&[own.position, own.remainder, own.velocity])?;
             write(&[own.acceleration, own.jerk, own.last_force])?;
         }
-        let Balance { kinetic, error, excess, peak } = self.balance;
-        write(&[kinetic, error, excess, peak])?;
+        let Balance { kinetic, error, drift, peak } = self.balance;
+        write(&[kinetic, error, drift, peak])?;
         self.mimics.iter().try_for_each(|mimic| write(&[mimic.force]))
     }
 
@@ -102,8 +102,8 @@ impl<T: Real> Forest<'_, T> {
                 [own.acceleration, own.jerk, own.last_force] = history;
             }
         }
-        let [kinetic, error, excess, peak] = reader.read_array()?;
-        self.balance = Balance { kinetic, error, excess, peak };
+        let [kinetic, error, drift, peak] = reader.read_array()?;
+        self.balance = Balance { kinetic, error, drift, peak };
         self.mimics
             .iter_mut()
             .try_for_each(|mimic| reader.read_real().map(|force| mimic.force = force))?;

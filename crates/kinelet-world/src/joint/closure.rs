@@ -180,8 +180,10 @@ impl<T: Real> Joint<T> {
         let (forest, mut triples) = (builder.forest, Triples::between(self.bodies, builder)?);
         let (ends, substep) = (triples.sides.ends, triples.substep);
         self.find_directions(ends);
+        let mut seconds = substep.warm_start;
         if forest.is_jammed {
-            // Rows with no bias can only take energy out, however they contradict each other.
+            // Rows with no bias and no first impulse can only take energy out, however they contradict each other.
+            seconds = T::ZERO;
             (self.closure.start, self.closure.curvature) = (self.rates(ends), [zero(); 2]);
         } else {
             self.closure.curvature = self.curvature(ends, forest);
@@ -259,7 +261,7 @@ impl<T: Real> Joint<T> {
             let row = triples.solver.rows_mut().get_mut(index as usize)?;
             for lane in (0..3).filter(|&lane| acts[lane]) {
                 row.bias[lane] = rates.data.0[0][lane];
-                row.impulse[lane] = guess.data.0[0][lane] * substep.warm_start;
+                row.impulse[lane] = guess.data.0[0][lane] * seconds;
             }
         }
         Some(())

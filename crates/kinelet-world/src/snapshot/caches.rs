@@ -15,7 +15,7 @@ use crate::{Capacity, JointCoordinate, Pool, World};
 
 /// Raise this whenever a release changes the layout or the meaning of what is in this file, or in
 /// `forest::saved`.
-pub(super) const SOLVER_VERSION: u32 = 4;
+pub(super) const SOLVER_VERSION: u32 = 5;
 
 const RECORD: StateSize = StateSize::new(4, 27);
 const DRIVE: StateSize = StateSize::new(3, 6);

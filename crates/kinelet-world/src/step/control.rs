@@ -3,24 +3,27 @@
 //! A substep whose estimated error is too large is tried again at half the length. After a run of
 //! substeps whose errors would allow twice the length, it is doubled.
 
-use kinelet_math::{Real, Vector3, max, min};
+use kinelet_math::{Real, Vector3, max, min, sqrt};
 use kinelet_state::Time;
 
 use crate::Settings;
 
-/// The error, as a share of what is allowed, below which twice the substep would do.
-const CALM_ERROR: f64 = 0.05;
-/// How many such substeps in a row lead to that.
-const CALM_SUBSTEPS: u32 = 16;
+/// The error, as a share of what is allowed, below which twice the substep would do, and how many such substeps
+/// in a row lead to that. A motion that is entered in longer substeps than it is left in loses energy, so the
+/// substep doubles soon, and close to the eighth that a halving leaves.
+const CALM_ERROR: f64 = 0.1;
+const CALM_SUBSTEPS: u32 = 4;
+/// The same while a spring rings. Its errors pass through zero twice in each period, and changing the length in
+/// time with that would pump it.
+const CALM_RINGING_ERROR: f64 = 0.05;
+const CALM_RINGING_SUBSTEPS: u32 = 16;
 /// The most times that this count is doubled, where halving keeps coming back. Each change of length costs a
 /// little energy, always with the same sign in a cycle, so a machine that repeats itself must settle on one.
-const MOST_BACKOFF: u32 = 8;
+const MOST_BACKOFF: u32 = 10;
 /// The steps after a doubling within which a halving counts as coming back.
 const TRIAL_STEPS: u64 = 50;
 /// The most substeps that are spent on following a ringing that would be stable without them.
 const RINGING_SUBSTEPS: u32 = 64;
-/// The most that are spent on a gain in energy. That gain is in the past, and may have another cause.
-const GAIN_SUBSTEPS: u32 = 1024;
 
 /// What a substep's stages need to know of it.
 #[derive(Clone, Copy, Debug)]
@@ -38,12 +41,33 @@ pub(crate) struct Substep<T: Real> {
     pub(crate) finest: T,
     /// Its share of the step so far, for a running mean.
     pub(crate) weight: T,
-    /// Whether it is shorter than the settings ask.
-    pub(crate) is_halved: bool,
+    /// How many of its length make the step.
+    pub(crate) count: u32,
     /// Whether a longer substep from the same start has been tried and taken back.
     pub(crate) is_retry: bool,
     pub(crate) gravity: Vector3<T>,
     pub(crate) settings: Settings<T>,
+}
+
+impl<T: Real> Substep<T> {
+    /// Whether it is shorter than the settings ask.
+    #[inline(always)]
+    pub(crate) fn is_halved(&self) -> bool {
+        self.count > self.settings.substeps
+    }
+
+    /// What counts of an `error` on which at `most` so many substeps are spent. At that many it only keeps the
+    /// substep from doubling.
+    #[inline(always)]
+    pub(crate) fn capped(&self, error: T, most: u32) -> T {
+        if 2 * self.count <= most {
+            error
+        } else if self.count <= most {
+            min(error, T::ONE)
+        } else {
+            T::ZERO
+        }
+    }
 }
 
 /// What moves too fast for a substep.
@@ -58,12 +82,13 @@ pub(crate) enum Mover {
 pub(crate) struct Estimate<T> {
     /// The error of the motion. Infinite if that is not finite.
     pub(crate) error: T,
+    /// What has that error, if it is too large.
     pub(crate) worst: Mover,
-    /// An error that calls for shorter substeps but is never a fault, such as that in the phase of a
-    /// ringing spring, which is stable at any length.
+    /// An error that calls for shorter substeps but is never a fault: that in the phase of a ringing spring,
+    /// which is stable at any length.
     pub(crate) ringing: T,
-    /// The same for a gain in energy that has been adding up, which may call for many more substeps.
-    pub(crate) gain: T,
+    /// The same for the errors that make the trees gain or lose energy.
+    pub(crate) drift: T,
     /// Whether a limit that has no row was passed.
     pub(crate) passed_a_limit: bool,
     /// Whether the rows must be solved again in another form, because a [`Servo`](crate::servo::Servo)
@@ -76,29 +101,43 @@ impl<T: Real> Estimate<T> {
         error: T::ZERO,
         worst: Mover::Body(0),
         ringing: T::ZERO,
-        gain: T::ZERO,
+        drift: T::ZERO,
         passed_a_limit: false,
         is_void: false,
     };
 
+    /// Notes an error, and its `mover` if it is too large. One that is not a number counts as infinite.
     #[inline(always)]
-    pub(crate) fn note(&mut self, error: T, mover: Mover) {
-        let error = if error < T::INFINITY { error } else { T::INFINITY };
-        if error > self.error {
-            (self.error, self.worst) = (error, mover);
+    pub(crate) fn note(&mut self, error: T, mover: impl FnOnce() -> Mover) {
+        if error <= T::ONE {
+            self.error = max(self.error, error);
+        } else if raise(&mut self.error, error) {
+            self.worst = mover();
         }
     }
 
-    /// Notes a turn in one substep, from its square as a share of the square of the most allowed.
+    /// Notes a turn in one substep, from its square as a share of the square of the most allowed. Like the
+    /// other errors, it counts with its cube.
     #[inline(always)]
-    pub(crate) fn note_turn(&mut self, share_squared: T, mover: Mover) {
-        self.note(share_squared * share_squared, mover);
+    pub(crate) fn note_turn(&mut self, share_squared: T, mover: impl FnOnce() -> Mover) {
+        self.note(share_squared * sqrt(share_squared), mover);
     }
 
     #[inline(always)]
     pub(crate) fn note_ringing(&mut self, error: T) {
         self.ringing = max(self.ringing, error);
     }
+}
+
+/// Raises the `largest` error to this one, and returns whether that is larger or not a number.
+#[inline(always)]
+pub(crate) fn raise<T: Real>(largest: &mut T, error: T) -> bool {
+    if error <= *largest {
+        return false;
+    }
+    core::hint::cold_path();
+    *largest = if error < T::INFINITY { error } else { T::INFINITY };
+    true
 }
 
 /// What error control carries from step to step.
@@ -108,7 +147,7 @@ pub(crate) struct Control<T> {
     pub(crate) halvings: u32,
     /// How many substeps in a row have been calm.
     pub(crate) calm: u32,
-    /// How many times `CALM_SUBSTEPS` has been doubled, and until when a halving doubles it again.
+    /// How many times the calm substeps that are needed have been doubled, and until when a halving doubles them again.
     pub(crate) backoff: u32,
     pub(crate) trial_end: Time,
     /// The length of the last substep, s.
@@ -144,8 +183,7 @@ pub(super) struct Schedule<T: Real> {
     start: Time,
     duration: Time,
     seconds: T,
-    /// The step is cut into `count`, of which `done` are over.
-    count: u32,
+    /// How many of the `substep`'s count are over.
     done: u32,
     most: u32,
     pub(super) substep: Substep<T>,
@@ -173,13 +211,12 @@ impl<T: Real> Schedule<T> {
             warm_start: o,
             finest: seconds / T::of_i32(most.min(RINGING_SUBSTEPS).max(settings.substeps) as i32),
             weight: o,
-            is_halved: false,
+            count: settings.substeps << control.halvings,
             is_retry: false,
             gravity,
             settings: *settings,
         };
-        let count = settings.substeps << control.halvings;
-        Self { start, duration, seconds, count, done: 0, most, substep }
+        Self { start, duration, seconds, done: 0, most, substep }
     }
 
     /// The length of the whole step, s.
@@ -189,13 +226,13 @@ impl<T: Real> Schedule<T> {
 
     #[inline(always)]
     pub(super) fn is_over(&self) -> bool {
-        self.done >= self.count
+        self.done >= self.substep.count
     }
 
     /// Whether `substep` ends the step.
     #[inline(always)]
     pub(super) fn is_last(&self) -> bool {
-        self.done + 1 == self.count
+        self.done + 1 == self.substep.count
     }
 
     /// Makes `substep` the next one to try.
@@ -203,10 +240,9 @@ impl<T: Real> Schedule<T> {
     pub(super) fn plan(&mut self, control: &Control<T>) {
         let (index, is_last, substep) = (self.done + 1, self.is_last(), &mut self.substep);
         substep.end = self.start
-            + if is_last { self.duration } else { share(self.duration, index, self.count) };
-        substep.h = self.seconds / T::of_i32(self.count as i32);
-        (substep.weight, substep.is_halved) =
-            (T::ONE / T::of_i32(index as i32), control.halvings > 0);
+            + if is_last { self.duration } else { share(self.duration, index, substep.count) };
+        substep.h = self.seconds / T::of_i32(substep.count as i32);
+        substep.weight = T::ONE / T::of_i32(index as i32);
         (substep.last, substep.warm_start) =
             (control.last, min(substep.h, control.last + control.last));
     }
@@ -214,12 +250,12 @@ impl<T: Real> Schedule<T> {
     /// Halves the substep if its errors call for that and the cap allows it.
     #[inline(always)]
     pub(super) fn refine(&mut self, estimate: &Estimate<T>, control: &mut Control<T>) -> bool {
-        let rings = estimate.ringing > T::ONE && 2 * self.count <= RINGING_SUBSTEPS;
-        let gains = estimate.gain > T::ONE && 2 * self.count <= GAIN_SUBSTEPS;
-        let refines = (estimate.error > T::ONE || gains || rings) && 2 * self.count <= self.most;
+        let rings = estimate.ringing > T::ONE && 2 * self.substep.count <= RINGING_SUBSTEPS;
+        let refines = (estimate.error > T::ONE || estimate.drift > T::ONE || rings)
+            && 2 * self.substep.count <= self.most;
         self.substep.is_retry = refines;
         if refines {
-            (self.count, self.done) = (2 * self.count, 2 * self.done);
+            (self.substep.count, self.done) = (2 * self.substep.count, 2 * self.done);
             (control.halvings, control.calm) = (control.halvings + 1, 0);
             control.end_trial(self.start);
         }
@@ -234,14 +270,17 @@ impl<T: Real> Schedule<T> {
         if control.halvings == 0 {
             return;
         }
-        let ringing = if self.count > RINGING_SUBSTEPS { T::ZERO } else { estimate.ringing };
-        let gain = if self.count > GAIN_SUBSTEPS { T::ZERO } else { estimate.gain };
-        let is_calm = max(max(estimate.error, gain), ringing) < T::of(CALM_ERROR);
-        control.calm = if is_calm { control.calm.saturating_add(1) } else { 0 };
-        if control.calm >= CALM_SUBSTEPS << control.backoff.min(MOST_BACKOFF)
+        let ringing = self.substep.capped(estimate.ringing, RINGING_SUBSTEPS);
+        let error = max(estimate.error, max(estimate.drift, ringing));
+        let (calm_error, calm_substeps) = match estimate.ringing > T::ZERO {
+            true => (T::of(CALM_RINGING_ERROR), CALM_RINGING_SUBSTEPS),
+            false => (T::of(CALM_ERROR), CALM_SUBSTEPS),
+        };
+        control.calm = if error < calm_error { control.calm.saturating_add(1) } else { 0 };
+        if control.calm >= calm_substeps << control.backoff.min(MOST_BACKOFF)
             && self.done.is_multiple_of(2)
         {
-            (self.count, self.done) = (self.count / 2, self.done / 2);
+            (self.substep.count, self.done) = (self.substep.count / 2, self.done / 2);
             (control.halvings, control.calm) = (control.halvings - 1, 0);
             control.begin_trial(self.start, self.duration);
         }

@@ -14,11 +14,11 @@ mod report;
 use kinelet_math::{Real, rolled};
 use kinelet_state::{Time, step_state};
 
-pub(crate) use control::{Control, Estimate, Mover, Substep};
+pub(crate) use control::{Control, Estimate, Mover, Substep, raise};
 pub(crate) use report::Solves;
 pub use report::StepReport;
 
-use crate::mechanisms::Motors;
+use crate::mechanisms::{Motors, Solved};
 use crate::profile::Lap;
 use crate::rows::RowBuilder;
 use crate::{Component, Constraints, Fault, Forces, RobotHandle, Solution, World};
@@ -104,8 +104,8 @@ impl<T: Real> World<'_, T> {
 
         let substep = &schedule.substep;
         self.advance(substep);
-        let has_gained = self.mechanisms.forest.has_gained_energy();
-        report.unconverged += u32::from(!solves.converged || has_gained);
+        let has_drifted = self.mechanisms.forest.has_drifted();
+        report.unconverged += u32::from(!solves.converged || has_drifted);
         if self.mechanisms.stages().is_some() || self.has_overlaps() {
             self.correct_positions(substep, &mut solves);
         }
@@ -223,7 +223,8 @@ impl<T: Real> World<'_, T> {
         if self.contacts.may_ring()
             && let Some(contacts) = self.contacts.stages()
         {
-            estimate.note_ringing(contacts.timing_error(&self.solver, &self.bodies, substep.h));
+            let solved = Solved { solver: &self.solver, bodies: &self.bodies, substep };
+            estimate.note_ringing(contacts.timing_error(&solved, &self.mechanisms.forest));
         }
         self.lap(Some(Lap::Solve));
         estimate

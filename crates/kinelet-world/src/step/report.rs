@@ -15,8 +15,8 @@ pub struct StepReport {
     pub iterations: u32,
     /// The substeps that left some constraint's velocity wrong by over a hundredth of what it had to
     /// stop: its [iterations](crate::Settings::iterations) ran out, or constraints contradict each
-    /// other, as when a kinematic body crushes another. Those also count in which jointed bodies have gained,
-    /// within a few seconds, over a twentieth of their kinetic energy beyond the work done on them.
+    /// other, as when a kinematic body crushes another. Those also count in which jointed bodies have gained or
+    /// lost, within a few seconds, over a twentieth of their kinetic energy beyond the work done on them.
     pub unconverged: u32,
     /// The most contact points that found no room in one substep. The deepest were kept. Raise
     /// [`Capacity::contacts`](crate::Capacity::contacts) by this much.

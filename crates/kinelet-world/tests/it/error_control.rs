@@ -34,6 +34,38 @@ fn chain_under_a_thousand_times_its_links_takes_substeps_and_keeps_its_energy() 
     assert!(change < 2e-4 * 100.0 * G * 0.95, "{change}");
 }
 
+/// A `load` that can fall by 0.75 m, and hangs askew from two rods of the mass `link` by ball joints.
+fn flail(link: T, load: T) -> Rig {
+    let points = [O, v(0.33, -0.08, -0.21), v(0.23, 0.31, -0.18), v(0.57, 0.46, -0.33)];
+    let (mut rig, mut parent) = (Rig::new(), GROUND);
+    for (ends, mass) in points.windows(2).zip([link, link, load]) {
+        let next = rig.add(rod(ends[0], ends[1], mass));
+        rig.join(JointDef::ball(parent, next, ends[0]));
+        parent = next;
+    }
+    rig
+}
+
+#[test]
+fn load_that_keeps_snapping_its_light_chain_taut_keeps_its_energy() {
+    for (link, load) in [(0.1, 10.0), (0.01, 10.0), (0.01, 100.0)] {
+        let change = watch(&mut flail(link, load), 3000).1 / (load * G * 0.75);
+        assert!(change < 0.012, "{link} {load} {change}");
+    }
+}
+
+#[test]
+fn energy_that_drains_away_with_no_tolerance_to_tighten_is_reported() {
+    let mut rig = flail(0.01, 10.0);
+    rig.set_settings(Settings::new().step_tolerance(1e6)).unwrap();
+    let first = rig.energy();
+    let loss = |rig: &Rig| (first - rig.energy()) / (10.0 * G * 0.75);
+    while rig.step(STEP).unwrap().unconverged == 0 {
+        assert!(loss(&rig) < 0.1 && rig.time() < Time::from_millis(5000));
+    }
+    assert!(loss(&rig) > 0.02);
+}
+
 #[test]
 fn chain_that_falls_gently_takes_one_substep() {
     assert_eq!(watch(&mut chain(0.1, Settings::new()), 300).2, 1);

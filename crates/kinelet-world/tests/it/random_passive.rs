@@ -205,6 +205,23 @@ fn jammed_loops_fault_before_they_double_their_energy() {
 }
 
 #[test]
+fn loops_that_contradict_each_other_under_load_lock_and_make_no_energy() {
+    for (kind, seed) in [(Kind::Loops, 494), (Kind::Everything, 229)] {
+        let mut memory = Vec::new();
+        let (mut world, _) = build(&mut memory, kind, false, seed);
+        let (kinetic, potential) = (world.kinetic_energy(), world.potential_energy());
+        let mut drawn: T = 0.0;
+        for _ in 0..STEPS {
+            world.step(STEP).unwrap();
+            let fall = potential - world.potential_energy();
+            drawn = drawn.max(fall);
+            let gain = world.kinetic_energy() - kinetic - fall;
+            assert!(gain < BOUND * (kinetic + drawn), "seed {seed}");
+        }
+    }
+}
+
+#[test]
 fn light_links_that_carry_heavy_ones_keep_their_energy() {
     for (kind, seed) in [(Kind::Trees, 186), (Kind::Robots, 189), (Kind::Everything, 790)] {
         let mut memory = Vec::new();
