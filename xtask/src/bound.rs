@@ -16,7 +16,7 @@ use std::path::Path;
 /// Lower values of `max_substeps` and `iterations`, for which the bound is also given.
 const LOWERED: [(u64, u64); 3] = [(16, 20), (4, 10), (1, 4)];
 
-/// The most solves of a substep that are void, and not counted against `SEARCHES`: one in which a motor
+/// The most solves of a substep that are made again with other rows, and not counted against `SEARCHES`: one in which a motor
 /// without a row passes its bound, one in which a loop jams, and one for velocities that loops forbid.
 const VOID_SOLVES: u64 = 3;
 

@@ -320,7 +320,7 @@ impl<T: Real> DriveRows<T> {
 
     /// Asks the correction of positions to undo what was measured.
     #[inline(always)]
-    pub(crate) fn aim(&self, solver: &mut Proximal<'_, T>, h: T) {
+    pub(crate) fn set_position_errors(&self, solver: &mut Proximal<'_, T>, h: T) {
         if let Some(row) = solver.rows_mut().get_mut(self.indices[LIMIT] as usize) {
             row.bias[0] = self.errors[0] / h;
         }

@@ -263,7 +263,7 @@ impl<'m, T: Real> LentRows<'m, T> {
     }
 
     #[inline(always)]
-    pub(crate) fn aim(&self, solver: &mut Proximal<'_, T>) {
+    pub(crate) fn set_position_errors(&self, solver: &mut Proximal<'_, T>) {
         for own in self.rows.iter() {
             solver
                 .rows_mut()

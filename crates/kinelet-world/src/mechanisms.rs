@@ -36,8 +36,8 @@ pub(crate) trait Element<T: Real> {
     fn begin_step(&mut self) {}
     /// Notes what it needs of the state at the start.
     fn begin_substep(&mut self, _: &Forest<'_, T>, _: &Bodies<'_, T>) {}
-    /// Whether the velocities at the start would tear a loop open.
-    fn is_torn(&self, _: &Bodies<'_, T>) -> bool {
+    /// Whether the velocities at the start would open a loop.
+    fn opens_a_loop(&self, _: &Bodies<'_, T>) -> bool {
         false
     }
     /// Adds rows that stop that at the present poses.
@@ -77,7 +77,7 @@ pub(crate) trait Element<T: Real> {
         T::ZERO
     }
     /// Asks the correction of positions to undo those errors.
-    fn aim(&self, _: &mut Proximal<'_, T>, _h: T) {}
+    fn set_position_errors(&self, _: &mut Proximal<'_, T>, _h: T) {}
     /// Breaks what is overloaded, and refuses a state that is wrong.
     fn finish(&mut self, _: &mut Forest<'_, T>, _: &Substep<T>) -> Result<(), Fault> {
         Ok(())
@@ -126,7 +126,7 @@ pub(crate) trait MechanismStages<'m, T: Real> {
     fn record(&mut self, solver: &Proximal<'m, T>, bodies: &Bodies<'m, T>, substep: &Substep<T>);
     fn advance(&mut self, bodies: &mut Bodies<'m, T>, substep: &Substep<T>, may_ring: bool);
     fn measure(&mut self, bodies: &Bodies<'m, T>, substep: &Substep<T>) -> T;
-    fn aim(&mut self, solver: &mut Proximal<'m, T>, substep: &Substep<T>);
+    fn set_position_errors(&mut self, solver: &mut Proximal<'m, T>, substep: &Substep<T>);
     fn displace(
         &mut self,
         bodies: &mut Bodies<'m, T>,
@@ -270,7 +270,7 @@ impl<'m, T: Real> MechanismStages<'m, T> for Mechanisms<'m, T> {
         self.forest.is_jammed = false;
         self.each(|element, forest| element.begin_substep(forest, bodies));
         !self.forest.is_continuous
-            && self.joints.table.is_some_and(|table| table(&mut self.joints).is_torn(bodies))
+            && self.joints.table.is_some_and(|table| table(&mut self.joints).opens_a_loop(bodies))
     }
 
     #[cold]
@@ -358,7 +358,7 @@ impl<'m, T: Real> MechanismStages<'m, T> for Mechanisms<'m, T> {
         let Self { forest, joints, robots, springs, .. } = self;
         let solved = Solved { solver, bodies, substep };
         // Rows are solved exactly only near a singular pose.
-        let is_suspect = solver.is_exact() || !solves.converged || forest.is_wary();
+        let is_suspect = solver.is_exact() || !solves.converged || forest.is_gaining();
         let mut estimate = forest.estimate(substep, is_suspect, &mut |forest| {
             let mut work = T::ZERO;
             each(joints, robots, springs, |element| work += element.hold(&solved, forest));
@@ -387,8 +387,8 @@ impl<'m, T: Real> MechanismStages<'m, T> for Mechanisms<'m, T> {
         worst
     }
 
-    fn aim(&mut self, solver: &mut Proximal<'m, T>, substep: &Substep<T>) {
-        self.each(|element, _| element.aim(solver, substep.h));
+    fn set_position_errors(&mut self, solver: &mut Proximal<'m, T>, substep: &Substep<T>) {
+        self.each(|element, _| element.set_position_errors(solver, substep.h));
     }
 
     fn displace(

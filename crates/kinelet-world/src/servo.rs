@@ -77,7 +77,7 @@ impl<T: Real> Servo<T> {
         let Some((own, axis)) = forest.freedom(index) else { return };
         self.force -=
             (axis.stiffness / substep.h + axis.implicitness() * self.damping) * own.change;
-        estimate.is_void |= abs(self.force) > self.max_force;
+        estimate.needs_other_rows |= abs(self.force) > self.max_force;
         let frequency_squared = axis.stiffness * T::of(4.0) * axis.inverse_inertia();
         let allowed = self.unit * substep.settings.step_tolerance;
         estimate.note_ringing(frequency_squared * substep.h * abs(own.change) / allowed);

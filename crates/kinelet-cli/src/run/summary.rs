@@ -107,13 +107,14 @@ impl<'s> Summary<'s> {
         Some(format!("{message}\n  help: {help}"))
     }
 
-    /// A warning if solves failed for longer than a few impacts can explain.
+    /// A warning if solves failed, or the energy had drifted, for longer than a few impacts can explain.
     fn contradiction(&self) -> Option<String> {
         (self.unconverged > BRIEF).then(|| {
             format!(
-                "in {} of {} steps the contacts, loops, limits and motors could not all be met, so bodies \
-                 may sink, slip, or gain or lose energy\n  help: look for something that is crushed, jammed or driven against a stop \
-                 with no limit on its force, or for a very light link that carries a heavy one; or raise `iterations` under [solver]",
+                "in {} of {} steps the contacts, loops, limits and motors could not all be met, or jointed \
+                 bodies had gained or lost energy with no cause\n  help: if bodies sink or slip, look for something that is crushed, \
+                 jammed or driven against a stop with no limit on its force, or raise `iterations` under [solver]; if the energy \
+                 drifts, look for a very light link that carries a heavy one, and try a shorter step or `--precision f64`",
                 self.unconverged, self.steps
             )
         })

@@ -28,12 +28,12 @@ const EXTRAPOLATION: f64 = 1000.0;
 /// A warm start that is within this many tolerances is that of a steady state. It is solved to as many
 /// times less than the tolerance, so that the next warm starts need no update at all.
 const STEADY: f64 = 10.0;
-/// The share of the tolerance within which impulses that were just updated must be. Otherwise their excess,
-/// which took out the error of two steps, makes that error again in two steps, for ever.
+/// The share of the tolerance that a warm start must meet if the last step updated it. That update also took out
+/// the error in velocity that had gathered, and keeping such impulses would gather the opposite error.
 const AFTER_AN_UPDATE: f64 = 0.5;
 /// The rounding in a change of velocity, as a multiple of the precision times the terms that it sums.
 const ROUNDING: f64 = 8.0;
-/// How much more is left out where the rows lock every motion, so that it can hide none.
+/// How many times more counts as rounding where the rows lock every motion, since no real motion can hide in it.
 const LOCKED: f64 = 4.0;
 const LINE_SEARCH_STEPS: u32 = 24;
 
@@ -169,7 +169,7 @@ impl<T: Real> Island<'_, T> {
         was_updated
     }
 
-    /// Whether those impulses balance the forces but for rounding. Then no velocity changes: no update could do
+    /// Whether the applied impulses balance the forces but for rounding. Then no velocity changes: no update could do
     /// better, since the impulses that it would find round to these.
     #[inline(always)]
     fn drop_rounding(&mut self) -> bool {

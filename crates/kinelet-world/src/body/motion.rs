@@ -244,7 +244,7 @@ impl<T: Real> Body<T> {
     }
 
     /// Gives a kinematic body its velocity for a step of `duration` seconds.
-    pub(super) fn aim(&mut self, duration: T) {
+    pub(super) fn head_for_target(&mut self, duration: T) {
         if self.has_target {
             let turn = rotation::to_vector(&(self.target.rotation * self.now.rotation.inverse()));
             let travel = (self.target.position - self.now.position) - self.now.remainder;

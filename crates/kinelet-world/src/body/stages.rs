@@ -34,7 +34,7 @@ impl<T: Real> Bodies<'_, T> {
             body.rollback.assign(&body.now);
         }
         if self.has_kinematic {
-            self.kinematic().for_each(|body| body.aim(seconds));
+            self.kinematic().for_each(|body| body.head_for_target(seconds));
         }
     }
 

@@ -41,11 +41,11 @@ pub(super) enum Law {
     Fixed,
 }
 
-/// The material with which two colliders meet, and what follows from it.
+/// The material with which two colliders meet, and the laws that it gives their points.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Mixed<T> {
     pub(super) material: Material<T>,
-    /// That of a point that can move, and does not yet rest.
+    /// The law of a point that can move, and does not yet rest.
     law: Law,
     pub(super) resists_turning: bool,
 }
@@ -225,7 +225,7 @@ impl<T: Real> Point<T> {
         }
     }
 
-    /// What [`measure`](Self::measure) comes to between bodies at rest, which neither curve nor creep.
+    /// Stands in for [`measure`](Self::measure) between bodies at rest, where the velocity, `κ` and creep are zero.
     #[inline(always)]
     fn rest(&mut self, old: &Record<T>) -> T {
         (self.velocity, self.curvature, self.turn, self.error) = (zero(), zero(), zero(), zero());

@@ -51,7 +51,7 @@ pub(crate) trait ContactStages<'m, T: Real> {
         substep: &Substep<T>,
     );
     /// Asks the correction of positions to undo overlaps and creep.
-    fn aim(&mut self, solver: &mut Proximal<'m, T>, substep: &Substep<T>);
+    fn set_position_errors(&mut self, solver: &mut Proximal<'m, T>, substep: &Substep<T>);
 }
 
 impl<'m, T: Real> ContactStages<'m, T> for Contacts<'m, T> {
@@ -156,7 +156,7 @@ impl<'m, T: Real> ContactStages<'m, T> for Contacts<'m, T> {
         }
     }
 
-    fn aim(&mut self, solver: &mut Proximal<'m, T>, substep: &Substep<T>) {
+    fn set_position_errors(&mut self, solver: &mut Proximal<'m, T>, substep: &Substep<T>) {
         let rate = T::ONE / substep.h;
         for (point, record) in rolled(
             self.points.iter().zip(self.records.iter_mut()).filter(|_| self.frozen.is_none()),

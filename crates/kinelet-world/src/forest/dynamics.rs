@@ -20,9 +20,11 @@ use crate::step::{Estimate, Mover, Substep, raise};
 const MOST_CORRECTION: f64 = 0.005;
 
 /// The most substeps that are spent on an error in the last substep's energy, which may have another cause; and
-/// the most if the energy has drifted, or there is nothing to compare with.
+/// the most if the trees are gaining energy, or there is nothing to compare with.
 const BALANCE_SUBSTEPS: u32 = 64;
-const WARY_SUBSTEPS: u32 = 1024;
+const GAINING_SUBSTEPS: u32 = 1024;
+/// The most to which a tolerance that is tightened for a drift leads. Chains keep their energy no better with more.
+const STRICT_SUBSTEPS: u32 = 4096;
 
 /// How one pass changed the result. Slides count as turns at their node's size.
 #[derive(Clone, Copy)]
@@ -194,8 +196,8 @@ impl<T: Real> Forest<'_, T> {
             .for_each(|(index, axis)| solver.set_free(index, axis.value * h));
     }
 
-    /// Leaves in each axis what the solver found for it or, where no row reaches, `free` times what it
-    /// holds; then turns that into changes in velocity.
+    /// Turns scaled changes into changes in velocity. An axis that a row reaches takes the solver's result, and
+    /// any other takes its scaled free acceleration times `free`.
     #[inline(never)]
     pub(super) fn unscale(&mut self, solver: &Proximal<'_, T>, free: T) {
         if solver.rows().is_empty() {
@@ -265,10 +267,10 @@ impl<T: Real> Forest<'_, T> {
         let mut error = jump.0 * h * scale;
         self.is_smooth = error <= T::ONE && !is_first;
         self.checks_energy = substep.is_halved() || error > T::of(WORTH_CHECKING) && !is_first;
-        (self.power, self.unsure_power) = (T::ZERO, T::ZERO);
+        (self.power, self.gross_power) = (T::ZERO, T::ZERO);
         if self.balance.error > T::ZERO && !(substep.is_retry || is_first) {
             // That gain is in the past, so it calls for one halving, and is never a fault.
-            let most = if self.is_wary() { WARY_SUBSTEPS } else { BALANCE_SUBSTEPS };
+            let most = if self.is_gaining() { GAINING_SUBSTEPS } else { BALANCE_SUBSTEPS };
             estimate.drift = substep.capped(self.balance.error, most);
         }
         let strictness = self.strictness();
@@ -276,19 +278,19 @@ impl<T: Real> Forest<'_, T> {
             if is_first {
                 // With nothing to compare with, all of the acceleration counts as change. That may be an
                 // impulse, so it is never a fault.
-                estimate.drift = substep.capped(error, WARY_SUBSTEPS);
+                estimate.drift = substep.capped(error, GAINING_SUBSTEPS);
             }
             let [held, work] = self.held_errors(h, hold);
             let held = if is_first { T::ZERO } else { held * scale };
             error = min(error, held);
             estimate.note(work / tolerance, || self.owner(jump.1));
             // Under huge loads, a gap within its tolerance explains any work, so the energy decides too.
-            let gains = self.is_wary() && self.balance.error > T::ONE;
-            estimate.is_void =
+            let gains = self.is_gaining() && self.balance.error > T::ONE;
+            estimate.needs_other_rows =
                 (work > tolerance || gains) && h <= substep.finest && !self.is_jammed;
-            self.is_jammed |= estimate.is_void;
+            self.is_jammed |= estimate.needs_other_rows;
         }
-        estimate.drift = max(estimate.drift, substep.capped(error * strictness, WARY_SUBSTEPS));
+        estimate.drift = max(estimate.drift, substep.capped(error * strictness, STRICT_SUBSTEPS));
         estimate.note(error, || self.owner(jump.1));
         estimate
     }

@@ -7,8 +7,8 @@
 //!
 //! Errors that are each allowed can still add up: to a loss in a chain that keeps snapping taut, or to a gain in
 //! a loop that is jammed at a singular pose. So their sum, the drift, is kept too, and forgotten over a few
-//! seconds. It first tightens the step's tolerance, and then is reported. A gain also makes the step wary, and at
-//! last is a fault.
+//! seconds. It first tightens the step's tolerance, and then is reported. A gain also has loops solved
+//! more cautiously, and at last is a fault.
 
 use kinelet_math::{Real, Twist, abs, max, min, rolled, transpose_mul};
 
@@ -17,6 +17,9 @@ use crate::step::Substep;
 
 /// The share of the kinetic energy that a substep may gain, for each unit of the step's tolerance.
 const GAIN: f64 = 0.1;
+/// The least share of the most kinetic energy that this is taken of. Where a motion turns round there is almost
+/// none, and the solver's own error would halve the substep again and again.
+const TURNING_POINT: f64 = 0.1;
 /// What a loss counts for, beside a gain.
 const LOSS: f64 = 0.5;
 /// The share of its tolerance below which the change in acceleration makes this check needless, unless the
@@ -26,10 +29,10 @@ pub(super) const WORTH_CHECKING: f64 = 3e-3;
 const STANDARD_GRAVITY: f64 = 9.81;
 /// How long a drift is remembered, s.
 const MEMORY: f64 = 5.0;
-/// The drift, as a share of the most kinetic energy, that tightens the tolerance, that makes the step wary, that
+/// The drift, as a share of the most kinetic energy, that tightens the tolerance, that counts as gaining, that
 /// is reported, and that is a fault.
 const TOLERATED: f64 = 0.001;
-const WARY: f64 = 0.01;
+const GAINING: f64 = 0.01;
 const REPORTED: f64 = 0.05;
 const UNSTABLE: f64 = 0.5;
 /// The most times shorter that a drift makes the substeps.
@@ -65,14 +68,14 @@ impl<T: Real> Forest<'_, T> {
     /// Notes the power, W, of a load that is not among the nodes' own, such as a spring's.
     pub(crate) fn add_power(&mut self, power: T) {
         self.power += power;
-        self.unsure_power += abs(power);
+        self.gross_power += abs(power);
     }
 
     /// Whether the trees have gained so much that substeps are halved further, and loops are no longer
     /// carried through singular poses.
     #[inline(always)]
-    pub(crate) fn is_wary(&self) -> bool {
-        self.is_jammed || self.balance.drift > self.balance.peak * T::of(WARY)
+    pub(crate) fn is_gaining(&self) -> bool {
+        self.is_jammed || self.balance.drift > self.balance.peak * T::of(GAINING)
     }
 
     /// How many times tighter the tolerance is for the drift. A substep's error goes with the cube of its length,
@@ -87,13 +90,13 @@ impl<T: Real> Forest<'_, T> {
         refinement * refinement * refinement
     }
 
-    /// Whether they have gained or lost so much that the motion is not to be trusted.
+    /// Whether the trees have gained or lost so much that the motion is not to be trusted.
     #[inline(always)]
     pub(crate) fn has_drifted(&self) -> bool {
         abs(self.balance.drift) > self.balance.peak * T::of(REPORTED)
     }
 
-    /// Whether most of their motion is what they have gained.
+    /// Whether most of the trees' motion is what they have gained.
     #[inline(always)]
     pub(crate) fn is_unstable(&self) -> bool {
         self.balance.drift > self.balance.peak * T::of(UNSTABLE)
@@ -102,7 +105,7 @@ impl<T: Real> Forest<'_, T> {
     /// Adds the power of gravity and of the loads, once those have all been recorded.
     #[inline(never)]
     pub(super) fn add_own_power(&mut self, substep: &Substep<T>) {
-        let (rate, mut power, mut unsure) = (T::ONE / substep.h, self.power, self.unsure_power);
+        let (rate, mut power, mut unsure) = (T::ONE / substep.h, self.power, self.gross_power);
         for (node, segment) in rolled(self.nodes.iter().zip(self.segments.iter())) {
             let mean = node.frame.velocity + segment.motion * T::HALF;
             let own = node.load.power(&mean);
@@ -118,7 +121,7 @@ impl<T: Real> Forest<'_, T> {
             power += max(undamped * mean, T::ZERO);
             unsure += abs(undamped * mean) + axis.damping * rate * mean * mean;
         }
-        (self.power, self.unsure_power) = (power, unsure);
+        (self.power, self.gross_power) = (power, unsure);
     }
 
     /// Brings the balance up to the end of a substep.
@@ -148,7 +151,9 @@ impl<T: Real> Forest<'_, T> {
         // At rest, the solver's own tolerance is all the motion that there is.
         let (kinetic, fall) = (twice * T::HALF, substep.gravity * (substep.h * T::of(10.0)));
         let in_play = kinetic + mass * fall.dot(&fall);
-        let allowed = in_play * T::of(GAIN) * substep.settings.step_tolerance;
+        let allowed = max(in_play, self.balance.peak * T::of(TURNING_POINT))
+            * T::of(GAIN)
+            * substep.settings.step_tolerance;
         let (last, least_speed) = (self.balance, substep.h * T::of(10.0 * STANDARD_GRAVITY));
         let gain = if last.kinetic != T::ZERO {
             kinetic - last.kinetic - self.power * substep.h
@@ -156,10 +161,9 @@ impl<T: Real> Forest<'_, T> {
             T::ZERO
         };
         // The loads may have taken out as much as `unsure`, or nothing.
-        let (unsure, sum) =
-            ((self.unsure_power + self.unsure_power) * substep.h, last.drift + gain);
+        let (unsure, sum) = ((self.gross_power + self.gross_power) * substep.h, last.drift + gain);
         let error = max(gain, (-gain - unsure) * T::of(LOSS));
-        let counts = (self.is_smooth || self.is_wary()) && error > T::ZERO && allowed > T::ZERO;
+        let counts = (self.is_smooth || self.is_gaining()) && error > T::ZERO && allowed > T::ZERO;
         self.balance = Balance {
             kinetic,
             error: if counts { error / allowed } else { T::ZERO },

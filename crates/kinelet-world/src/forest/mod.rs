@@ -116,7 +116,7 @@ impl<T: Real> Node<T> {
 pub(crate) struct Coordinate<T: Real> {
     /// Rad or m; unused in a ball joint.
     pub(crate) position: T,
-    /// The part of it that is too small to show.
+    /// The part of the position that is too small to show in `position`.
     pub(crate) remainder: T,
     pub(crate) velocity: T,
     /// The change in velocity over this substep, as far as it is known.
@@ -188,13 +188,14 @@ pub(crate) struct Forest<'m, T: Real> {
     /// good guess at the next, which those of an impact are not.
     pub(crate) is_continuous: bool,
     pub(crate) is_smooth: bool,
-    /// Whether loops did work in this substep, although it is short, so that it is solved to first order.
+    /// Whether loops are solved to first order, as by an inelastic impact: because they made energy in this
+    /// substep although it is short, or to take out velocities that the caller has set.
     pub(crate) is_jammed: bool,
     /// Whether this substep's energy is to be checked; the power of the loads counted so far, and the sum of
     /// their powers' sizes, W; and what the last check found.
     checks_energy: bool,
     power: T,
-    unsure_power: T,
+    gross_power: T,
     balance: Balance<T>,
 }
 
@@ -234,7 +235,7 @@ impl<'m, T: Real> Forest<'m, T> {
             is_jammed: false,
             checks_energy: false,
             power: T::ZERO,
-            unsure_power: T::ZERO,
+            gross_power: T::ZERO,
             balance: Balance::NONE,
         })
     }

@@ -23,7 +23,7 @@ use crate::triples::Triples;
 const PARALLEL: f64 = 1e-6;
 
 /// The share of its bodies' speed beyond which a rate in a row is an impact.
-const TORN: f64 = 1e-3;
+const OPENING: f64 = 1e-3;
 
 /// Each array is for the linear and then the angular rows.
 #[derive(Clone, Copy)]
@@ -86,7 +86,7 @@ impl<T: Real> Closure<T> {
     }
 
     #[inline(never)]
-    pub(super) fn aim(&self, solver: &mut Proximal<'_, T>, h: T) {
+    pub(super) fn set_position_errors(&self, solver: &mut Proximal<'_, T>, h: T) {
         let errors = [0, 1].map(|block| {
             self.singular[block].stretched(&self.errors[block], T::of(MOST_CORRECTION))
         });
@@ -124,11 +124,11 @@ impl<T: Real> Joint<T> {
     /// Whether its rows' rates at the start are a fair share of its bodies' speed.
     #[cold]
     #[inline(never)]
-    pub(super) fn is_torn(&self, [a, b]: [&Body<T>; 2]) -> bool {
+    pub(super) fn opens_a_loop(&self, [a, b]: [&Body<T>; 2]) -> bool {
         let speed = |end: &Body<T>| {
             norm(&end.now.velocity.linear) + norm(&end.now.velocity.angular) * self.size
         };
-        let (least, held) = ((speed(a) + speed(b)) * T::of(TORN), self.held_rows());
+        let (least, held) = ((speed(a) + speed(b)) * T::of(OPENING), self.held_rows());
         rolled(held.as_flattened().iter().enumerate()).any(|(row, &is_held)| {
             let rate = self.closure.start[row / 3 % 2].data.0[0][row % 3];
             is_held && abs(rate) * if row < 3 { T::ONE } else { self.size } > least
@@ -240,7 +240,7 @@ impl<T: Real> Joint<T> {
                 *acts,
                 largest,
                 spin * substep.h,
-                forest.is_wary(),
+                forest.is_gaining(),
             );
             let mut rates = self.closure.start[block] + self.closure.curvature[block] * substep.h;
             let load = if block == 0 { &self.reaction.force } else { &self.reaction.torque };

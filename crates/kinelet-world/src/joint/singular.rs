@@ -44,7 +44,7 @@ impl<T: Real> Singular<T> {
     }
 
     /// Finds and stretches those of the solver's rows at `index`, given which of the rows act, the
-    /// inverse mass to compare with, and how far the loop turns in the substep, rad. If the step `is_wary`, only
+    /// inverse mass to compare with, and how far the loop turns in the substep, rad. If the energy `is_gaining`, only
     /// the redundant ones count.
     #[inline(always)]
     pub(super) fn find(
@@ -54,7 +54,7 @@ impl<T: Real> Singular<T> {
         acts: [bool; 3],
         scale: T,
         turn: T,
-        is_wary: bool,
+        is_gaining: bool,
     ) {
         let angle = min(turn * T::of(SUBSTEPS_AHEAD), T::of(0.3));
         let least = max(T::of(NEARLY_SINGULAR), angle * angle);
@@ -66,7 +66,7 @@ impl<T: Real> Singular<T> {
         let determinant = (a * d - b * b) * f - a * e * e + (b + b) * c * e - d * c * c;
         let is_regular = a > T::ZERO && a * d > b * b && determinant > T::ZERO;
         if !is_regular {
-            *self = Self::stretch(solver, index, &{ matrix }, scale, least, is_wary);
+            *self = Self::stretch(solver, index, &{ matrix }, scale, least, is_gaining);
         }
     }
 
@@ -78,14 +78,14 @@ impl<T: Real> Singular<T> {
         matrix: &Matrix3<T>,
         scale: T,
         least: T,
-        is_wary: bool,
+        is_gaining: bool,
     ) -> Self {
         let PrincipalAxes { values, axes } = PrincipalAxes::new(matrix);
         let small = values.iter().zip(axes.data.0).filter(|(value, _)| **value < least);
         let (mut found, mut count) = (Self::NONE, 0);
         for (_, axis) in small {
             let share = solver.inverse_mass_along(index, &axis) / scale;
-            let is_singular = share < if is_wary { T::of(REDUNDANT) } else { least };
+            let is_singular = share < if is_gaining { T::of(REDUNDANT) } else { least };
             let Some(own) = found.0.get_mut(count).filter(|_| is_singular) else {
                 continue;
             };

@@ -124,10 +124,10 @@ impl<T: Real> Element<T> for Joints<'_, T> {
         });
     }
 
-    fn is_torn(&self, bodies: &Bodies<'_, T>) -> bool {
+    fn opens_a_loop(&self, bodies: &Bodies<'_, T>) -> bool {
         let mut closures = self.iter().filter(|(_, joint)| joint.closes_a_loop());
         closures.any(|(_, it)| {
-            bodies.pair(it.bodies).is_some_and(|ends| !is_driven(ends) && it.is_torn(ends))
+            bodies.pair(it.bodies).is_some_and(|ends| !is_driven(ends) && it.opens_a_loop(ends))
         })
     }
 
@@ -263,13 +263,13 @@ impl<T: Real> Element<T> for Joints<'_, T> {
         max(worst, gap / tolerance)
     }
 
-    fn aim(&self, solver: &mut Proximal<'_, T>, h: T) {
+    fn set_position_errors(&self, solver: &mut Proximal<'_, T>, h: T) {
         for (_, joint) in self.iter().filter(|(_, joint)| joint.is_active()) {
             if joint.node == NONE {
-                joint.closure.aim(solver, h);
+                joint.closure.set_position_errors(solver, h);
             }
             if joint.has_drive_rows() {
-                joint.drive_rows.aim(solver, h);
+                joint.drive_rows.set_position_errors(solver, h);
             }
         }
     }

@@ -229,11 +229,11 @@ impl<T: Real> Element<T> for Robots<'_, T> {
         worst
     }
 
-    fn aim(&self, solver: &mut Proximal<'_, T>, h: T) {
+    fn set_position_errors(&self, solver: &mut Proximal<'_, T>, h: T) {
         self.freedoms
             .iter()
             .filter(|it| it.is_driven)
-            .for_each(|freedom| freedom.drive_rows.aim(solver, h));
+            .for_each(|freedom| freedom.drive_rows.set_position_errors(solver, h));
     }
 
     fn finish(&mut self, forest: &mut Forest<'_, T>, _: &Substep<T>) -> Result<(), Fault> {

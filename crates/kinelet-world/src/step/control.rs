@@ -13,12 +13,13 @@ use crate::Settings;
 /// substep doubles soon, and close to the eighth that a halving leaves.
 const CALM_ERROR: f64 = 0.1;
 const CALM_SUBSTEPS: u32 = 4;
-/// The same while a spring rings. Its errors pass through zero twice in each period, and changing the length in
-/// time with that would pump it.
+/// The same while a spring or a compliant contact rings, or a body bounces. A ringing's errors pass through zero
+/// twice in each period, and changing the length in time with that would pump it.
 const CALM_RINGING_ERROR: f64 = 0.05;
 const CALM_RINGING_SUBSTEPS: u32 = 16;
-/// The most times that this count is doubled, where halving keeps coming back. Each change of length costs a
-/// little energy, always with the same sign in a cycle, so a machine that repeats itself must settle on one.
+/// The most times that the calm substeps needed are doubled, where halving keeps coming back. Each change of
+/// length costs a little energy, always with the same sign in a cycle, so a machine that repeats itself must
+/// settle on one.
 const MOST_BACKOFF: u32 = 10;
 /// The steps after a doubling within which a halving counts as coming back.
 const TRIAL_STEPS: u64 = 50;
@@ -84,16 +85,16 @@ pub(crate) struct Estimate<T> {
     pub(crate) error: T,
     /// What has that error, if it is too large.
     pub(crate) worst: Mover,
-    /// An error that calls for shorter substeps but is never a fault: that in the phase of a ringing spring,
-    /// which is stable at any length.
+    /// An error that calls for shorter substeps but is never a fault: that in the phase of a ringing spring or
+    /// compliant contact, which is stable at any length, or in the lever of a bounce.
     pub(crate) ringing: T,
-    /// The same for the errors that make the trees gain or lose energy.
+    /// Another such error: one of those that make the trees gain or lose energy.
     pub(crate) drift: T,
     /// Whether a limit that has no row was passed.
     pub(crate) passed_a_limit: bool,
     /// Whether the rows must be solved again in another form, because a [`Servo`](crate::servo::Servo)
     /// passed its bound or a loop is jammed. Each happens once at most.
-    pub(crate) is_void: bool,
+    pub(crate) needs_other_rows: bool,
 }
 
 impl<T: Real> Estimate<T> {
@@ -103,7 +104,7 @@ impl<T: Real> Estimate<T> {
         ringing: T::ZERO,
         drift: T::ZERO,
         passed_a_limit: false,
-        is_void: false,
+        needs_other_rows: false,
     };
 
     /// Notes an error, and its `mover` if it is too large. One that is not a number counts as infinite.

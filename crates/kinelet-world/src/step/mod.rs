@@ -24,7 +24,7 @@ use crate::rows::RowBuilder;
 use crate::{Component, Constraints, Fault, Forces, RobotHandle, Solution, World};
 use control::Schedule;
 
-/// The most times that a substep's rows are found again, because something went further than expected.
+/// The most searches for a substep's rows. A search is repeated if something went further than expected.
 const SEARCHES: u32 = 3;
 /// The most corrections of position in a substep.
 const CORRECTIONS: u32 = 6;
@@ -82,7 +82,7 @@ impl<T: Real> World<'_, T> {
                 components.add_rows(&mut Constraints { world: self, substep });
                 self.fault.map_or(Ok(()), Err)?;
                 let estimate = self.solve(substep, &mut solves);
-                if !estimate.is_void {
+                if !estimate.needs_other_rows {
                     searches += 1;
                     if searches == SEARCHES
                         || estimate.error > T::ONE
@@ -138,11 +138,11 @@ impl<T: Real> World<'_, T> {
         self.lap(None);
         let has_other_rows = self.contacts.has_colliders() || self.lent.has_room();
         let mechanisms = self.mechanisms.stages();
-        let is_torn =
+        let opens_a_loop =
             mechanisms.is_some_and(|it| it.begin_substep(&mut self.bodies, has_other_rows));
         self.bodies.begin_substep();
         self.contacts.begin_substep();
-        is_torn
+        opens_a_loop
     }
 
     /// Makes the velocities agree with the loops before the drift can open them. In a loop with redundant
@@ -274,13 +274,13 @@ impl<T: Real> World<'_, T> {
             last_gap = if overlaps { T::INFINITY } else { gap };
             self.solver.rebase();
             if round == 0 {
-                self.lent.aim(&mut self.solver);
+                self.lent.set_position_errors(&mut self.solver);
                 if let Some(contacts) = self.contacts.stages() {
-                    contacts.aim(&mut self.solver, substep);
+                    contacts.set_position_errors(&mut self.solver, substep);
                 }
             }
             if let Some(mechanisms) = self.mechanisms.stages() {
-                mechanisms.aim(&mut self.solver, substep);
+                mechanisms.set_position_errors(&mut self.solver, substep);
             }
             // What this leaves open is measured again, so it is no failure to converge.
             let iterations = self.solver.solve(&substep.settings.effort()).iterations;

@@ -55,6 +55,21 @@ fn load_that_keeps_snapping_its_light_chain_taut_keeps_its_energy() {
 }
 
 #[test]
+fn slider_crank_that_stalls_against_a_spring_needs_few_substeps() {
+    let mut rig = Rig::new();
+    let pin = v(0.25, 0.0, 0.0);
+    let (links, joints) = rig.arm(&[O, v(0.05, 0.0, 0.0), pin], 0.3, V::y());
+    let piston = rig.add(lump(1.0, 3e-4).position(pin));
+    rig.join(JointDef::hinge(links[1], piston, pin, V::y()));
+    rig.join(JointDef::slider(GROUND, piston, pin, V::x()));
+    let spring = SpringDef::new(GROUND, pin * 2.0, piston, O, 2e4).rest_length(0.25).damping(5.0);
+    rig.add_spring(&spring).unwrap();
+    rig.j_mut(joints[0]).set_motor(Motor::velocity(20.0, 50.0)).unwrap();
+    let substeps: u32 = (0..1000).map(|_| rig.step(STEP).unwrap().substeps).sum();
+    assert!(substeps < 4000, "{substeps}");
+}
+
+#[test]
 fn energy_that_drains_away_with_no_tolerance_to_tighten_is_reported() {
     let mut rig = flail(0.01, 10.0);
     rig.set_settings(Settings::new().step_tolerance(1e6)).unwrap();
@@ -215,4 +230,22 @@ fn rotor_whose_angle_is_lost_in_rounding_is_a_fault() {
     rig.j_mut(shaft).set_force(1e9).unwrap();
     assert!(rig.step(STEP).is_err());
     assert_near(rig.b(rotor).pose().rotation.norm(), 1.0, 1e-6);
+}
+
+#[test]
+fn load_on_a_slider_that_snaps_a_loop_of_light_links_straight_gains_no_energy() {
+    for link in [1e-1, 1e-2, 1e-3] {
+        let (mut rig, pin) = (Rig::new(), v(0.0, 0.0, -0.1));
+        let links = rig.arm(&[O, v(0.2, 0.0, -0.05), pin], link, V::y()).0;
+        let load = rig.add(lump(10.0, 0.1).position(pin));
+        rig.join(JointDef::slider(GROUND, load, pin, V::z()));
+        rig.join(JointDef::hinge(links[1], load, pin, V::y()));
+        // It falls by 0.31 m before the links are straight.
+        let (start, in_play) = (rig.energy(), 10.0 * G * 0.31);
+        for _ in 0..400 {
+            rig.run(1);
+            assert!(rig.energy() < start + 0.02 * in_play, "{link}: {}", rig.energy() - start);
+            assert!(rig.widest_gap() < 1e-4, "{link}: {}", rig.widest_gap());
+        }
+    }
 }
