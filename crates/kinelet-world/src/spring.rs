@@ -3,7 +3,7 @@
 use core::fmt;
 use core::ops::Deref;
 
-use kinelet_math::{Real, Vector3, Wrench, abs, max, norm};
+use kinelet_math::{Real, Vector3, Wrench, abs, clamp, max, norm, sqrt};
 use kinelet_state::Arena;
 
 use crate::body::{Bodies, Body, zero};
@@ -15,6 +15,10 @@ use crate::pool::{NONE, Slots};
 use crate::rows::{RowBuilder, Term};
 use crate::step::Estimate;
 use crate::{BodyHandle, Capacity, Error, Pool, SpringHandle, World};
+
+/// The most of a spring's work in a substep that counts as its error. A larger jump in its energy
+/// comes from a correction of positions or a new rest length.
+const MOST_ERROR: f64 = 0.05;
 
 /// A spring and damper to add to a world.
 ///
@@ -69,6 +73,10 @@ pub(crate) struct Spring<T: Real> {
     ringing: [Ringing<T>; 3],
     /// The force of each row in the last substep.
     pub(crate) forces: [T; 3],
+    /// Each row's stretch at the start of this substep, and at its end if no velocity changes.
+    stretches: [[T; 2]; 3],
+    /// The square of its stretch, as the last substep's rows left it.
+    pub(crate) squared_stretch: T,
 }
 
 /// Every spring.
@@ -90,9 +98,13 @@ impl<'m, T: Real> Springs<'m, T> {
         })
     }
 
-    /// Each spring's forces in the last substep.
-    pub(crate) fn forces_mut(&mut self) -> impl Iterator<Item = &mut [T; 3]> {
-        self.slots.iter_mut().map(|(_, spring)| &mut spring.forces)
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Spring<T>> {
+        self.slots.iter_mut().map(|(_, spring)| spring)
+    }
+
+    /// Forgets what the last substep left.
+    pub(crate) fn clear_warm_starts(&mut self) {
+        self.iter_mut().for_each(|it| (it.forces, it.squared_stretch) = ([T::ZERO; 3], T::ZERO));
     }
 }
 
@@ -113,6 +125,8 @@ impl<T: Real> Spring<T> {
         first_row: NONE,
         ringing: [Ringing::NONE; 3],
         forces: [T::ZERO; 3],
+        stretches: [[T::ZERO; 2]; 3],
+        squared_stretch: T::ZERO,
     };
 
     /// The levers of its two ends, and the vector from the first end to the second.
@@ -168,6 +182,9 @@ impl<T: Real> Spring<T> {
             (row.bias[0], row.speed, row.impulse[0]) =
                 (middle + turn, abs(middle), self.forces[k] * substep.warm_start);
             let stretch = direction.dot(&span) - self.rest_length - turn * h * T::of(0.25);
+            let half = h * T::HALF;
+            self.stretches[k] =
+                [stretch - (middle - turn) * half, stretch + (middle + turn) * half];
             let law = Elastic {
                 stiffness: self.stiffness,
                 stretch,
@@ -177,6 +194,28 @@ impl<T: Real> Spring<T> {
             self.ringing[k] = law.apply(row, substep);
         }
         Some(())
+    }
+
+    /// The energy, J, that it has beyond what its rows stored in the last substep. They keep its energy only along
+    /// a straight path, so a spring that swings gains or loses a little. What is less than its damper takes out, or
+    /// than rounding explains, counts as none.
+    fn energy_error(&mut self, ends: [&Body<T>; 2], forest: &Forest<'_, T>, h: T) -> T {
+        let (levers, span) = self.span(ends);
+        let [a, b] = [0, 1].map(|side| ends[side].change(forest).shifted(&levers[side]).linear);
+        // Squares of the stretch at the start and at the end, and of the travel between them.
+        let [mut first, mut last, mut travel] = [T::ZERO; 3];
+        for (k, [start, end]) in self.stretches.into_iter().enumerate().take(self.axis_count()) {
+            let end = end + self.direction(&span, k).dot(&(b - a)) * h * T::HALF;
+            (first, last) = (first + start * start, last + end * end);
+            travel += (end - start) * (end - start);
+        }
+        let before = core::mem::replace(&mut self.squared_stretch, last);
+        let most = abs(last - first) * T::of(MOST_ERROR);
+        let error = T::HALF * self.stiffness * clamp(first - before, -most, most);
+        let reach = norm(&ends[1].now.position) + norm(&span);
+        let harmless = self.damping * travel / h
+            + self.stiffness * sqrt(first) * reach * T::EPSILON * T::of(4.0);
+        if abs(error) > harmless { error } else { T::ZERO }
     }
 }
 
@@ -233,6 +272,8 @@ impl<T: Real> Element<T> for Springs<'_, T> {
                 .zip(rows)
                 .for_each(|(force, row)| *force = Elastic::impulse(row) / solved.substep.h);
             let Some(ends) = solved.bodies.pair(spring.bodies) else { continue };
+            let gain = spring.energy_error(ends, forest, solved.substep.h);
+            forest.add_error(gain / solved.substep.h);
             for (end, load) in
                 ends.into_iter().zip(spring.loads(ends)).filter(|(end, _)| end.moves())
             {
@@ -243,7 +284,7 @@ impl<T: Real> Element<T> for Springs<'_, T> {
     }
 
     fn undo_step(&mut self, _: &mut Forest<'_, T>, _: &mut Bodies<'_, T>) {
-        self.forces_mut().for_each(|forces| *forces = [T::ZERO; 3]);
+        self.clear_warm_starts();
     }
 }
 

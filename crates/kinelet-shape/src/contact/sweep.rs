@@ -15,6 +15,8 @@ use crate::{ContactPoint, Patch, Shape};
 const DEPTH: f64 = 2e-3;
 /// The most times that a pair is advanced.
 const ADVANCES: u32 = 4;
+/// The most that a pair is turned beyond the interval, rad. What is found there is carried back in straight lines.
+const MOST_TURN: f64 = 0.05;
 
 /// A shape that moves steadily over an interval.
 #[derive(Clone, Copy, Debug)]
@@ -140,8 +142,11 @@ fn pieces<T: Real>(
             }
         }),
     );
-    if let Some(found) = found.and_then(|found| pair.advance(found, sinkage)) {
-        pair.send(found, sink);
+    let Some(middle) = found else { return };
+    if let Some(later) = pair.advance(middle, sinkage) {
+        // A shape that is sunk in looks so far ahead that its turning would spoil what is carried back.
+        let is_same = sinkage > T::ZERO && later.normal.dot(&middle.normal) > T::of(0.99);
+        pair.send(if is_same { middle } else { later }, sink);
     }
 }
 
@@ -228,7 +233,8 @@ impl<T: Real> Pair<'_, T> {
             found = self.look(-T::HALF, &Vector3::zeros())?;
         }
         // A slow pair needs longer than the interval to show whether it meets.
-        let end = T::HALF + T::of(4.0) * depth / travel;
+        let turn = norm(&a.motion.angular) + norm(&b.motion.angular);
+        let end = T::HALF + min(T::of(4.0) * depth / travel, T::of(MOST_TURN) / turn);
         for _ in rolled(0..ADVANCES) {
             let mut time = T::INFINITY;
             for point in rolled(found.points.iter().take(found.count)) {

@@ -4,7 +4,7 @@ use kinelet_math::{Real, Twist, Vector3, abs, max, min, norm, perpendiculars};
 use kinelet_shape::{Bounds, ContactPoint, Moving, Patch, Shape, overlapping_pairs};
 
 use super::collider::Collider;
-use super::pairs::Pair;
+use super::pairs::{Pair, material_between};
 use super::point::{Mixed, Point};
 use super::record::Record;
 use super::{Contacts, Material};
@@ -19,6 +19,8 @@ use crate::step::Substep;
 pub(super) const SKIN: f64 = 0.01;
 /// An overlap or a slip below this share of that radius is left alone.
 const SLOP: f64 = 1e-5;
+/// The cosine above which two normals are of one surface.
+const ALIKE: f64 = 0.99;
 /// The most that a line of contact with a point in its middle tilts, as a share of what it twists.
 const ROCKING: f64 = 0.1;
 /// On a compliant pad, the most that its ends' depths differ, as a share of their sum.
@@ -181,12 +183,8 @@ fn mix<T: Real>(
     pairs: &[Pair<T>],
     indices: [u32; 2],
 ) -> Option<()> {
-    let [a, b] = colliders.pair(indices)?;
-    let pair =
-        Pair::find(pairs, a.body, b.body).ok().and_then(|at| pairs.get(at)).unwrap_or(&Pair::BLANK);
-    let material = pair.material.unwrap_or_else(|| a.material.combine(&b.material));
-    colliders.at_mut(indices[1])?.mixed =
-        (indices[0], Some(Mixed::new(material)).filter(|_| !pair.is_excluded));
+    let material = material_between(colliders.pair(indices)?, pairs);
+    colliders.at_mut(indices[1])?.mixed = (indices[0], material.map(Mixed::new));
     Some(())
 }
 
@@ -209,11 +207,12 @@ fn sinkage<T: Real>(
     deepest
 }
 
-/// Whether a patch carried a load in the last substep.
+/// Whether a patch carried a load in the last substep. One that was sunk in a pad may have other points now.
 fn is_pressed<T: Real>(old: &[Record<T>], patch: &Patch<'_, T>) -> bool {
     old.iter().any(|old| {
-        let is_alike = old.is_loaded() && old.normal.dot(&patch.normal()) > T::of(0.99);
-        is_alike && patch.points().iter().any(|point| point.feature == old.feature)
+        let is_alike = old.is_loaded() && old.normal.dot(&patch.normal()) > T::of(ALIKE);
+        let is_sunk = old.squared_depth > T::ZERO;
+        is_alike && (is_sunk || patch.points().iter().any(|point| point.feature == old.feature))
     })
 }
 
@@ -287,7 +286,7 @@ impl<T: Real> Meeting<'_, '_, T> {
             let reach = self.size * T::of(10.0 * SKIN);
             self.old.iter().position(|old| {
                 let apart = old.position - found.on_b;
-                apart.dot(&apart) < reach * reach && old.normal.dot(normal) > T::of(0.99)
+                apart.dot(&apart) < reach * reach && old.normal.dot(normal) > T::of(ALIKE)
             })
         })
     }

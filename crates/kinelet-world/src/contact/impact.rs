@@ -9,7 +9,8 @@
 use kinelet_math::{Real, Vector3, abs, max, min, rolled, sqrt};
 use kinelet_solver::proximal::{Progress, Proximal, ProximalRow};
 
-use super::point::{Law, Point};
+use super::Contacts;
+use super::point::{Law, Point, RESTING};
 use crate::body::{Bodies, Body};
 use crate::forest::Forest;
 use crate::step::Substep;
@@ -21,6 +22,8 @@ const LINEARISATIONS: u32 = 4;
 /// The most that a body may turn, rad, in a substep in which it bounces off its centre. The share of its energy
 /// that the bounce gets wrong is about as much.
 const MOST_TURN: f64 = 0.005;
+/// The fewest substeps in which a bounce rises to its top.
+const RISING_SUBSTEPS: f64 = 1.5;
 
 struct Impacts<'a, 'm, T: Real> {
     points: &'a mut [Point<T>],
@@ -32,13 +35,17 @@ struct Impacts<'a, 'm, T: Real> {
 /// Goes on from a first solve, which made this `progress`.
 #[inline(never)]
 pub(super) fn solve<T: Real>(
-    points: &mut [Point<T>],
+    contacts: &mut Contacts<'_, T>,
     solver: &mut Proximal<'_, T>,
     bodies: &Bodies<'_, T>,
     substep: &Substep<T>,
     progress: Progress,
 ) -> Progress {
-    let mut impacts = Impacts { points, solver, substep, progress };
+    let is_scaled = contacts.keep_energy(solver.rows_mut(), bodies, substep);
+    let mut impacts = Impacts { points: &mut contacts.points, solver, substep, progress };
+    if is_scaled {
+        impacts.solve();
+    }
     impacts.settle_compliance();
     impacts.bounce(bodies);
     impacts.progress
@@ -172,6 +179,22 @@ impl<T: Real> Point<T> {
         fastest * (h * h) * T::of(1.0 / (MOST_TURN * MOST_TURN))
     }
 
+    /// Whether leaving at this `speed` would lift it further than a point that rests can be.
+    fn is_high_flight(&self, speed: T) -> bool {
+        speed * speed > -(self.acceleration + self.acceleration) * self.skin * T::of(RESTING)
+    }
+
+    /// A point that is pressed back hard lands again before a substep can tell its bounce from rest. This is the
+    /// square of the substep, as a share of what its flight allows.
+    #[inline(always)]
+    pub(super) fn flight_error(&self, h: T) -> T {
+        let (a, rate) = (self.acceleration, self.start_rate());
+        let speed = sqrt(max(rate * rate - (a + a) * self.start_gap(h), T::ZERO));
+        let rebound = self.mixed.material.restitution.at_velocity(speed) * speed;
+        let share = a * h * T::of(RISING_SUBSTEPS) / rebound;
+        if a < T::ZERO && self.is_high_flight(rebound) { share * share } else { T::ZERO }
+    }
+
     /// Starts an impact if the surfaces would end the substep deeper than they began it.
     #[inline(never)]
     fn strike(
@@ -205,7 +228,10 @@ impl<T: Real> Point<T> {
         let rebound = restitution * (speed + to_middle);
         let end = rebound + to_middle + a * since;
         row.high = T::INFINITY;
-        if may_bounce && end > T::ZERO && rebound > T::ZERO {
+        // A flight that is over within the substep ends in rest, or has it halved if it is high enough to see.
+        let flies = end > T::ZERO || self.is_high_flight(rebound);
+        if may_bounce && flies && rebound > T::ZERO {
+            let end = max(end, T::ZERO);
             // The compression may stop far more than this point's own rate, so any share of it beyond
             // the restitution would make energy.
             let share = min(end / -rate, restitution);

@@ -8,6 +8,7 @@ mod detect;
 mod events;
 mod impact;
 mod material;
+mod pad;
 mod pairs;
 mod point;
 mod record;
@@ -48,8 +49,13 @@ type Grids<T> =
     fn(&[Bounds<T>], &mut [GridSlot], &mut dyn FnMut(usize, usize)) -> Result<(), ShapeError>;
 
 /// [`impact::solve`].
-type Impacts<T> =
-    fn(&mut [Point<T>], &mut Proximal<'_, T>, &Bodies<'_, T>, &Substep<T>, Progress) -> Progress;
+type Impacts<T> = fn(
+    &mut Contacts<'_, T>,
+    &mut Proximal<'_, T>,
+    &Bodies<'_, T>,
+    &Substep<T>,
+    Progress,
+) -> Progress;
 
 type Stages<'m, T> = for<'a> fn(&'a mut Contacts<'m, T>) -> &'a mut (dyn ContactStages<'m, T> + 'a);
 

@@ -3,6 +3,7 @@
 use kinelet_math::{Real, min};
 
 use super::Material;
+use super::collider::Collider;
 use crate::error::require;
 use crate::{BodyHandle, Error, Pool, RobotHandle, World};
 
@@ -22,6 +23,16 @@ impl<T: Real> Pair<T> {
     pub(super) fn find(pairs: &[Self], a: u32, b: u32) -> Result<usize, usize> {
         pairs.binary_search_by_key(&(a.min(b), a.max(b)), |it| (it.bodies[0], it.bodies[1]))
     }
+}
+
+/// The material with which two colliders meet; `None` if their bodies are excluded.
+pub(super) fn material_between<T: Real>(
+    [a, b]: [&Collider<'_, T>; 2],
+    pairs: &[Pair<T>],
+) -> Option<Material<T>> {
+    let pair =
+        Pair::find(pairs, a.body, b.body).ok().and_then(|at| pairs.get(at)).unwrap_or(&Pair::BLANK);
+    (!pair.is_excluded).then(|| pair.material.unwrap_or_else(|| a.material.combine(&b.material)))
 }
 
 impl<T: Real> World<'_, T> {

@@ -21,8 +21,8 @@ use crate::triples::Triples;
 /// solver's own error, and does not end static friction.
 pub(super) const CREEP: f64 = 1e-3;
 
-/// The share of the speed with which a compliant point would ring below which it is nearly still.
-const STILL: f64 = 0.02;
+/// The gap, as a share of its skin, within which a point that carries a load rests.
+pub(super) const RESTING: f64 = 0.1;
 
 /// What holds a point's surfaces apart in this substep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -360,7 +360,7 @@ impl<T: Real> Point<T> {
     ) {
         let h = substep.h;
         (self.allowance, self.reach) = (T::ZERO, self.middle_gap(h));
-        let rests = loaded.is_some() && self.start_gap(h) < self.skin * T::of(0.1);
+        let rests = loaded.is_some() && self.start_gap(h) < self.skin * T::of(RESTING);
         self.law = if row.diagonal()[0] <= row.inverse_mass * T::of(EMPTY_ROW) {
             Law::Fixed
         } else if self.mixed.law == Law::Waiting && rests {
@@ -403,22 +403,6 @@ impl<T: Real> Point<T> {
         if row.grips && row.cone != Cone::Sliding(T::ZERO) {
             row.cone = Cone::Disc(T::INFINITY);
         }
-    }
-
-    /// A spring whose stiffness changes under load makes or loses energy. So a loaded point keeps its `last`
-    /// share of its patch as others come and go, and takes up its due one only while it is nearly still.
-    #[inline(never)]
-    fn keep_share(&mut self, last: T, inverse_mass: T, h: T) {
-        let Some((stiffness, _)) = self.mixed.material.compliance else { return };
-        let last = if self.is_halved { last * T::HALF } else { last };
-        let frequency = sqrt(stiffness * last * inverse_mass);
-        let still = -self.start_gap(h) * frequency * T::of(STILL);
-        let step = if abs(self.start_rate()) < still {
-            frequency * h * T::of(2.0 * STILL)
-        } else {
-            T::ZERO
-        };
-        self.share = last + (self.share - last) * min(step, T::HALF);
     }
 
     /// Gives a compliant point's row the force `−(V(x₁) − V(x₀)) / (x₁ − x₀)`, where `V` is its spring's

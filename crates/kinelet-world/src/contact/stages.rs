@@ -33,7 +33,7 @@ pub(crate) trait ContactStages<'m, T: Real> {
         bodies: &Bodies<'m, T>,
         substep: &Substep<T>,
     ) -> Progress;
-    /// The largest error in the phase of a compliant point's ringing, or in the lever of a bounce.
+    /// The largest error in the phase of a compliant point's ringing, or in the lever or the flight of a bounce.
     fn timing_error(&self, solved: &Solved<'_, 'm, T>, forest: &Forest<'m, T>) -> T;
     /// Returns whether a body now moves so much faster that points must be sought further away.
     fn widen_search(
@@ -89,7 +89,7 @@ impl<'m, T: Real> ContactStages<'m, T> for Contacts<'m, T> {
     ) -> Progress {
         let progress = solver.solve(&substep.settings.effort());
         match self.impacts.filter(|_| !self.are_all_rigid) {
-            Some(go_on) => go_on(&mut self.points, solver, bodies, substep, progress),
+            Some(go_on) => go_on(self, solver, bodies, substep, progress),
             None => progress,
         }
     }
@@ -98,7 +98,10 @@ impl<'m, T: Real> ContactStages<'m, T> for Contacts<'m, T> {
         let (Solved { solver, bodies, .. }, h) = (solved, solved.substep.h);
         let error = |point: &Point<T>| match point.law {
             Law::Compliant => Some(point.yielding_error(solver.rows().get(point.row as usize)?, h)),
-            Law::Bounced => Some(point.lever_error(bodies.pair(point.bodies)?, forest, h)),
+            Law::Bounced => Some(max(
+                point.lever_error(bodies.pair(point.bodies)?, forest, h),
+                point.flight_error(h),
+            )),
             _ => None,
         };
         rolled(self.points.iter()).filter_map(error).fold(T::ZERO, max)
@@ -290,7 +293,10 @@ impl<T: Real> Point<T> {
             .map_or(zero(), |it| (Vector3::from(it.impulse) + self.retired[1]) * (self.size() / h));
         (record.local.velocity, record.local.curvature) = (end - self.turn, self.curvature);
         record.earlier_curvature = self.earlier_curvature;
-        record.share = if self.is_halved { self.share + self.share } else { self.share };
+        (record.share, record.squared_depth) = match self.law {
+            Law::Compliant => self.spring_at_end(end.x, h),
+            _ => (self.share, T::ZERO),
+        };
         record.stuck =
             row.impulse[0] != T::ZERO && (row.sticks() || norm(&slip) < scale * T::of(CREEP));
         record.steady = self.law != Law::Bounced

@@ -71,6 +71,11 @@ impl<T: Real> Forest<'_, T> {
         self.gross_power += abs(power);
     }
 
+    /// Notes the power, W, with which energy appears outside the trees from no work, as in a spring that swings.
+    pub(crate) fn add_error(&mut self, power: T) {
+        self.power -= power;
+    }
+
     /// Whether the trees have gained so much that substeps are halved further, and loops are no longer
     /// carried through singular poses.
     #[inline(always)]

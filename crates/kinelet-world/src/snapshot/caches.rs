@@ -17,7 +17,7 @@ use crate::{Capacity, JointCoordinate, Pool, World};
 /// `forest::saved`.
 pub(super) const SOLVER_VERSION: u32 = 5;
 
-const RECORD: StateSize = StateSize::new(4, 27);
+const RECORD: StateSize = StateSize::new(4, 28);
 const DRIVE: StateSize = StateSize::new(3, 6);
 
 /// The most that both sections take together.
@@ -25,7 +25,7 @@ pub(super) const fn most(capacity: &Capacity) -> StateSize {
     StateSize::new(5, 1)
         .plus(times(StateSize::new(1, 0), capacity.size(Pool::Bodies)))
         .plus(times(DRIVE.plus(StateSize::new(0, 6)), capacity.size(Pool::Joints)))
-        .plus(times(StateSize::new(0, 3), capacity.size(Pool::Springs)))
+        .plus(times(StateSize::new(0, 4), capacity.size(Pool::Springs)))
         .plus(times(DRIVE, capacity.size(Pool::RobotVelocities)))
         .plus(Forest::<f32>::saved_size(Forest::<f32>::counts(capacity)))
         .plus(contacts_size(capacity.size(Pool::Contacts)))
@@ -72,7 +72,10 @@ impl<T: Real> World<'_, T> {
             sink.reals(&joint.reaction.to_array())?;
             write_drive(&joint.drive_state, sink)?;
         }
-        mechanisms.springs.iter().try_for_each(|(_, spring)| sink.reals(&spring.forces))?;
+        for (_, spring) in mechanisms.springs.iter() {
+            sink.reals(&spring.forces)?;
+            sink.reals(&[spring.squared_stretch])?;
+        }
         mechanisms
             .robots
             .freedoms
@@ -98,8 +101,8 @@ impl<T: Real> World<'_, T> {
             joint.drive_state =
                 read_drive(reader, joint.drive().map_or([false; 3], |drive| drive.present()))?;
         }
-        for forces in mechanisms.springs.forces_mut() {
-            *forces = reader.read_array()?;
+        for spring in mechanisms.springs.iter_mut() {
+            (spring.forces, spring.squared_stretch) = (reader.read_array()?, reader.read_real()?);
         }
         let robots = &mut mechanisms.robots;
         for (freedom, coordinate) in
@@ -118,7 +121,7 @@ impl<T: Real> World<'_, T> {
         let mechanisms = &mut self.mechanisms;
         self.control = Control::FRESH;
         mechanisms.joints.iter_mut().for_each(|(_, joint)| joint.release());
-        mechanisms.springs.forces_mut().for_each(|forces| *forces = [T::ZERO; 3]);
+        mechanisms.springs.clear_warm_starts();
         mechanisms
             .robots
             .freedoms
@@ -143,7 +146,12 @@ impl<T: Real> World<'_, T> {
             sink.integers(&[flags, record.colliders[0], record.colliders[1], record.feature])?;
             sink.reals(record.position.as_slice())?;
             sink.reals(record.normal.as_slice())?;
-            sink.reals(&[record.separation, record.share, record.earlier_curvature])?;
+            sink.reals(&[
+                record.separation,
+                record.share,
+                record.squared_depth,
+                record.earlier_curvature,
+            ])?;
             sink.reals(record.local.force.as_slice())?;
             sink.reals(record.local.torque.as_slice())?;
             for vector in [
@@ -170,6 +178,7 @@ impl<T: Real> World<'_, T> {
                 normal: reader.read_vector()?,
                 separation: reader.read_real()?,
                 share: reader.read_real()?,
+                squared_depth: reader.read_real()?,
                 earlier_curvature: reader.read_real()?,
                 local: Local {
                     force: reader.read_vector()?,
@@ -187,7 +196,7 @@ impl<T: Real> World<'_, T> {
                 ..Record::BLANK
             };
             let known = record.colliders.iter().all(|&it| contacts.colliders.live(it).is_some());
-            let known = known && record.share > T::ZERO;
+            let known = known && record.share > T::ZERO && record.squared_depth >= T::ZERO;
             contacts.records.push(record).filter(|_| known).ok_or(StateError::Invalid)?;
         }
         Ok(())

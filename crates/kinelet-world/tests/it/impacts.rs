@@ -207,24 +207,6 @@ fn material_that_is_set_later_bounces() {
 }
 
 #[test]
-fn box_that_tumbles_on_an_undamped_pad_keeps_its_energy() {
-    for (stiffness, tilt) in [(1e4, 0.3), (1e5, 0.1), (1e6, 0.7), (1e7, 0.5), (1e9, 0.4)] {
-        println!("stiffness {stiffness}");
-        let mut stage = Stage::floor(rough(0.0).compliance(2.0 * stiffness, 0.0));
-        let pose = Pose::new(v(0.0, 0.0, 0.3), Rotation::from_scaled_axis(v(tilt, 0.1, 0.0)));
-        let brick = stage.place(Shape::cuboid([0.2, 0.12, 0.08]), 2.0, pose);
-        stage.launch(brick, O, v(-3.0, 2.0, 4.0));
-        let start = stage.energy();
-        for _ in 0..4000 {
-            stage.run(1);
-            if stage.position(brick).z > 0.125 {
-                assert_near(stage.energy(), start, 0.01 * start);
-            }
-        }
-    }
-}
-
-#[test]
 fn plate_and_rod_keep_their_energy_through_elastic_bounces() {
     for (sides, spin) in
         [([1.0, 0.6, 0.1], v(5.0, 2.0, 9.0)), ([0.3, 0.02, 0.02], v(80.0, 10.0, 3.0))]
@@ -242,18 +224,13 @@ fn plate_and_rod_keep_their_energy_through_elastic_bounces() {
 }
 
 #[test]
-fn wheel_on_a_pad_bears_its_weight_as_it_starts_and_stops_twisting() {
-    let mut stage = Stage::floor(rough(0.0).compliance(2e4, 200.0));
-    let pose =
-        Pose::new(V::z() * (0.1 - G / 1e4), Rotation::from_scaled_axis(V::x() * T::asin(1.0)));
-    let wheel = stage.place(Shape::cylinder(0.1, 0.1), 1.0, pose);
-    stage.run(200);
-    for (twist, points) in [(1.0, 3), (0.0, 2)] {
-        stage.launch(wheel, O, V::z() * twist);
-        for _ in 0..50 {
-            stage.run(1);
-            assert_near(stage.force(wheel).z, G, 0.005 * G);
-        }
-        assert_eq!(stage.contacts().count(), points);
+fn elastic_ball_that_is_pressed_back_within_a_step_keeps_bouncing() {
+    for (gravity, height) in [(1e2, 5e-5), (1e3, 2e-4), (1e3, 3e-4), (1e4, 1e-3)] {
+        let mut stage = Stage::floor(bouncy(1.0));
+        stage.set_gravity(V::z() * -gravity).unwrap();
+        stage.put(Shape::sphere(0.01), 1.0, V::z() * (0.01 + height));
+        let start = stage.energy();
+        stage.run(100);
+        assert_near(stage.energy(), start, 0.01 * gravity * height);
     }
 }

@@ -25,6 +25,7 @@ mod single {
     mod links;
     mod loops;
     mod memory;
+    mod pads;
     mod passivity;
     mod props;
     mod random_calls;
@@ -60,6 +61,7 @@ mod double {
     mod links;
     mod loops;
     mod memory;
+    mod pads;
     mod passivity;
     mod props;
     mod random_calls;

@@ -230,7 +230,7 @@ fn damage_under_a_good_checksum_never_panics_and_a_refusal_changes_nothing() {
     let (bytes, mut shop) = (after(130).bytes(), after(70));
     let (mut home, before) = (shop.save(), shop.bytes());
     let (mut random, mut refusals) = (fastrand::Rng::with_seed(5), 0);
-    for _ in 0..1500 {
+    for _ in 0..2000 {
         let mut damaged = bytes.clone();
         for _ in 0..random.usize(1..4) {
             let word = [0, 1, !0, 0x7f7f_ffff, 0x7fe0_0000, random.u32(..)][random.usize(..6)];

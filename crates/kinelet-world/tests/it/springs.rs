@@ -152,3 +152,35 @@ fn spring_can_be_retuned_and_removed() {
     rig.run(100);
     assert_near(rig.b(body).velocity().linear.z, -0.1 * G, 1e-4);
 }
+
+#[test]
+fn stiff_spring_that_swings_its_body_keeps_its_energy() {
+    let (mut rig, center) = (Rig::new(), v(0.019, 0.145, -0.084));
+    let brick = MassProperties::from_mass(&Shape::cuboid([0.2, 0.1, 0.05]), 1.0).unwrap();
+    let body = rig.add(BodyDef::dynamic(brick).position(center));
+    rig.join(JointDef::hinge(GROUND, body, O, v(0.225, 0.249, 0.916)));
+    let (anchor, point) = (v(-0.034, 0.159, 0.004), v(-0.019, -0.011, -0.004));
+    let length = 0.91 * (center + point - anchor).norm();
+    rig.add_spring(&SpringDef::new(GROUND, anchor, body, point, 1e6).rest_length(length)).unwrap();
+    let (start, mut peak): (T, T) = (rig.energy(), 0.0);
+    for _ in 0..4000 {
+        rig.run(1);
+        peak = peak.max(rig.kinetic_energy());
+    }
+    assert_near(rig.energy(), start, 0.01 * peak);
+}
+
+#[test]
+fn damped_spring_that_a_hand_shakes_needs_few_substeps() {
+    let mut rig = Rig::weightless();
+    let hand = rig.add(BodyDef::kinematic());
+    let body = rig.add(lump(0.1, 1e-4).position(V::x() * 0.1));
+    rig.join(JointDef::hinge(GROUND, body, O, V::z()));
+    rig.add_spring(&SpringDef::new(hand, V::x() * 0.1, body, O, 2e4).damping(20.0)).unwrap();
+    let mut substeps = 0;
+    for tick in 0..1000 {
+        rig.b_mut(hand).set_next_pose(Pose::at(V::y() * 0.05 * (0.2 * tick as T).sin())).unwrap();
+        substeps += rig.step(STEP).unwrap().substeps;
+    }
+    assert!(substeps < 3000, "{substeps}");
+}
