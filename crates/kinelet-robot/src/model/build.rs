@@ -111,7 +111,7 @@ impl<'a, T: Real> Parts<'a, T> {
         let coordinate = Coordinate::from_parts(
             CoordinateKind::Angle,
             0,
-            [-T::INFINITY, T::INFINITY, T::ZERO, T::ZERO],
+            [-T::INFINITY, T::INFINITY, T::INFINITY, T::ZERO],
             [T::ZERO; 3],
         );
         Some(Self {
@@ -208,11 +208,14 @@ impl<'a, T: Real> Parts<'a, T> {
             };
             if mimic.is_none() {
                 let position = body.position;
-                *coordinate = Coordinate { kind, position, max_speed, max_force, ..*coordinate };
+                *coordinate = Coordinate { kind, position, max_force, ..*coordinate };
                 self.coordinate_count += 1;
             }
             let (ratio, offset) = mimic.unwrap_or((T::ONE, T::ZERO));
-            // A mimic joint's own limits stop its leader.
+            // A mimic joint's own limits bind its leader.
+            if ratio != T::ZERO {
+                coordinate.max_speed = min(coordinate.max_speed, max_speed / abs(ratio));
+            }
             let ends = [limits.0, limits.1].map(|limit| (limit - offset) / ratio);
             let (lower, upper) = (
                 max(min(ends[0], ends[1]), coordinate.lower),

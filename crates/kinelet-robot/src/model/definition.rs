@@ -174,14 +174,14 @@ impl<'a, T: Real> LinkJointDef<'a, T> {
         self
     }
 
-    /// The range of a hinge or a slider. A mimic joint's is ignored.
+    /// The range of a hinge or a slider. A mimic joint's narrows its leader's.
     #[must_use]
     pub const fn limits(mut self, lower: T, upper: T) -> Self {
         self.limits = Some((lower, upper));
         self
     }
 
-    /// The highest speed, per second.
+    /// The highest speed, per second. A mimic joint's bounds its leader's.
     #[must_use]
     pub const fn max_speed(mut self, speed: T) -> Self {
         self.max_speed = speed;

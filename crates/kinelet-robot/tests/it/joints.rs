@@ -33,3 +33,16 @@ fn the_springs_of_a_joint_and_of_its_mimic_both_act_on_it() {
         assert_close(&tau, &[expected], 1e-14);
     }
 }
+
+#[test]
+fn a_mimic_joints_speed_limit_binds_its_leader_in_either_order() {
+    let slider = |name| LinkJointDef::slider(name, [1.0, 0.0, 0.0]);
+    let leader = LinkDef::new("a", slider("leader").max_speed(2.0));
+    for (multiplier, own, expected) in [(-4.0, 3.0, 0.75), (0.5, 3.0, 2.0), (0.0, 0.0, 2.0)] {
+        let follower = slider("follower").max_speed(own).mimic("leader", multiplier, 0.5);
+        let follower = LinkDef::new("b", follower);
+        for links in [[leader, follower], [follower, leader]] {
+            assert_eq!(robot(&links).model().coordinates()[0].max_speed(), expected);
+        }
+    }
+}
