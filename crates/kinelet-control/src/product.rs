@@ -55,14 +55,12 @@ pub(crate) fn add_transposed_times<T: Real>(out: &mut [T], scale: T, matrix: &[T
 }
 
 /// `values`, set to zero.
-#[inline(always)]
 pub(crate) fn zeroed<T: Real>(values: &mut [T]) -> &mut [T] {
     values.fill(T::ZERO);
     values
 }
 
 /// Cuts slices of these lengths from the front of `values`.
-#[inline(always)]
 pub(crate) fn cut<T, const N: usize>(
     mut values: &mut [T],
     lengths: [usize; N],

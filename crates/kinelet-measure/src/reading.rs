@@ -67,13 +67,11 @@ impl<T: Real, V: Signal<T>> Reading<T, V> {
     }
 
     /// The change since `origin`.
-    #[inline(always)]
     pub(crate) fn since(&self, origin: &Origin<V>) -> V {
         self.change(origin, T::of_i64(self.counts_since(origin)))
     }
 
     /// The change since `origin`, if that of the count fits the 32 bits that a chip converts at once.
-    #[inline(always)]
     pub(crate) fn shortly_since(&self, origin: &Origin<V>) -> Option<V> {
         let counts = self.counts_since(origin);
         // One comparison on a 32-bit chip, where `i32::try_from` takes three instructions.
@@ -81,12 +79,10 @@ impl<T: Real, V: Signal<T>> Reading<T, V> {
         (high == low >> 31).then(|| self.change(origin, T::of_i32(low)))
     }
 
-    #[inline(always)]
     fn counts_since(&self, origin: &Origin<V>) -> i64 {
         self.counted.map_or(0, |(count, _)| count.wrapping_sub(origin.count))
     }
 
-    #[inline(always)]
     fn change(&self, origin: &Origin<V>, counts: T) -> V {
         let counted = |(_, unit): (i64, T)| splat::<T, V>(counts * unit);
         match (self.counted, self.rest) {
@@ -98,7 +94,6 @@ impl<T: Real, V: Signal<T>> Reading<T, V> {
     }
 
     /// Makes this the reading that the next is compared with.
-    #[inline(always)]
     pub(crate) fn mark(&self, origin: &mut Origin<V>) {
         if let Some((count, _)) = self.counted {
             origin.count = count;

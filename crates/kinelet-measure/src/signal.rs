@@ -39,12 +39,10 @@ impl<T: Real> Sealed<T> for T {}
 impl<T: Real> Signal<T> for T {
     const NULL: Self = T::ZERO;
 
-    #[inline(always)]
     fn components(&self) -> &[T] {
         core::slice::from_ref(self)
     }
 
-    #[inline(always)]
     fn components_mut(&mut self) -> &mut [T] {
         core::slice::from_mut(self)
     }
@@ -55,19 +53,16 @@ impl<T: Real, const N: usize> Sealed<T> for SVector<T, N> {}
 impl<T: Real, const N: usize> Signal<T> for SVector<T, N> {
     const NULL: Self = Self::from_array_storage(ArrayStorage([[T::ZERO; N]]));
 
-    #[inline(always)]
     fn components(&self) -> &[T] {
         self.as_slice()
     }
 
-    #[inline(always)]
     fn components_mut(&mut self) -> &mut [T] {
         self.as_mut_slice()
     }
 }
 
 /// `value`, if every component is finite.
-#[inline(always)]
 #[expect(clippy::eq_op, reason = "x − x is 0 or NaN, and the test needs no constant in a register")]
 pub(crate) fn finite<T: Real, V: Signal<T>>(value: V) -> Result<V, MeasureError> {
     let is_finite = value.components().iter().all(|&x| x - x == T::ZERO);
@@ -75,7 +70,6 @@ pub(crate) fn finite<T: Real, V: Signal<T>>(value: V) -> Result<V, MeasureError>
 }
 
 /// `x` in every component.
-#[inline(always)]
 pub(crate) fn splat<T: Real, V: Signal<T>>(x: T) -> V {
     let mut value = V::NULL;
     value.components_mut().fill(x);

@@ -13,7 +13,6 @@ impl Stamp {
     pub(crate) const NEVER: Self = Self(Time::MAX);
 
     /// The time from the last sample to `now`; `None` if this is the first.
-    #[inline(always)]
     pub(crate) fn until(self, now: Time) -> Result<Option<Time>, MeasureError> {
         if now > self.0 {
             return Ok(Some(Time::from_nanos(now.as_nanos() - self.0.as_nanos())));

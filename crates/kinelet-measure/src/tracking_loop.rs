@@ -96,7 +96,6 @@ impl<T: Real, M: Measure<T>> TrackingLoop<T, M> {
     ///
     /// With `w = 1 / (τ + h)` and `θ = τ w`, a triple pole at `θ` needs the gains `1 − θ³`,
     /// `1.5 (1 − θ²) w` and `(1 − θ) w²`.
-    #[inline(always)]
     fn correct(&mut self, change: M::Value, half: T) -> Result<(), MeasureError> {
         let h = half + half;
         let w = T::ONE / (self.tau + h);
@@ -113,7 +112,6 @@ impl<T: Real, M: Measure<T>> TrackingLoop<T, M> {
         Ok(())
     }
 
-    #[inline(always)]
     fn take(&mut self, time: Time, change: M::Value, half: T) -> Result<(), MeasureError> {
         self.correct(change, half)?;
         self.operand.reading().mark(&mut self.origin);

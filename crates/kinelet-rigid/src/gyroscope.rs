@@ -32,7 +32,7 @@ impl<T: Real> Gyroscope<T> {
 
     /// The change in angular velocity (rad/s, principal axes) from the start of a step of `h`
     /// seconds, where it is `start`, to the middle.
-    #[inline(always)]
+    #[inline]
     pub fn first_half(&self, start: &Vector3<T>, h: T) -> Vector3<T> {
         // Each fixed-point pass gains a factor of about h |ω| / 2.
         let turn_squared = start.dot(start) * h * h;
@@ -50,20 +50,18 @@ impl<T: Real> Gyroscope<T> {
 
     /// The change in angular velocity (rad/s, principal axes) from the middle of a step of `h`
     /// seconds, where it is `middle`, to the end.
-    #[inline(always)]
+    #[inline]
     pub fn second_half(&self, middle: &Vector3<T>, h: T) -> Vector3<T> {
         euler(&self.gains(middle.dot(middle) * h * h, h), middle)
     }
 
     /// The midpoint rule turns the momentum by `2 atan(h |ω| / 2)`. Stretching its half step to
     /// `tan(h |ω| / 2) / |ω|` makes that the full `h |ω|` by which the body turns.
-    #[inline(always)]
     fn gains(&self, turn_squared: T, h: T) -> Vector3<T> {
         Vector3::from(self.ratios) * (h * rotation::half_tangent_ratio(turn_squared))
     }
 }
 
-#[inline(always)]
 fn euler<T: Real>(gains: &Vector3<T>, w: &Vector3<T>) -> Vector3<T> {
     Vector3::new(gains.x * w.y * w.z, gains.y * w.z * w.x, gains.z * w.x * w.y)
 }

@@ -130,7 +130,6 @@ impl<T: Real> ImplicitLoad<T> {
         (load, matrix.matrix())
     }
 
-    #[inline(always)]
     fn terms(&self, inertia: &Matrix3<T>, velocity: &Twist<T>, h: T) -> (Wrench<T>, Symmetric6<T>) {
         let (force, mut torque) = self.stiffness.apply(&velocity.linear, &velocity.angular);
         let rate = self.damping.plus_scaled(&self.stiffness, h);

@@ -118,7 +118,6 @@ impl<T: Real> Pending<T> {
     }
 }
 
-#[inline(always)]
 fn add_to_linear_diagonal<T: Real>(m: &mut Matrix6<T>, value: T) {
     for i in 0..3 {
         m.data.0[i][i] += value;

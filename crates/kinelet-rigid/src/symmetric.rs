@@ -20,7 +20,6 @@ impl<T: Real> Symmetric6<T> {
     };
 
     /// `(m + mᵀ) / 2`.
-    #[inline(always)]
     pub(crate) fn part_of(m: &Matrix6<T>) -> Self {
         Self {
             linear: Symmetric::part_of(&block::<T, 0, 0>(m)),
@@ -43,7 +42,6 @@ impl<T: Real> Symmetric6<T> {
     }
 
     /// The product with a 6-vector, both in halves.
-    #[inline(always)]
     pub(crate) fn apply(&self, v: &Vector3<T>, w: &Vector3<T>) -> (Vector3<T>, Vector3<T>) {
         (
             mul(&self.linear.matrix(), v) + transpose_mul(&self.coupling, w),
@@ -52,7 +50,6 @@ impl<T: Real> Symmetric6<T> {
     }
 
     /// `self + other · scale`.
-    #[inline(always)]
     pub(crate) fn plus_scaled(&self, other: &Self, scale: T) -> Self {
         Self {
             linear: self.linear + other.linear * scale,
@@ -61,13 +58,11 @@ impl<T: Real> Symmetric6<T> {
         }
     }
 
-    #[inline(always)]
     pub(crate) fn add_diagonal(&mut self, &[a, b, c, d, e, f]: &[T; 6]) {
         self.linear.add_diagonal([a, b, c]);
         self.angular.add_diagonal([d, e, f]);
     }
 
-    #[inline(always)]
     pub(crate) fn matrix(&self) -> Matrix6<T> {
         let [xx, yy, zz, xy, xz, yz] = self.linear.to_array();
         let [uu, vv, ww, uv, uw, vw] = self.angular.to_array();
@@ -85,7 +80,6 @@ impl<T: Real> Symmetric6<T> {
 }
 
 /// The 3×3 block whose first entry is at `(ROW, COLUMN)`.
-#[inline(always)]
 fn block<T: Real, const ROW: usize, const COLUMN: usize>(m: &Matrix6<T>) -> Matrix3<T> {
     let m = &m.data.0;
     let column = |j: usize| [m[COLUMN + j][ROW], m[COLUMN + j][ROW + 1], m[COLUMN + j][ROW + 2]];
@@ -93,7 +87,6 @@ fn block<T: Real, const ROW: usize, const COLUMN: usize>(m: &Matrix6<T>) -> Matr
 }
 
 /// `[r] m`.
-#[inline(always)]
 fn cross_columns<T: Real>(r: &Vector3<T>, m: &Matrix3<T>) -> Matrix3<T> {
     let [x, y, z] = m.data.0;
     let cross = |column: [T; 3]| r.cross(&Vector3::from(column)).data.0[0];

@@ -60,13 +60,12 @@ impl<T: Real> Segment<T> {
     };
 
     /// The indices of its axes.
-    #[inline(always)]
+    #[inline]
     pub const fn axis_range(&self) -> Range<usize> {
         self.axes[0] as usize..self.axes[1] as usize
     }
 
     /// Its own among all `axes`, with those of a ball joint apart.
-    #[inline(always)]
     fn split<'a>(&self, axes: &'a mut [Axis<T>]) -> Option<Split<'a, T>> {
         let own = axes.get_mut(self.axis_range())?;
         if !self.is_ball {
@@ -127,26 +126,25 @@ impl<T: Real> Axis<T> {
     }
 
     /// `1 / D` after [`factor`]: its acceleration under a unit force, were its parent held still.
-    #[inline(always)]
+    #[inline]
     pub fn inverse_inertia(&self) -> T {
         self.inverse_root * self.inverse_root
     }
 
     /// `θ` after [`factor`], if it has any damping.
-    #[inline(always)]
+    #[inline]
     pub fn implicitness(&self) -> T {
         self.implicitness
     }
 
     /// What its damping and its spring added to the pivot in [`factor`].
-    #[inline(always)]
+    #[inline]
     pub fn added_inertia(&self) -> T {
         self.damping * self.implicitness + self.stiffness
     }
 
     /// Takes this axis's share out of `load`, where `force` is all that acts along it, and returns it
     /// scaled.
-    #[inline(always)]
     fn absorb(&self, load: &mut Wrench<T>, force: T) -> T {
         let scaled = force * self.inverse_root;
         *load -= self.gain * scaled;
@@ -154,7 +152,6 @@ impl<T: Real> Axis<T> {
     }
 
     /// The same for several loads, of each of which one `part` acts along it.
-    #[inline(always)]
     fn absorb_each<const N: usize>(
         &self,
         loads: &mut [Wrench<T>; N],
@@ -187,7 +184,6 @@ impl<T: Real> Axis<T> {
 }
 
 /// A segment and its parent, unless that is the ground.
-#[inline(always)]
 fn with_parent<T: Real>(
     segments: &mut [Segment<T>],
     index: usize,
@@ -198,7 +194,6 @@ fn with_parent<T: Real>(
 }
 
 /// Eliminates the axes of a ball joint, and returns the mass that is left at its centre.
-#[inline(always)]
 fn eliminate_ball<T: Real>(
     inertia: &ArticulatedInertia<T>,
     [x, y, z]: &mut [Axis<T>; 3],
@@ -315,7 +310,7 @@ pub type Rows<'a, T> = (&'a mut [u32], &'a mut [[T; 3]]);
 /// `Sᵀ Jᵀ` for `N` loads on a segment, and perhaps as many on an `other`. After the first `count` entries of
 /// `rows`, writes one for each axis on their ways to the ground, in falling order. Returns the new count;
 /// `None` if there is no room.
-#[inline(always)]
+#[inline]
 pub fn scale_loads<T: Real, const N: usize>(
     (segments, axes): (&[Segment<T>], &[Axis<T>]),
     own: &mut Loaded<T, N>,
@@ -344,7 +339,7 @@ pub fn scale_loads<T: Real, const N: usize>(
 }
 
 /// The same for a `force` along one of a segment's own axes.
-#[inline(always)]
+#[inline]
 pub fn scale_axis_force<T: Real>(
     (segments, axes): (&[Segment<T>], &[Axis<T>]),
     (segment, axis): (u32, u32),

@@ -9,23 +9,19 @@ use crate::spatial::cross;
 use crate::{Coordinate, CoordinateKind, RobotError};
 
 /// `N` values from `start` on.
-#[inline(always)]
 pub(crate) fn chunk<T, const N: usize>(values: &[T], start: usize) -> Option<&[T; N]> {
     values.get(start..)?.first_chunk()
 }
 
-#[inline(always)]
 pub(crate) fn chunk_mut<T, const N: usize>(values: &mut [T], start: usize) -> Option<&mut [T; N]> {
     values.get_mut(start..)?.first_chunk_mut()
 }
 
 /// The value at `index`, or 0 past the end: an empty slice stands for all zeros.
-#[inline(always)]
 pub(crate) fn at<T: Real>(values: &[T], index: usize) -> T {
     values.get(index).copied().unwrap_or(T::ZERO)
 }
 
-#[inline(always)]
 pub(crate) fn add_at<T: Real>(values: &mut [T], index: usize, increment: T) {
     if let Some(value) = values.get_mut(index) {
         *value += increment;
@@ -33,19 +29,16 @@ pub(crate) fn add_at<T: Real>(values: &mut [T], index: usize, increment: T) {
 }
 
 /// The six values from `start` on, or zeros past the end.
-#[inline(always)]
 pub(crate) fn twist_at<T: Real>(values: &[T], start: usize) -> Twist<T> {
     chunk(values, start).map_or(Twist::ZERO, |&six| Twist::from_array(six))
 }
 
 /// The three values from `start` on, or zeros past the end.
-#[inline(always)]
 pub(crate) fn vector_at<T: Real>(values: &[T], start: usize) -> Vector3<T> {
     chunk(values, start).map_or(Vector3::zeros(), |&three| three.into())
 }
 
 /// Copies as much as both have.
-#[inline(always)]
 pub(crate) fn copy<T: Copy>(from: &[T], to: &mut [T]) {
     to.iter_mut().zip(from).for_each(|(to, &from)| *to = from);
 }

@@ -49,25 +49,25 @@ pub enum RobotError {
 
 impl RobotError {
     /// [`Length`](Self::Length), for an implementation of [`Dynamics`](crate::Dynamics).
-    #[inline(always)]
+    #[inline]
     pub const fn length(of: &'static str, needed: usize, given: usize) -> Self {
         Self::Length { of, needed, given }
     }
 
     /// [`Invalid`](Self::Invalid), which reads "`parameter` must be `requirement`".
-    #[inline(always)]
+    #[inline]
     pub const fn invalid(parameter: &'static str, requirement: &'static str) -> Self {
         Self::Invalid { parameter, requirement }
     }
 
     /// [`Massless`](Self::Massless), for this index in `v`.
-    #[inline(always)]
+    #[inline]
     pub const fn massless(coordinate: usize) -> Self {
         Self::Massless { coordinate }
     }
 
     /// `Ok` if the argument called `of` has `needed` items, else [`Length`](Self::Length).
-    #[inline(always)]
+    #[inline]
     pub fn check_length<U>(of: &'static str, items: &[U], needed: usize) -> Result<(), Self> {
         let given = items.len();
         if given == needed { Ok(()) } else { Err(Self::Length { of, needed, given }) }
@@ -79,7 +79,6 @@ impl RobotError {
         if kinelet_math::all_finite(values) { Ok(()) } else { Err(Self::NotFinite) }
     }
 
-    #[inline(always)]
     pub(crate) fn require(
         holds: bool,
         parameter: &'static str,

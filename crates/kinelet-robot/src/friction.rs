@@ -159,7 +159,6 @@ impl<T: Real> Default for JointFriction<T> {
 }
 
 /// −1, 0 or 1.
-#[inline(always)]
 pub(crate) fn sign<T: Real>(x: T) -> T {
     if x > T::ZERO {
         T::ONE

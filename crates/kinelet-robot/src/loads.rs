@@ -68,7 +68,6 @@ impl<T: Real> Losses<'_, T> {
         self.spring_torques(coordinates, q, tau).for_each(|(tau, held)| *tau -= held);
     }
 
-    #[inline(always)]
     fn spring_torques<'t>(
         &self,
         coordinates: &[Coordinate<T>],

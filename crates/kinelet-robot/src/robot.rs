@@ -65,12 +65,10 @@ impl<'a, T: Real> Robot<'a, T> {
         Ok(Kinematics::new(tree, v))
     }
 
-    #[inline(always)]
     pub(crate) fn tree(&mut self) -> Tree<'_, T> {
         tree(&self.model, self.work)
     }
 
-    #[inline(always)]
     fn check<U>(&self, name: &'static str, values: &[U]) -> Result<(), RobotError> {
         RobotError::check_length(name, values, self.model.velocities())
     }
@@ -207,7 +205,6 @@ impl<T: Real> Dynamics<T> for Robot<'_, T> {
     }
 }
 
-#[inline(always)]
 fn tree<'t, T: Real>(model: &'t Model<'t, T>, work: &'t mut [Work<T>]) -> Tree<'t, T> {
     Tree { model, work: work.get_mut(..model.bodies().len()).unwrap_or_default() }
 }

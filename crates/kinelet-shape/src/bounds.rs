@@ -77,7 +77,7 @@ impl<T: Real> Bounds<T> {
     }
 
     /// Whether the two share a point; touching counts.
-    #[inline(always)]
+    #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
         let (a, b) = (self, other);
         // Height first, since a floor's bounds span x and y.

@@ -48,7 +48,7 @@ impl GridSlot {
 ///
 /// # Errors
 /// If `scratch` is shorter than [`GridSlot::needed`]; nothing is reported then.
-#[inline(always)]
+#[inline]
 #[doc(alias = "broad_phase")]
 pub fn overlapping_pairs<T: Real>(
     bounds: &[Bounds<T>],
@@ -165,7 +165,6 @@ impl<T: Real> Grids<T> {
     }
 
     /// Rounding cannot swap the order of two points here, which is all that the search needs.
-    #[inline(always)]
     fn cell(&self, point: &Vector3<T>, width: T) -> [u32; 3] {
         let cells = (point - self.corners.low) * (T::ONE / width);
         let index = |x: T| x.as_i32().clamp(0, (1 << CELL_BITS) - 1) as u32;
@@ -180,7 +179,6 @@ impl<T: Real> Grids<T> {
 }
 
 /// The longest side, unless the bounds are infinite or empty.
-#[inline(always)]
 fn finite_size<T: Real>(bounds: &Bounds<T>) -> Option<T> {
     let sides = bounds.high - bounds.low;
     kinelet_math::all_finite(&sides).then(|| max(sides.x, max(sides.y, sides.z)))

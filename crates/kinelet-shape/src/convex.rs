@@ -28,7 +28,6 @@ impl<T: Real> Tolerance<T> {
         Self { slack, tight: max(slack * T::of(TIGHT), rounding), rounding }
     }
 
-    #[inline(always)]
     pub(crate) fn of(a: &Convex<'_, T>, b: &Convex<'_, T>) -> Self {
         Self::new(min(a.thickness, b.thickness), a.size + b.size)
     }
@@ -50,7 +49,6 @@ impl<T: Real> Frame<T> {
         (Self { axes, origin: b.position }, transpose_mul(&axes, &(a.position - b.position)), turn)
     }
 
-    #[inline(always)]
     pub(crate) fn to_world(&self, point: &Vector3<T>) -> Vector3<T> {
         self.origin + mul(&self.axes, point)
     }
@@ -119,7 +117,6 @@ impl<'a, T: Real> Convex<'a, T> {
         Some(Self { core, radius, axes: *axes, origin: *origin, center, size, thickness })
     }
 
-    #[inline(always)]
     pub(crate) fn triangle(corners: &'a [Vector3<T>; 3]) -> Self {
         let [a, b, c] = corners;
         Self {
@@ -217,17 +214,14 @@ pub(crate) fn triangle_normal<T: Real>([a, b, c]: &[Vector3<T>; 3]) -> Option<Ve
     kinelet_math::direction(&(b - a).cross(&(c - a)))
 }
 
-#[inline(always)]
 pub(crate) fn with_sign_of<T: Real>(magnitude: T, sign: T) -> T {
     if sign < T::ZERO { -magnitude } else { magnitude }
 }
 
-#[inline(always)]
 pub(crate) fn least<T: Real>(v: &Vector3<T>) -> T {
     min(v.x, min(v.y, v.z))
 }
 
-#[inline(always)]
 pub(crate) fn z_axis<T: Real>(rotation: &UnitQuaternion<T>) -> Vector3<T> {
     rotation::to_matrix(rotation).data.0[2].into()
 }

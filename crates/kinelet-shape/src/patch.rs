@@ -25,12 +25,10 @@ impl<T: Real> ContactPoint<T> {
         Self { on_a: origin, on_b: origin, separation: T::ZERO, feature: 0 }
     };
 
-    #[inline(always)]
     pub(crate) fn from_a(on_a: Vector3<T>, normal: &Vector3<T>, gap: T, feature: u32) -> Self {
         Self { on_a, on_b: on_a + normal * gap, separation: gap, feature }
     }
 
-    #[inline(always)]
     pub(crate) fn from_b(on_b: Vector3<T>, normal: &Vector3<T>, gap: T, feature: u32) -> Self {
         Self { on_a: on_b - normal * gap, on_b, separation: gap, feature }
     }

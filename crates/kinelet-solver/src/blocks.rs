@@ -10,7 +10,6 @@ use crate::{Block, Constraint, RowDefect, SolveError, Variables};
 pub(crate) type Found<'a, T, V> = Option<(usize, &'a V, &'a [T])>;
 
 /// Finds both ends of a row, and checks the widths of their Jacobians.
-#[inline(always)]
 pub(crate) fn resolve<'a, T: Real, V: Variables<T>, C: Constraint<T> + ?Sized>(
     blocks: &'a [V],
     constraint: &'a C,

@@ -28,7 +28,6 @@ impl<'a, T: Real> Factor<'a, T> {
     }
 
     /// A row's entries left of the diagonal, and the diagonal.
-    #[inline(always)]
     fn row(&self, row: usize) -> (&[T], T) {
         let start = row.wrapping_mul(row + 1) / 2;
         (part(self.entries, start, row), at(self.entries, start + row))

@@ -62,7 +62,6 @@ impl<T: Real> Order<T> {
     pub(crate) const START: Self = Self { next: 0, in_contact: false, unpaired: None };
 
     /// The limit of the next row, not yet weighed. An inactive row has no bounds, and is held at 0.
-    #[inline(always)]
     pub(crate) fn push(
         &mut self,
         kind: Kind<T>,

@@ -65,7 +65,6 @@ pub(crate) fn step<T: Real>(
 }
 
 /// `g |x − clamp(x − c / g)|`, in a form where a large `x` cannot swallow `c`.
-#[inline(always)]
 pub(crate) fn interval_residual<T: Real>(g: T, x: T, c: T, low: T, high: T) -> T {
     // With g = 0 an infinite bound gives NaN, which `clamp` ignores as it would the infinity.
     abs(clamp(c, g * (x - high), g * (x - low)))
@@ -113,13 +112,11 @@ fn lifted_load<T: Real>(
     load
 }
 
-#[inline(always)]
 fn hypot<T: Real>(x: T, y: T) -> T {
     sqrt(x * x + y * y)
 }
 
 /// The nearest point of the disc; `None` for a point that is on it already.
-#[inline(always)]
 fn onto_disc<T: Real>([x, y]: [T; 2], radius: T) -> Option<[T; 2]> {
     let size = hypot(x, y);
     (size > radius).then(|| {

@@ -159,7 +159,6 @@ pub struct Lines<'m, T> {
 }
 
 /// The dot product with the length of a packed Jacobian known, so that the compiler unrolls it.
-#[inline(always)]
 fn packed_dot<T: Real>(jacobian: &[T], other: &[T]) -> T {
     match (jacobian.as_array::<6>(), other.first_chunk::<6>()) {
         (Some(jacobian), Some(other)) => dot(jacobian, other),

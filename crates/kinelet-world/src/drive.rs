@@ -191,7 +191,6 @@ impl<T: Real> DriveRows<T> {
     }
 
     /// The gap to the limit that may be reached, if one may, and whether the limits leave no play.
-    #[inline(always)]
     fn choose_limit(
         &mut self,
         axis: &DrivenAxis<'_, T>,
@@ -214,7 +213,6 @@ impl<T: Real> DriveRows<T> {
     }
 
     /// Keeps the second drift from closing more than `gap`.
-    #[inline(always)]
     fn stop(&self, row: &mut ProximalRow<T>, gap: T, is_locked: bool, h: T) {
         if is_locked {
             return;

@@ -44,7 +44,6 @@ impl<T: Real> Ringing<T> {
     pub(crate) const NONE: Self = Self { gain: T::ZERO, offset: T::ZERO };
 
     /// `(ω h)² h |u₁ − u₀|`, as a share of the tolerance.
-    #[inline(always)]
     pub(crate) fn error(&self, row: &ProximalRow<T>) -> T {
         let acts = self.gain > T::ZERO && row.impulse[0] > row.low && row.impulse[0] < row.high;
         if acts { self.gain * abs(row.rate()[0] - self.offset) } else { T::ZERO }
@@ -52,7 +51,6 @@ impl<T: Real> Ringing<T> {
 }
 
 /// `θ` for `z = h d / m`: the midpoint rule for a weak damper, and implicit Euler for a strong one.
-#[inline(always)]
 pub(crate) fn implicitness<T: Real>(z: T) -> T {
     T::ONE - T::ONE / (T::TWO + z)
 }
@@ -84,7 +82,6 @@ impl<T: Real> Elastic<T> {
     }
 
     /// `(ω h)²`, for this inverse mass. A strong damper slows the spring as more mass would.
-    #[inline(always)]
     pub(crate) fn frequency_squared(&self, inverse_mass: T, h: T) -> T {
         h * h * self.stiffness * inverse_mass / (T::ONE + h * self.damping * inverse_mass)
     }

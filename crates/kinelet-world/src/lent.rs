@@ -190,12 +190,10 @@ impl<'m, T: Real> LentRows<'m, T> {
         Some(Self { rows: Stack::new(arena, capacity.size(Pool::LentRows), blank)? })
     }
 
-    #[inline(always)]
     pub(crate) fn has_room(&self) -> bool {
         self.rows.capacity() > 0
     }
 
-    #[inline(always)]
     pub(crate) fn clear(&mut self) {
         self.rows.set_len(0);
     }
@@ -257,7 +255,6 @@ impl<'m, T: Real> LentRows<'m, T> {
         self.rows.get(row.0 as usize).map_or(T::ZERO, |own| own.force)
     }
 
-    #[inline(always)]
     pub(crate) fn needs_correction(&self) -> bool {
         self.rows.iter().any(|own| own.push_out > T::ZERO)
     }

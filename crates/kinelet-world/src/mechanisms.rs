@@ -195,18 +195,15 @@ impl<'m, T: Real> Mechanisms<'m, T> {
     }
 
     /// `None` until there is any mechanism.
-    #[inline(always)]
     pub(crate) fn stages(&mut self) -> Option<&mut (dyn MechanismStages<'m, T> + '_)> {
         Some(self.stages?(self))
     }
 
-    #[inline(always)]
     pub(crate) fn activate(&mut self) {
         self.stages = Some(|mechanisms| mechanisms);
     }
 
     /// Notes that a joint or a spring has been added or removed.
-    #[inline(always)]
     pub(crate) fn note_new_topology(&mut self) {
         self.activate();
         self.take_in = Some(Self::take_in);
@@ -225,7 +222,6 @@ impl<'m, T: Real> Mechanisms<'m, T> {
     }
 
     /// Calls `stage` with each kind of element that there is.
-    #[inline(always)]
     fn each(&mut self, mut stage: impl FnMut(&mut dyn Element<T>, &mut Forest<'m, T>)) {
         each(&mut self.joints, &mut self.robots, &mut self.springs, |it| {
             stage(it, &mut self.forest)
@@ -233,7 +229,6 @@ impl<'m, T: Real> Mechanisms<'m, T> {
     }
 }
 
-#[inline(always)]
 fn each<'m, T: Real>(
     joints: &mut Joints<'m, T>,
     robots: &mut Robots<'m, T>,

@@ -25,17 +25,14 @@ impl Span {
         Self { start: start as u32, end: end as u32 }
     }
 
-    #[inline(always)]
     pub(crate) fn len(self) -> usize {
         self.end.wrapping_sub(self.start) as usize
     }
 
-    #[inline(always)]
     pub(crate) fn of<U>(self, items: &[U]) -> &[U] {
         within(items.get(self.start as usize..self.end as usize))
     }
 
-    #[inline(always)]
     pub(crate) fn of_mut<U>(self, items: &mut [U]) -> &mut [U] {
         within(items.get_mut(self.start as usize..self.end as usize))
     }
@@ -53,13 +50,11 @@ impl<'m, U: Copy> Stack<'m, U> {
         Some(Self { items: arena.take(capacity, blank)?, len: 0 })
     }
 
-    #[inline(always)]
     pub(crate) fn capacity(&self) -> usize {
         self.items.len()
     }
 
     /// Makes room for one more item, which holds whatever was last there.
-    #[inline(always)]
     pub(crate) fn grow(&mut self) -> Option<&mut U> {
         let item = self.items.get_mut(self.len)?;
         self.len += 1;
@@ -94,7 +89,6 @@ impl<'m, U: Copy> Stack<'m, U> {
     }
 
     /// Items that this uncovers hold whatever was last there.
-    #[inline(always)]
     pub(crate) fn set_len(&mut self, len: usize) {
         self.len = len.min(self.items.len());
     }
@@ -102,7 +96,6 @@ impl<'m, U: Copy> Stack<'m, U> {
 
 impl<U> Stack<'_, U> {
     /// As the slice's, without checking the length against the capacity.
-    #[inline(always)]
     pub(crate) fn len(&self) -> usize {
         self.len
     }
@@ -114,12 +107,10 @@ impl<U> Stack<'_, U> {
     }
 
     /// The item at an index that is known to be in use, or else to be `NONE`.
-    #[inline(always)]
     pub(crate) fn at(&self, index: usize) -> Option<&U> {
         self.items.get(index)
     }
 
-    #[inline(always)]
     pub(crate) fn at_mut(&mut self, index: usize) -> Option<&mut U> {
         self.items.get_mut(index)
     }
@@ -127,14 +118,12 @@ impl<U> Stack<'_, U> {
 
 impl<U> Deref for Stack<'_, U> {
     type Target = [U];
-    #[inline(always)]
     fn deref(&self) -> &[U] {
         within(self.items.get(..self.len))
     }
 }
 
 impl<U> DerefMut for Stack<'_, U> {
-    #[inline(always)]
     fn deref_mut(&mut self) -> &mut [U] {
         within(self.items.get_mut(..self.len))
     }
@@ -169,13 +158,11 @@ impl<'m, U: Copy> Slots<'m, U> {
     }
 
     /// The number of items.
-    #[inline(always)]
     pub(crate) fn count(&self) -> usize {
         self.live
     }
 
     /// One more than the highest index ever used.
-    #[inline(always)]
     pub(crate) fn extent(&self) -> u32 {
         self.slots.len() as u32
     }
@@ -216,35 +203,29 @@ impl<'m, U: Copy> Slots<'m, U> {
     }
 
     /// The item at an index that the world itself keeps valid.
-    #[inline(always)]
     pub(crate) fn at(&self, index: u32) -> Option<&U> {
         self.slots.items.get(index as usize).map(|slot| &slot.item)
     }
 
     /// The same for an index that cannot be `NONE`.
-    #[inline(always)]
     pub(crate) fn used(&self, index: u32) -> Option<&U> {
         debug_assert!(self.live(index).is_some(), "the index is that of an item");
         self.at(index)
     }
 
-    #[inline(always)]
     pub(crate) fn at_mut(&mut self, index: u32) -> Option<&mut U> {
         self.slots.items.get_mut(index as usize).map(|slot| &mut slot.item)
     }
 
-    #[inline(always)]
     pub(crate) fn pair(&self, [a, b]: [u32; 2]) -> Option<[&U; 2]> {
         Some([self.used(a)?, self.used(b)?])
     }
 
     /// The item at `index`, unless that slot is vacant.
-    #[inline(always)]
     pub(crate) fn live(&self, index: u32) -> Option<&U> {
         self.slots.items.get(index as usize).filter(|slot| slot.link == LIVE).map(|slot| &slot.item)
     }
 
-    #[inline(always)]
     pub(crate) fn live_mut(&mut self, index: u32) -> Option<&mut U> {
         let slot = self.slots.items.get_mut(index as usize)?;
         (slot.link == LIVE).then_some(&mut slot.item)
@@ -257,7 +238,6 @@ impl<'m, U: Copy> Slots<'m, U> {
         (slot.link == LIVE).then_some(Key { index, generation: slot.generation })
     }
 
-    #[inline(always)]
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Key, &U)> {
         self.slots.iter().enumerate().filter_map(|(index, slot)| {
             keep_rolled();
@@ -266,12 +246,10 @@ impl<'m, U: Copy> Slots<'m, U> {
         })
     }
 
-    #[inline(always)]
     pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (Key, &mut U)> {
         self.iter_mut_from(0)
     }
 
-    #[inline(always)]
     pub(crate) fn iter_mut_from(&mut self, first: u32) -> impl Iterator<Item = (Key, &mut U)> {
         let slots = within(self.slots.get_mut(first as usize..));
         slots.iter_mut().enumerate().filter_map(move |(index, slot)| {
@@ -282,13 +260,11 @@ impl<'m, U: Copy> Slots<'m, U> {
     }
 
     /// Each slot's item but the first, vacant or not.
-    #[inline(always)]
     pub(crate) fn others(&self) -> impl Iterator<Item = &U> {
         let slots = within(self.slots.items.get(1..self.slots.len));
         rolled(slots.iter().map(|slot| &slot.item))
     }
 
-    #[inline(always)]
     pub(crate) fn others_mut(&mut self) -> impl Iterator<Item = &mut U> {
         let slots = within(self.slots.items.get_mut(1..self.slots.len));
         rolled(slots.iter_mut().map(|slot| &mut slot.item))
@@ -296,7 +272,6 @@ impl<'m, U: Copy> Slots<'m, U> {
 }
 
 /// A range that is known to fit. As a branch never taken, its check is half the instructions.
-#[inline(always)]
 fn within<S: Default>(slice: Option<S>) -> S {
     slice.unwrap_or_else(|| {
         core::hint::cold_path();

@@ -16,10 +16,8 @@ pub(crate) enum Lap {
 
 #[cfg(not(feature = "std"))]
 impl<T: Real> World<'_, T> {
-    #[inline(always)]
     pub(crate) fn lap(&mut self, _: Option<Lap>) {}
 
-    #[inline(always)]
     pub(crate) fn tally(&mut self, _: &StepReport) {}
 }
 
@@ -72,7 +70,6 @@ impl<T: Real> World<'_, T> {
     }
 
     /// Books the time since the last call to `lap`, or to nothing.
-    #[inline(always)]
     pub(crate) fn lap(&mut self, lap: Option<Lap>) {
         let Some(Stopwatch { profile, last }) = &mut self.stopwatch else { return };
         let before = core::mem::replace(last, std::time::Instant::now());
@@ -87,7 +84,6 @@ impl<T: Real> World<'_, T> {
         *total += *last - before;
     }
 
-    #[inline(always)]
     pub(crate) fn tally(&mut self, report: &StepReport) {
         if let Some(Stopwatch { profile, .. }) = &mut self.stopwatch {
             profile.steps += 1;

@@ -32,7 +32,6 @@ pub(crate) struct RowBuilder<'a, 's, 'b, 'f, T: Real> {
 }
 
 /// Writes a lone body's velocities, in falling order.
-#[inline(always)]
 pub(crate) fn write_pattern<T: Real>(body: &Body<T>, pattern: &mut [u32; 6]) {
     *pattern = core::array::from_fn(|k| body.first_velocity + 5 - k as u32);
 }
@@ -45,7 +44,6 @@ struct Scaled<'a, 'b, 'f, T: Real> {
 }
 
 impl<T: Real> ScaledJacobian<T, 1> for Scaled<'_, '_, '_, T> {
-    #[inline(always)]
     fn write(&self, pattern: &mut [u32], values: &mut [[T; 3]]) -> Option<usize> {
         let (factors, mut count) = (self.forest.factors(), 0);
         for term in rolled(self.terms) {
@@ -117,7 +115,6 @@ impl<'a, 's, 'b, 'f, T: Real> RowBuilder<'a, 's, 'b, 'f, T> {
 /// A floor for the inverse mass of a unit force, and of a unit torque, on a body of a tree. It is well under
 /// what that would be if the whole tree moved freely. Without it, a row along which the tree can barely move
 /// would lock that tree.
-#[inline(always)]
 pub(crate) fn least_inverse_masses<T: Real>(node: &Node<T>) -> [T; 2] {
     let least = T::of(1e-3) / node.tree_mass;
     [least, least / (node.size * node.size)]

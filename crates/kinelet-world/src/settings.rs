@@ -97,7 +97,6 @@ impl<T: Real> Settings<T> {
         non_negative(self.push_out_speed, "push_out_speed")
     }
 
-    #[inline(always)]
     pub(crate) fn effort(&self) -> Effort<T> {
         let mut effort = Effort::new();
         (effort.iterations, effort.tolerance) = (self.iterations, self.solver_tolerance);

@@ -97,7 +97,6 @@ impl<'a, 's, T: Real> Triples<'a, 's, T> {
 
 impl<T: Real> Triple<'_, T> {
     /// The loads on the second body's side, about a point from which the forces act at `lever`.
-    #[inline(always)]
     fn loads(&self, lever: Option<Vector3<T>>) -> [Wrench<T>; 3] {
         let [u, v, w] = *self.axes;
         let Some(lever) = lever else {
@@ -108,7 +107,6 @@ impl<T: Real> Triple<'_, T> {
     }
 
     /// Writes the values for the lone body on a `side`, in falling order.
-    #[inline(always)]
     fn on_lone_body(&self, side: usize, values: &mut [[T; 3]; 6]) {
         let (body, sign) = (self.sides.ends[side], if side == 0 { -T::ONE } else { T::ONE });
         match (self.levers, self.sides.bodies.implicit(body)) {
@@ -178,7 +176,6 @@ impl<T: Real> ScaledJacobian<T, 3> for Triple<'_, T> {
     /// Lone bodies' velocities come after the forest's, and are written first.
     const IS_SORTED: bool = true;
 
-    #[inline(always)]
     fn write(&self, pattern: &mut [u32], values: &mut [[T; 3]]) -> Option<usize> {
         let (mut count, first) = (0, self.sides.first_lone_side);
         for side in rolled(first..first + self.sides.lone_bodies) {
@@ -198,7 +195,6 @@ impl<T: Real> ScaledJacobian<T, 3> for Triple<'_, T> {
         }
     }
 
-    #[inline(always)]
     fn repeats_pattern(&self) -> bool {
         self.sides.has_row
     }

@@ -74,7 +74,6 @@ impl<T: Real> Approach<T> {
 
     /// The top velocity `base + offset`, where `base` is 0 or the settled velocity, so that an offset
     /// near either keeps its precision.
-    #[inline(always)]
     fn goal(&self, base: T, offset: T) -> Goal<T> {
         let gain = (base - self.start.settled) + offset;
         Goal { velocity: base + offset, gain, ceiling: self.acceleration, cut: T::ZERO }

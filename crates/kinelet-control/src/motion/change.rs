@@ -37,7 +37,6 @@ pub(super) struct Phase<T> {
 
 impl<T: Real> Phase<T> {
     /// The trapezoidal rule with its end correction, which is exact for a cubic.
-    #[inline(always)]
     pub(super) fn distance(&self) -> T {
         let ([v0, v1], [a0, a1], t) = (self.velocity, self.acceleration, self.seconds);
         t * ((v0 + v1) * T::HALF + t * (a0 - a1) * T::of(1.0 / 12.0))
@@ -72,7 +71,6 @@ impl<T: Real> Goal<T> {
     }
 
     /// The sign of the peak acceleration.
-    #[inline(always)]
     fn sign(&self, from: &Rates<T>) -> T {
         let leading = if self.gain == T::ZERO { from.acceleration } else { self.gain };
         if leading < T::ZERO { -T::ONE } else { T::ONE }
@@ -120,17 +118,14 @@ impl<T: Real> Change<T> {
     }
 
     /// The quickest stop.
-    #[inline(always)]
     pub(super) fn stop(from: &Rates<T>, ceiling: T, jerk: T) -> Self {
         Self::new(from, &Goal::new(from, T::ZERO, ceiling), jerk)
     }
 
-    #[inline(always)]
     pub(super) fn seconds(&self) -> T {
         self.0[0].seconds + self.0[1].seconds + self.0[2].seconds
     }
 
-    #[inline(always)]
     pub(super) fn distance(&self) -> T {
         self.0[0].distance() + self.0[1].distance() + self.0[2].distance()
     }

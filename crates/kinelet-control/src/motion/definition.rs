@@ -29,7 +29,6 @@ impl<T: Real> MotionState<T> {
     }
 
     /// The state after `seconds`, which may be negative, of constant `jerk`.
-    #[inline(always)]
     pub(super) fn after(&self, jerk: T, seconds: T) -> Self {
         let (gain, half) = (jerk * seconds, seconds * T::HALF);
         let mean_velocity = self.velocity + half * (self.acceleration + gain * T::of(1.0 / 3.0));

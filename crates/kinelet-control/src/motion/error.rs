@@ -46,7 +46,6 @@ pub enum MoveError {
 }
 
 impl MoveError {
-    #[inline(always)]
     pub(super) fn require(
         holds: bool,
         parameter: &'static str,

@@ -39,7 +39,6 @@ pub(super) struct Piece<T> {
 
 impl<T: Real> Piece<T> {
     /// The state `extra` seconds after `time`.
-    #[inline(always)]
     pub(super) fn at(&self, time: Time, extra: T) -> MotionState<T> {
         let offset = seconds::<T>(time.as_nanos().wrapping_sub(self.knot.nanos) as i64);
         let mut state = self.knot.state.after(self.knot.jerk, offset + extra);
@@ -166,31 +165,26 @@ impl<T: Real> Move<T> {
         [lowest, highest]
     }
 
-    #[inline(always)]
     fn used(&self) -> &[Knot<T>] {
         self.knots.get(..=self.last).unwrap_or_default()
     }
 
-    #[inline(always)]
     fn end(&self) -> &Knot<T> {
         &self.knots[self.last.min(KNOTS - 1)]
     }
 
     /// The index of the last knot that is not after `time`.
-    #[inline(always)]
     fn find(&self, time: Time) -> usize {
         self.used().partition_point(|knot| knot.nanos <= time.as_nanos()).saturating_sub(1)
     }
 
     /// The knot `index`, and the next.
-    #[inline(always)]
     fn pair(&self, index: usize) -> [&Knot<T>; 2] {
         let index = index.min(KNOTS - 2);
         [&self.knots[index], &self.knots[index + 1]]
     }
 
     /// The piece that holds at `time`, searching on from the knot `index`.
-    #[inline(always)]
     pub(super) fn piece(&self, mut index: usize, time: Time) -> Piece<T> {
         while self.pair(index)[1].nanos <= time.as_nanos() {
             index += 1;
@@ -282,14 +276,12 @@ impl<T: Real> Move<T> {
 /// Nanoseconds are converted in two halves: a Cortex-M4F converts 64 bits in software.
 const HALF_RANGE: f64 = (1_u64 << 31) as f64;
 
-#[inline(always)]
 fn seconds<T: Real>(nanos: i64) -> T {
     // The low half takes the sign, so that a short time of either sign is all in it.
     let (high, low) = (((nanos + (1 << 31)) >> 32) as i32, nanos as i32);
     (T::of_i32(high) * T::of(2.0 * HALF_RANGE) + T::of_i32(low)) / T::of(1e9)
 }
 
-#[inline(always)]
 fn nanos_above<T: Real>(seconds: T) -> u64 {
     let nanos = seconds * T::of(1e9);
     let high = (nanos / T::of(HALF_RANGE)).as_i32();

@@ -242,12 +242,10 @@ impl<'m, T: Real> Prediction<'m, T> {
 }
 
 /// One step's `length` values.
-#[inline(always)]
 fn part<T>(values: &[T], step: usize, length: usize) -> Option<&[T]> {
     values.get(step * length..)?.get(..length)
 }
 
-#[inline(always)]
 fn part_mut<T>(values: &mut [T], step: usize, length: usize) -> Option<&mut [T]> {
     values.get_mut(step * length..)?.get_mut(..length)
 }

@@ -105,7 +105,6 @@ impl<T: Real> Tree<'_, T> {
 }
 
 /// The fraction of an inertia that rounding may move from one axis to another.
-#[inline(always)]
 fn rounding<T: Real>() -> T {
     T::of(4.0) * T::EPSILON
 }

@@ -7,7 +7,6 @@ use kinelet_math::{Real, envelope};
 use crate::configuration::{add_at, at};
 
 /// The place of each row of the lower triangle.
-#[inline(always)]
 fn lower(n: usize) -> impl Fn(usize) -> Range<usize> {
     move |row| row * n..row * n + row + 1
 }

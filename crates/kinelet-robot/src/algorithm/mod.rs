@@ -75,7 +75,6 @@ impl<T: Real> Tree<'_, T> {
 }
 
 /// Body `index`'s scratch, and its parent's unless that is the world.
-#[inline(always)]
 fn family<'w, T: Real>(
     work: &'w mut [Work<T>],
     index: usize,

@@ -28,7 +28,6 @@ impl<T: Real> Tree<'_, T> {
         Ok(())
     }
 
-    #[inline(always)]
     fn check_positions(&self, q: &[T]) -> Result<(), RobotError> {
         RobotError::check_length("q", q, self.model.positions())?;
         RobotError::check_finite(q)
@@ -61,7 +60,6 @@ impl<T: Real> Tree<'_, T> {
     }
 
     /// Where a located body is; the world for any other index.
-    #[inline(always)]
     pub(crate) fn location(&self, body: usize) -> Location<T> {
         self.work.get(body).map_or(Location::WORLD, |work| work.location)
     }
@@ -165,7 +163,6 @@ fn place_by_quaternion<T: Real>(
 }
 
 /// `S rates`, for a floating or ball joint.
-#[inline(always)]
 fn joint_twist<T: Real>(body: &Body<T>, rates: &[T]) -> Twist<T> {
     match body.freedom {
         Freedom::Ball => Twist::new(Vector3::zeros(), vector_at(rates, body.velocity)),
@@ -174,7 +171,6 @@ fn joint_twist<T: Real>(body: &Body<T>, rates: &[T]) -> Twist<T> {
 }
 
 /// `motion + S rates`.
-#[inline(always)]
 pub(super) fn add_joint_motion<T: Real>(
     body: &Body<T>,
     mut motion: Twist<T>,
@@ -189,7 +185,6 @@ pub(super) fn add_joint_motion<T: Real>(
 }
 
 /// Crosses a joint: `velocity += S v` and `acceleration += S a + velocity × S v`.
-#[inline(always)]
 pub(super) fn advance<T: Real>(
     body: &Body<T>,
     velocity: &mut Twist<T>,

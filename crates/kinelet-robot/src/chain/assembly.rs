@@ -16,18 +16,15 @@ const PLAY: f64 = 1e-4;
 /// The iterations that the first assembly may take, whatever later calls are allowed.
 const ASSEMBLY_ITERATIONS: u32 = 100;
 
-#[inline(always)]
 fn dot<T: Real>(a: &Twist<T>, b: &Twist<T>) -> T {
     a.linear.dot(&b.linear) + a.angular.dot(&b.angular)
 }
 
 /// Column `i` of a Jacobian with `n` columns: a twist for each loop.
-#[inline(always)]
 fn column<T: Real>(jacobian: &[Twist<T>], n: usize, i: usize) -> impl Iterator<Item = &Twist<T>> {
     (0..).map_while(move |k| jacobian.get(k * n + i))
 }
 
-#[inline(always)]
 fn inner<'a, T: Real>(
     a: impl Iterator<Item = &'a Twist<T>>,
     b: impl Iterator<Item = &'a Twist<T>>,

@@ -119,7 +119,6 @@ impl<'m, T: Real, D: Dynamics<T>> Controller<'m, T, D> {
     }
 
     /// Runs a law, which starts a new command.
-    #[inline(always)]
     fn run(
         &mut self,
         tau: &mut [T],
@@ -130,7 +129,6 @@ impl<'m, T: Real, D: Dynamics<T>> Controller<'m, T, D> {
     }
 
     /// Changes a command, and leaves no half-made one if that fails.
-    #[inline(always)]
     fn amend(
         &mut self,
         tau: &mut [T],
@@ -147,7 +145,6 @@ impl<'m, T: Real, D: Dynamics<T>> Controller<'m, T, D> {
 }
 
 /// What a default counts as one radian: on a slider, 0.1 m.
-#[inline(always)]
 fn radian<T: Real>(coordinate: &Coordinate<T>) -> T {
     if coordinate.kind == CoordinateKind::Length { T::of(0.1) } else { T::ONE }
 }

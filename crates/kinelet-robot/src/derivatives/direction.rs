@@ -22,7 +22,6 @@ impl<T: Real> Direction<T> {
     pub(super) const ZERO: Self = Self { entry: 0, scale: T::ZERO };
 
     /// The body's axis `k`.
-    #[inline(always)]
     pub(crate) fn of(body: &Body<T>, k: usize) -> Self {
         let entry = match body.freedom {
             Freedom::Hinge => HINGE,
@@ -33,7 +32,6 @@ impl<T: Real> Direction<T> {
         Self { entry, scale: body.multiplier }
     }
 
-    #[inline(always)]
     fn twist(&self) -> Twist<T> {
         let mut six = [T::ZERO; 6];
         six[self.entry.min(5)] = self.scale;
@@ -41,7 +39,6 @@ impl<T: Real> Direction<T> {
     }
 
     /// A hinge's axis, crossed with `vector`.
-    #[inline(always)]
     fn turn(&self, vector: &Vector3<T>) -> Vector3<T> {
         Vector3::new(-self.scale * vector.y, self.scale * vector.x, T::ZERO)
     }
@@ -53,7 +50,6 @@ impl<T: Real> Direction<T> {
     }
 
     /// `v × S`.
-    #[inline(always)]
     pub(super) fn carried_by(&self, v: &Twist<T>) -> Twist<T> {
         if self.entry != HINGE {
             return cross_motion(v, &self.twist());

@@ -197,7 +197,6 @@ fn solve_negated<T: Real>(factors: &[T], n: usize, matrices: [&mut [T]; 3]) -> O
 }
 
 /// Row `i` of an `n` by `n` matrix to change, and another row `k`.
-#[inline(always)]
 fn rows<T>(matrix: &mut [T], n: usize, i: usize, k: usize) -> Option<(&mut [T], &[T])> {
     let (above, below) = matrix.split_at_mut_checked(i.max(k) * n)?;
     let (first, second) = (above.get_mut(i.min(k) * n..)?.get_mut(..n)?, below.get_mut(..n)?);

@@ -61,7 +61,6 @@ impl<T: Real> Subtree<T> {
 }
 
 /// `İ = v ×* I − I v×`, for a body with the linear momentum `p`.
-#[inline(always)]
 fn rate<T: Real>(inertia: &Inertia<T>, velocity: &Twist<T>, p: &Vector3<T>) -> Inertia<T> {
     let [_, _, _, _, xx, yy, zz, xy, xz, yz] = inertia.parameters();
     let (v, c) = (&velocity.linear, &inertia.moment);

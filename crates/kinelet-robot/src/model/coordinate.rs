@@ -129,7 +129,6 @@ impl<T: Real> Coordinate<T> {
     }
 
     /// The torque that holds its spring at `q`.
-    #[inline(always)]
     pub(crate) fn spring_torque(&self, q: &[T]) -> T {
         self.stiffness * (crate::configuration::at(q, self.position) - self.rest_position)
     }

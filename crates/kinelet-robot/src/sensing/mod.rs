@@ -51,7 +51,6 @@ impl<T: Real> LowPass<T> {
         }
     }
 
-    #[inline(always)]
     fn feed(&self, input: T, middle: &mut T, output: &mut T) {
         *middle += self.shares[0] * (input - *middle);
         *output += self.shares[1] * (*middle - *output);

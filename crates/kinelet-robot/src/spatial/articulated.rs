@@ -25,7 +25,7 @@ impl<T: Real> Articulated<T> {
     };
 
     /// That of a rigid body, in the same frame.
-    #[inline(always)]
+    #[inline]
     pub fn rigid(inertia: &Inertia<T>) -> Self {
         let (h, o) = (inertia.moment, T::ZERO);
         Self {
@@ -36,19 +36,16 @@ impl<T: Real> Articulated<T> {
     }
 
     /// That of a point at the origin, whose `mass` differs with the direction.
-    #[inline(always)]
     pub(crate) const fn point_mass(mass: Symmetric<T>) -> Self {
         Self { linear: mass, ..Self::ZERO }
     }
 
     /// `M`.
-    #[inline(always)]
     pub(crate) const fn linear(&self) -> &Symmetric<T> {
         &self.linear
     }
 
     /// The forces for unit accelerations about x, y and z.
-    #[inline(always)]
     pub(crate) fn turning_columns(&self) -> [Wrench<T>; 3] {
         let ([x, y, z], [a, b, c]) = (&self.coupling, self.angular.rows());
         [
@@ -70,7 +67,6 @@ impl<T: Real> Articulated<T> {
     }
 
     /// The force for a unit acceleration about `direction` if it `turns`, or else along it.
-    #[inline(always)]
     pub(crate) fn column(&self, direction: &Vector3<T>, turns: bool) -> Wrench<T> {
         let ([x, y, z], d) = (&self.coupling, direction);
         if turns {
@@ -81,38 +77,32 @@ impl<T: Real> Articulated<T> {
     }
 
     /// The sum of the three moments of inertia.
-    #[inline(always)]
     pub(crate) fn angular_trace(&self) -> T {
         self.angular_size() + self.angular.diagonal[2]
     }
 
     /// The force for a unit acceleration about z.
-    #[inline(always)]
     pub(crate) fn about_z(&self) -> Wrench<T> {
         let [x, y, z] = &self.coupling;
         Wrench::new([x.z, y.z, z.z], self.angular.rows()[2])
     }
 
     /// The force for a unit acceleration along z.
-    #[inline(always)]
     pub(crate) fn along_z(&self) -> Wrench<T> {
         Wrench::new(self.linear.rows()[2], self.coupling[2])
     }
 
     /// The moments of inertia about x and y together: what rounding in that about z is relative to.
-    #[inline(always)]
     pub(crate) fn angular_size(&self) -> T {
         self.angular.diagonal[0] + self.angular.diagonal[1]
     }
 
     /// The masses along x and y together: what rounding in that along z is relative to.
-    #[inline(always)]
     pub(crate) fn linear_size(&self) -> T {
         self.linear.diagonal[0] + self.linear.diagonal[1]
     }
 
     /// `self − a bᵀ`, for parallel `a` and `b`.
-    #[inline(always)]
     pub(crate) fn minus_outer(&self, a: &Wrench<T>, b: &Wrench<T>) -> Self {
         let ([x, y, z], n, f) = (self.coupling, a.torque, b.force);
         Self {
@@ -142,7 +132,6 @@ impl<T: Real> Articulated<T> {
     }
 
     /// The same for a [`point_mass`](Self::point_mass), for which `H` and `I` are zero.
-    #[inline(always)]
     pub(crate) fn add_point_mass(&mut self, mass: &Symmetric<T>, p: &Vector3<T>) {
         let m = mass.rows();
         let [x, y, z] = [cross(p, &m[0].into()), cross(p, &m[1].into()), cross(p, &m[2].into())];

@@ -94,7 +94,7 @@ impl<T: Real> Inertia<T> {
 
     /// Newton's and Euler's equations: the load about the origin that gives the origin this
     /// `acceleration`, while the body turns at `spin` (rad/s).
-    #[inline(always)]
+    #[inline]
     pub fn load_for(&self, spin: &Vector3<T>, acceleration: &Twist<T>) -> Wrench<T> {
         let centripetal = cross(spin, &cross(spin, &self.moment));
         let gyroscopic = cross(spin, &self.rotational.times(spin));
@@ -121,7 +121,7 @@ impl<T: Real> Inertia<T> {
     }
 
     /// The momentum of a velocity, or the force for an acceleration from rest.
-    #[inline(always)]
+    #[inline]
     pub fn times(&self, motion: &Twist<T>) -> Wrench<T> {
         Wrench {
             force: motion.linear * self.mass + cross(&motion.angular, &self.moment),
@@ -140,7 +140,6 @@ impl<T: Real> Default for Inertia<T> {
 impl<T: Real> core::ops::Add for Inertia<T> {
     type Output = Self;
 
-    #[inline(always)]
     fn add(self, other: Self) -> Self {
         Self {
             mass: self.mass + other.mass,

@@ -101,7 +101,6 @@ impl<T: Real> Placement<T> {
     }
 
     /// Copies `other` number by number: as a whole, it would be a call to `memmove`.
-    #[inline(always)]
     pub(crate) fn set(&mut self, other: &Self) {
         let [[x, y, z]] = other.translation.data.0;
         (self.translation, self.swings) = (Vector3::new(x, y, z), other.swings);
@@ -116,7 +115,6 @@ impl<T: Real> Placement<T> {
     }
 
     /// From the parent's axes to the body's.
-    #[inline(always)]
     pub(crate) fn turn_down<U: Turned<T>>(&self, value: U) -> U {
         let value = if self.swings { value.turned::<Z>(self.swing.reversed()) } else { value };
         value.turned::<X>(self.tilt.reversed()).turned::<Z>(self.spin.reversed())
@@ -177,7 +175,6 @@ impl<T: Real> Location<T> {
         Self { axes, origin: self.point(&placement.translation) }
     }
 
-    #[inline(always)]
     pub(crate) fn point(&self, local: &Vector3<T>) -> Vector3<T> {
         self.origin + mul(&self.axes, local)
     }
@@ -196,13 +193,11 @@ impl<T: Real> Location<T> {
     }
 
     /// A motion in this frame, in world axes at the same point.
-    #[inline(always)]
     pub(crate) fn motion_out(&self, motion: &Twist<T>) -> Twist<T> {
         Twist::new(mul(&self.axes, &motion.linear), mul(&self.axes, &motion.angular))
     }
 
     /// A wrench in world axes, in this frame's at the same point.
-    #[inline(always)]
     pub(crate) fn force_in(&self, wrench: &Wrench<T>) -> Wrench<T> {
         let axes = &self.axes;
         Wrench::new(transpose_mul(axes, &wrench.force), transpose_mul(axes, &wrench.torque))

@@ -15,7 +15,6 @@ pub(crate) struct Turn<T> {
 impl<T: Real> Turn<T> {
     pub(crate) const NONE: Self = Self { cos: T::ONE, sin: T::ZERO };
 
-    #[inline(always)]
     pub(crate) fn reversed(self) -> Self {
         Self { cos: self.cos, sin: -self.sin }
     }

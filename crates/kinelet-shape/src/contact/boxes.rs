@@ -92,7 +92,6 @@ fn widest<T: Real>(gaps: &Vector3<T>) -> (u32, T) {
 }
 
 /// The two after `axis` in cyclic order, then `axis` itself.
-#[inline(always)]
 fn ending_with<X>(axis: u32, [x, y, z]: [X; 3]) -> [X; 3] {
     match axis {
         0 => [y, z, x],
@@ -154,7 +153,6 @@ impl<T: Real> View<T> {
     ///
     /// A corner's feature is the line that arrives at it and, four bits up, the line that leaves:
     /// 0 to 3 for this face's edges, 4 to 7 for the sides of the reference face.
-    #[inline(always)]
     fn incident_face(&self, outline: &mut [Candidate<T>; 8]) -> Incident<T> {
         let ([x, y, z], half) = (&self.other_axes, &self.other_half);
         let (axis, alignment) = widest(&Vector3::new(abs(x.z), abs(y.z), abs(z.z)));

@@ -78,7 +78,6 @@ impl<T: Real> Candidates<T> {
         }
     }
 
-    #[inline(always)]
     pub(super) fn retain(&mut self, wanted: impl Fn(&Candidate<T>) -> bool) {
         for i in (0..self.count.min(CAPACITY)).rev() {
             if !wanted(&self.points[i]) {

@@ -97,7 +97,6 @@ fn compounds<T: Real>(
 }
 
 /// Each method takes its pair in this order.
-#[inline(always)]
 pub(crate) fn rank<T: Real>(shape: &Shape<'_, T>) -> u8 {
     match shape {
         Shape::Sphere { .. } => 0,
@@ -165,7 +164,6 @@ struct Sink<'r, T: Real> {
 }
 
 impl<T: Real> Sink<'_, T> {
-    #[inline(always)]
     fn send_one(&mut self, normal: Vector3<T>, mut point: ContactPoint<T>) {
         self.orient(&mut point);
         self.deliver(normal, &[point]);
@@ -183,7 +181,6 @@ impl<T: Real> Sink<'_, T> {
         }
     }
 
-    #[inline(always)]
     fn orient(&self, point: &mut ContactPoint<T>) {
         point.feature ^= self.salt;
         if self.swapped {
@@ -191,7 +188,6 @@ impl<T: Real> Sink<'_, T> {
         }
     }
 
-    #[inline(always)]
     fn deliver(&mut self, normal: Vector3<T>, points: &[ContactPoint<T>]) {
         let normal = if self.swapped { -normal } else { normal };
         (self.report)(&Patch { normal, points, parts: self.parts });

@@ -65,7 +65,6 @@ fn nearest_surface<T: Real>(shape: &Shape<'_, T>, p: &Vector3<T>) -> (Vector3<T>
 
 /// Direction and length. A vector too short to have a direction takes x, which is across the axis
 /// of a capsule or cylinder.
-#[inline(always)]
 fn split<T: Real>(v: &Vector3<T>) -> (Vector3<T>, T) {
     let square = v.norm_squared();
     let length = sqrt(square);

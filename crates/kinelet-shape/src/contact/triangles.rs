@@ -169,7 +169,6 @@ impl<T: Real> Triangle<T> {
         })
     }
 
-    #[inline(always)]
     fn edge(&self, k: usize) -> (&Vector3<T>, &Vector3<T>) {
         let [a, b, c] = &self.corners;
         match k {

@@ -68,7 +68,6 @@ impl Plane {
     }
 }
 
-#[inline(always)]
 pub(super) fn dot<T: Real>(a: &[T; 3], b: &[T; 3]) -> T {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }

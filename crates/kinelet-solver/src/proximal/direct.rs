@@ -21,7 +21,6 @@ pub(super) const fn room(velocities: usize) -> usize {
 }
 
 /// `x ← A⁻¹ x`, unless a pivot is below its `least`.
-#[inline(always)]
 fn solve_packed<T: Real>(matrix: &mut [T], least: &[T], x: &mut [T]) -> Option<()> {
     let mut least = least.iter();
     let accept = |pivot: T, _| (pivot > *least.next()?).then_some(pivot);
@@ -32,7 +31,6 @@ fn solve_packed<T: Real>(matrix: &mut [T], least: &[T], x: &mut [T]) -> Option<(
 
 impl<T: Real> Island<'_, T> {
     /// Whether it is a single point that stuck in the warm start, and so is likely to be three equalities.
-    #[inline(always)]
     pub(super) fn is_one_stuck_point(&mut self) -> bool {
         let mut rows = self.rows.iter();
         rows.next().is_some_and(|row| row.is_stuck_point()) && rows.next().is_none()

@@ -23,14 +23,12 @@ pub(super) const fn room(velocities: usize) -> usize {
 }
 
 /// `G b`.
-#[inline(always)]
 fn weigh<T: Real>([first, aa, ab, bb]: &[T; 4], [n, a, b]: &[T; 3]) -> [T; 3] {
     [*first * *n, *aa * *a + *ab * *b, *ab * *a + *bb * *b]
 }
 
 /// Adds `product` of each two of a Jacobian's entries to the lower triangle of the matrix, where the
 /// first has been through `weigh`.
-#[inline(always)]
 fn add_products<T: Real, U>(
     (matrix, envelope): (&mut [T], &[[u32; 2]]),
     jacobian: Jacobian<'_, T>,
@@ -65,7 +63,6 @@ fn add_stiffness<T: Real>(
 }
 
 /// Where a row of the matrix is.
-#[inline(always)]
 fn place(envelope: &[[u32; 2]], row: usize) -> Range<usize> {
     let Some([start, end]) = envelope.get(row) else {
         core::hint::cold_path();

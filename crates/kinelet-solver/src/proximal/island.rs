@@ -49,7 +49,6 @@ fn find(links: &mut [Link], mut index: u32) -> u32 {
 }
 
 /// Puts the velocities of a pattern in one island.
-#[inline(always)]
 fn unite(links: &mut [Link], pattern: &[u32]) -> Option<()> {
     let (highest, others) = pattern.split_first()?;
     let mut leader = find(links, *highest);
@@ -70,7 +69,6 @@ fn unite(links: &mut [Link], pattern: &[u32]) -> Option<()> {
 }
 
 /// Gives each link its island and its place within that. Returns how many islands there are.
-#[inline(always)]
 fn count_places(links: &mut [Link], islands: &mut [Extent]) -> Option<usize> {
     let mut count = 0;
     for index in rolled((0..links.len()).rev()) {
@@ -97,7 +95,6 @@ impl<T: Real> Proximal<'_, T> {
         }
     }
 
-    #[inline(always)]
     fn number_islands(&mut self) -> Option<usize> {
         self.velocity_count = self.velocity_count.min(self.links.len());
         let links = self.links.get_mut(..self.velocity_count)?;
@@ -161,7 +158,6 @@ pub(super) struct Rows<'a, T> {
 }
 
 impl<'a, T: Real> Rows<'a, T> {
-    #[inline(always)]
     pub(super) fn iter(&mut self) -> impl Iterator<Item = &mut ProximalRow<T>> {
         let mut rest = &mut *self.rows;
         core::iter::from_fn(move || {
@@ -172,7 +168,6 @@ impl<'a, T: Real> Rows<'a, T> {
         })
     }
 
-    #[inline(always)]
     pub(super) fn with_jacobians(
         &mut self,
     ) -> impl Iterator<Item = (&mut ProximalRow<T>, Jacobian<'a, T>)> {
@@ -196,7 +191,6 @@ pub(super) struct Island<'a, T> {
 }
 
 impl<'a, T: Real> Island<'a, T> {
-    #[inline(always)]
     pub(super) fn at(solver: &'a mut Proximal<'_, T>, index: usize) -> Option<Self> {
         let Extent { first_place, places, first_row } = *solver.islands.get(index)?;
         let (first, count) = (first_place as usize, places as usize);

@@ -43,12 +43,10 @@ pub(super) struct Span {
 impl Span {
     pub(super) const EMPTY: Self = Self { pattern: 0, values: 0, len: 0 };
 
-    #[inline(always)]
     pub(super) fn is_empty(self) -> bool {
         self.len == 0
     }
 
-    #[inline(always)]
     pub(super) fn pattern_in(self, patterns: &[u32]) -> Option<&[u32]> {
         patterns.get(self.pattern as usize..)?.get(..self.len as usize)
     }
@@ -71,20 +69,17 @@ impl<'m, T: Real> Jacobians<'m, T> {
         Arena::words::<u32>(entries).saturating_add(Arena::words::<[T; 3]>(entries))
     }
 
-    #[inline(always)]
     pub(super) fn new(arena: &mut Arena<'m>, entries: usize) -> Option<Self> {
         let (patterns, values) = (arena.take(entries, 0)?, arena.take(entries, [T::ZERO; 3])?);
         Some(Self { patterns, values, last: Span::EMPTY })
     }
 
     /// Drops all that come after this one.
-    #[inline(always)]
     pub(super) fn end_with(&mut self, last: Span) {
         self.last = last;
     }
 
     /// The span of the next one, if it has this many entries.
-    #[inline(always)]
     fn next(&self, len: usize) -> Span {
         let Span { pattern, values, len: last } = self.last;
         Span { pattern: pattern + last, values: values + last, len: len as u32 }
@@ -127,23 +122,19 @@ impl<'m, T: Real> Jacobians<'m, T> {
     }
 
     /// The patterns that are in use.
-    #[inline(always)]
     pub(super) fn patterns_mut(&mut self) -> &mut [u32] {
         let end = self.next(0).pattern as usize;
         self.patterns.get_mut(..end).unwrap_or_default()
     }
 
-    #[inline(always)]
     pub(super) fn all(&self) -> Jacobian<'_, T> {
         Jacobian { pattern: self.patterns, values: self.values, is_triple: true }
     }
 
-    #[inline(always)]
     pub(super) fn values(&self, span: Span) -> &[[T; 3]] {
         self.all().part(span, true).map_or(&[], |it| it.values)
     }
 
-    #[inline(always)]
     pub(super) fn values_mut(&mut self, span: Span) -> &mut [[T; 3]] {
         let values = self.values.get_mut(span.values as usize..);
         values.and_then(|it| it.get_mut(..span.len as usize)).unwrap_or_default()
@@ -159,14 +150,12 @@ pub(super) struct Jacobian<'a, T> {
 }
 
 impl<'a, T: Real> Jacobian<'a, T> {
-    #[inline(always)]
     pub(super) fn part(&self, span: Span, is_triple: bool) -> Option<Self> {
         let values = self.values.get(span.values as usize..)?.get(..span.len as usize)?;
         Some(Self { pattern: span.pattern_in(self.pattern)?, values, is_triple })
     }
 
     /// Its first `count` entries.
-    #[inline(always)]
     pub(super) fn first(&self, count: usize) -> Option<Self> {
         Some(Self {
             pattern: self.pattern.get(..count)?,
@@ -176,14 +165,12 @@ impl<'a, T: Real> Jacobian<'a, T> {
     }
 
     /// Each place that it reaches, and its values there.
-    #[inline(always)]
     pub(super) fn entries(&self) -> impl Iterator<Item = (usize, &'a [T; 3])> + use<'a, T> {
         rolled(self.pattern.iter().zip(self.values))
             .map(|(place, values)| (*place as usize, values))
     }
 
     /// `B x`.
-    #[inline(always)]
     pub(super) fn rates(&self, x: &[T]) -> [T; 3] {
         let mut rates = [T::ZERO; 3];
         if self.is_triple {
@@ -201,7 +188,6 @@ impl<'a, T: Real> Jacobian<'a, T> {
     }
 
     /// `x += Bᵀ impulse`.
-    #[inline(always)]
     pub(super) fn add_impulse(&self, impulse: [T; 3], x: &mut [T]) {
         if self.is_triple && (impulse[1] != T::ZERO || impulse[2] != T::ZERO) {
             for (place, values) in self.entries() {
@@ -217,7 +203,6 @@ impl<'a, T: Real> Jacobian<'a, T> {
     }
 
     /// The same, and adds to `sizes` those of the terms, with each row's impulse taken as its `load`.
-    #[inline(always)]
     pub(super) fn add_impulse_and_size(
         &self,
         impulse: [T; 3],

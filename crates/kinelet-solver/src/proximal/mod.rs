@@ -281,26 +281,25 @@ impl<'m, T: Real> Proximal<'m, T> {
     }
 
     /// The rows, in the order that they were added.
-    #[inline(always)]
+    #[inline]
     pub fn rows(&self) -> &[ProximalRow<T>] {
         self.rows.get(..self.row_count).unwrap_or_default()
     }
 
     /// The rows, to change their laws.
-    #[inline(always)]
+    #[inline]
     pub fn rows_mut(&mut self) -> &mut [ProximalRow<T>] {
         self.rows.get_mut(..self.row_count).unwrap_or_default()
     }
 
     /// The velocity with this index, if a row reaches it.
-    #[inline(always)]
     fn place(&self, index: u32) -> Option<usize> {
         let link = self.links.get(index as usize).filter(|_| self.island_count > 0)?;
         Some(link.place as usize)
     }
 
     /// Sets the scaled change `y` that forces alone would give a velocity. It starts as zero.
-    #[inline(always)]
+    #[inline]
     pub fn set_free(&mut self, index: u32, free: T) {
         if let Some(at) = self.place(index)
             && let (Some(sum), Some(retired)) = (self.free.get_mut(at), self.retired.get(at))
@@ -310,7 +309,6 @@ impl<'m, T: Real> Proximal<'m, T> {
     }
 
     /// The places of the `K` velocities from `first` on, in falling order, if one row reaches them all.
-    #[inline(always)]
     fn block<const K: usize>(&self, first: u32) -> Option<Range<usize>> {
         let start = self.place(first.wrapping_add(K as u32 - 1))?;
         debug_assert!(start == NONE as usize || self.place(first) == Some(start + K - 1));
@@ -319,7 +317,7 @@ impl<'m, T: Real> Proximal<'m, T> {
 
     /// [`set_free`](Self::set_free) for the `K` velocities from `first` on, such as a body's, if any row that
     /// reaches one of them reaches all.
-    #[inline(always)]
+    #[inline]
     pub fn set_free_block<const K: usize>(&mut self, first: u32, free: [T; K]) {
         if let Some(places) = self.block::<K>(first)
             && let (Some(sums), Some(retired)) =
@@ -332,14 +330,14 @@ impl<'m, T: Real> Proximal<'m, T> {
     }
 
     /// [`change`](Self::change) for such a block.
-    #[inline(always)]
+    #[inline]
     pub fn block_change<const K: usize>(&self, first: u32) -> Option<[T; K]> {
         let falling: &[T; K] = self.change.get(self.block::<K>(first)?)?.first_chunk()?;
         Some(core::array::from_fn(|k| falling[K - 1 - k]))
     }
 
     /// The scaled change `u` that the last solve found; `None` if no row reaches this velocity.
-    #[inline(always)]
+    #[inline]
     pub fn change(&self, index: u32) -> Option<T> {
         self.change.get(self.place(index)?).copied()
     }
@@ -399,17 +397,14 @@ impl<'m, T: Real> Proximal<'m, T> {
     }
 }
 
-#[inline(always)]
 fn dot<T: Real>(a: &[T; 3], b: &[T; 3]) -> T {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
-#[inline(always)]
 fn inner<T: Real>(a: &[T], b: &[T]) -> T {
     rolled(a.iter().zip(b)).fold(T::ZERO, |sum, (a, b)| sum + *a * *b)
 }
 
-#[inline(always)]
 fn largest<T: Real>([a, b, c]: [T; 3]) -> T {
     max(kinelet_math::abs(a), max(kinelet_math::abs(b), kinelet_math::abs(c)))
 }

@@ -38,7 +38,6 @@ const LOCKED: f64 = 4.0;
 const LINE_SEARCH_STEPS: u32 = 24;
 
 /// A rate that is small enough whatever the demand, well above where squares underflow.
-#[inline(always)]
 fn negligible<T: Real>() -> T {
     T::of(if T::BITS == 32 { 1e-12 } else { 1e-40 })
 }
@@ -77,7 +76,6 @@ impl<T: Real> Island<'_, T> {
         Progress { iterations: 0, converged: is_steady || self.is_finite() }
     }
 
-    #[inline(always)]
     fn is_finite(&self) -> bool {
         all_finite(rolled(&*self.change))
     }
@@ -147,7 +145,6 @@ impl<T: Real> Island<'_, T> {
 
     /// Applies the rows' impulses. Returns whether they are a `warm_start` that comes from an update. Leaves in
     /// `step` the size of the terms that each change sums.
-    #[inline(always)]
     fn apply_impulses(&mut self, warm_start: bool) -> bool {
         let (terms, mut was_updated) = (&mut *self.step, false);
         let state = self.change.iter_mut().zip(&mut *self.gradient);
@@ -171,7 +168,6 @@ impl<T: Real> Island<'_, T> {
 
     /// Whether the applied impulses balance the forces but for rounding. Then no velocity changes: no update could do
     /// better, since the impulses that it would find round to these.
-    #[inline(always)]
     fn drop_rounding(&mut self) -> bool {
         let rounding = T::of(ROUNDING) * T::EPSILON;
         // Written so, what is not finite fails.
@@ -187,7 +183,6 @@ impl<T: Real> Island<'_, T> {
     }
 
     /// The largest rate that the rows have to stop; `None` if that is at least `enough`.
-    #[inline(always)]
     fn demand(&mut self, enough: T) -> Option<T> {
         let mut demand = T::ZERO;
         for (row, jacobian) in self.rows.with_jacobians() {
@@ -246,7 +241,6 @@ impl<T: Real> Island<'_, T> {
 
     /// Centres the update on the impulses, times `kept` and moved on by `extrapolation` times their
     /// last change. Then finds the step that solves it if no row changes its mode.
-    #[inline(always)]
     fn guess(&mut self, kept: T, extrapolation: T) {
         self.descend();
         for (row, jacobian) in self.rows.with_jacobians() {
@@ -262,7 +256,6 @@ impl<T: Real> Island<'_, T> {
     }
 
     /// Starts the step as the steepest descent.
-    #[inline(always)]
     fn descend(&mut self) {
         rolled(self.step.iter_mut().zip(&*self.gradient)).for_each(|(p, gradient)| *p = -*gradient);
     }
@@ -340,7 +333,6 @@ impl<T: Real> Island<'_, T> {
     ///
     /// Once every rigid row is within `goal`, those keep their centres while friction settles. Redundant
     /// rows always contradict each other a little, and following that would shift their load to one side.
-    #[inline(always)]
     fn finish_update(&mut self, goal: T) -> (T, T, bool) {
         let (mut square, mut moved, mut slides) = (T::ZERO, T::ZERO, false);
         let is_met = goal > negligible() && self.rows.iter().all(|row| row.is_within(goal));

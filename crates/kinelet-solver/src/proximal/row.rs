@@ -122,7 +122,6 @@ impl<T: Real> ProximalRow<T> {
         factored_sliding: false,
     };
 
-    #[inline(always)]
     pub(super) fn reset(&mut self, span: Span, is_triple: bool, diagonal: [T; 3]) {
         (self.span, self.is_triple, self.diagonal) = (span, is_triple, diagonal);
         let [a, b, c] = diagonal;
@@ -134,39 +133,36 @@ impl<T: Real> ProximalRow<T> {
     }
 
     /// Gives a row that reaches no velocity its result.
-    #[inline(always)]
     pub(super) fn leave_out(&mut self) {
         (self.impulse, self.center, self.residual) = ([T::ZERO; 3], [T::ZERO; 3], self.bias);
         self.island = NONE;
     }
 
     /// The rate that a unit impulse in each row gives that row: the diagonal of `J M⁻¹ Jᵀ`.
-    #[inline(always)]
+    #[inline]
     pub const fn diagonal(&self) -> [T; 3] {
         self.diagonal
     }
 
     /// Whether the last solve found that friction holds its second and third row still.
-    #[inline(always)]
+    #[inline]
     pub fn sticks(&self) -> bool {
         self.grips && self.is_inside
     }
 
     /// `bias + B u`, after a solve.
-    #[inline(always)]
+    #[inline]
     pub fn rate(&self) -> [T; 3] {
         let [first, second, third] = self.residual;
         [first - self.compliance * self.center[0], second, third]
     }
 
     /// Whether anything can move along it.
-    #[inline(always)]
     fn moves(&self) -> bool {
         self.inverse_mass >= T::MIN_POSITIVE * T::of(1.0 / SOFTNESS)
     }
 
     /// Whether nothing bounds its impulses, and it is no spring along which nothing moves.
-    #[inline(always)]
     pub(super) fn is_equality(&self) -> bool {
         let is_free = self.low == -T::INFINITY && self.high == T::INFINITY;
         is_free
@@ -175,7 +171,6 @@ impl<T: Real> ProximalRow<T> {
     }
 
     /// Whether it is a point that presses and sticks, and can move every way.
-    #[inline(always)]
     pub(super) fn is_stuck_point(&self) -> bool {
         let presses = matches!(self.cone, Cone::Sliding(_)) && self.impulse[0] > self.low;
         presses && self.sticks() && self.diagonal.iter().all(|it| *it > T::ZERO)
@@ -192,14 +187,12 @@ impl<T: Real> ProximalRow<T> {
     }
 
     /// Takes the impulses of an equality as its result.
-    #[inline(always)]
     pub(super) fn hold(&mut self) {
         (self.center, self.grips, self.is_inside) = (self.impulse, self.is_triple, true);
         self.is_updated = true;
     }
 
     /// Starts from impulses that are within their bounds.
-    #[inline(always)]
     pub(super) fn start(&mut self) {
         if !matches!(self.cone, Cone::Turning(..)) {
             self.impulse[0] = clamp(self.impulse[0], self.low, self.high);
@@ -208,7 +201,6 @@ impl<T: Real> ProximalRow<T> {
     }
 
     /// Sets what only an update needs.
-    #[inline(always)]
     pub(super) fn prepare(&mut self) {
         let softness = self.inverse_mass * T::of(SOFTNESS);
         let gain = if self.moves() { T::ONE / softness } else { T::ZERO };
@@ -219,7 +211,6 @@ impl<T: Real> ProximalRow<T> {
     }
 
     /// How much more friction its normal impulse allows than it was allowed, unless it needs neither.
-    #[inline(always)]
     pub(super) fn friction_mismatch(&self) -> T {
         let Cone::Sliding(coefficient) = self.cone else { return T::ZERO };
         let [normal, a, b] = self.impulse;
@@ -229,7 +220,6 @@ impl<T: Real> ProximalRow<T> {
     }
 
     /// Moves its load by this `share` of the way to its normal impulse.
-    #[inline(always)]
     pub(super) fn relax_load(&mut self, share: T) {
         let share = if self.mismatch == T::ZERO { T::ONE } else { share };
         self.load += (self.impulse[0] - self.load) * share;
@@ -237,7 +227,6 @@ impl<T: Real> ProximalRow<T> {
 
     /// Takes the friction bounds from this normal `load`. `last_load` carries a point's load
     /// to the rows that follow it.
-    #[inline(always)]
     pub(super) fn bound_friction(&mut self, load: T, last_load: &mut T) {
         self.radius = match self.cone {
             Cone::Disc(radius) => radius,
@@ -253,7 +242,6 @@ impl<T: Real> ProximalRow<T> {
     }
 
     /// Gives a point the friction of the normal impulse in `trial`, if it had none or grips with that.
-    #[inline(always)]
     pub(super) fn follow_load(&mut self, [normal, a, b]: &[T; 3]) {
         let Cone::Sliding(coefficient) = self.cone else { return };
         let load = max(min(*normal, self.high), T::ZERO);
@@ -269,48 +257,41 @@ impl<T: Real> ProximalRow<T> {
     }
 
     /// Which of its rows are rigid and between their bounds.
-    #[inline(always)]
     fn rigid_lanes(&self) -> [bool; 3] {
         [self.mode.holds && self.compliance == T::ZERO, self.mode.grips, self.mode.grips]
     }
 
     /// Whether the rates of those are within `goal`.
-    #[inline(always)]
     pub(super) fn is_within(&self, goal: T) -> bool {
         let (rigid, goal) = (self.rigid_lanes(), goal + self.rounding());
         (0..3).all(|k| !rigid[k] || abs(self.residual[k]) <= goal)
     }
 
     /// Its impulses, but `λ̂` for those rows if they are to `keep` it.
-    #[inline(always)]
     pub(super) fn next_center(&self, keep: bool) -> [T; 3] {
         let rigid = self.rigid_lanes();
         core::array::from_fn(|k| if keep && rigid[k] { self.center[k] } else { self.impulse[k] })
     }
 
     /// Sets its residual, where `B u` gives these `rates`.
-    #[inline(always)]
     pub(super) fn take_rates(&mut self, rates: [T; 3]) {
         self.residual = core::array::from_fn(|k| self.bias[k] + rates[k]);
         self.residual[0] += self.compliance * self.center[0];
     }
 
     /// The error in its rates that no solve can remove.
-    #[inline(always)]
     pub(super) fn rounding(&self) -> T {
         let give = clamp(self.compliance, self.inverse_mass * T::of(0.01), self.inverse_mass);
         (self.speed + largest(self.impulse) * give) * (T::of(4.0) * T::EPSILON)
     }
 
     /// Moves `λ̂` to `center`.
-    #[inline(always)]
     pub(super) fn recenter(&mut self, center: [T; 3]) {
         self.residual[0] += self.compliance * (center[0] - self.center[0]);
         self.center = center;
     }
 
     /// `λ̂ − c / R`, after this `share` of Newton's step.
-    #[inline(always)]
     pub(super) fn trial(&self, share: T) -> [T; 3] {
         let lane =
             |k: usize, gain: T| self.center[k] - (self.residual[k] + self.slope[k] * share) * gain;
@@ -318,7 +299,6 @@ impl<T: Real> ProximalRow<T> {
     }
 
     /// The impulses nearest to `trial` that are within the bounds.
-    #[inline(always)]
     pub(super) fn project(&self, [normal, a, b]: [T; 3]) -> ([T; 3], Mode) {
         let holds = normal > self.low && normal < self.high;
         let normal = clamp(normal, self.low, self.high);
@@ -336,7 +316,6 @@ impl<T: Real> ProximalRow<T> {
     /// Guesses that the rows which are between their bounds will stay there, and returns the impulses
     /// that this gives now. The softness is so small that the slightest residual would otherwise put
     /// them on a bound, from where Newton's method takes many iterations.
-    #[inline(always)]
     pub(super) fn guess(&mut self) -> [T; 3] {
         let trial = self.trial(T::ZERO);
         let (mut impulse, mode) = self.project(trial);
@@ -357,19 +336,16 @@ impl<T: Real> ProximalRow<T> {
     }
 
     /// Whether it slides under friction, so that its part of Newton's matrix varies with the velocity.
-    #[inline(always)]
     pub(super) fn slides(&self) -> bool {
         self.is_triple && !self.mode.grips && self.radius > T::ZERO
     }
 
     /// Whether it has a part in Newton's matrix.
-    #[inline(always)]
     pub(super) fn is_stiff(&self) -> bool {
         self.mode.holds || self.mode.grips || self.slides()
     }
 
     /// `G`: for the first row, then the entries `aa`, `ab` and `bb` of the other two.
-    #[inline(always)]
     pub(super) fn stiffness(&self) -> [T; 4] {
         let (o, first) = (T::ZERO, if self.mode.holds { self.gain[0] } else { T::ZERO });
         if !self.slides() {
@@ -388,7 +364,6 @@ impl<T: Real> ProximalRow<T> {
     }
 
     /// The rate that the row has to stop, if forces alone change it by `free`.
-    #[inline(always)]
     pub(super) fn demand(&self, free: T) -> T {
         let wanted = -(self.bias[0] + free) / (self.inverse_mass + self.compliance);
         let rate = abs(clamp(wanted, self.low, self.high)) * self.inverse_mass;
@@ -400,7 +375,6 @@ impl<T: Real> ProximalRow<T> {
     ///
     /// That is how far a step of Jacobi's method would move the impulses. Between the bounds it is taken
     /// from the rate itself, which a large impulse would round away.
-    #[inline(always)]
     pub(super) fn find_error(&mut self, slack: T) -> T {
         if !self.moves() {
             return T::ZERO;
@@ -433,7 +407,6 @@ impl<T: Real> ProximalRow<T> {
     }
 
     /// `R |λ|`: the error in its rates if `λ̂` were zero.
-    #[inline(always)]
     pub(super) fn soft_rate(&self) -> T {
         min(largest(self.impulse) * self.inverse_mass * T::of(SOFTNESS), T::INFINITY)
     }

@@ -242,7 +242,6 @@ impl<'m, T: Real> ActiveSet<'m, T> {
 
 impl<T: Real> Member<T> {
     /// Adds to the multiplier, which rounding must not carry through zero.
-    #[inline(always)]
     fn push(&mut self, change: T) {
         self.multiplier += change;
         if self.side != T::ZERO {

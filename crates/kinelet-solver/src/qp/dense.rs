@@ -4,7 +4,7 @@
 use kinelet_math::{Real, sqrt};
 
 /// `a · b`, summed in order.
-#[inline(always)]
+#[inline]
 pub fn dot<T: Real>(a: &[T], b: &[T]) -> T {
     let mut sum = T::ZERO;
     for (&a, &b) in a.iter().zip(b) {
@@ -14,7 +14,7 @@ pub fn dot<T: Real>(a: &[T], b: &[T]) -> T {
 }
 
 /// `y += scale · x`.
-#[inline(always)]
+#[inline]
 pub fn add_scaled<T: Real>(y: &mut [T], scale: T, x: &[T]) {
     for (y, &x) in y.iter_mut().zip(x) {
         *y += scale * x;
@@ -22,19 +22,19 @@ pub fn add_scaled<T: Real>(y: &mut [T], scale: T, x: &[T]) {
 }
 
 /// `to = from`.
-#[inline(always)]
+#[inline]
 pub fn copy<T: Real>(to: &mut [T], from: &[T]) {
     to.iter_mut().zip(from).for_each(|(to, &from)| *to = from);
 }
 
 /// The rows of a matrix with this many columns.
-#[inline(always)]
+#[inline]
 pub fn rows<T>(mut matrix: &[T], columns: usize) -> impl Iterator<Item = &[T]> {
     core::iter::from_fn(move || matrix.split_off(..columns.max(1)))
 }
 
 /// The same, to change.
-#[inline(always)]
+#[inline]
 pub fn rows_mut<T>(mut matrix: &mut [T], columns: usize) -> impl Iterator<Item = &mut [T]> {
     core::iter::from_fn(move || matrix.split_off_mut(..columns.max(1)))
 }

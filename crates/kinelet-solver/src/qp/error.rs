@@ -87,7 +87,6 @@ impl QpError {
     }
 }
 
-#[inline(always)]
 pub(super) fn is_range<T: Real>(lower: T, upper: T) -> bool {
     lower <= upper && lower < T::INFINITY && upper > -T::INFINITY
 }

@@ -61,12 +61,11 @@ impl<T: Real> QpRow<T> {
     }
 
     /// By how much `value` is outside the bounds; not positive within them.
-    #[inline(always)]
+    #[inline]
     pub fn excess(&self, value: T) -> T {
         max(self.lower - value, value - self.upper)
     }
 
-    #[inline(always)]
     pub(super) fn bound(&self, side: T) -> T {
         if side < T::ZERO { self.upper } else { self.lower }
     }
@@ -96,7 +95,6 @@ impl<T: Real> QpRow<T> {
     }
 
     /// The size of the terms of its value, at a point of this length.
-    #[inline(always)]
     pub(super) fn size(&self, length: T) -> T {
         abs(self.offset) + self.norm * length
     }

@@ -63,7 +63,6 @@ impl<T: Real> Inertia<T> {
     }
 
     /// The principal axes in world axes, given the body's own `axes` there.
-    #[inline(always)]
     pub(super) fn principal_axes(&self, axes: &Matrix3<T>) -> Matrix3<T> {
         let turned;
         let axes = if self.aligned {

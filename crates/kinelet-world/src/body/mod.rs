@@ -99,14 +99,12 @@ impl<'m, T: Real> Bodies<'m, T> {
 
 impl<'m, T: Real> Deref for Bodies<'m, T> {
     type Target = Slots<'m, Body<T>>;
-    #[inline(always)]
     fn deref(&self) -> &Self::Target {
         &self.slots
     }
 }
 
 impl<T: Real> DerefMut for Bodies<'_, T> {
-    #[inline(always)]
     fn deref_mut(&mut self) -> &mut Self::Target {
         &mut self.slots
     }
@@ -131,14 +129,12 @@ impl<T: Real> State<T> {
     };
 
     /// `*self = *other`, in pieces that are copied inline: a call to `memcpy` takes twice as long.
-    #[inline(always)]
     pub(crate) fn assign(&mut self, other: &Self) {
         (self.position, self.remainder) = (other.position, other.remainder);
         (self.rotation, self.velocity) = (other.rotation, other.velocity);
     }
 
     /// From this point to `other`'s, accurate however far both are from the origin.
-    #[inline(always)]
     pub(crate) fn offset_to(&self, other: &Self) -> Vector3<T> {
         (other.position - self.position) + (other.remainder - self.remainder)
     }
@@ -244,37 +240,31 @@ impl<T: Real> Body<T> {
         link: Link::NONE,
     };
 
-    #[inline(always)]
     pub(crate) fn is_dynamic(&self) -> bool {
         self.kind == BodyKind::Dynamic
     }
 
     /// Whether it is dynamic, and a tree of its own.
-    #[inline(always)]
     pub(crate) fn is_lone(&self) -> bool {
         self.is_dynamic() && self.node == NONE
     }
 
     /// Whether it is lone or kinematic, and so moves by itself.
-    #[inline(always)]
     fn moves_itself(&self) -> bool {
         self.is_lone() || self.kind == BodyKind::Kinematic
     }
 
     /// Whether forces move it, by itself or as part of a robot.
-    #[inline(always)]
     pub(crate) fn moves(&self) -> bool {
         self.is_dynamic() || self.link.carrier != NONE
     }
 
     /// Whether it is at rest, and was at the end of the last substep.
-    #[inline(always)]
     pub(crate) fn is_still(&self) -> bool {
         !self.jumped && (self.kind == BodyKind::Fixed || self.now.velocity == Twist::ZERO)
     }
 
     /// Whether it has a joint or a spring, so that the forest depends on its state.
-    #[inline(always)]
     pub(crate) fn is_attached(&self) -> bool {
         self.joints > 0 || self.springs > 0
     }
@@ -289,7 +279,6 @@ impl<T: Real> Body<T> {
     }
 
     /// Adds to this substep's linear and angular damping, if the body is dynamic.
-    #[inline(always)]
     pub(crate) fn add_drag(&mut self, [linear, angular]: [T; 2]) {
         if self.is_dynamic() {
             (self.drag, self.loaded) = ([self.drag[0] + linear, self.drag[1] + angular], true);
@@ -297,13 +286,11 @@ impl<T: Real> Body<T> {
     }
 
     /// The centre of mass in the body frame.
-    #[inline(always)]
     pub(crate) fn center(&self) -> Vector3<T> {
         self.inertia.given.center_of_mass()
     }
 
     /// From the centre of mass to a point of the body frame, in world axes.
-    #[inline(always)]
     pub(crate) fn lever(&self, point: &Vector3<T>) -> Vector3<T> {
         mul(&self.axes, &(point - self.center()))
     }
@@ -340,7 +327,6 @@ impl<T: Real> Body<T> {
     }
 
     /// The principal axes in world axes.
-    #[inline(always)]
     pub(crate) fn principal_axes(&self) -> Matrix3<T> {
         self.inertia.principal_axes(&self.axes)
     }

@@ -38,7 +38,6 @@ impl<T: Real> Implicit<T> {
     };
 
     /// Makes this the entry of a body with no load yet.
-    #[inline(always)]
     pub(super) fn start(&mut self) {
         self.load = ImplicitLoad::ZERO;
         self.linearize = Some(Self::linearize);
@@ -81,14 +80,12 @@ impl<T: Real> Implicit<T> {
 
 impl<T: Real> Body<T> {
     /// Whether its damping or its stiff loads add to its mass matrix in this substep.
-    #[inline(always)]
     pub(crate) fn is_damped(&self) -> bool {
         let damping = self.linear_damping + self.angular_damping + self.drag[0] + self.drag[1];
         self.is_dynamic() && (damping > T::ZERO || self.implicit != NONE)
     }
 
     /// What its damping adds to its mass and to each moment of inertia.
-    #[inline(always)]
     fn added_masses(&self, h: T) -> [T; 2] {
         let added =
             |damping: T, drag: T, mass: T| h * (damping * implicitness(h * damping / mass) + drag);
@@ -191,7 +188,6 @@ impl<T: Real> Body<T> {
 
     /// Whether all its velocity at the end is only rounding in the impulses that lock it. Left in, that
     /// would gather from step to step, until the solver had to take it out again.
-    #[inline(always)]
     fn comes_to_rest(&self) -> bool {
         let impulse = self.pressing * (T::of(ROUNDING) * T::EPSILON);
         let (speed, arm) = (impulse / self.inertia.given.mass(), self.inertia.size * T::of(0.25));
@@ -203,7 +199,6 @@ impl<T: Real> Body<T> {
     }
 
     /// Puts it back at its start, at rest.
-    #[inline(always)]
     fn stay(&mut self) {
         if core::mem::take(&mut self.start.velocity) != Twist::ZERO {
             self.now.assign(&self.start);
@@ -301,7 +296,6 @@ pub(crate) fn turned<T: Real>(
     rotation::advance(rotation, turn)
 }
 
-#[inline(always)]
 fn scale_columns<T: Real>(matrix: &Matrix3<T>, by: &Vector3<T>) -> Matrix3<T> {
     let scaled = |column: [T; 3], k: T| [column[0] * k, column[1] * k, column[2] * k];
     let [x, y, z] = matrix.data.0;

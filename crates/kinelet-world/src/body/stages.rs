@@ -21,7 +21,6 @@ impl<T: Real> Body<T> {
 }
 
 /// What the solver found for the six velocities from `first` on.
-#[inline(always)]
 fn solved<T: Real>(solver: &Proximal<'_, T>, first: u32) -> [T; 6] {
     solver.block_change(first).unwrap_or([T::ZERO; 6])
 }
@@ -38,7 +37,6 @@ impl<T: Real> Bodies<'_, T> {
         }
     }
 
-    #[inline(always)]
     fn kinematic(&mut self) -> impl Iterator<Item = &mut Body<T>> {
         self.slots.others_mut().filter(|body| body.kind == BodyKind::Kinematic)
     }
@@ -86,7 +84,6 @@ impl<T: Real> Bodies<'_, T> {
     }
 
     /// Each body that has a load in this substep.
-    #[inline(always)]
     pub(crate) fn loaded(&self) -> impl Iterator<Item = &Body<T>> {
         self.slots.others().take_while(|_| self.any_is_loaded).filter(|body| body.loaded)
     }
@@ -97,7 +94,6 @@ impl<T: Real> Bodies<'_, T> {
     }
 
     /// Empties the solver, whose first velocities are the forest's `axes`.
-    #[inline(always)]
     pub(crate) fn clear_rows(&mut self, solver: &mut Proximal<'_, T>, axes: usize) {
         solver.clear(axes);
         if core::mem::take(&mut self.any_has_rows) {
@@ -106,7 +102,6 @@ impl<T: Real> Bodies<'_, T> {
     }
 
     /// Gives a lone body its place in the solver, if it has none yet.
-    #[inline(always)]
     pub(crate) fn give_velocities(&mut self, index: u32, solver: &mut Proximal<'_, T>, h: T) {
         if let Some(body) =
             self.slots.at_mut(index).filter(|it| it.first_velocity == NONE && it.is_lone())
@@ -124,13 +119,11 @@ impl<T: Real> Bodies<'_, T> {
     }
 
     /// A body's 6×6 matrices, if it has a stiff load in this substep.
-    #[inline(always)]
     pub(crate) fn implicit(&self, body: &Body<T>) -> Option<&Implicit<T>> {
         self.implicit.at(body.implicit as usize)
     }
 
     /// Tells the solver what forces alone would do to the lone bodies that rows act on.
-    #[inline(always)]
     pub(crate) fn set_free(&self, solver: &mut Proximal<'_, T>, substep: &Substep<T>) {
         if !self.any_has_rows {
             return;
@@ -209,7 +202,6 @@ impl<T: Real> Bodies<'_, T> {
     }
 
     /// Returns the first body whose state is not finite.
-    #[inline(always)]
     pub(crate) fn finish_substep(&mut self) -> Option<u32> {
         for (index, body) in (1..).zip(self.slots.others_mut()) {
             body.jumped = false;
@@ -229,7 +221,6 @@ impl<T: Real> Bodies<'_, T> {
     }
 
     /// Forgets what lasts one step.
-    #[inline(always)]
     pub(crate) fn end_step(&mut self) {
         for body in
             self.slots.others_mut().take_while(|_| self.any_is_loaded).filter(|body| body.loaded)
@@ -256,7 +247,6 @@ impl<T: Real> Bodies<'_, T> {
     }
 }
 
-#[inline(always)]
 fn change_under_loads<T: Real>(
     body: &mut Body<T>,
     implicit: Option<&Implicit<T>>,

@@ -30,20 +30,17 @@ const MIDDLE: u32 = 0x9e37_79b9;
 
 impl<T: Real> Collider<'_, T> {
     /// The most that any of its points moves, if its origin moves and turns by `motion`.
-    #[inline(always)]
     fn reach(&self, motion: &Twist<T>) -> T {
         let swings = self.radius < T::INFINITY && !matches!(self.shape, Shape::Sphere { .. });
         norm(&motion.linear) + if swings { norm(&motion.angular) * self.radius } else { T::ZERO }
     }
 
-    #[inline(always)]
     fn skin(&self) -> T {
         if self.radius < T::INFINITY { self.radius * T::of(SKIN) } else { T::ZERO }
     }
 
     /// Places the collider for a substep, and returns all the space that it may reach. That allows for
     /// twice its velocity in the second half, and for the `margin`.
-    #[inline(always)]
     fn sweep(&mut self, body: &Body<T>, h: T, margin: T) -> Bounds<T> {
         (self.placed, self.placings) = (self.pose_on(body.pose()), body.placings);
         if body.kind != BodyKind::Fixed {
@@ -60,7 +57,6 @@ impl<T: Real> Collider<'_, T> {
     }
 
     /// How much further it goes than was allowed for, after this `change` in its body's velocity.
-    #[inline(always)]
     pub(super) fn excess_travel(&self, body: &Body<T>, change: &Twist<T>, h: T) -> T {
         // Most changes are far too small for that, which shows without a root.
         let offset = self.placed.position - body.now.position;
@@ -76,7 +72,6 @@ impl<T: Real> Collider<'_, T> {
     }
 
     /// Whether groups, joints and robots let it meet `other`.
-    #[inline(always)]
     pub(super) fn may_meet(
         &self,
         other: &Self,
@@ -93,7 +88,6 @@ impl<T: Real> Collider<'_, T> {
 
 impl<T: Real> Contacts<'_, T> {
     /// Fills the pool of points, and returns how many found no room.
-    #[inline(always)]
     pub(super) fn detect(
         &mut self,
         bodies: &Bodies<'_, T>,
@@ -189,7 +183,6 @@ fn mix<T: Real>(
 }
 
 /// How deep a compliant collider lay in anything in the last substep.
-#[inline(always)]
 fn sinkage<T: Real>(
     material: &Material<T>,
     records: &[Record<T>],
@@ -280,7 +273,6 @@ impl<T: Real> Meeting<'_, '_, T> {
     }
 
     /// The record of the same feature or, failing that, of a point that was nearly here.
-    #[inline(always)]
     fn find_record(&self, found: &ContactPoint<T>, normal: &Vector3<T>) -> Option<usize> {
         self.old.iter().position(|old| old.feature == found.feature).or_else(|| {
             let reach = self.size * T::of(10.0 * SKIN);

@@ -60,7 +60,6 @@ impl<T: Real> Impacts<'_, '_, T> {
 
     /// Calls `change` with each point that has one of these laws, and its row. Returns whether any call
     /// returned true.
-    #[inline(always)]
     fn any(
         &mut self,
         laws: &[Law],
@@ -149,7 +148,6 @@ impl<T: Real> Impacts<'_, '_, T> {
 impl<T: Real> Point<T> {
     /// The error in the phase of a compliant point's ringing. One that is struck must also have substeps within
     /// its rebound, unless its damping leaves little of that.
-    #[inline(always)]
     pub(super) fn yielding_error(&self, row: &ProximalRow<T>, h: T) -> T {
         let (stiffness, damping) = self.mixed.material.compliance.unwrap_or_default();
         let inverse_mass = row.diagonal()[0] * self.share;
@@ -166,7 +164,6 @@ impl<T: Real> Point<T> {
 
     /// A bounce takes its levers from the middle of the substep, whenever it comes. This is the square of how far
     /// they turn, as a share of what is allowed. A ball's lever is along the normal, and does not turn with it.
-    #[inline(always)]
     pub(super) fn lever_error(&self, ends: [&Body<T>; 2], forest: &Forest<'_, T>, h: T) -> T {
         let turn = |(body, lever): (&Body<T>, &Vector3<T>)| {
             let off_centre = lever.cross(&self.axes[0]).norm_squared()
@@ -186,7 +183,6 @@ impl<T: Real> Point<T> {
 
     /// A point that is pressed back hard lands again before a substep can tell its bounce from rest. This is the
     /// square of the substep, as a share of what its flight allows.
-    #[inline(always)]
     pub(super) fn flight_error(&self, h: T) -> T {
         let (a, rate) = (self.acceleration, self.start_rate());
         let speed = sqrt(max(rate * rate - (a + a) * self.start_gap(h), T::ZERO));

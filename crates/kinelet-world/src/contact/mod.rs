@@ -137,12 +137,10 @@ impl<'m, T: Real> Contacts<'m, T> {
     }
 
     /// `None` until there is any collider.
-    #[inline(always)]
     pub(crate) fn stages(&mut self) -> Option<&mut (dyn ContactStages<'m, T> + '_)> {
         Some(self.stages?(self))
     }
 
-    #[inline(always)]
     pub(crate) fn has_colliders(&self) -> bool {
         self.colliders.count() > 0
     }
@@ -170,17 +168,14 @@ impl<'m, T: Real> Contacts<'m, T> {
         (self.speculative_margin, self.are_all_rigid) = (self.frozen.unwrap_or(T::ZERO), true);
     }
 
-    #[inline(always)]
     pub(crate) fn may_ring(&self) -> bool {
         !self.are_all_rigid
     }
 
-    #[inline(always)]
     pub(crate) fn needs_correction(&self) -> bool {
         self.needs_correction
     }
 
-    #[inline(always)]
     pub(crate) fn dropped_events(&self) -> u32 {
         self.events.dropped
     }

@@ -119,7 +119,6 @@ pub(super) struct Point<T: Real> {
 }
 
 /// The one of two estimates that is nearer to zero, or zero if they disagree.
-#[inline(always)]
 fn minmod<T: Real>(a: T, b: T) -> T {
     if a * b <= T::ZERO {
         T::ZERO
@@ -166,7 +165,6 @@ impl<T: Real> Point<T> {
     };
 
     /// The radius of the smaller shape.
-    #[inline(always)]
     pub(super) fn size(&self) -> T {
         self.skin * T::of(1.0 / SKIN)
     }
@@ -186,25 +184,21 @@ impl<T: Real> Point<T> {
     }
 
     /// The normal rate at the start of the substep.
-    #[inline(always)]
     pub(super) fn start_rate(&self) -> T {
         self.velocity.x - self.turn.x
     }
 
     /// The separation after half a substep at that rate.
-    #[inline(always)]
     pub(super) fn middle_gap(&self, h: T) -> T {
         self.separation - self.turn.x * h * T::of(0.25)
     }
 
     /// The separation at the start of the substep.
-    #[inline(always)]
     pub(super) fn start_gap(&self, h: T) -> T {
         self.middle_gap(h) - self.start_rate() * h * T::HALF
     }
 
     /// The normal rate at the end, after a solve.
-    #[inline(always)]
     pub(super) fn end_rate(&self, row: &ProximalRow<T>) -> T {
         row.rate()[0] - self.allowance
     }
@@ -226,7 +220,6 @@ impl<T: Real> Point<T> {
     }
 
     /// Stands in for [`measure`](Self::measure) between bodies at rest, where the velocity, `κ` and creep are zero.
-    #[inline(always)]
     fn rest(&mut self, old: &Record<T>) -> T {
         (self.velocity, self.curvature, self.turn, self.error) = (zero(), zero(), zero(), zero());
         (self.earlier_curvature, self.anchors) = (T::ZERO, old.anchored.then_some(old.anchors));
@@ -339,7 +332,6 @@ impl<T: Real> Point<T> {
 
     /// Chooses between the static and the dynamic coefficient. Coulomb's law itself is the solver's, in
     /// `kinelet_solver::proximal`'s `row`.
-    #[inline(always)]
     fn set_friction_law(&self, row: &mut ProximalRow<T>, old: Option<&Record<T>>, h: T) {
         let start = self.velocity - self.turn;
         let mut speed = T::ZERO;
@@ -351,7 +343,6 @@ impl<T: Real> Point<T> {
         row.cone = Cone::Sliding(self.mixed.material.friction.at_velocity(speed));
     }
 
-    #[inline(always)]
     fn set_normal_law(
         &mut self,
         row: &mut ProximalRow<T>,
@@ -380,7 +371,6 @@ impl<T: Real> Point<T> {
     }
 
     /// Lets the normal rate at the end be as low as `−rate`.
-    #[inline(always)]
     pub(super) fn allow(&mut self, row: &mut ProximalRow<T>, rate: T) {
         row.bias[0] += rate - core::mem::replace(&mut self.allowance, rate);
     }

@@ -79,7 +79,6 @@ impl<T: Real> Record<T> {
         next_pair: NONE,
     };
 
-    #[inline(always)]
     pub(super) fn is_loaded(&self) -> bool {
         self.local.force != zero()
     }

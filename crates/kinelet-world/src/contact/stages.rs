@@ -212,7 +212,6 @@ fn add_patch<T: Real>(
 }
 
 /// Whether a patch left its bodies no relative motion in the last substep, or carried nothing.
-#[inline(always)]
 fn locks<T: Real>(first: &Point<T>, patch: &[Point<T>], records: &[Record<T>]) -> bool {
     let old = || rolled(patch).filter_map(|point| records.get(point.record as usize));
     let can_hold =

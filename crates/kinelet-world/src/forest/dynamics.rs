@@ -43,7 +43,6 @@ struct Worst<T>(T, u32);
 impl<T: Real> Worst<T> {
     const NONE: Self = Self(T::ZERO, NONE);
 
-    #[inline(always)]
     fn note(&mut self, error: T, node: u32) {
         if raise(&mut self.0, error) {
             self.1 = node;
@@ -52,19 +51,16 @@ impl<T: Real> Worst<T> {
 }
 
 impl<T: Real> Forest<'_, T> {
-    #[inline(always)]
     pub(crate) fn owner(&self, node: u32) -> Mover {
         self.node(node).map_or(Mover::Body(0), |node| node.owner)
     }
 
     /// How long the last accelerations are taken to act in a substep, s.
-    #[inline(always)]
     pub(super) fn warm_start(&self, substep: &Substep<T>) -> T {
         if self.is_smooth { substep.warm_start } else { T::ZERO }
     }
 
     /// Starts a substep's loads afresh, and guesses that the accelerations go on changing as they did.
-    #[inline(always)]
     pub(crate) fn clear_loads(&mut self, substep: &Substep<T>) {
         let seconds = self.warm_start(substep);
         for (own, axis) in rolled(self.coordinates.iter_mut().zip(self.axes.iter_mut())) {
@@ -114,7 +110,6 @@ impl<T: Real> Forest<'_, T> {
     }
 
     /// Adds a force along an axis, with a viscous damping on it.
-    #[inline(always)]
     pub(crate) fn drive(&mut self, axis: u32, force: T, damping: T, h: T) {
         if let Some((own, axis)) = self.freedom_mut(axis) {
             own.force += force - damping * own.velocity;
@@ -184,13 +179,11 @@ impl<T: Real> Forest<'_, T> {
     }
 
     /// The factors of the mass matrix.
-    #[inline(always)]
     pub(crate) fn factors(&self) -> (&[Segment<T>], &[Axis<T>]) {
         (&self.segments, &self.axes)
     }
 
     /// Gives the solver the result of [`find_free_motion`](Self::find_free_motion).
-    #[inline(always)]
     pub(crate) fn set_free(&self, solver: &mut Proximal<'_, T>, h: T) {
         rolled((0..).zip(self.axes.iter()))
             .for_each(|(index, axis)| solver.set_free(index, axis.value * h));
@@ -223,7 +216,6 @@ impl<T: Real> Forest<'_, T> {
     }
 
     /// The square of the fastest that any node turns, rad²/s².
-    #[inline(always)]
     pub(crate) fn fastest_spin_squared(&self) -> T {
         rolled(self.nodes.iter())
             .fold(T::ZERO, |most, node| max(most, node.mean.angular.dot(&node.mean.angular)))
@@ -231,7 +223,6 @@ impl<T: Real> Forest<'_, T> {
 
     /// The square of the fastest turn as a share of what is allowed, 1/s², and the largest difference
     /// between a change in velocity and the last acceleration over so many `seconds`, rad/s.
-    #[inline(always)]
     fn compare(&self, seconds: T) -> [Worst<T>; 2] {
         let [mut turn, mut jump] = [Worst::NONE; 2];
         for own in rolled(self.coordinates.iter()) {
@@ -358,7 +349,6 @@ impl<T: Real> Forest<'_, T> {
 
     /// The inward pass of Newton-Euler: calls `visit` with each of the world's joints that carries a node,
     /// and the load that it passed on to that node.
-    #[inline(always)]
     pub(crate) fn find_reactions(
         &mut self,
         bodies: &Bodies<'_, T>,
@@ -396,7 +386,6 @@ impl<T: Real> Forest<'_, T> {
     }
 
     /// Takes the new velocities, and keeps the accelerations and the loads that gave them.
-    #[inline(always)]
     pub(crate) fn kick(&mut self, substep: &Substep<T>, may_ring: bool) {
         if self.checks_energy {
             self.add_own_power(substep);

@@ -55,7 +55,6 @@ impl<T: Real> Balance<T> {
         Self { kinetic: T::ZERO, error: T::ZERO, drift: T::ZERO, peak: T::ZERO };
 
     /// Forgets in part, over these `seconds`. The drift fades the faster, so that an old one stops counting.
-    #[inline(always)]
     fn fade(&mut self, seconds: T) {
         let kept = max(T::ONE - seconds * T::of(1.0 / MEMORY), T::ZERO);
         // Subnormal numbers would stop shrinking, and their ratio would then mean nothing.
@@ -78,14 +77,12 @@ impl<T: Real> Forest<'_, T> {
 
     /// Whether the trees have gained so much that substeps are halved further, and loops are no longer
     /// carried through singular poses.
-    #[inline(always)]
     pub(crate) fn is_gaining(&self) -> bool {
         self.is_jammed || self.balance.drift > self.balance.peak * T::of(GAINING)
     }
 
     /// How many times tighter the tolerance is for the drift. A substep's error goes with the cube of its length,
     /// so twice the drift halves the substeps.
-    #[inline(always)]
     pub(super) fn strictness(&self) -> T {
         let (drift, tolerated) = (abs(self.balance.drift), self.balance.peak * T::of(TOLERATED));
         if drift <= tolerated {
@@ -96,13 +93,11 @@ impl<T: Real> Forest<'_, T> {
     }
 
     /// Whether the trees have gained or lost so much that the motion is not to be trusted.
-    #[inline(always)]
     pub(crate) fn has_drifted(&self) -> bool {
         abs(self.balance.drift) > self.balance.peak * T::of(REPORTED)
     }
 
     /// Whether most of the trees' motion is what they have gained.
-    #[inline(always)]
     pub(crate) fn is_unstable(&self) -> bool {
         self.balance.drift > self.balance.peak * T::of(UNSTABLE)
     }
@@ -130,7 +125,6 @@ impl<T: Real> Forest<'_, T> {
     }
 
     /// Brings the balance up to the end of a substep.
-    #[inline(always)]
     pub(crate) fn balance_energy(&mut self, substep: &Substep<T>) {
         match core::mem::replace(&mut self.is_continuous, true) {
             true => self.balance.fade(substep.h),

@@ -16,7 +16,6 @@ use crate::step::Substep;
 impl<T: Real> Node<T> {
     /// Finds its position and its linear velocity, and the directions of the axes that it slides along.
     /// Returns its offset from its parent's origin.
-    #[inline(always)]
     fn slide<'a>(
         &mut self,
         parent: Option<&Self>,
@@ -44,7 +43,6 @@ impl<T: Real> Node<T> {
     }
 
     /// Finds its rotation and its angular velocity, and the directions of the axes that it turns about.
-    #[inline(always)]
     fn turn<'a>(
         &mut self,
         parent: Option<&Self>,
@@ -79,7 +77,6 @@ impl<T: Real> Node<T> {
     }
 
     /// From its origin to the centre of mass of a body that follows it, in world axes.
-    #[inline(always)]
     pub(crate) fn lever(&self, body: &Body<T>) -> Vector3<T> {
         mul(&self.axes, &body.mount.position)
     }
@@ -109,7 +106,6 @@ fn carry_all<'a, T: Real>(nodes: &[Node<T>], bodies: impl Iterator<Item = &'a mu
 
 impl<T: Real> Forest<'_, T> {
     /// Moves every coordinate by `seconds` times the `rate` of its coordinate and its axis's value.
-    #[inline(always)]
     pub(super) fn move_by(&mut self, seconds: T, rate: impl Fn(T, T) -> T) -> Option<()> {
         let mut steps = rolled(self.coordinates.iter_mut().zip(self.axes.iter()))
             .map(|(own, axis)| (rate(own.velocity, axis.value) * seconds, own));
@@ -142,7 +138,6 @@ impl<T: Real> Forest<'_, T> {
 
     /// Gives each mimic joint exactly its share of its leader's position, and perhaps of its velocity. Within
     /// a step its row does that, which keeps the momentum.
-    #[inline(always)]
     pub(crate) fn follow_leaders(&mut self, in_velocity: bool) {
         for mimic in rolled(self.mimics.iter()) {
             let Some(&leader) = self.coordinates.at(mimic.leader.1 as usize) else { continue };
@@ -233,7 +228,6 @@ impl<T: Real> Forest<'_, T> {
     }
 
     /// Whether any joint between two nodes turns about an axis that `counts`.
-    #[inline(always)]
     pub(crate) fn turns_between(
         &self,
         [mut a, mut b]: [u32; 2],
@@ -253,7 +247,6 @@ impl<T: Real> Forest<'_, T> {
     }
 
     /// The change in a body's velocity that the changes in the coordinates' velocities give.
-    #[inline(always)]
     pub(crate) fn change_of(&self, body: &Body<T>) -> Twist<T> {
         debug_assert!(body.node != NONE);
         let both = self.node(body.node).zip(self.segment(body.node));

@@ -240,12 +240,10 @@ impl<'m, T: Real> Forest<'m, T> {
         })
     }
 
-    #[inline(always)]
     pub(crate) fn stale(&self) -> Stale {
         self.stale
     }
 
-    #[inline(always)]
     pub(crate) fn stale_mut(&mut self) -> &mut Stale {
         &mut self.stale
     }
@@ -259,66 +257,54 @@ impl<'m, T: Real> Forest<'m, T> {
     }
 
     /// Notes that the caller has changed something.
-    #[inline(always)]
     pub(crate) fn invalidate(&mut self, stale: Stale) {
         self.stale = self.stale.max(stale);
     }
 
-    #[inline(always)]
     pub(crate) fn axis_count(&self) -> usize {
         self.axes.len()
     }
 
-    #[inline(always)]
     pub(crate) fn nodes(&self) -> &[Node<T>] {
         &self.nodes
     }
 
     /// The node at an index that is in use, or else is `NONE`.
-    #[inline(always)]
     pub(crate) fn node(&self, index: u32) -> Option<&Node<T>> {
         self.nodes.at(index as usize)
     }
 
-    #[inline(always)]
     pub(crate) fn segment(&self, index: u32) -> Option<&Segment<T>> {
         self.segments.at(index as usize)
     }
 
-    #[inline(always)]
     pub(crate) fn coordinate(&self, axis: u32) -> Option<&Coordinate<T>> {
         self.coordinates.at(axis as usize)
     }
 
-    #[inline(always)]
     pub(crate) fn freedom(&self, axis: u32) -> Option<(&Coordinate<T>, &Axis<T>)> {
         self.coordinates.at(axis as usize).zip(self.axes.at(axis as usize))
     }
 
-    #[inline(always)]
     pub(crate) fn freedom_mut(&mut self, axis: u32) -> Option<(&mut Coordinate<T>, &mut Axis<T>)> {
         self.coordinates.at_mut(axis as usize).zip(self.axes.at_mut(axis as usize))
     }
 
-    #[inline(always)]
     pub(crate) fn joint(&self, index: u32) -> Option<NodeParts<'_, T>> {
         let [start, end] = self.segment(index)?.axes;
         let span = Span { start, end };
         Some((self.node(index)?, self.coordinates.span(span)?, self.axes.span(span)?))
     }
 
-    #[inline(always)]
     pub(crate) fn joint_mut(&mut self, index: u32) -> Option<(&mut Node<T>, &mut [Coordinate<T>])> {
         let range = self.segments.at(index as usize)?.axis_range();
         self.nodes.at_mut(index as usize).zip(self.coordinates.get_mut(range))
     }
 
-    #[inline(always)]
     pub(crate) fn mimics(&self) -> &[Mimic<T>] {
         &self.mimics
     }
 
-    #[inline(always)]
     pub(crate) fn mimics_mut(&mut self) -> &mut [Mimic<T>] {
         &mut self.mimics
     }

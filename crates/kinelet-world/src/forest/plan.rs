@@ -20,7 +20,6 @@ pub(crate) const DEEPEST: usize = 24;
 
 impl<T: Real> Forest<'_, T> {
     /// Whether deep trees are cut just if the world `has_rows`.
-    #[inline(always)]
     pub(crate) fn suits(&self, has_rows: bool) -> bool {
         self.is_cut == has_rows || self.nodes.len() - self.robot_share[0] <= DEEPEST
     }

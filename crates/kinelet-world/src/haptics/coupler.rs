@@ -249,7 +249,6 @@ impl<T: Real> Coupler<T> {
     }
 
     /// The components of a world 6-vector along the axes on which the gains are diagonal.
-    #[inline(always)]
     fn along_axes(&self, twist: Twist<T>) -> Twist<T> {
         let Some(frame) = &self.frame else { return twist };
         Twist::new(transpose_mul(frame, &twist.linear), transpose_mul(frame, &twist.angular))
@@ -388,20 +387,17 @@ impl<T: Real> Component<T> for Coupler<T> {
 }
 
 /// From 0 to 1 as `x` is, with no slope at either end.
-#[inline(always)]
 fn smooth<T: Real>(x: T) -> T {
     x * x * (T::of(3.0) - T::TWO * x)
 }
 
 /// The share of `vector` that is no longer than `cap`.
-#[inline(always)]
 fn share_within<T: Real>(vector: &Vector3<T>, cap: T) -> T {
     let square = vector.dot(vector);
     if square > cap * cap { cap / sqrt(square) } else { T::ONE }
 }
 
 /// [`rotation::to_vector`], by the series of `2 asin(s) / s` up to 0.2 rad.
-#[inline(always)]
 fn turn_vector<T: Real>(turn: &UnitQuaternion<T>) -> Vector3<T> {
     let [[x, y, z, w]] = turn.coords.data.0;
     let s = x * x + y * y + z * z;

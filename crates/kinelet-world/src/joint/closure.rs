@@ -68,14 +68,12 @@ impl<T: Real> Closure<T> {
     }
 
     /// The rate of the last row of a `block` at the start, and at the end if no velocity changed.
-    #[inline(always)]
     pub(super) fn free_rates(&self, block: usize, h: T) -> [T; 2] {
         let start = self.start[block % 2].z;
         [start, start + self.curvature[block % 2].z * h]
     }
 
     /// Changes the bias of each row that acts.
-    #[inline(always)]
     fn change_biases(&self, solver: &mut Proximal<'_, T>, change: impl Fn(T, usize, usize) -> T) {
         for block in 0..2 {
             let Some(row) = solver.rows_mut().get_mut(self.rows[block] as usize) else { continue };
@@ -113,7 +111,6 @@ impl<T: Real> Joint<T> {
     }
 
     /// Notes those at the start.
-    #[inline(always)]
     pub(super) fn note_start_rates(&mut self, ends: [&Body<T>; 2]) {
         if !core::mem::take(&mut self.closure.is_measured) {
             self.find_directions(ends);

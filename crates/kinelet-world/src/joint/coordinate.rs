@@ -90,7 +90,6 @@ impl<T: defmt::Format> defmt::Format for JointCoordinate<T> {
     }
 }
 
-#[inline(always)]
 const fn join([low, high]: [u32; 2]) -> i64 {
     (high as i64) << 32 | low as i64
 }

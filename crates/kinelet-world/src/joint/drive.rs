@@ -54,13 +54,11 @@ impl<T: Real> Drive<T> {
     }
 
     /// Whether it has limits, a motor and dry friction.
-    #[inline(always)]
     pub(crate) fn present(&self) -> [bool; 3] {
         [self.limits.is_some(), self.motor.is_some(), self.friction > T::ZERO]
     }
 
     /// Whether nothing acts along the axis.
-    #[inline(always)]
     pub(super) fn is_idle(&self) -> bool {
         let sizes = self.friction + self.damping + kinelet_math::abs(self.force);
         self.limits.is_none() && self.motor.is_none() && sizes == T::ZERO
@@ -81,7 +79,6 @@ impl<T: Real> Drive<T> {
 
 impl<T: Real> Joint<T> {
     /// Whether it may have rows along its free axis. A tree's damping needs none.
-    #[inline(always)]
     pub(super) fn has_drive_rows(&self) -> bool {
         let has_rows = |it: &Drive<T>| {
             let [limits, motor, friction] = it.present();
@@ -100,7 +97,6 @@ impl<T: Real> Joint<T> {
     }
 
     /// The rate of its free axis at the start of the substep, and at the end if no velocity changed.
-    #[inline(always)]
     pub(super) fn axis_rates(&self, forest: &Forest<'_, T>, h: T) -> [T; 2] {
         match forest.coordinate(self.axis) {
             Some(own) => [own.velocity; 2],
@@ -109,7 +105,6 @@ impl<T: Real> Joint<T> {
     }
 
     /// What the solved changes in velocity add to that.
-    #[inline(always)]
     pub(super) fn axis_change(&self, forest: &Forest<'_, T>, bodies: &Bodies<'_, T>) -> T {
         if let Some(own) = forest.coordinate(self.axis) {
             return own.change;

@@ -54,7 +54,6 @@ impl<T: Real> Directions<T> {
     }
 
     /// Such a load and its opposite, about the centres of mass of `a` and `b`.
-    #[inline(always)]
     pub(super) fn on_bodies(&self, load: &Wrench<T>) -> [Wrench<T>; 2] {
         [-load.shifted(&-self.levers[0]), load.shifted(&-self.levers[1])]
     }
@@ -72,14 +71,12 @@ impl<T: Real> Directions<T> {
 
 impl<T: Real> Joint<T> {
     /// `u`, `v` and `n` in the axes of one of its bodies.
-    #[inline(always)]
     fn local_axes(&self, side: usize) -> [Vector3<T>; 3] {
         let [u, other] = self.frames[side % 2];
         if side == 0 { [u, other, u.cross(&other)] } else { [u, other.cross(&u), other] }
     }
 
     /// The same in world axes.
-    #[inline(always)]
     fn axes(&self, side: usize, ends: [&Body<T>; 2]) -> [Vector3<T>; 3] {
         let ([u, other], axes) = (&self.frames[side % 2], &ends[side % 2].axes);
         let (u, other) = (mul(axes, u), mul(axes, other));
@@ -93,7 +90,6 @@ impl<T: Real> Joint<T> {
     }
 
     /// Which of its linear and of its angular rows it holds.
-    #[inline(always)]
     pub(crate) fn held_rows(&self) -> [[bool; 3]; 2] {
         let (all, none) = ([true; 3], [false; 3]);
         let (across, last) = ([true, true, false], [false, false, true]);
@@ -187,7 +183,6 @@ impl<T: Real> Joint<T> {
     }
 
     /// The same, given its axes on `a` and its separation `d`.
-    #[inline(always)]
     pub(super) fn errors_along(
         &self,
         [u, v, n]: &[Vector3<T>; 3],
@@ -257,13 +252,11 @@ impl<T: Real> Joint<T> {
     }
 
     /// The block whose last row is a hinge's or slider's free axis.
-    #[inline(always)]
     pub(super) fn free_block(&self) -> usize {
         usize::from(self.kind == JointKind::Hinge)
     }
 
     /// What a hinge's or slider's errors are fractions of: one radian, or its size.
-    #[inline(always)]
     pub(crate) fn unit(&self) -> T {
         if self.kind == JointKind::Hinge { T::ONE } else { self.size }
     }

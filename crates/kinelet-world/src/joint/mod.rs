@@ -72,14 +72,12 @@ impl<'m, T: Real> Joints<'m, T> {
 
 impl<'m, T: Real> Deref for Joints<'m, T> {
     type Target = Slots<'m, Joint<T>>;
-    #[inline(always)]
     fn deref(&self) -> &Self::Target {
         &self.slots
     }
 }
 
 impl<T: Real> DerefMut for Joints<'_, T> {
-    #[inline(always)]
     fn deref_mut(&mut self) -> &mut Self::Target {
         &mut self.slots
     }
@@ -172,25 +170,21 @@ impl<T: Real> Joint<T> {
         closure: Closure::NONE,
     };
 
-    #[inline(always)]
     pub(crate) fn is_active(&self) -> bool {
         self.enabled && !self.now.broken
     }
 
     /// Whether it may be an edge of the forest.
-    #[inline(always)]
     pub(crate) fn can_carry(&self) -> bool {
         self.is_active() && !self.is_closure && self.kind != JointKind::Gear
     }
 
     /// Whether it acts through rows of its own, between two bodies.
-    #[inline(always)]
     fn closes_a_loop(&self) -> bool {
         self.node == NONE && self.is_active() && self.kind != JointKind::Gear
     }
 
     /// Whether a substep has more to do for it than the forest does.
-    #[inline(always)]
     fn is_busy(&self) -> bool {
         self.is_active()
             && (self.node == NONE
@@ -198,12 +192,10 @@ impl<T: Real> Joint<T> {
                 || self.drive().is_some_and(|it| !it.is_idle()))
     }
 
-    #[inline(always)]
     fn is_breakable(&self) -> bool {
         kinelet_math::min(self.strength[0], self.strength[1]) < T::INFINITY
     }
 
-    #[inline(always)]
     pub(crate) fn drive(&self) -> Option<&Drive<T>> {
         match &self.detail {
             Detail::Drive(drive) => Some(drive),

@@ -36,7 +36,6 @@ pub(super) struct Singular<T: Real>([(Vector3<T>, T); 2]);
 impl<T: Real> Singular<T> {
     pub(super) const NONE: Self = Self([(zero(), T::ONE); 2]);
 
-    #[inline(always)]
     pub(super) fn clear(&mut self) {
         if self.is_some() {
             *self = Self::NONE;
@@ -46,7 +45,6 @@ impl<T: Real> Singular<T> {
     /// Finds and stretches those of the solver's rows at `index`, given which of the rows act, the
     /// inverse mass to compare with, and how far the loop turns in the substep, rad. If the energy `is_gaining`, only
     /// the redundant ones count.
-    #[inline(always)]
     pub(super) fn find(
         &mut self,
         solver: &mut Proximal<'_, T>,
@@ -139,7 +137,6 @@ impl<T: Real> Singular<T> {
         self.change(vector, |part, factor| if factor > T::ZERO { part / factor } else { T::ZERO })
     }
 
-    #[inline(always)]
     pub(super) fn is_some(&self) -> bool {
         self.0[0].0 != zero()
     }

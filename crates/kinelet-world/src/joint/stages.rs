@@ -28,7 +28,6 @@ impl<T: Real> Joints<'_, T> {
     }
 
     /// Calls `visit` with each busy joint and its index.
-    #[inline(always)]
     fn each_busy(&mut self, mut visit: impl FnMut(u32, &mut Joint<T>)) {
         let mut index = self.first_busy;
         while let Some(joint) = self.at_mut(index) {
@@ -37,7 +36,6 @@ impl<T: Real> Joints<'_, T> {
     }
 
     /// Calls `visit` with each joint that closes a loop, and its bodies.
-    #[inline(always)]
     fn each_closure(
         &mut self,
         bodies: &Bodies<'_, T>,
@@ -53,7 +51,6 @@ impl<T: Real> Joints<'_, T> {
 
 impl<T: Real> Joint<T> {
     /// Keeps the `load` that it passed on to its node as its reaction.
-    #[inline(always)]
     fn take_reaction(&mut self, mut load: Wrench<T>, axes: &[Axis<T>], bodies: &Bodies<'_, T>) {
         if let Some(axis) = axes.get(self.axis as usize).filter(|_| self.drive().is_some()) {
             if axis.turns {

@@ -113,7 +113,6 @@ impl<T: Real> Joints<'_, T> {
     }
 
     /// Whether an active joint between two bodies keeps their colliders from meeting.
-    #[inline(always)]
     pub(crate) fn exempts(&self, indices: [u32; 2], bodies: [&Body<T>; 2]) -> bool {
         let fewer = usize::from(bodies[1].joints < bodies[0].joints);
         let mut next = if indices.contains(&0) { NONE } else { bodies[fewer].first_joint };

@@ -13,19 +13,16 @@ use crate::error::require;
 use crate::forest::{Coordinate, Forest, Node};
 
 /// The turns from the child's axes to those of a floating joint's slides, and of its turns.
-#[inline(always)]
 pub(super) fn to_forest<T: Real>(node: &Node<T>) -> [UnitQuaternion<T>; 2] {
     [node.placement.inverse() * node.rotation, node.rotation]
 }
 
 /// Whether it is the first entry of a floating or a ball joint.
-#[inline(always)]
 pub(super) fn leads_a_group(kind: CoordinateKind) -> bool {
     matches!(kind, CoordinateKind::Floating(0) | CoordinateKind::Ball(0))
 }
 
 /// Each three of such a joint's coordinates, with its three freedoms and the turn between their axes.
-#[inline(always)]
 pub(super) fn triples<'a, T: Real, U>(
     node: &Node<T>,
     coordinates: &'a mut [Coordinate<T>],

@@ -117,7 +117,6 @@ impl<'m, T: Real> Robots<'m, T> {
     }
 
     /// Whether two bodies are links of one robot that are not to touch.
-    #[inline(always)]
     pub(crate) fn exempts(&self, a: &Body<T>, b: &Body<T>) -> bool {
         if a.kind != BodyKind::Link || b.kind != BodyKind::Link || a.link.robot != b.link.robot {
             return false;
@@ -143,7 +142,6 @@ impl<'m, T: Real> Robot<'m, T> {
         nodes: Span::EMPTY,
     };
 
-    #[inline(always)]
     pub(crate) fn coordinates(&self) -> &'m [Coordinate<T>] {
         self.model.as_ref().map_or(&[], Model::coordinates)
     }
@@ -164,7 +162,6 @@ impl<T: Real> Freedom<T> {
     };
 
     /// Whether it has limits, a motor, dry friction and a spring.
-    #[inline(always)]
     pub(crate) fn present(&self, coordinate: &Coordinate<T>) -> [bool; 4] {
         [
             coordinate.lower() > -T::INFINITY || coordinate.upper() < T::INFINITY,

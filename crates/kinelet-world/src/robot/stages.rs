@@ -44,7 +44,6 @@ fn gaps<T: Real>(coordinate: &Coordinate<T>, position: T) -> [T; 2] {
 
 impl<T: Real> Freedom<T> {
     /// One radian, or a slider's size.
-    #[inline(always)]
     fn unit(&self, axis: &Axis<T>, forest: &Forest<'_, T>) -> Option<T> {
         Some(if axis.turns { T::ONE } else { forest.node(self.node)?.size })
     }
@@ -102,7 +101,6 @@ impl<T: Real> Mimic<T> {
 
 impl<T: Real> Robots<'_, T> {
     /// Each freedom that has limits, a motor, dry friction or a spring.
-    #[inline(always)]
     fn each_driven(&mut self, mut visit: impl FnMut(&mut Freedom<T>, &Coordinate<T>)) {
         for robot in self.robots.iter() {
             for (freedom, coordinate) in rolled(

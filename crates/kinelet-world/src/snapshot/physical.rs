@@ -37,7 +37,6 @@ struct SavedBody<T: Real> {
 }
 
 impl<T: Real> SavedBody<T> {
-    #[inline(always)]
     fn write(body: &Body<T>, sink: &mut impl Sink<T>) -> Written {
         let State { position, remainder, rotation, velocity } = &body.now;
         sink.integers(&[pack([body.has_target, body.arrived])])?;
@@ -113,7 +112,6 @@ struct Inputs<T> {
 }
 
 impl<T: Real> Inputs<T> {
-    #[inline(always)]
     fn of(force: T, motor: Option<&Motor<T>>) -> Self {
         let position = motor.and_then(Motor::target_position);
         Self {
@@ -124,7 +122,6 @@ impl<T: Real> Inputs<T> {
         }
     }
 
-    #[inline(always)]
     fn write(&self, sink: &mut impl Sink<T>) -> Written {
         let turns = self.position.turns() as u64;
         sink.integers(&[pack(self.motor), turns as u32, (turns >> 32) as u32])?;

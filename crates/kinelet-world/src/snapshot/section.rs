@@ -52,7 +52,6 @@ pub(super) trait Sink<T> {
     fn integers(&mut self, values: &[u32]) -> Written;
     fn reals(&mut self, values: &[T]) -> Written;
 
-    #[inline(always)]
     fn wide(&mut self, value: u64) -> Written {
         self.integers(&[value as u32, (value >> 32) as u32])
     }
@@ -139,13 +138,11 @@ impl<'a, T: Real> Image<'a, T> {
 }
 
 /// Flags as one integer, the first in the lowest bit.
-#[inline(always)]
 pub(super) fn pack<const N: usize>(flags: [bool; N]) -> u32 {
     flags.iter().rev().fold(0, |bits, &flag| bits << 1 | u32::from(flag))
 }
 
 /// Reads what [`pack`] made, and refuses any higher bit.
-#[inline(always)]
 pub(super) fn read_flags<T: Real, const N: usize>(
     reader: &mut StateReader<'_, T>,
 ) -> Result<[bool; N], StateError> {

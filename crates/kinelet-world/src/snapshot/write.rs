@@ -8,7 +8,6 @@ use crate::World;
 
 impl<T: Real> World<'_, T> {
     /// Writes one of the world's own sections. It has no components.
-    #[inline(always)]
     pub(super) fn write_section(&self, section: Section, sink: &mut impl Sink<T>) -> Written {
         match section {
             Section::Clock => self.write_clock(sink),

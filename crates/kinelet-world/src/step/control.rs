@@ -52,14 +52,12 @@ pub(crate) struct Substep<T: Real> {
 
 impl<T: Real> Substep<T> {
     /// Whether it is shorter than the settings ask.
-    #[inline(always)]
     pub(crate) fn is_halved(&self) -> bool {
         self.count > self.settings.substeps
     }
 
     /// What counts of an `error` on which at `most` so many substeps are spent. At that many it only keeps the
     /// substep from doubling.
-    #[inline(always)]
     pub(crate) fn capped(&self, error: T, most: u32) -> T {
         if 2 * self.count <= most {
             error
@@ -108,7 +106,6 @@ impl<T: Real> Estimate<T> {
     };
 
     /// Notes an error, and its `mover` if it is too large. One that is not a number counts as infinite.
-    #[inline(always)]
     pub(crate) fn note(&mut self, error: T, mover: impl FnOnce() -> Mover) {
         if error <= T::ONE {
             self.error = max(self.error, error);
@@ -119,19 +116,16 @@ impl<T: Real> Estimate<T> {
 
     /// Notes a turn in one substep, from its square as a share of the square of the most allowed. Like the
     /// other errors, it counts with its cube.
-    #[inline(always)]
     pub(crate) fn note_turn(&mut self, share_squared: T, mover: impl FnOnce() -> Mover) {
         self.note(share_squared * sqrt(share_squared), mover);
     }
 
-    #[inline(always)]
     pub(crate) fn note_ringing(&mut self, error: T) {
         self.ringing = max(self.ringing, error);
     }
 }
 
 /// Raises the `largest` error to this one, and returns whether that is larger or not a number.
-#[inline(always)]
 pub(crate) fn raise<T: Real>(largest: &mut T, error: T) -> bool {
     if error <= *largest {
         return false;
@@ -225,13 +219,11 @@ impl<T: Real> Schedule<T> {
         self.seconds
     }
 
-    #[inline(always)]
     pub(super) fn is_over(&self) -> bool {
         self.done >= self.substep.count
     }
 
     /// Whether `substep` ends the step.
-    #[inline(always)]
     pub(super) fn is_last(&self) -> bool {
         self.done + 1 == self.substep.count
     }
@@ -249,7 +241,6 @@ impl<T: Real> Schedule<T> {
     }
 
     /// Halves the substep if its errors call for that and the cap allows it.
-    #[inline(always)]
     pub(super) fn refine(&mut self, estimate: &Estimate<T>, control: &mut Control<T>) -> bool {
         let rings = estimate.ringing > T::ONE && 2 * self.substep.count <= RINGING_SUBSTEPS;
         let refines = (estimate.error > T::ONE || estimate.drift > T::ONE || rings)
@@ -264,7 +255,6 @@ impl<T: Real> Schedule<T> {
     }
 
     /// Counts the substep as over.
-    #[inline(always)]
     pub(super) fn accept(&mut self, estimate: &Estimate<T>, control: &mut Control<T>) {
         (self.done, self.substep.start) = (self.done + 1, self.substep.end);
         control.last = self.substep.h;

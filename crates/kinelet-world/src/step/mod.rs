@@ -58,7 +58,6 @@ impl<T: Real> World<'_, T> {
         Ok(report)
     }
 
-    #[inline(always)]
     fn substep<C: Component<T> + ?Sized>(
         &mut self,
         schedule: &mut Schedule<T>,
@@ -172,7 +171,6 @@ impl<T: Real> World<'_, T> {
         self.factor_mechanisms(substep, Motors::Servos);
     }
 
-    #[inline(always)]
     fn factor_mechanisms(&mut self, substep: &Substep<T>, motors: Motors) {
         if let Some(mechanisms) = self.mechanisms.stages() {
             mechanisms.factor(&self.bodies, substep, motors);
@@ -231,7 +229,6 @@ impl<T: Real> World<'_, T> {
     }
 
     /// Whether a body has gone so much further than expected that it may need more contacts.
-    #[inline(always)]
     fn outran_contacts(&mut self, substep: &Substep<T>) -> bool {
         let forest = &self.mechanisms.forest;
         self.contacts.stages().is_some_and(|it| it.widen_search(&self.bodies, forest, substep))
@@ -289,7 +286,6 @@ impl<T: Real> World<'_, T> {
         }
     }
 
-    #[inline(always)]
     fn has_overlaps(&self) -> bool {
         self.contacts.needs_correction() || self.lent.needs_correction()
     }
@@ -310,7 +306,6 @@ impl<T: Real> World<'_, T> {
     }
 
     /// Breaks what is overloaded, and checks the new state.
-    #[inline(always)]
     fn finish_substep(&mut self, substep: &Substep<T>, is_last: bool) -> Result<(), Fault> {
         if let Some(mechanisms) = self.mechanisms.stages() {
             mechanisms.finish(substep)?;
@@ -325,7 +320,6 @@ impl<T: Real> World<'_, T> {
         Ok(())
     }
 
-    #[inline(always)]
     fn end_step(&mut self, end: Time, report: &mut StepReport) {
         self.bodies.end_step();
         (self.time, self.moved) = (end, false);
