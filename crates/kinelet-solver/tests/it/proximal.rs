@@ -472,6 +472,16 @@ fn a_solve_keeps_to_its_cap_and_says_if_that_was_too_few<T: Real>() {
     }
 }
 
+fn each_newton_iteration_counts_towards_the_cap<T: Real>() {
+    // From a cold start each iteration closes one more contact of a falling column, all in one update.
+    let mut laws = vec![row(&[(0, 1.0)], PUSHES)];
+    laws.extend((1..40).map(|k| row(&[(k, 1.0), (k - 1, -1.0)], PUSHES)));
+    let mut effort = Effort::<T>::new();
+    effort.iterations = 20;
+    let progress = attempt(&[1.0; 40], &[-1.0; 40], &laws, &effort).progress;
+    assert_eq!((progress.iterations, progress.converged), (20, false));
+}
+
 fn a_velocity_that_is_not_finite_is_never_reported_as_solved<T: Real>() {
     for (free, bounds) in [(f64::NAN, FREE), (f64::NAN, PUSHES), (f64::NEG_INFINITY, PUSHES)] {
         let answer = attempt::<T>(&[1.0], &[free], &[row(&[(0, 1.0)], bounds)], &Effort::new());
@@ -769,6 +779,9 @@ fn a_row_along_which_nothing_moves_spoils_no_other() {
         assert_close::<f64>(&answer.loads(), &[0.0, 2.0], 1.0);
         assert_eq!(answer.rates[0], [-2.0, 0.0, 0.0]);
     }
+    // Nor does an empty row carry anything if it is the only one.
+    let empty = Law { target: 2.0, start: [1.0, 0.0, 0.0], ..row(&[], PUSHES) };
+    assert_eq!(solve::<f64>(&[2.0], &[-1.0], &[empty]).loads(), [0.0]);
     // A spring that cannot move still carries its load.
     let spring = Law { target: 2.0, compliance: 0.5, ..row(&[(0, 0.0)], FREE) };
     let answer = solve::<f64>(&[2.0], &[-1.0], &[spring, row(&[(0, 1.0)], FREE)]);
@@ -828,8 +841,8 @@ fn six_independent_equalities_on_a_body_are_solved_at_once() {
 
 fn no_result_depends_on_spare_room<T: Real>() {
     let mut rng = Rng::with_seed(5);
-    // The first two are solved at once, and the last is too wide to factor.
-    for (velocities, rows) in [(9, 8), (14, 7), (300, 9)] {
+    // The first two are solved at once, the third fills Newton's matrix, and the last is too wide to factor.
+    for (velocities, rows) in [(9, 8), (14, 7), (40, 9), (300, 9)] {
         let mut random = || Vec::from_iter((0..velocities).map(|k| (k, signed(&mut rng))));
         let laws = Vec::from_iter((0..rows).map(|_| row(&random(), FREE)));
         let (masses, free) =
@@ -861,6 +874,7 @@ in_both_precisions!(
     random_rows_give_the_velocities_that_the_other_solvers_do,
     contradictory_rows_are_reported_and_spoil_no_other_island,
     a_solve_keeps_to_its_cap_and_says_if_that_was_too_few,
+    each_newton_iteration_counts_towards_the_cap,
     a_velocity_that_is_not_finite_is_never_reported_as_solved,
     a_row_with_no_room_is_refused_and_the_rest_are_solved,
 );
