@@ -335,3 +335,35 @@ fn stuck_block_stays_where_an_overlap_has_pushed_it() {
     stage.run(10);
     assert_near(stage.position(block).x, 3e-4, 1e-5);
 }
+
+#[test]
+fn ball_slides_over_a_dome_alike_in_any_frame() {
+    // As the normal tilts, the tangents that are chosen for it also twist, by an angle that depends on the frame.
+    let turns = [O, v(0.7, -1.1, 0.4), v(1.5, 0.0, 0.0), v(0.0, 1.5, 0.0)];
+    let velocities = turns.map(|turn| {
+        let mut stage = Stage::empty(Rotation::from_scaled_axis(turn), V::z() * -G, rough(0.1));
+        stage.scenery(Shape::sphere(0.45), Pose::at(V::z() * -0.5));
+        let ball = stage.put(Shape::sphere(0.05), 1.0, O);
+        stage.launch(ball, v(0.6, 0.8, 0.0), O);
+        stage.run(100);
+        stage.velocity(ball)
+    });
+    velocities.into_iter().for_each(|it| assert_at(it, velocities[0], tolerance(1e-4, 1e-6)));
+}
+
+#[test]
+fn friction_has_the_coefficient_of_the_slip_at_the_start_of_a_step() {
+    let viscous = Material::new().friction(Friction::from_parts(0.1, 0.1, 0.5, 0.0).unwrap());
+    let (mut stage, speed, throw) = (Stage::empty(Rotation::identity(), O, viscous), 20.0, 0.02);
+    let cam = stage.add(BodyDef::kinematic().angular_velocity(V::y() * speed));
+    let lobe = ColliderDef::new(cam, Shape::sphere(0.05)).pose(Pose::at(V::z() * throw));
+    stage.add_collider(&lobe.material(viscous)).unwrap();
+    let follower = stage.put(cube(0.1), 1.0, V::z() * (throw + 0.1));
+    let guide = stage.join(JointDef::slider(GROUND, follower, O, V::z()));
+    stage.j_mut(guide).set_force(-20.0).unwrap();
+    stage.run(61);
+    // In this step the slip falls by 7e-3 m/s.
+    let slip = speed * (0.05 + throw * (speed * 60.0 * H).cos());
+    let force = stage.force(follower);
+    assert_near(force.x / force.z, 0.1 + 0.5 * slip, 5e-4);
+}

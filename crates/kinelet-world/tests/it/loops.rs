@@ -224,3 +224,27 @@ fn velocity_that_a_loop_forbids_is_an_inelastic_impact() {
         assert!(rig.widest_gap() < 1e-6);
     }
 }
+
+#[test]
+fn motor_that_holds_a_loops_slider_still_acts_as_a_weld() {
+    let (tip, frame) = (v(0.15, 0.0, 0.3), frames()[2]);
+    let [welded, held] = [false, true].map(|slides| {
+        let mut rig = Rig::weightless();
+        rig.set_step_tolerance(T::INFINITY);
+        let [left, right] = [[O, v(-0.05, 0.0, 0.1), tip], [V::x() * 0.4, v(0.3, 0.0, 0.25), tip]]
+            .map(|points| rig.arm(&points.map(|it| frame * it), 0.25, frame * V::y()));
+        let (a, b, at) = (left.0[1], right.0[1], frame * tip);
+        if slides {
+            let slider = rig.join(JointDef::slider(a, b, at, frame * V::x()));
+            rig.j_mut(slider).set_motor(Motor::velocity(0.0, T::INFINITY)).unwrap();
+        } else {
+            rig.join(JointDef::fixed(a, b, at));
+        }
+        // After a blow, the first guess at the mean velocities is far off.
+        rig.j_mut(left.1[0]).set_force(100.0).unwrap();
+        rig.run(1);
+        rig.b(b).velocity()
+    });
+    assert_at(held.linear, welded.linear, 1e-4 * welded.linear.norm());
+    assert_at(held.angular, welded.angular, 1e-4 * welded.angular.norm());
+}

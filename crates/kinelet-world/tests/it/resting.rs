@@ -267,6 +267,60 @@ fn follower_has_the_speed_of_its_cam_at_the_end_of_each_step() {
     }
 }
 
+/// A cam at the top of its `throw`, which a motor turns at `speed`, and its follower's slider.
+fn driven_cam(throw: T, speed: T) -> (Stage, [JointHandle; 2]) {
+    let mut stage = Stage::empty(Rotation::identity(), V::z() * -G, rough(0.0));
+    let cam = stage.add(lump(1.0, 1e-3).angular_velocity(V::y() * speed));
+    let lobe = ColliderDef::new(cam, Shape::sphere(0.05)).pose(Pose::at(V::z() * throw));
+    stage.add_collider(&lobe.material(rough(0.0))).unwrap();
+    let shaft = stage.join(JointDef::hinge(GROUND, cam, O, V::y()));
+    stage.j_mut(shaft).set_motor(Motor::velocity(speed, 1e3)).unwrap();
+    let follower = stage.put(cube(0.1), 1.0, V::z() * (throw + 0.1));
+    let guide = stage.join(JointDef::slider(GROUND, follower, O, V::z()));
+    (stage, [shaft, guide])
+}
+
+#[test]
+fn follower_has_the_speed_of_its_cam_a_step_after_that_is_braked() {
+    for throw in [0.02, 5e-4] {
+        let (mut stage, [shaft, guide]) = driven_cam(throw, 20.0);
+        stage.run(10);
+        stage.j_mut(shaft).set_motor(Motor::velocity(5.0, 1e3)).unwrap();
+        stage.run(1);
+        for _ in 0..3 {
+            stage.run(1);
+            // The curvature from before would leave `throw speed² h / 2`, or `throw` times 0.2/s.
+            let expected = -throw * 5.0 * stage.j(shaft).position().sin();
+            assert_near(stage.j(guide).velocity(), expected, throw * 0.01);
+        }
+    }
+}
+
+#[test]
+fn follower_of_a_slight_cam_is_as_exact_as_that_of_a_steep_one() {
+    let (throw, speed) = (1e-4, 20.0);
+    let (mut stage, [shaft, guide]) = driven_cam(throw, speed);
+    stage.run(30);
+    for _ in 0..30 {
+        stage.run(1);
+        let expected = -throw * speed * stage.j(shaft).position().sin();
+        let within = tolerance(1e-6, 0.1 * throw * speed.powi(3) * H * H);
+        assert_near(stage.j(guide).velocity(), expected, within);
+    }
+}
+
+#[test]
+fn resting_ball_that_is_lifted_by_a_hair_falls_back() {
+    let mut stage = Stage::floor(rough(0.5));
+    let ball = stage.put(Shape::sphere(0.05), 1.0, V::z() * 0.05);
+    stage.run(5);
+    stage.b_mut(ball).set_pose(Pose::at(V::z() * (0.05 + 3e-4))).unwrap();
+    stage.run(5);
+    assert_near(stage.velocity(ball).z, -5.0 * G * H, 1e-6);
+    stage.run(10);
+    assert_near(stage.position(ball).z, 0.05, 1e-6);
+}
+
 #[test]
 fn velocity_that_is_set_into_the_floor_is_only_stopped() {
     let mut stage = Stage::floor(rough(0.5));

@@ -1,5 +1,6 @@
 //! When a step halves itself and when it doubles again, against the rules in `docs/step.md`.
 
+use super::props::*;
 use super::rig::*;
 
 const MASS: T = 0.5;
@@ -176,4 +177,100 @@ fn halving_that_comes_back_within_50_steps_makes_the_next_doubling_wait_four_tim
         // The first substeps after the ringing may not be calm yet.
         assert!(wait.abs_diff(waits[2] / 16 * times) <= 2 && waits[0] > 2, "{waits:?}");
     }
+}
+
+#[test]
+fn substep_doubles_after_4_calm_ones_or_16_while_a_spring_rings() {
+    for (stiffness, calm) in [(None, 4), (Some(1.0), 16)] {
+        let (mut rig, _, joint) = slider(V::x() * G, 0.0);
+        stiffness.into_iter().for_each(|k| pluck(&mut rig, joint, 0.0, [k, 0.0, 1e6]));
+        rig.set_step_tolerance(0.95 * H * H * G / SIZE);
+        let counts = (0..20).map(|_| rig.step(STEP).unwrap().substeps);
+        // The first substep is not calm, and the last of the run is not at the end of a step.
+        assert_eq!(counts.take_while(|count| *count == 2).sum::<u32>(), calm + 2);
+    }
+}
+
+/// A bent arm whose shoulder a torque of 1 N·m speeds up from rest, so many `steps` on.
+fn thrown_arm(steps: usize) -> (Rig, JointHandle) {
+    let mut rig = Rig::weightless();
+    let shoulder = rig.arm(&[O, V::x(), v(1.5, 0.0, 1.0)], 0.1, V::y()).1[0];
+    rig.j_mut(shoulder).set_force(1.0).unwrap();
+    rig.run(steps);
+    (rig, shoulder)
+}
+
+#[test]
+fn gain_in_energy_halves_the_next_substep_unless_the_accelerations_hardly_change() {
+    for (steps, counts) in [(100, [0, 1]), (7, [0, 0])] {
+        let (mut rig, shoulder) = thrown_arm(steps + 1);
+        let excess = |rig: &Rig| rig.kinetic_energy() - rig.j(shoulder).position();
+        let before = excess(&rig);
+        rig.run(1);
+        let error = 10.0 * (excess(&rig) - before) / rig.kinetic_energy();
+        let found = [1.05, 0.95].map(|share| {
+            let mut rig = thrown_arm(steps).0;
+            // One step finds the energy, and the next its gain.
+            rig.set_step_tolerance(share * error);
+            rig.run(2);
+            rig.step(STEP).unwrap().rejected_substeps
+        });
+        assert_eq!(found, counts, "{steps}");
+    }
+}
+
+/// A slider-crank at rest, with a blow on its crank in the next step. Its rod is a distance joint, so the trees'
+/// masses are constant, and only the loop can do work beside that blow.
+fn struck_crank() -> (Rig, [JointHandle; 2]) {
+    let (mut rig, piston, bore) = slider(O, 0.0);
+    let (shaft, pin) = (v(-0.3, 0.0, 0.0), v(-0.24, 0.08, 0.0));
+    let crank = rig.add(lump(1.0, 0.01).position(shaft));
+    let bearing = rig.join(JointDef::hinge(GROUND, crank, shaft, V::z()));
+    rig.join(JointDef::distance(crank, piston, pin, O));
+    rig.run(2);
+    rig.j_mut(bearing).set_force(BLOW).unwrap();
+    (rig, [bearing, bore])
+}
+
+/// N·m.
+const BLOW: T = 500.0;
+
+/// The work that its loop does in that step, over the kinetic energy at the mean velocity.
+fn loops_work() -> T {
+    let (mut rig, [bearing, _]) = struck_crank();
+    assert_eq!(halvings(&mut rig, STEP, T::INFINITY), 0);
+    let work = rig.kinetic_energy() - BLOW * rig.j(bearing).velocity() * H / 2.0;
+    work / (rig.kinetic_energy() / 4.0)
+}
+
+#[test]
+fn work_of_a_loop_counts_as_a_share_of_the_kinetic_energy() {
+    assert_error(loops_work(), &|| struck_crank().0);
+}
+
+#[test]
+fn loop_that_does_work_in_the_shortest_substep_is_held_at_its_middle_pose() {
+    for (share, is_jammed) in [(1.05, false), (0.95, true)] {
+        let (mut rig, [bearing, bore]) = struck_crank();
+        let settings = Settings::new().step_tolerance(share * loops_work());
+        rig.set_settings(settings.max_substeps(1)).unwrap();
+        rig.run(1);
+        // From rest, the middle pose is the first. There the pin and the piston move alike along the rod.
+        let pin = v(-0.08, 0.06, 0.0) * rig.j(bearing).velocity();
+        let stretching = (V::x() * rig.j(bore).velocity() - pin).dot(&v(0.24, -0.08, 0.0));
+        assert_eq!(stretching.abs() < 1e-6, is_jammed, "{stretching:e}");
+    }
+}
+
+#[test]
+fn ringing_of_a_pad_counts_against_the_radius_of_what_rests_on_it() {
+    let (k, depth, radius) = (1e5, 1e-3, 0.05);
+    let change = H * k * depth / (MASS + H * H * k / 4.0);
+    assert_error(H * H * k / MASS * H * change / radius, &|| {
+        let mut stage = Stage::floor(rough(0.0).compliance(k, 0.0));
+        stage.set_gravity(O).unwrap();
+        stage.material = rough(0.0);
+        stage.put(Shape::sphere(radius), MASS, V::z() * (radius - depth));
+        stage.rig
+    });
 }
