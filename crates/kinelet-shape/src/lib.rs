@@ -59,7 +59,9 @@ mod shape;
 
 pub use bounds::Bounds;
 pub use broad_phase::{GridSlot, overlapping_pairs};
-pub use contact::{Moving, contacts, sphere_contacts, swept_contacts, swept_sphere_contacts};
+pub use contact::{
+    Moving, Sinkage, contacts, sphere_contacts, swept_contacts, swept_sphere_contacts,
+};
 pub use distance::{Proximity, distance};
 pub use error::ShapeError;
 pub use hull::{ConvexHull, HullFace};

@@ -16,7 +16,7 @@ impl<T: Real> World<'_, T> {
     }
 
     /// The potential energy, J, of gravity (zero at the origin) and of springs, those of robots'
-    /// joints and of compliant contacts included.
+    /// joints included.
     pub fn potential_energy(&self) -> T {
         let mut energy = self.mechanisms.robots.energy(&self.mechanisms.forest, &self.gravity).1;
         for (_, body) in self.bodies.iter() {
@@ -24,8 +24,7 @@ impl<T: Real> World<'_, T> {
                 energy -= body.inertia.given.mass() * self.gravity.dot(&body.now.position);
             }
         }
-        self.springs()
-            .fold(energy + self.contacts.energy(), |sum, (_, spring)| sum + spring.energy())
+        self.springs().fold(energy, |sum, (_, spring)| sum + spring.energy())
     }
 
     /// The most kinetic plus potential energy, J, that a step may leave. It starts as infinity.

@@ -13,7 +13,7 @@ mod way_out;
 
 use kinelet_math::{Pose, Real, Vector3, rolled};
 
-pub use sweep::{Moving, swept_contacts, swept_sphere_contacts};
+pub use sweep::{Moving, Sinkage, swept_contacts, swept_sphere_contacts};
 
 use crate::{ContactPoint, Patch, Shape, TriangleMesh};
 

@@ -15,8 +15,10 @@ use crate::{ContactPoint, Patch, Shape};
 const DEPTH: f64 = 2e-3;
 /// The most times that a pair is advanced.
 const ADVANCES: u32 = 4;
+/// The cosine above which two normals give the same plane.
+const SAME_PLANE: f64 = 0.99;
 /// The most that a pair is turned beyond the interval, rad. What is found there is carried back in straight lines.
-const MOST_TURN: f64 = 0.05;
+const TURN_AHEAD: f64 = 0.05;
 
 /// A shape that moves steadily over an interval.
 #[derive(Clone, Copy, Debug)]
@@ -62,16 +64,31 @@ impl<'a, T: Real> Moving<'a, T> {
     }
 }
 
+/// How deep a compliant shape lies.
+#[derive(Clone, Copy, Debug)]
+pub struct Sinkage<T: Real> {
+    /// Its greatest depth in anything, m. It rides over steps that are lower than this.
+    pub depth: T,
+    /// The move, m, in world axes, that takes the second shape of the pair back out of the first.
+    pub way_out: Vector3<T>,
+}
+
+impl<T: Real> Sinkage<T> {
+    /// That of a rigid shape.
+    pub const NONE: Self =
+        Self { depth: T::ZERO, way_out: Vector3::new(T::ZERO, T::ZERO, T::ZERO) };
+}
+
 /// As [`contacts`](crate::contacts), for shapes that move: the planes that keep them apart over the
 /// interval, and that they cross only if they really meet. `margin` must cover their motion.
 ///
 /// Points and separations are carried back to the middle of the interval. `is_pressed` says whether a
-/// patch found there is known to carry a load, so that it needs no second look. Steps in a surface
-/// that are lower than `sinkage` (m), such as how deep a compliant shape lies, are ridden over.
+/// patch found there is known to carry a load, so that it needs no second look.
 pub fn swept_contacts<T: Real>(
     a: &Moving<'_, T>,
     b: &Moving<'_, T>,
-    [margin, sinkage]: [T; 2],
+    margin: T,
+    sinkage: &Sinkage<T>,
     is_pressed: &dyn Fn(&Patch<'_, T>) -> bool,
     report: &mut dyn FnMut(&Patch<'_, T>),
 ) {
@@ -96,7 +113,8 @@ pub fn swept_contacts<T: Real>(
 pub fn swept_sphere_contacts<T: Real>(
     a: &Moving<'_, T>,
     b: &Moving<'_, T>,
-    [margin, sinkage]: [T; 2],
+    margin: T,
+    sinkage: &Sinkage<T>,
     is_pressed: &dyn Fn(&Patch<'_, T>) -> bool,
     report: &mut dyn FnMut(&Patch<'_, T>),
 ) {
@@ -111,7 +129,7 @@ type Method<T> = fn(&Shape<'_, T>, &Pose<T>, &Shape<'_, T>, &Pose<T>, &mut Sink<
 fn pieces<T: Real>(
     method: Method<T>,
     [a, b]: [&Moving<'_, T>; 2],
-    sinkage: T,
+    sinkage: &Sinkage<T>,
     is_pressed: &dyn Fn(&Patch<'_, T>) -> bool,
     sink: &mut Sink<'_, T>,
 ) {
@@ -121,12 +139,7 @@ fn pieces<T: Real>(
     }
     let pair = Pair { method, a, b, margin: sink.margin, parts: sink.parts, salt: sink.salt };
     if matches!(a.shape, Shape::Mesh(_)) || matches!(b.shape, Shape::Mesh(_)) {
-        // A mesh has no thickness, so a fast shape is looked at before it can have passed through.
-        let size = min(a.shape.culling_radius(), b.shape.culling_radius());
-        let time = if pair.travel() > size * T::of(0.1) { -T::HALF } else { T::ZERO };
-        return pair.query(time, &Vector3::zeros(), &mut |patch| {
-            pair.send(Found::new(patch, time), sink);
-        });
+        return pair.meet_mesh(&sinkage.way_out, sink);
     }
     let mut found = None;
     method(
@@ -143,10 +156,12 @@ fn pieces<T: Real>(
         }),
     );
     let Some(middle) = found else { return };
-    if let Some(later) = pair.advance(middle, sinkage) {
-        // A shape that is sunk in looks so far ahead that its turning would spoil what is carried back.
-        let is_same = sinkage > T::ZERO && later.normal.dot(&middle.normal) > T::of(0.99);
-        pair.send(if is_same { middle } else { later }, sink);
+    if let Some(later) = pair.advance(middle, sinkage.depth) {
+        // A sunken shape looks far ahead, and points that are carried back from there are inexact. So if
+        // the plane is the same, it keeps the points that it has now.
+        let keeps_points =
+            sinkage.depth > T::ZERO && later.normal.dot(&middle.normal) > T::of(SAME_PLANE);
+        pair.send(if keeps_points { middle } else { later }, sink);
     }
 }
 
@@ -206,6 +221,26 @@ impl<T: Real> Pair<'_, T> {
         found
     }
 
+    /// A mesh has no thickness, and a shape is on that side of it where its centre is. So one that is fast or sunken
+    /// is looked at where it began the interval, and further back by its `way_out`.
+    #[inline(never)]
+    fn meet_mesh(&self, way_out: &Vector3<T>, sink: &mut Sink<'_, T>) {
+        let solid = if matches!(self.a.shape, Shape::Mesh(_)) { self.b } else { self.a };
+        let safe = min(solid.shape.culling_radius() * T::of(0.05), solid.thickness() * T::of(0.2));
+        let back = (self.a.motion.linear - self.b.motion.linear) * T::HALF;
+        let push =
+            if norm(&back) + norm(way_out) > safe { back + way_out } else { Vector3::zeros() };
+        let wider = Self { margin: self.margin + norm(&push), ..*self };
+        wider.query(T::ZERO, &push, &mut |patch| {
+            let (mut found, rise) = (Found::new(patch, T::ZERO), patch.normal.dot(&push));
+            for point in rolled(&mut found.points) {
+                (point.separation, point.on_b) = (point.separation - rise, point.on_b - push);
+                point.on_a -= push - patch.normal * rise;
+            }
+            self.send(found, sink);
+        });
+    }
+
     /// How much a point's separation shrinks in a whole interval.
     #[inline(never)]
     fn closing(&self, found: &Found<T>, point: &ContactPoint<T>) -> T {
@@ -234,7 +269,7 @@ impl<T: Real> Pair<'_, T> {
         }
         // A slow pair needs longer than the interval to show whether it meets.
         let turn = norm(&a.motion.angular) + norm(&b.motion.angular);
-        let end = T::HALF + min(T::of(4.0) * depth / travel, T::of(MOST_TURN) / turn);
+        let end = T::HALF + min(T::of(4.0) * depth / travel, T::of(TURN_AHEAD) / turn);
         for _ in rolled(0..ADVANCES) {
             let mut time = T::INFINITY;
             for point in rolled(found.points.iter().take(found.count)) {

@@ -1,13 +1,13 @@
 //! Finding the points at which colliders touch, or could within the substep.
 
-use kinelet_math::{Real, Twist, Vector3, abs, max, min, norm, perpendiculars};
-use kinelet_shape::{Bounds, ContactPoint, Moving, Patch, Shape, overlapping_pairs};
+use kinelet_math::{Real, Twist, Vector3, abs, max, min, norm, perpendiculars, rolled};
+use kinelet_shape::{Bounds, ContactPoint, Moving, Patch, Shape, Sinkage, overlapping_pairs};
 
+use super::Contacts;
 use super::collider::Collider;
 use super::pairs::{Pair, material_between};
 use super::point::{Mixed, Point};
 use super::record::Record;
-use super::{Contacts, Material};
 use crate::BodyKind;
 use crate::body::{Bodies, Body};
 use crate::mechanisms::Mechanisms;
@@ -153,12 +153,20 @@ impl<T: Real> Contacts<'_, T> {
                 turn: b.motion.angular - a.motion.angular,
                 is_frozen,
             };
-            let margins =
-                [a.travel + b.travel + size * T::of(SKIN), sinkage(&mixed.material, records, b)];
+            let margin = a.travel + b.travel + size * T::of(SKIN);
+            let sinkage = match mixed.material.compliance {
+                Some(_) => &sinkage(records, b, indices[0]),
+                None => &const { Sinkage::NONE },
+            };
             let [a, b] = [a, b].map(|it| Moving::new(&it.shape, it.placed, it.motion));
-            query(&a, &b, margins, &|patch| is_frozen || is_pressed(old, patch), &mut |patch| {
-                meeting.add(patch)
-            });
+            query(
+                &a,
+                &b,
+                margin,
+                sinkage,
+                &|patch| is_frozen || carried_a_load(old, patch),
+                &mut |patch| meeting.add(patch),
+            );
             Some(())
         };
         // The grid has a slot for every collider, if there can be enough to need one.
@@ -182,29 +190,28 @@ fn mix<T: Real>(
     Some(())
 }
 
-/// How deep a compliant collider lay in anything in the last substep.
-fn sinkage<T: Real>(
-    material: &Material<T>,
-    records: &[Record<T>],
-    collider: &Collider<'_, T>,
-) -> T {
-    let (mut deepest, mut next) =
-        (T::ZERO, if material.compliance.is_some() { collider.first_record } else { NONE });
-    while let Some([first, later @ ..]) = records.get(next as usize..) {
-        let own = later.iter().take_while(|it| it.colliders == first.colliders);
-        (deepest, next) = (
-            own.fold(max(deepest, -first.separation), |most, it| max(most, -it.separation)),
-            first.next_pair,
-        );
+/// How deep a compliant collider lay in the last substep: in anything, and in the `other` one.
+#[inline(never)]
+fn sinkage<T: Real>(records: &[Record<T>], collider: &Collider<'_, T>, other: u32) -> Sinkage<T> {
+    let (mut sinkage, mut in_other, mut next) = (Sinkage::NONE, T::ZERO, collider.first_record);
+    while let Some(own @ [first, ..]) = records.get(next as usize..) {
+        for record in rolled(own).take_while(|it| it.colliders == first.colliders) {
+            let depth = -record.separation;
+            sinkage.depth = max(sinkage.depth, depth);
+            if record.colliders[0] == other && depth > in_other {
+                (in_other, sinkage.way_out) = (depth, record.normal * depth);
+            }
+        }
+        next = first.next_pair;
     }
-    deepest
+    sinkage
 }
 
 /// Whether a patch carried a load in the last substep. One that was sunk in a pad may have other points now.
-fn is_pressed<T: Real>(old: &[Record<T>], patch: &Patch<'_, T>) -> bool {
+fn carried_a_load<T: Real>(old: &[Record<T>], patch: &Patch<'_, T>) -> bool {
     old.iter().any(|old| {
         let is_alike = old.is_loaded() && old.normal.dot(&patch.normal()) > T::of(ALIKE);
-        let is_sunk = old.squared_depth > T::ZERO;
+        let is_sunk = old.weighted_square > T::ZERO;
         is_alike && (is_sunk || patch.points().iter().any(|point| point.feature == old.feature))
     })
 }

@@ -1,16 +1,20 @@
 //! Solving with contacts whose laws depend on the result: those that bounce, and compliant ones that
-//! begin or end within the substep.
+//! begin or end within the substep, or whose [`pad`](super::pad) is scaled.
 //!
 //! Bounces follow Poisson's hypothesis, in rounds. Each round takes the points that would now overlap,
 //! stops them (compression), and adds a share of that impulse again (expansion). The rounds let an
 //! impact travel along a row of balls. The share and the final gap allow for the instant of the impact
 //! within the substep, so that a bounce does not depend on the step.
+//!
+//! That takes the acceleration as constant, as it is in free fall. Under a spring it would make energy. So with any
+//! other force, the substep is halved until the instant hardly matters, and the impact is put in its middle. That
+//! needs no correction of position, and so keeps the energy.
 
 use kinelet_math::{Real, Vector3, abs, max, min, rolled, sqrt};
 use kinelet_solver::proximal::{Progress, Proximal, ProximalRow};
 
 use super::Contacts;
-use super::point::{Law, Point, RESTING};
+use super::point::{Expansion, Law, Point, RESTING};
 use crate::body::{Bodies, Body};
 use crate::forest::Forest;
 use crate::step::Substep;
@@ -21,9 +25,11 @@ const ROUNDS: u32 = 32;
 const LINEARISATIONS: u32 = 4;
 /// The most that a body may turn, rad, in a substep in which it bounces off its centre. The share of its energy
 /// that the bounce gets wrong is about as much.
-const MOST_TURN: f64 = 0.005;
+const LEVER_TURN: f64 = 0.005;
 /// The fewest substeps in which a bounce rises to its top.
 const RISING_SUBSTEPS: f64 = 1.5;
+/// The most that the speed of approach changes, as a share of itself, in the substep of a bounce that is put in its middle.
+const MOST_CHANGE: f64 = 0.01;
 
 struct Impacts<'a, 'm, T: Real> {
     points: &'a mut [Point<T>],
@@ -116,9 +122,7 @@ impl<T: Real> Impacts<'_, '_, T> {
             }
             self.solve();
             let expands = self.any(&[Law::Struck], |point, row| {
-                let ((share, more), compression) = (point.expansion, row.impulse[0]);
-                let more = if compression > T::ZERO { more } else { T::ZERO };
-                row.low = compression * (T::ONE + share) + more;
+                row.low = point.expansion.after(row.impulse[0]);
                 row.low > T::ZERO
             });
             if expands {
@@ -143,6 +147,11 @@ impl<T: Real> Impacts<'_, '_, T> {
             }
         }
     }
+}
+
+/// Whether no force but its weight acts on either body.
+fn fall_freely<T: Real>(ends: [&Body<T>; 2]) -> bool {
+    ends.iter().all(|body| !body.moves() || body.is_lone() && !body.loaded)
 }
 
 impl<T: Real> Point<T> {
@@ -173,7 +182,7 @@ impl<T: Real> Point<T> {
             max(before.norm_squared(), after.norm_squared()) * off_centre
         };
         let fastest = rolled(ends.into_iter().zip(&self.levers)).map(turn).fold(T::ZERO, max);
-        fastest * (h * h) * T::of(1.0 / (MOST_TURN * MOST_TURN))
+        fastest * (h * h) * T::of(1.0 / (LEVER_TURN * LEVER_TURN))
     }
 
     /// Whether leaving at this `speed` would lift it further than a point that rests can be.
@@ -181,14 +190,22 @@ impl<T: Real> Point<T> {
         speed * speed > -(self.acceleration + self.acceleration) * self.skin * T::of(RESTING)
     }
 
-    /// A point that is pressed back hard lands again before a substep can tell its bounce from rest. This is the
-    /// square of the substep, as a share of what its flight allows.
-    pub(super) fn flight_error(&self, h: T) -> T {
+    /// The square of the substep, as a share of what the flight to and from a bounce allows. A point that is
+    /// pressed back hard would land again before a substep could tell its bounce from rest.
+    pub(super) fn flight_error(&self, ends: [&Body<T>; 2], h: T) -> T {
         let (a, rate) = (self.acceleration, self.start_rate());
         let speed = sqrt(max(rate * rate - (a + a) * self.start_gap(h), T::ZERO));
         let rebound = self.mixed.material.restitution.at_velocity(speed) * speed;
-        let share = a * h * T::of(RISING_SUBSTEPS) / rebound;
-        if a < T::ZERO && self.is_high_flight(rebound) { share * share } else { T::ZERO }
+        let share = if rebound == T::ZERO {
+            T::ZERO
+        } else if !fall_freely(ends) {
+            max(abs(a) * h / (speed * T::of(MOST_CHANGE)), speed * h / self.skin)
+        } else if self.is_high_flight(rebound) {
+            max(-a, T::ZERO) * h * T::of(RISING_SUBSTEPS) / rebound
+        } else {
+            T::ZERO
+        };
+        share * share
     }
 
     /// Starts an impact if the surfaces would end the substep deeper than they began it.
@@ -208,8 +225,18 @@ impl<T: Real> Point<T> {
             return false;
         }
         // The speed of the impact, how long before the end it comes, and the rate that it leaves by then.
-        let speed = sqrt(max(rate * rate + (a + a) * overlap, T::ZERO));
-        let since = min((overlap + overlap) / (speed - rate), h);
+        let mut speed = sqrt(max(rate * rate + (a + a) * overlap, T::ZERO));
+        let mut since = min((overlap + overlap) / (speed - rate), h);
+        let mut gap = least;
+        // Under other forces than weight, it is put in the middle if that moves it by about the skin at most.
+        let middle_speed = a * h * T::HALF - rate;
+        if !bodies.pair(self.bodies).is_some_and(fall_freely)
+            && speed * h < self.skin + self.skin
+            && middle_speed > T::ZERO
+        {
+            (speed, since) = (middle_speed, h * T::HALF);
+            gap = least - overlap - (rate - middle_speed) * h * T::of(0.25);
+        }
         let restitution = self.mixed.material.restitution.at_velocity(speed);
         // The impulse acts at the middle poses, so it keeps the energy only if what turning adds to the
         // rate, which is no force's work, is taken there too.
@@ -224,16 +251,16 @@ impl<T: Real> Point<T> {
         let rebound = restitution * (speed + to_middle);
         let end = rebound + to_middle + a * since;
         row.high = T::INFINITY;
-        // A flight that is over within the substep ends in rest, or has it halved if it is high enough to see.
+        // A low flight that is over within the substep ends in rest. A high one counts as a bounce, so that
+        // `flight_error` halves the substep.
         let flies = end > T::ZERO || self.is_high_flight(rebound);
         if may_bounce && flies && rebound > T::ZERO {
             let end = max(end, T::ZERO);
-            // The compression may stop far more than this point's own rate, so any share of it beyond
-            // the restitution would make energy.
-            let share = min(end / -rate, restitution);
-            let more = max(end + share * rate, T::ZERO) / row.diagonal()[0];
-            (self.law, self.expansion) = (Law::Struck, (share, more));
-            self.reach = least + since * (rebound + end) * T::HALF;
+            let (wanted, beyond) = (end / -rate, max(end + restitution * rate, T::ZERO));
+            self.expansion =
+                Expansion { wanted, restitution, most_beyond: beyond / row.diagonal()[0] };
+            self.law = Law::Struck;
+            self.reach = max(least, gap + since * (rebound + end) * T::HALF);
         } else {
             (self.law, self.reach) = (Law::Rigid, self.middle_gap(h));
         }

@@ -15,7 +15,7 @@ mod record;
 mod stages;
 
 use kinelet_math::Real;
-use kinelet_shape::{Bounds, GridSlot, Moving, Patch, ShapeError, overlapping_pairs};
+use kinelet_shape::{Bounds, GridSlot, Moving, Patch, ShapeError, Sinkage, overlapping_pairs};
 use kinelet_solver::proximal::{Progress, Proximal};
 use kinelet_state::{Arena, Time};
 
@@ -39,7 +39,8 @@ use stages::ContactStages;
 type Query<T> = fn(
     &Moving<'_, T>,
     &Moving<'_, T>,
-    [T; 2],
+    T,
+    &Sinkage<T>,
     &dyn Fn(&Patch<'_, T>) -> bool,
     &mut dyn FnMut(&Patch<'_, T>),
 );
@@ -129,7 +130,7 @@ impl<'m, T: Real> Contacts<'m, T> {
             frozen: None,
             keeps_records: false,
             stages: None,
-            query: |_, _, _, _, _| {},
+            query: |_, _, _, _, _, _| {},
             grids: (GridSlot::needed(colliders) > 0).then_some(overlapping_pairs),
             report_events: (events > 0).then_some(Self::report_events),
             impacts: None,

@@ -1,8 +1,9 @@
 //! The energy that a compliant contact stores.
 //!
-//! A pad is springs at a few points, and those are found anew in each substep. They may jump, as a tumbling
-//! cylinder's do round its rim, or come and go while pressed. So whenever a pair's points would store another
-//! energy than its last ones were left with, their stiffness is scaled to make up the difference.
+//! A pad is springs at a few points, each with a *share* of its stiffness. The points are found anew in each
+//! substep. They may jump, as a tumbling cylinder's do round its rim, or come and go while pressed. So whenever a
+//! pair's points would store another energy than its last ones were left with, their shares are scaled to make up
+//! the difference.
 
 use kinelet_math::{Real, abs, clamp, max, min, rolled, sqrt};
 use kinelet_solver::proximal::ProximalRow;
@@ -11,16 +12,17 @@ use super::Contacts;
 use super::pairs::material_between;
 use super::point::{Law, Point};
 use super::record::Record;
+use crate::World;
 use crate::body::Bodies;
 use crate::step::Substep;
 
-/// The share by which the energy may differ and be left alone.
+/// The fraction by which the energy may differ and be left alone.
 const TOLERATED: f64 = 0.005;
-/// A depth under this share of a substep's travel is too uncertain to scale a spring by.
+/// A depth under this fraction of a substep's travel is too uncertain to scale a spring by.
 const SHALLOW: f64 = 0.3;
 /// The least and the most of its patch's stiffness that scaling leaves a point.
 const SHARES: [f64; 2] = [0.02, 4.0];
-/// The share of the speed with which a point would ring below which it is nearly still.
+/// The fraction of the speed with which a point would ring below which it is nearly still.
 const STILL: f64 = 0.02;
 
 impl<T: Real> Point<T> {
@@ -29,16 +31,16 @@ impl<T: Real> Point<T> {
     }
 
     /// Its share times the square of its depth at this `separation`.
-    fn squared_depth(&self, separation: T) -> T {
+    fn weighted_square(&self, separation: T) -> T {
         let depth = max(-separation, T::ZERO);
         self.share * depth * depth
     }
 
-    /// Its record's share and squared depth, for this normal `rate` at the end.
+    /// What its record keeps of its spring, if this is the normal `rate` at the end: its share and its weighted square.
     #[inline(never)]
     pub(super) fn spring_at_end(&self, rate: T, h: T) -> (T, T) {
         let share = if self.is_halved { self.share + self.share } else { self.share };
-        (share, self.squared_depth(self.reach + rate * h * T::HALF))
+        (share, self.weighted_square(self.reach + rate * h * T::HALF))
     }
 
     /// A spring whose stiffness changes under load makes or loses energy. So a loaded point keeps its `last`
@@ -70,13 +72,13 @@ fn scale_of<T: Real>(
     bodies.pair(first.bodies).filter(|[a, b]| !(a.jumped || b.jumped))?;
     let old = records.get(first.first_record as usize..)?.iter();
     let old = old.take_while(|it| it.colliders == first.colliders);
-    let last = old.fold(T::ZERO, |sum, it| sum + it.squared_depth);
+    let last = old.fold(T::ZERO, |sum, it| sum + it.weighted_square);
     let [mut now, mut rounding, mut shallow] = [T::ZERO; 3];
     for point in rolled(pair.iter().filter(|it| it.is_pressed(h))) {
         let gap = point.start_gap(h);
-        now += point.squared_depth(gap);
-        rounding += point.squared_depth(gap - point.slop) - point.squared_depth(gap);
-        shallow += point.squared_depth(-abs(point.start_rate()) * h * T::of(SHALLOW));
+        now += point.weighted_square(gap);
+        rounding += point.weighted_square(gap - point.slop) - point.weighted_square(gap);
+        shallow += point.weighted_square(-abs(point.start_rate()) * h * T::of(SHALLOW));
     }
     let differs = abs(now - last) > rounding + now * T::of(TOLERATED);
     (differs && last > T::ZERO && now > T::ZERO).then(|| (last + shallow) / (now + shallow))
@@ -103,14 +105,18 @@ impl<T: Real> Contacts<'_, T> {
         }
         changed
     }
+}
 
-    /// The energy, J, that compliant contacts stored at the end of the last substep.
-    pub(crate) fn energy(&self) -> T {
+impl<T: Real> World<'_, T> {
+    /// The energy, J, that compliant contacts stored at the end of the last step; zero before the first.
+    /// [`potential_energy`](Self::potential_energy) leaves it out.
+    pub fn contact_energy(&self) -> T {
+        let Contacts { colliders, pairs, records, .. } = &self.contacts;
         let stored = |record: &Record<T>| {
-            let material = material_between(self.colliders.pair(record.colliders)?, &self.pairs)?;
-            Some(T::HALF * material.compliance?.0 * record.squared_depth)
+            let material = material_between(colliders.pair(record.colliders)?, pairs)?;
+            Some(T::HALF * material.compliance?.0 * record.weighted_square)
         };
-        let pressed = self.records.iter().filter(|record| record.squared_depth > T::ZERO);
+        let pressed = records.iter().filter(|record| record.weighted_square > T::ZERO);
         pressed.filter_map(stored).fold(T::ZERO, |sum, energy| sum + energy)
     }
 }

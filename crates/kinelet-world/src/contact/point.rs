@@ -61,6 +61,25 @@ impl<T: Real> Mixed<T> {
     }
 }
 
+/// What an impact under way adds to the impulse of its compression.
+#[derive(Clone, Copy)]
+pub(super) struct Expansion<T> {
+    /// The share of that impulse that gives the point its rate at the end.
+    pub(super) wanted: T,
+    /// The compression may have stopped far more than this point's own rate, and then a share beyond the
+    /// restitution would make energy. So that part is at most the impulse that the point would need alone.
+    pub(super) restitution: T,
+    pub(super) most_beyond: T,
+}
+
+impl<T: Real> Expansion<T> {
+    /// The whole impulse, after this `compression`.
+    pub(super) fn after(&self, compression: T) -> T {
+        compression
+            + min(compression * self.wanted, compression * self.restitution + self.most_beyond)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Point<T: Real> {
     pub(super) colliders: [u32; 2],
@@ -105,8 +124,7 @@ pub(super) struct Point<T: Real> {
     pub(super) reach: T,
     /// The normal acceleration without any impact.
     pub(super) acceleration: T,
-    /// What an impact under way adds to its compression's impulse: a share of that, and an impulse.
-    pub(super) expansion: (T, T),
+    pub(super) expansion: Expansion<T>,
     /// The normal rate at the end about which a compliant point's force is linearised.
     pub(super) guessed_rate: T,
     /// The impulses of impacts that are over, along its axes: of force, and of torque.
@@ -156,7 +174,7 @@ impl<T: Real> Point<T> {
         allowance: T::ZERO,
         reach: T::ZERO,
         acceleration: T::ZERO,
-        expansion: (T::ZERO, T::ZERO),
+        expansion: Expansion { wanted: T::ZERO, restitution: T::ZERO, most_beyond: T::ZERO },
         guessed_rate: T::ZERO,
         retired: [zero(); 2],
         ringing: Ringing::NONE,

@@ -37,7 +37,7 @@ pub(crate) struct Record<T: Real> {
     pub(crate) share: T,
     /// If it is compliant, its share times the square of its depth at the end of the substep, m². Half of the
     /// pad's stiffness times this is its energy.
-    pub(crate) squared_depth: T,
+    pub(crate) weighted_square: T,
     pub(crate) local: Local<T>,
     /// The normal part of its curvature, a substep earlier.
     pub(crate) earlier_curvature: T,
@@ -66,7 +66,7 @@ impl<T: Real> Record<T> {
         normal: zero(),
         separation: T::ZERO,
         share: T::ONE,
-        squared_depth: T::ZERO,
+        weighted_square: T::ZERO,
         local: Local::NONE,
         earlier_curvature: T::ZERO,
         anchors: [zero(); 2],

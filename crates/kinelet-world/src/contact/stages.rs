@@ -98,10 +98,10 @@ impl<'m, T: Real> ContactStages<'m, T> for Contacts<'m, T> {
         let (Solved { solver, bodies, .. }, h) = (solved, solved.substep.h);
         let error = |point: &Point<T>| match point.law {
             Law::Compliant => Some(point.yielding_error(solver.rows().get(point.row as usize)?, h)),
-            Law::Bounced => Some(max(
-                point.lever_error(bodies.pair(point.bodies)?, forest, h),
-                point.flight_error(h),
-            )),
+            Law::Bounced => {
+                let ends = bodies.pair(point.bodies)?;
+                Some(max(point.lever_error(ends, forest, h), point.flight_error(ends, h)))
+            }
             _ => None,
         };
         rolled(self.points.iter()).filter_map(error).fold(T::ZERO, max)
@@ -292,7 +292,7 @@ impl<T: Real> Point<T> {
             .map_or(zero(), |it| (Vector3::from(it.impulse) + self.retired[1]) * (self.size() / h));
         (record.local.velocity, record.local.curvature) = (end - self.turn, self.curvature);
         record.earlier_curvature = self.earlier_curvature;
-        (record.share, record.squared_depth) = match self.law {
+        (record.share, record.weighted_square) = match self.law {
             Law::Compliant => self.spring_at_end(end.x, h),
             _ => (self.share, T::ZERO),
         };

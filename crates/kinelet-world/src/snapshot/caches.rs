@@ -149,7 +149,7 @@ impl<T: Real> World<'_, T> {
             sink.reals(&[
                 record.separation,
                 record.share,
-                record.squared_depth,
+                record.weighted_square,
                 record.earlier_curvature,
             ])?;
             sink.reals(record.local.force.as_slice())?;
@@ -178,7 +178,7 @@ impl<T: Real> World<'_, T> {
                 normal: reader.read_vector()?,
                 separation: reader.read_real()?,
                 share: reader.read_real()?,
-                squared_depth: reader.read_real()?,
+                weighted_square: reader.read_real()?,
                 earlier_curvature: reader.read_real()?,
                 local: Local {
                     force: reader.read_vector()?,
@@ -196,7 +196,7 @@ impl<T: Real> World<'_, T> {
                 ..Record::BLANK
             };
             let known = record.colliders.iter().all(|&it| contacts.colliders.live(it).is_some());
-            let known = known && record.share > T::ZERO && record.squared_depth >= T::ZERO;
+            let known = known && record.share > T::ZERO && record.weighted_square >= T::ZERO;
             contacts.records.push(record).filter(|_| known).ok_or(StateError::Invalid)?;
         }
         Ok(())

@@ -234,3 +234,53 @@ fn elastic_ball_that_is_pressed_back_within_a_step_keeps_bouncing() {
         assert_near(stage.energy(), start, 0.01 * gravity * height);
     }
 }
+
+#[test]
+fn valve_that_a_spring_bounces_on_its_seat_loses_only_what_its_restitution_takes() {
+    let cases =
+        [(2e3, 0.0, 1.0), (2e4, 0.0, 1.0), (2e5, 0.0, 1.0), (2e4, 0.01, 1.0), (2e5, 0.0, 0.99)];
+    for (stiffness, preload, e) in cases {
+        let (mut stage, seated) = (Stage::floor(bouncy(e)), V::z() * 0.002);
+        stage.set_gravity(O).unwrap();
+        let valve = stage.put(Shape::cylinder(0.015, 0.004), 0.05, seated + V::z() * 0.001);
+        stage.join(JointDef::slider(GROUND, valve, O, V::z()));
+        let spring = SpringDef::new(GROUND, seated + V::z() * 0.05, valve, O, stiffness);
+        stage.add_spring(&spring.rest_length(0.05 + preload)).unwrap();
+        let at_seat = 0.5 * stiffness * preload * preload;
+        let start = stage.energy() - at_seat;
+        stage.run(400);
+        // With no preload it strikes after a quarter of a period, and then every half.
+        let strikes = (0.4 * (stiffness / 0.05).sqrt() / T::acos(-1.0)).round();
+        let expected = start * e.powf(2.0 * strikes);
+        assert_near(stage.energy() - at_seat, expected, 0.03 * expected);
+    }
+}
+
+#[test]
+fn box_that_bounces_flat_off_a_ceiling_comes_back_as_fast_as_it_left() {
+    for speed in [0.50, 0.51, 0.52, 0.53] {
+        let mut stage = Stage::floor(bouncy(1.0));
+        stage.set_gravity(V::z() * G).unwrap();
+        let block = stage.put(cube(0.1), 1.0, V::z() * 0.06);
+        stage.join(JointDef::slider(GROUND, block, O, V::z()));
+        stage.launch(block, V::z() * -speed, O);
+        let start = stage.energy();
+        stage.run(100);
+        assert!(stage.velocity(block).z > 0.0);
+        assert_near(stage.energy(), start, 2e-4 * speed * speed);
+    }
+}
+
+#[test]
+fn thin_plate_stops_on_a_mesh() {
+    for (thickness, speed) in [(0.001, 2.0), (0.001, 5.0), (0.004, 6.0)] {
+        for start in [0.0101, 0.0112, 0.0123, 0.0134] {
+            let mut stage = Stage::empty(frames()[0], V::z() * -G, rough(0.5));
+            stage.scenery(tiles(1.0, 4), Pose::IDENTITY);
+            let plate = stage.put(Shape::cuboid([0.1, 0.1, thickness]), 1.0, v(0.05, 0.02, start));
+            stage.launch(plate, V::z() * -speed, O);
+            stage.run(50);
+            assert_near(stage.position(plate).z, thickness / 2.0, 1e-5);
+        }
+    }
+}

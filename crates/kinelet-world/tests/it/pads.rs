@@ -92,7 +92,7 @@ fn pad_that_is_stiffened_under_load_pushes_harder_at_once() {
     let mut stage = Stage::floor(rough(0.0).compliance(2e3, 0.0));
     let block = stage.put(cube(0.1), 1.0, V::z() * (0.05 - G / 1e3));
     stage.run(10);
-    assert_near(stage.potential_energy(), G * stage.position(block).z + 0.5 * G * G / 1e3, 1e-4);
+    assert_near(stage.contact_energy(), 0.5 * G * G / 1e3, 1e-5);
     stage.set_pair_material(GROUND, block, Some(rough(0.0).compliance(3e3, 0.0))).unwrap();
     stage.run(1);
     assert_near(stage.force(block).z, 3.0 * G, 0.01 * G);
@@ -122,5 +122,20 @@ fn wheel_on_a_pad_bears_its_weight_as_it_starts_and_stops_twisting() {
             assert_near(stage.force(wheel).z, G, 0.005 * G);
         }
         assert_eq!(stage.contacts().count(), points);
+    }
+}
+
+#[test]
+fn thin_solid_that_sinks_past_its_centre_in_a_mesh_comes_back() {
+    for shape in
+        [Shape::cuboid([0.1, 0.1, 0.01]), Shape::cylinder(0.05, 0.01), Shape::sphere(0.005)]
+    {
+        for side in [1.0, -1.0] {
+            let mut stage = floor_of(&[(tiles(1.0, 4), O)], rough(0.5).compliance(2e4, 100.0));
+            stage.set_gravity(V::z() * -side * G).unwrap();
+            let body = stage.put(shape, 1.0, v(0.05, 0.02, side * 0.2));
+            stage.run(1500);
+            assert_near(side * stage.position(body).z, 0.005 - G / 1e4, 1e-5);
+        }
     }
 }

@@ -194,7 +194,7 @@ impl Rig {
     }
 
     pub(super) fn energy(&self) -> T {
-        self.kinetic_energy() + self.potential_energy()
+        self.kinetic_energy() + self.potential_energy() + self.contact_energy()
     }
 
     pub(super) fn widest_gap(&self) -> T {
