@@ -93,8 +93,11 @@ impl<T: Real> Contacts<'_, T> {
         bodies: &Bodies<'_, T>,
         substep: &Substep<T>,
     ) -> bool {
-        let mut changed = false;
-        for pair in self.points.chunk_by_mut(|a, b| a.colliders == b.colliders) {
+        let (mut changed, mut rest) = (false, &mut *self.points);
+        while let [first, ..] = &*rest {
+            let length = rest.iter().take_while(|it| it.colliders == first.colliders).count();
+            let Some((pair, others)) = rest.split_at_mut_checked(length) else { break };
+            rest = others;
             let Some(scale) = scale_of(pair, &self.records, bodies, substep.h) else { continue };
             for point in rolled(pair.iter_mut().filter(|it| it.is_pressed(substep.h))) {
                 let Some(row) = rows.get_mut(point.row as usize) else { continue };
