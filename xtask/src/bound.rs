@@ -162,8 +162,9 @@ impl Pieces {
         let search = tried * engine.searches;
         // A round compresses and expands, and one more round stops what still closes.
         let impacts = if engine.rounds == 0 { 0 } else { 2 * (engine.rounds + 1) };
-        let solves = search * (engine.passes + engine.linearisations + impacts)
-            + accepted * engine.corrections;
+        // A compliant pair whose springs are scaled is solved once more.
+        let pads = if engine.linearisations == 0 { 0 } else { engine.linearisations + 1 };
+        let solves = search * (engine.passes + pads + impacts) + accepted * engine.corrections;
         Self {
             search,
             pass: search * engine.passes,
@@ -306,7 +307,7 @@ mod tests {
         let step = work(&[(MECHANISMS, 0), (ISLAND, 0), ("solve", 1)]);
         let solves = |source| counts(1, 1, ENGINE.in_use(source, &[&step])).iteration / 5;
         assert_eq!(solves(""), 6 * 8 + 6);
-        assert_eq!(solves("material.compliance(1.0, 0.0)"), 6 * (8 + 4) + 6);
+        assert_eq!(solves("material.compliance(1.0, 0.0)"), 6 * (8 + 5) + 6);
         assert_eq!(solves("Restitution::new(0.5)"), 6 * (8 + 66) + 6);
     }
 

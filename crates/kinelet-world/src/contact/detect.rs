@@ -211,8 +211,8 @@ fn sinkage<T: Real>(records: &[Record<T>], collider: &Collider<'_, T>, other: u3
 fn carried_a_load<T: Real>(old: &[Record<T>], patch: &Patch<'_, T>) -> bool {
     old.iter().any(|old| {
         let is_alike = old.is_loaded() && old.normal.dot(&patch.normal()) > T::of(ALIKE);
-        let is_sunk = old.weighted_square > T::ZERO;
-        is_alike && (is_sunk || patch.points().iter().any(|point| point.feature == old.feature))
+        let has_point = || patch.points().iter().any(|point| point.feature == old.feature);
+        is_alike && (has_point() || old.weighted_square > T::ZERO)
     })
 }
 

@@ -84,7 +84,7 @@ pub(crate) struct Estimate<T> {
     /// What has that error, if it is too large.
     pub(crate) worst: Mover,
     /// An error that calls for shorter substeps but is never a fault: that in the phase of a ringing spring or
-    /// compliant contact, which is stable at any length, or in the lever of a bounce.
+    /// compliant contact, which is stable at any length, or in the lever or the flight of a bounce.
     pub(crate) ringing: T,
     /// Another such error: one of those that make the trees gain or lose energy.
     pub(crate) drift: T,

@@ -13,6 +13,7 @@ pub fn calls<T: Real>() {
     keep((world().set_gravity(point()), world().set_settings(any())));
     keep(world().set_energy_limit(any()));
     keep((world().hash(), world().kinetic_energy(), world().potential_energy()));
+    keep(world().contact_energy());
     keep((world().capacity_needed(), world().mobility(any())));
     keep((world().add_body(any()), world().remove_body(any())));
     keep((world().add_joint(any()), world().remove_joint(any())));
