@@ -139,3 +139,30 @@ fn thin_solid_that_sinks_past_its_centre_in_a_mesh_comes_back() {
         }
     }
 }
+
+#[test]
+fn foot_that_swings_into_a_pad_meets_its_whole_stiffness() {
+    for phase in 0..20 {
+        let mut stage = Stage::floor(rough(0.0).compliance(1e5, 0.0));
+        let leg = stage.add(lump(1.0, 0.01).position(V::z() * (0.112 + 1e-4 * phase as T)));
+        let foot = ColliderDef::new(leg, Shape::sphere(0.01)).pose(Pose::at(V::z() * -0.1));
+        stage.add_collider(&foot).unwrap();
+        stage.launch(leg, V::z() * -2.0, V::x() * 40.0);
+        let (mut depth, mut energy): (T, T) = (0.0, 0.0);
+        for _ in 0..20 {
+            stage.run(1);
+            depth = depth.max(stage.contact_depth(leg).unwrap());
+            energy = energy.max(stage.contact_energy());
+        }
+        assert_near(energy / (0.5 * depth * depth), 1e5, 1e4);
+    }
+}
+
+#[test]
+fn block_that_bobs_on_a_pad_far_from_the_origin_keeps_its_mean_depth() {
+    let mut stage = floor_of(&[(Shape::plane(), V::z() * 100.0)], rough(0.0).compliance(2e4, 0.0));
+    let block = stage.put(cube(0.1), 1.0, V::z() * (100.05 - 0.5 * G / 1e4));
+    stage.run(3000);
+    let depth = stage.mean(628, |rig| rig.contact_depth(block).unwrap());
+    assert_near(depth, G / 1e4, 0.02 * G / 1e4);
+}
